@@ -1,0 +1,170 @@
+// Package record is the one account of a run: a header, then events in order.
+// Narration, the stepper, the HTML page and the history for Porcupine are all
+// derived from it. On disk it is JSON Lines; see [Write] and [Read].
+package record
+
+import (
+	"time"
+
+	"github.com/raftlab/raftlab/linearizability"
+)
+
+// Record is a whole run.
+type Record struct {
+	Header Header
+	Events []Event
+	// Cut is set when the file stopped before the run's End event.
+	Cut bool
+}
+
+// Header says what ran.
+type Header struct {
+	Name string `json:"name"` // the lesson or scenario
+	Seed uint64 `json:"seed"`
+	// Go is the release that ran it. A seed holds for one release only.
+	Go string `json:"go,omitempty"`
+}
+
+// Kind names an event. Each constant lists the fields that it fills.
+type Kind string
+
+// The kinds of event.
+const (
+	Step Kind = "step" // a script line or a scenario's move begins: Text, Line, Prose
+	Note Kind = "note" // a remark of the script or the lab: Text, sometimes Node
+
+	// For a message, Node is the sender and Peer the receiver, whatever the kind.
+	Sent       Kind = "sent"       // Message, with its Fields
+	Delivered  Kind = "delivered"  // Message
+	Lost       Kind = "lost"       // Message; Text says why
+	Duplicated Kind = "duplicated" // Message is the new copy, with CopyOf
+	Held       Kind = "held"       // Message waits in the network until it is released
+
+	Boot      Kind = "boot"      // Node starts for the first time
+	Crash     Kind = "crash"     // Node, a server or a client
+	Restart   Kind = "restart"   // Node, a server or a client
+	Freeze    Kind = "freeze"    // Node stands still, timers and all
+	Resume    Kind = "resume"    // Node
+	Partition Kind = "partition" // Cuts is every link now down, none when healed; Text
+
+	Role      Kind = "role"      // Node's Term or Leader changed
+	Start     Kind = "start"     // Node took the command Text at Index in Term
+	Apply     Kind = "apply"     // Node applied the command Text, empty for a no-op, at Index
+	Snapshot  Kind = "snapshot"  // Node's service took a snapshot at Index
+	Installed Kind = "installed" // Node's service jumped to a snapshot at Index
+
+	RaftState    Kind = "raft"    // Node shows Raft
+	ServiceState Kind = "service" // Node shows Service
+
+	Call   Kind = "call"   // client Node begins operation Op with Input
+	Return Kind = "return" // client Node ends operation Op with Output; Text may name the error
+
+	Log     Kind = "log"   // Node, where known, printed Text
+	Checked Kind = "check" // Check
+	End     Kind = "end"   // the run is over; Text is its digest
+)
+
+// Event is one thing that happened. Its [Kind] says which fields count.
+type Event struct {
+	// Seq numbers, from 1, the events that enter the digest. Others have 0.
+	Seq  int           `json:"seq,omitempty"`
+	At   time.Duration `json:"at"` // virtual time since the run began
+	Kind Kind          `json:"kind"`
+	Node string        `json:"node,omitempty"`
+	Peer string        `json:"peer,omitempty"`
+	Text string        `json:"text,omitempty"`
+
+	Line  int    `json:"line,omitempty"`
+	Prose string `json:"prose,omitempty"`
+
+	Term   int  `json:"term,omitempty"`
+	Leader bool `json:"leader,omitempty"`
+	Index  int  `json:"index,omitempty"`
+
+	Message Message  `json:"message,omitzero"`
+	Cuts    []Link   `json:"cuts,omitempty"`
+	Raft    *Raft    `json:"raft,omitempty"`
+	Service *Service `json:"service,omitempty"`
+
+	Op     int                     `json:"op,omitempty"` // from 1
+	Input  *linearizability.Input  `json:"input,omitempty"`
+	Output *linearizability.Output `json:"output,omitempty"`
+
+	Check *Check `json:"check,omitempty"`
+}
+
+// Message is one request or reply on its way.
+type Message struct {
+	ID      int    `json:"id"` // from 1
+	Method  string `json:"method"`
+	ReplyTo int    `json:"reply_to,omitempty"` // the request's ID, if this is a reply
+	CopyOf  int    `json:"copy_of,omitempty"`  // the original's ID, if this is a duplicate
+	Fields  string `json:"fields,omitempty"`   // the decoded content: "Term:2 Entries:[] …"
+}
+
+// Link is one direction between two nodes or clients.
+type Link struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Raft is what a node chooses to show of its Raft. No check depends on it.
+type Raft struct {
+	Role          string  `json:"role"` // follower, pre-candidate, candidate or leader
+	Term          int     `json:"term"`
+	VotedFor      string  `json:"voted_for,omitempty"`
+	Commit        int     `json:"commit"`
+	SnapshotIndex int     `json:"snapshot_index,omitempty"`
+	Log           []Entry `json:"log,omitempty"` // of a long log, only the end
+}
+
+// Entry is one slot of a log.
+type Entry struct {
+	Index   int    `json:"index"`
+	Term    int    `json:"term"`
+	Command string `json:"command,omitempty"`
+}
+
+// Service is what a node chooses to show of its state machine: (B, D, a).
+type Service struct {
+	Data     []Pair `json:"data,omitempty"`     // B, sorted by key
+	Sessions []Pair `json:"sessions,omitempty"` // D: "s1" → "(1, add 10, 110)"
+	Applied  int    `json:"applied"`            // a
+}
+
+// Pair is one row of a table.
+type Pair struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Status is the verdict of a check, or of a whole run.
+type Status string
+
+// The verdicts.
+const (
+	Pass         Status = "pass"
+	Warn         Status = "warn" // tolerated, but worth knowing
+	Fail         Status = "fail"
+	Inconclusive Status = "inconclusive"
+)
+
+// Check is the result of holding a run to one rule.
+type Check struct {
+	Status  Status   `json:"status"`
+	Rule    string   `json:"rule"`              // "Election Safety"
+	Section string   `json:"section,omitempty"` // of the Raft paper: "§5.2"
+	Detail  string   `json:"detail,omitempty"`  // "n1 and n2 both lead term 3"
+	Nodes   []string `json:"nodes,omitempty"`
+	// Evidence is the few events that led there, in order.
+	Evidence []Clue `json:"evidence,omitempty"`
+	// Expected marks a failure that a lesson set out to show.
+	Expected bool `json:"expected,omitempty"`
+}
+
+// Clue points at an event, and says what it means for a failure.
+type Clue struct {
+	Seq  int           `json:"seq"`
+	At   time.Duration `json:"at"`
+	Text string        `json:"text"`
+}

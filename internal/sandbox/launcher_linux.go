@@ -1,0 +1,103 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	landlocksys "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// launcherName is the os.Args[0] under which this binary is the launcher.
+	launcherName = "raftlab-launcher"
+	// A write past maxFileSize fails, which a debug log does not notice.
+	maxFileSize = 64 << 20
+	// nobody stands in for root, who could undo too much on a kernel without Landlock.
+	nobody = 65534
+)
+
+// Contain changes cmd, not yet started, so that it runs contained in cmd.Dir.
+func Contain(cmd *exec.Cmd) error {
+	if cmd.Dir == "" {
+		return errors.New("a contained program needs a folder of its own")
+	}
+	cmd.Args = append([]string{launcherName, cmd.Path}, cmd.Args...)
+	cmd.Path = "/proc/self/exe"
+	return nil
+}
+
+// Gaps says what a contained program can still do on this machine.
+func Gaps() []string {
+	var gaps []string
+	const stopsTruncation = 3
+	switch version, err := landlocksys.LandlockGetABIVersion(); {
+	case err != nil:
+		gaps = append(gaps, "this kernel has no Landlock, so student code can reach files outside its folder")
+	case version < stopsTruncation:
+		gaps = append(gaps, "this kernel's Landlock is old, so student code can empty files outside its folder")
+	}
+	if !canFilter() {
+		gaps = append(gaps, "seccomp is not available, so student code can reach the network and start processes")
+	}
+	return gaps
+}
+
+// Any binary that can call Contain is its own launcher, test binaries included.
+func init() {
+	if len(os.Args) > 2 && os.Args[0] == launcherName {
+		err := launch(os.Args[1], os.Args[2:])
+		fmt.Fprintln(os.Stderr, "raftlab: cannot contain the worker:", err)
+		os.Exit(1)
+	}
+}
+
+// launch returns only if it fails.
+func launch(program string, args []string) error {
+	// Opened now, because the path to it may be closed to nobody.
+	binary, err := unix.Open(program, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return fmt.Errorf("open %s: %w", program, err)
+	}
+	for _, step := range []func() error{limitFiles, func() error { return fenceIn(program) }, leaveRoot, filterSystemCalls} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return syscall.Exec(fmt.Sprintf("/proc/self/fd/%d", binary), args, os.Environ())
+}
+
+func limitFiles() error {
+	return errors.Join(
+		unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: maxFileSize, Max: maxFileSize}),
+		unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}))
+}
+
+// fenceIn leaves the working folder, the program, and the C library that a
+// binary built with -race loads.
+func fenceIn(program string) error {
+	return landlock.V10.BestEffort().Restrict(
+		landlock.RWDirs("."),
+		landlock.ROFiles(program),
+		landlock.RODirs("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store").IgnoreIfMissing(),
+		landlock.ROFiles("/etc/ld.so.cache", "/dev/urandom").IgnoreIfMissing(),
+		landlock.RWFiles(os.DevNull).IgnoreIfMissing())
+}
+
+func leaveRoot() error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	// In a container that maps one user only, root is already an ordinary one.
+	if err := os.Chown(".", nobody, nobody); errors.Is(err, unix.EINVAL) {
+		return nil
+	}
+	return errors.Join(
+		syscall.Setgroups(nil), syscall.Setgid(nobody), syscall.Setuid(nobody),
+		// A change of user forgets the wish to die with the grader.
+		unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0))
+}

@@ -1,0 +1,16 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"os/exec"
+	"runtime"
+)
+
+// Contain leaves cmd as it is: only Linux can contain it.
+func Contain(*exec.Cmd) error { return nil }
+
+// Gaps says what a contained program can still do on this machine.
+func Gaps() []string {
+	return []string{"on " + runtime.GOOS + ", student code can reach your files and the network"}
+}

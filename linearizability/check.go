@@ -1,0 +1,231 @@
+package linearizability
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// The budgets that zero Options stand for.
+const (
+	DefaultSteps  = 100_000_000
+	DefaultMemory = 256 << 20
+)
+
+// Options adjusts a check. The zero value is right for most.
+type Options struct {
+	// Initial is what every key holds at first. If it is not empty, a versioned
+	// key holds it at version 1.
+	Initial string
+	// Steps bounds the search of each key, in steps of the model.
+	Steps int64
+	// Memory bounds the bytes that the search holds, as estimated from counts.
+	Memory int64
+	// Progress, if set, is called about once in a million steps, never
+	// concurrently, and not after Check has returned.
+	Progress func(Progress)
+}
+
+// Progress is how far a check has come.
+type Progress struct {
+	Key           string // being searched
+	Decided, Keys int
+	Steps         int64
+}
+
+// Check judges a history. Keys are independent, so it judges each on its own
+// and reports the first violation that it finds. A history that is malformed,
+// such as by a return before its call, is Inconclusive.
+func Check(h History, opts Options) Result {
+	c := checker{history: h, opts: opts}
+	c.opts.Steps, c.opts.Memory = cmp.Or(opts.Steps, DefaultSteps), cmp.Or(opts.Memory, DefaultMemory)
+	c.meter = meter{nextReport: progressInterval, report: c.reportProgress}
+	result := c.check()
+	result.Steps, result.operations = c.meter.steps, len(h)
+	return result
+}
+
+type checker struct {
+	history  History
+	opts     Options
+	meter    meter
+	progress Progress
+}
+
+// key is one key's share of a history.
+type key struct {
+	name        string
+	indexes     []int // into the history
+	order       []int // once it is found linearizable
+	outOfMemory bool
+}
+
+func (c *checker) check() Result {
+	keys, err := splitByKey(c.history)
+	if err != nil {
+		return Result{obstacle: err.Error()}
+	}
+	c.progress.Keys = len(keys)
+
+	// Every key gets a brief look before any gets its whole budget, so that a
+	// hard key does not hold up the news of an easy violation.
+	undecided := slices.Clone(keys)
+	for _, briefly := range []bool{true, false} {
+		var harder []*key
+		for _, k := range undecided {
+			c.progress.Key = k.name
+			p, b := c.problem(k), c.budget()
+			if briefly {
+				b = b.brief(p)
+			}
+			switch found := p.decide(b); found.verdict {
+			case NotLinearizable:
+				return c.rejection(k, p, found)
+			case Linearizable:
+				k.order = indexes(found.order)
+				c.progress.Decided++
+			case Inconclusive:
+				k.outOfMemory = found.outOfMemory
+				harder = append(harder, k)
+			}
+		}
+		undecided = harder
+	}
+	if len(undecided) > 0 {
+		return c.outOfBudget(undecided)
+	}
+	return Result{Verdict: Linearizable, Order: interleave(c.history, keys)}
+}
+
+// splitByKey returns the keys in the order of their first use.
+func splitByKey(h History) ([]*key, error) {
+	var keys []*key
+	byName := map[string]*key{}
+	for i := range h {
+		o := &h[i]
+		k := byName[o.Input.Key]
+		if k == nil {
+			k = &key{name: o.Input.Key}
+			byName[k.name], keys = k, append(keys, k)
+		}
+		k.indexes = append(k.indexes, i)
+
+		var flaw string
+		switch outcome := o.Output.Outcome; {
+		case !o.Input.Kind.valid():
+			flaw = fmt.Sprintf("is of the unknown kind %q", o.Input.Kind)
+		case outcome != OK && outcome != Failed && outcome != Unknown:
+			flaw = fmt.Sprintf("has the unknown outcome %q", outcome)
+		case outcome == OK && o.Return < o.Call:
+			flaw = "returns before its call"
+		case o.Input.Kind.versioned() != h[k.indexes[0]].Input.Kind.versioned():
+			flaw = "mixes versioned and plain operations on one key"
+		default:
+			continue
+		}
+		return nil, fmt.Errorf("the history is malformed: %s %s", place(i, o), flaw)
+	}
+	return keys, nil
+}
+
+// problem leaves out what says nothing: failures, and reads with no answer.
+func (c *checker) problem(k *key) problem {
+	p := problem{start: state{value: c.opts.Initial}, ops: make([]op, 0, len(k.indexes))}
+	if c.opts.Initial != "" && c.history[k.indexes[0]].Input.Kind.versioned() {
+		p.start.version = 1
+	}
+	for _, i := range k.indexes {
+		o := newOp(c.history, i)
+		if o.Output.Outcome == OK || o.Output.Outcome == Unknown && o.mayWrite() {
+			p.ops = append(p.ops, o)
+		}
+	}
+	slices.SortStableFunc(p.ops, byCall)
+	return p
+}
+
+func (c *checker) budget() budget {
+	return budget{meter: &c.meter, limit: math.MaxInt64, memory: c.opts.Memory}.atMost(c.opts.Steps)
+}
+
+func (c *checker) reportProgress() {
+	if c.opts.Progress != nil {
+		c.progress.Steps = c.meter.steps
+		c.opts.Progress(c.progress)
+	}
+}
+
+// rejection explains a violation. It has a budget of its own: running out of
+// that makes the explanation longer or vaguer, and leaves the verdict alone.
+func (c *checker) rejection(k *key, p problem, found finding) Result {
+	b := c.budget()
+	core := found.core(b.half())
+	wrong := culprit(core)
+	sofar := p.until(core[len(core)-1].deadline)
+
+	var failed []op
+	for _, i := range k.indexes {
+		if o := newOp(c.history, i); o.Output.Outcome == Failed && o.mayWrite() {
+			failed = append(failed, o)
+		}
+	}
+	possible, all := sofar.otherAnswers(wrong, b.half())
+	cause := sofar.diagnose(wrong, core, failed, b)
+	if cause.pattern != "" && !indexSet(core)[cause.blamed.index] {
+		core = append(core, cause.blamed)
+	}
+
+	violation := &Violation{
+		Key: k.name, Culprit: wrong.index, Pattern: cause.pattern,
+		Possible: possible, PossibleIsComplete: all,
+		blamed: cause.blamed.index, operations: map[int]Operation{},
+	}
+	witness := indexes(p.withSources(core))
+	slices.Sort(witness)
+	for _, i := range witness {
+		violation.operations[i] = c.history[i]
+	}
+	return Result{Verdict: NotLinearizable, Witness: witness, Violation: violation}
+}
+
+func (c *checker) outOfBudget(keys []*key) Result {
+	limit := fmt.Sprintf("%d steps", c.opts.Steps)
+	if keys[0].outOfMemory {
+		limit = fmt.Sprintf("%.4g MiB of memory", float64(c.opts.Memory)/(1<<20))
+	}
+	result := Result{obstacle: fmt.Sprintf("the search of key %s ran out of its budget of %s", clip(keys[0].name, 0), limit)}
+	for _, k := range keys {
+		result.Undecided = append(result.Undecided, k.name)
+	}
+	return result
+}
+
+// interleave merges the orders of the keys. Each operation takes the earliest
+// instant that its call and its predecessors on the key allow.
+func interleave(h History, keys []*key) []int {
+	order, instants := make([]int, 0, len(h)), make([]int64, len(h))
+	for _, k := range keys {
+		now := int64(math.MinInt64)
+		for _, i := range k.order {
+			now = max(now, h[i].Call)
+			order, instants[i] = append(order, i), now
+		}
+	}
+	positions := make([]int, len(h))
+	for position, i := range order {
+		positions[i] = position
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(instants[a], instants[b]), cmp.Compare(positions[a], positions[b]))
+	})
+	return order
+}
+
+func indexes(ops []op) []int {
+	indexes := make([]int, len(ops))
+	for i, o := range ops {
+		indexes[i] = o.index
+	}
+	return indexes
+}

@@ -1,0 +1,122 @@
+package linearizability
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Pattern names a well-known way to be wrong.
+type Pattern string
+
+// The patterns that Check recognises.
+const (
+	StaleRead       Pattern = "stale read"
+	LostWrite       Pattern = "lost write"
+	AppliedTwice    Pattern = "applied twice"
+	FailedWriteSeen Pattern = "read of a failed write"
+)
+
+// maxSuspects bounds the operations that are tried for each pattern.
+const maxSuspects = 8
+
+// diagnosis is a pattern, and the operation that it blames.
+type diagnosis struct {
+	pattern Pattern
+	blamed  op
+}
+
+// diagnose names the pattern by experiment. p ends with the wrong answer, and a
+// pattern fits if supposing it makes p linearizable. If none fits, or two rival
+// ones do, it names none.
+func (p problem) diagnose(wrong op, core, failed []op, b budget) diagnosis {
+	var fits []diagnosis
+	suppose := func(pattern Pattern, suspects []op, change func(op) problem) bool {
+		for _, o := range slices.Backward(suspects[max(0, len(suspects)-maxSuspects):]) {
+			if change(o).decide(b.brief(p)).verdict == Linearizable {
+				fits = append(fits, diagnosis{pattern, o})
+				return true
+			}
+		}
+		return false
+	}
+
+	// A stale read misses a write too, but needs no write to have gone astray.
+	if !wrong.Input.Kind.reads() || !suppose(StaleRead, []op{wrong}, p.calledFirst) {
+		suppose(LostWrite, filter(core, func(o op) bool { return o.mayWrite() && o.index != wrong.index }), p.without)
+		suppose(AppliedTwice, p.repeatable(wrong), p.withLateCopy)
+	}
+	suppose(FailedWriteSeen, filter(failed, func(o op) bool { return wrong.mayShow(o, 1) }), p.withLateCopy)
+	if len(fits) != 1 {
+		return diagnosis{}
+	}
+	return fits[0]
+}
+
+// mayShow reports whether o's answer could hold the effect of w, so many times.
+func (o *op) mayShow(w op, times int) bool {
+	switch {
+	case w.call > o.deadline:
+		return false
+	case w.Input.Kind.counts() || o.Input.Kind.counts() || o.Input.Kind == PutVersioned || o.Output.Refusal != "":
+		return true
+	case w.Input.Value == "":
+		return o.saw() == ""
+	default:
+		return strings.Count(o.saw(), w.Input.Value) >= times
+	}
+}
+
+// repeatable returns the operations whose second run could explain wrong.
+func (p problem) repeatable(wrong op) []op {
+	return filter(p.ops, func(o op) bool {
+		return o.mayWrite() && (o.Input.Kind == Append || o.Input.Kind.counts()) && wrong.mayShow(o, 2)
+	})
+}
+
+// calledFirst lets a read see any earlier state.
+func (p problem) calledFirst(read op) problem {
+	read.call = math.MinInt64
+	return p.without(read).with(read)
+}
+
+// withLateCopy lets o run once more, at any time after its call.
+func (p problem) withLateCopy(o op) problem {
+	o.index, o.optional, o.deadline = -1, true, never
+	return p.with(o)
+}
+
+func (p problem) without(gone op) problem {
+	return problem{p.start, filter(p.ops, func(o op) bool { return o.index != gone.index })}
+}
+
+func (p problem) with(o op) problem {
+	return problem{p.start, slices.Insert(slices.Clone(p.ops), len(p.calledBy(o.call)), o)}
+}
+
+// otherAnswers returns a few answers that would have been right in place of the
+// wrong one, and whether they are all there are. It turns the operation into a
+// probe, which accepts any answer not yet found, and asks again and again.
+func (p problem) otherAnswers(wrong op, b budget) (answers []Output, all bool) {
+	const few = 5
+	wrong.anyAnswerBut = &answers
+	probing := p.without(wrong).with(wrong)
+	for {
+		found := probing.decide(b.brief(p))
+		if found.verdict != Linearizable || len(answers) == few {
+			slices.SortFunc(answers, func(a, b Output) int {
+				return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(len(a.Value), len(b.Value)),
+					cmp.Compare(a.Value, b.Value), cmp.Compare(a.Refusal, b.Refusal))
+			})
+			return answers, found.verdict == NotLinearizable
+		}
+		s := p.start
+		for _, o := range found.order {
+			var answer Output
+			if s, answer = apply(s, o.Input); o.probes() {
+				answers = append(answers, answer)
+			}
+		}
+	}
+}

@@ -79,7 +79,12 @@ const (
 	Status Op = "status"
 )
 
-// IsBusiness reports whether op works on keys, and not on sessions.
+// Read is a Get outside any session: it has no sequence number and leaves no
+// saved result, so a server may answer it without a log entry. Repeating a
+// read does no harm. No stage of the coursework asks for it.
+const Read Op = "read"
+
+// IsBusiness reports whether op is one of the business operations.
 func (op Op) IsBusiness() bool {
 	return op == Get || op == Put || op == Append || op == Add || op == Withdraw
 }
@@ -116,7 +121,7 @@ type Request struct {
 // Reply is the answer to one attempt.
 type Reply struct {
 	Code    Code
-	Result  Result    // of a business operation or a Status, if Code is OK
+	Result  Result    // of a business operation, Read or Status, if Code is OK
 	Session SessionID // of a Register, if Code is OK
 }
 

@@ -13,8 +13,8 @@ func (s SessionID) String() string { return "s" + strconv.FormatUint(uint64(s), 
 // String gives "add balance 10". A key or value that is not a plain word is quoted.
 func (c Command) String() string {
 	switch c.Op {
-	case Get:
-		return "get " + word(c.Key)
+	case Get, Read:
+		return string(c.Op) + " " + word(c.Key)
 	case Put, Append:
 		return string(c.Op) + " " + word(c.Key) + " " + word(c.Value)
 	case Add, Withdraw:
@@ -31,7 +31,7 @@ func (r Request) String() string {
 	switch op := r.Command.Op; {
 	case op == Register && r.Window != 0:
 		return fmt.Sprintf("register window %d", r.Window)
-	case op == Register, op == SetQuota:
+	case op == Register, op == SetQuota, op == Read:
 		return r.Command.String()
 	case op == Expire && r.IdleSince != 0:
 		return fmt.Sprintf("expire %v if idle since %d", r.Session, r.IdleSince)

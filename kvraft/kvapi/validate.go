@@ -33,7 +33,7 @@ func (r Request) Validate() error {
 // Validate is the part of [Request.Validate] that concerns the command.
 func (c Command) Validate() error {
 	switch c.Op {
-	case Get, Put, Append, Add, Withdraw, Register, KeepAlive, Close, Expire, SetQuota, Status:
+	case Get, Put, Append, Add, Withdraw, Register, KeepAlive, Close, Expire, SetQuota, Status, Read:
 	default:
 		return malformed("unknown operation %.40q", c.Op)
 	}

@@ -1,0 +1,84 @@
+package kvraft
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+const (
+	attemptTimeout = time.Second            // a call may hang on a dead link
+	roundPause     = 100 * time.Millisecond // when no server leads, an election needs time
+)
+
+// Transport gets a request answered, in as many attempts as it sees fit, each
+// of them exactly that request. An error means that no answer came.
+type Transport func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error)
+
+// Retrying returns the transport that [MakeClerk] uses. It starts at the server
+// that answered last, and tries each in turn until one answers or ctx ends.
+func Retrying(servers []*labrpc.ClientEnd) Transport {
+	var leader atomic.Int64
+	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
+		if len(servers) == 0 {
+			return kvapi.Reply{}, errors.New("kvraft: a clerk needs at least one server")
+		}
+		for first, tries := int(leader.Load()), 0; !ended(ctx); tries++ {
+			server := (first + tries) % len(servers)
+			if reply := attempt(ctx, servers[server], request); isAnswer(reply.Code) {
+				leader.Store(int64(server))
+				return reply, nil
+			}
+			if (tries+1)%len(servers) == 0 {
+				pause(ctx, roundPause)
+			}
+		}
+		return kvapi.Reply{}, ctx.Err()
+	}
+}
+
+// isAnswer tells the state machine's word from a server's excuse.
+func isAnswer(code kvapi.Code) bool {
+	return code != kvapi.NotLeader && code != kvapi.LeadershipLost && code != kvapi.Timeout
+}
+
+func attempt(ctx context.Context, server *labrpc.ClientEnd, request kvapi.Request) kvapi.Reply {
+	replies := make(chan kvapi.Reply, 1)
+	go func() {
+		var reply kvapi.Reply // a new one each time: decoding leaves zero fields as they were
+		if !server.Call(kvapi.SubmitRPC, &request, &reply) {
+			reply.Code = kvapi.Timeout
+		}
+		replies <- reply
+	}()
+
+	timer := time.NewTimer(attemptTimeout)
+	defer timer.Stop()
+	select {
+	case reply := <-replies:
+		return reply
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return kvapi.Reply{Code: kvapi.Timeout}
+}
+
+func pause(ctx context.Context, duration time.Duration) {
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
+}
+
+// ended reports whether ctx is done. It waits out a deadline that has just
+// come, so that a timer of the same instant cannot slip in one more attempt.
+func ended(ctx context.Context) bool {
+	if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+		<-ctx.Done()
+	}
+	return ctx.Err() != nil
+}

@@ -1,0 +1,92 @@
+package lab
+
+import (
+	"context"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/linearizability"
+)
+
+// Implementation adapts someone's code to the lab. It is all that the lab
+// knows of that code. A part that does not exist is nil.
+type Implementation struct {
+	Raft  func(Boot) Node // a bare Raft, with the lab as its service
+	KV    func(Boot) Node // a key/value server and the Raft under it
+	Clerk func(ClerkBoot) Clerk
+	Contract
+}
+
+// Contract is what the author was asked to build, where courses differ.
+type Contract struct {
+	// Snapshots: a bare Raft has Snapshot, and sends snapshots to its service.
+	Snapshots bool `json:"snapshots,omitempty"`
+	// Reapply: while a cluster takes no snapshots, to apply an index again is
+	// a warning and not a failure. ReapplyWithSnapshots: while it does.
+	Reapply              bool `json:"reapply,omitempty"`
+	ReapplyWithSnapshots bool `json:"reapply_with_snapshots,omitempty"`
+	// Versioned: the store has versioned Get and Put and no Append. It may
+	// assume that the network never duplicates a clerk's request.
+	Versioned bool `json:"versioned,omitempty"`
+	// Sessions: the store has kvapi's Submit RPC, with serial sessions.
+	Sessions bool `json:"sessions,omitempty"`
+	// Expiry and Windows: it has those optional parts of kvapi too.
+	Expiry  bool `json:"expiry,omitempty"`
+	Windows bool `json:"windows,omitempty"`
+}
+
+// Disk is all that survives a crash.
+type Disk struct{ State, Snapshot []byte }
+
+// Boot is what a server starts from.
+type Boot struct {
+	Peers []*labrpc.ClientEnd // every server, this one included
+	Me    int
+	Disk  Disk
+	// MaxRaftState is the size at which a key/value server takes a snapshot, or -1.
+	MaxRaftState int
+	// Report takes what a server chooses to tell of itself.
+	Report Reporter
+}
+
+// Node is one life of a server. The lab calls each function from a goroutine
+// of its own, so one that blocks cannot hang a run.
+type Node struct {
+	Services []any // the receivers of its RPCs
+	GetState func() (term int, isLeader bool)
+	Disk     func() Disk // as it is in this instant; must not block
+	Kill     func()      // may be nil
+
+	// Only a bare Raft has these.
+	Start     func(command any) (index, term int, isLeader bool)
+	NextApply func() (next Apply, open bool) // receives from applyCh
+	Snapshot  func(index int, snapshot []byte)
+	// CondInstall is for APIs in which a service asks before it adopts a snapshot.
+	CondInstall func(term, index int, snapshot []byte) bool
+
+	// Inspect is optional. It shows Raft's state in the record; no check uses it.
+	Inspect func() record.Raft
+}
+
+// Apply is the course's ApplyMsg, which may be a type of the student's own.
+type Apply struct {
+	CommandValid bool
+	Command      any
+	CommandIndex int
+
+	SnapshotValid bool
+	Snapshot      []byte
+	SnapshotTerm  int
+	SnapshotIndex int
+}
+
+// ClerkBoot is what a clerk starts from.
+type ClerkBoot struct {
+	Servers []*labrpc.ClientEnd // in the order of the servers
+	// Shuffled is the same ends in an order of this clerk's own, for the APIs
+	// in which a clerk may not assume any.
+	Shuffled []*labrpc.ClientEnd
+}
+
+// Clerk runs one operation, with all its retries. It gets one at a time.
+type Clerk func(context.Context, linearizability.Input) linearizability.Output

@@ -1,0 +1,108 @@
+package overlay
+
+import _ "embed"
+
+//go:embed runtime.go.txt
+var runtimeAddition string
+
+// additions are new files in the standard library.
+var additions = map[string]string{
+	"runtime/sim.go": runtimeAddition,
+	"sync/sim.go": `package sync
+import _ "unsafe"
+//go:linkname simPoint
+func simPoint(pc uintptr)
+`,
+	"os/sim.go": `package os
+import _ "unsafe"
+var simStdout, simStderr = Stdout, Stderr
+//go:linkname simOutput
+//go:noescape
+func simOutput(text []byte) bool
+//go:linkname simStopIfCrashed
+func simStopIfCrashed()
+`,
+	"crypto/internal/sysrand/sim.go": `package sysrand
+import _ "unsafe"
+//go:linkname simRead
+//go:noescape
+func simRead(b []byte)
+`,
+	"internal/runtime/maps/sim.go": `package maps
+import _ "unsafe"
+//go:linkname simStableKey
+func simStableKey(key uintptr) uintptr
+`,
+}
+
+const (
+	callersPoint = "simPoint(sys.GetCallerPC())"
+	importSys    = `"internal/runtime/sys"`
+	linkedRand   = "runtime_rand runtime.rand"
+)
+
+// patches call the additions from the standard library's own files.
+var patches = []patch{
+	in("runtime/runtime2.go",
+		after("bubble  *synctestBubble", "sim simG"),
+		// Or else a sleep with a lock held would stop the clock for good.
+		after("var isIdleInSynctest = [len(waitReasonStrings)]bool{",
+			"waitReasonSyncMutexLock: true, waitReasonSyncRWMutexRLock: true, waitReasonSyncRWMutexLock: true,\n"+
+				"waitReasonSyncWaitGroupWait: true, waitReasonIOWait: true,")),
+
+	// One goroutine at a time, in an order that only the seed decides.
+	in("runtime/proc.go",
+		before("last := lastmoduledatap", "simStart()"),
+		after("newg.bubble = callergp.bubble", "simInherit(newg, callergp, parked)"),
+		after("func runqput(pp *p, gp *g, next bool) {", "if simMustWait(gp) { return }"),
+		swap("\tif bubble != nil {\n\t\tbubble.decActive()\n\t}\n\n\tschedule()",
+			"simBlocked(gp)\nif bubble != nil { bubble.decActive() }\nschedule()"),
+		after("func goexit0(gp *g) {", "if gp.sim.on { simPassTurn() }"),
+		after("func gdestroy(gp *g) {", "gp.sim = simG{}"),
+		after("func Gosched() {", "if getg().sim.on { simGosched(); return }")),
+	in("runtime/sema.go", // a mutex decides by the clock whether a waiter is starving
+		after("func internal_sync_nanotime() int64 {", "if b := getg().bubble; b != nil { return b.now }")),
+
+	// Yield points.
+	in("sync/mutex.go",
+		after("import (", importSys),
+		notInlined("func (m *Mutex) Lock() {"), notInlined("func (m *Mutex) TryLock() bool {")),
+	in("sync/rwmutex.go",
+		after("import (", importSys),
+		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {")),
+	in("runtime/chan.go",
+		after("func chansend1(c *hchan, elem unsafe.Pointer) {", callersPoint),
+		after("func chanrecv1(c *hchan, elem unsafe.Pointer) {", callersPoint),
+		after("func chanrecv2(c *hchan, elem unsafe.Pointer) (received bool) {", callersPoint),
+		after("func selectnbsend(c *hchan, elem unsafe.Pointer) (selected bool) {", callersPoint),
+		after("func selectnbrecv(elem unsafe.Pointer, c *hchan) (selected, received bool) {", callersPoint)),
+	in("runtime/select.go",
+		after("nsends, nrecvs int, block bool) (int, bool) {", callersPoint),
+		swap("j := cheaprandn(", "j := simSelect(")),
+
+	// Chance.
+	in("runtime/time.go",
+		swap("t.rand = cheaprand()", "t.rand = uint32(sim.timers.next())"),
+		before("sec = bubble.now / (1000 * 1000 * 1000)", "simReadClock()"),
+		after("func timeSleep(ns int64) {", "simStopIfRetired()")),
+	in("runtime/rand.go",
+		before("globalRand.state.Init(*seed)", "clear(seed[:])"), // fixes the hash keys
+		after("func rand() uint64 {", "if b := getg().bubble; b != nil { return simMapRand(b) }")),
+	inEither("internal/runtime/maps/runtime_hash64.go", "runtime/hash64.go",
+		before("return mix(m5^8,", "a = simStableKey(a)")),
+	in("math/rand/rand.go", swap(linkedRand, "runtime_rand runtime.simUserRand")),
+	in("math/rand/v2/rand.go", swap(linkedRand, "runtime_rand runtime.simUserRand")),
+	in("os/tempfile.go", swap(linkedRand, "runtime_rand runtime.simFileRand")),
+	in("crypto/internal/sysrand/rand.go", after("func Read(b []byte) {", "if true { simRead(b); return }")),
+
+	// What a server prints, and what it does after its crash.
+	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",
+		"if (f == simStdout || f == simStderr) && simOutput(b) { return len(b), nil }")),
+	in("os/proc.go", after("func Exit(code int) {", "simStopIfCrashed()")),
+	in("runtime/panic.go", before("preprintpanics(&p)", "simStopIfCrashed()")),
+}
+
+// notInlined makes a lock method a yield point that knows who called it.
+func notInlined(signature string) edit {
+	return swap(signature, "//go:noinline\n"+signature+"\n"+callersPoint)
+}

@@ -1,0 +1,139 @@
+// Package sim reaches the additions that package overlay makes to the Go
+// runtime of a worker. In any other program its functions do nothing.
+package sim
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// The environment variables that a patched runtime reads before any init runs.
+const (
+	SeedVariable  = "RAFTLAB_SIM_SEED"
+	TokenVariable = "RAFTLAB_SIM_TOKEN"
+)
+
+// hooks is the methods that the overlay adds to runtime.Frames. Asking for
+// them by interface lets this package build with the overlay and without.
+type hooks interface {
+	SimToken() string
+	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
+	SimOutside(f func())
+	SimRunning() uint64
+	SimYields(oneIn, pauseOneIn uint64)
+	SimOwn(id int, name string, quiet bool)
+	SimRetire(id int, after int64)
+	SimGoroutines(id int) []uint64
+}
+
+var patched, _ = any(new(runtime.Frames)).(hooks)
+
+// Exact reports whether this process has the overlay. If so it has been one
+// synctest bubble since before its first init, and its schedule is a function
+// of the seed.
+func Exact() bool { return patched != nil }
+
+// Owner is one life of a server or a client. Goroutines inherit their owner.
+type Owner struct {
+	ID   int
+	Name string
+}
+
+// Adopt gives the calling goroutine to o.
+func (o Owner) Adopt() {
+	if Exact() {
+		patched.SimOwn(o.ID, o.Name, false)
+	}
+}
+
+// AdoptQuietly is Adopt for a goroutine that only looks. It never yields, so
+// what it looks at, and whether it looks at all, cannot change the run.
+func (o Owner) AdoptQuietly() {
+	if Exact() {
+		patched.SimOwn(o.ID, o.Name, true)
+	}
+}
+
+// Retire says that o has crashed. Its panics count for nothing from now on,
+// and after the grace period its goroutines stop for good, so that loops which
+// ignore Kill cost nothing.
+func (o Owner) Retire(grace time.Duration) {
+	if Exact() {
+		patched.SimRetire(o.ID, int64(grace))
+	}
+}
+
+// Goroutines returns the ids of o's goroutines, or nil if that is unknown.
+func (o Owner) Goroutines() []uint64 {
+	if Exact() {
+		return patched.SimGoroutines(o.ID)
+	}
+	return nil
+}
+
+// Yields makes a goroutine that is about to take a lock or use a channel in
+// the student's code give way to the others one time in oneIn, and pause for
+// up to 2 ms one time in pauseOneIn. Zero means never.
+func Yields(oneIn, pauseOneIn int) {
+	if Exact() {
+		patched.SimYields(uint64(oneIn), uint64(pauseOneIn))
+	}
+}
+
+// Setup says which source files are the student's, and takes over what is
+// written to standard output and standard error.
+func Setup(isStudents func(file string) bool, output func(owner string, now int64, text []byte)) {
+	if Exact() {
+		patched.SimSetup(isStudents, output)
+	}
+}
+
+// Token returns the value of TokenVariable, which the runtime has taken out of
+// the environment. Only the first call gets it.
+func Token() string {
+	if Exact() {
+		return patched.SimToken()
+	}
+	return ""
+}
+
+// Outside starts f in a goroutine that lives in real time.
+func Outside(f func()) {
+	if Exact() {
+		patched.SimOutside(f)
+	} else {
+		go f()
+	}
+}
+
+var (
+	beats   atomic.Uint64
+	excused atomic.Bool
+)
+
+// Beat says that the scheduler has taken a step.
+func Beat() { beats.Add(1) }
+
+// Excuse runs work of the lab's own, which may be long but is bounded.
+func Excuse(work func()) {
+	excused.Store(true)
+	defer excused.Store(false)
+	work()
+}
+
+// Progress returns a number that keeps changing unless the run is stuck in one instant.
+func Progress() uint64 {
+	if excused.Load() {
+		Beat()
+	}
+	return beats.Load()
+}
+
+// Running returns the id of the goroutine whose turn it is, or 0.
+func Running() uint64 {
+	if Exact() {
+		return patched.SimRunning()
+	}
+	return 0
+}

@@ -1,0 +1,52 @@
+// Package wire is what passes between a runner and the worker that it starts.
+//
+// The job is the worker's one argument. The worker answers in frames on its
+// standard output, one a line. A frame starts with a token that the student's
+// code never sees, so nothing that it prints can pass for one.
+package wire
+
+import (
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Job asks for one run.
+type Job struct {
+	Scenario string   `json:"scenario"`
+	Seed     uint64   `json:"seed"`
+	Skip     []int    `json:"skip,omitempty"`
+	Record   bool     `json:"record,omitempty"` // send every event, and what the student prints
+	Code     lab.Code `json:"code"`
+	Limits   Limits   `json:"limits"`
+}
+
+// Limits is what a worker holds itself to. Times are processor time, which a
+// busy machine does not stretch.
+type Limits struct {
+	CPU    time.Duration `json:"cpu"`    // for the whole run
+	Stall  time.Duration `json:"stall"`  // for one instant of virtual time
+	Memory uint64        `json:"memory"` // bytes
+}
+
+// Frame is one message from the worker. One of its fields is set.
+type Frame struct {
+	Event   *record.Event `json:"event,omitempty"`
+	Verdict *Verdict      `json:"verdict,omitempty"`
+}
+
+// Verdict is the last frame.
+type Verdict struct {
+	lab.Result
+	// Moves is how many of the run's faults and operations Job.Skip can name.
+	Moves int `json:"moves,omitempty"`
+}
+
+const (
+	// PrintMark starts a line that is not a frame, but holds what the student
+	// printed: the mark, the node, the virtual nanoseconds and the quoted text.
+	PrintMark = "\x01"
+	// MaxPrinted is how much of that a worker passes on. The rest is dropped.
+	MaxPrinted = 8 << 20
+)

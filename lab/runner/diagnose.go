@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/stack"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// The ways in which a worker can die.
+var (
+	panicked    = lab.Rule{Name: "Panic"}
+	exited      = lab.Rule{Name: "Early Exit"}
+	hung        = lab.Rule{Name: "Hang"}
+	outOfMemory = lab.Rule{Name: "Memory Limit"}
+	dataRace    = lab.Rule{Name: "Data Race"}
+)
+
+// maxFrames is how many of the student's calls a panic shows.
+const maxFrames = 3
+
+var (
+	deathLine  = regexp.MustCompile(`(?m)(?:^panic|fatal error): (.{0,300})`)
+	raceAccess = regexp.MustCompile(`(?i)^(?:previous )?((?:atomic )?(?:read|write)) at `)
+)
+
+// diagnoseDeath says why a worker gave no verdict.
+func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut bool, code lab.Code) *record.Check {
+	match := deathLine.FindStringSubmatchIndex(stderr)
+	switch {
+	case timedOut:
+		return hung.Broken(nil, "the run neither ended nor used the processor; is it waiting for a file, a socket or a signal?")
+	case match == nil:
+		check := exited.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
+		if lastPrinted != "" {
+			check.Detail += "\nit last printed: " + lastPrinted
+		}
+		return check
+	}
+
+	message := strings.TrimSuffix(stderr[match[2]:match[3]], " [recovered, repanicked]")
+	rule := panicked
+	if strings.Contains(message, "out of memory") || strings.Contains(message, "cannot allocate memory") {
+		rule = outOfMemory
+	}
+	check := rule.Broken(nil, "%s", message)
+	for _, trace := range stack.Parse(stderr[match[1]:]) {
+		if frames := code.Students(trace); len(frames) > 0 {
+			for _, frame := range frames[:min(len(frames), maxFrames)] {
+				check.Detail += fmt.Sprintf("\nat %v", frame)
+			}
+			break
+		}
+	}
+	return check
+}
+
+// diagnoseRace describes the first race that the student's code had a part in, or is nil.
+func diagnoseRace(stderr string, code lab.Code) *record.Check {
+	for _, report := range strings.Split(stderr, "WARNING: DATA RACE")[1:] {
+		var accesses []string
+		labsOwn := true
+		for _, trace := range stack.Parse(report) {
+			match := raceAccess.FindStringSubmatch(trace.Heading)
+			if match == nil || len(accesses) == 2 {
+				continue
+			}
+			place := "in the lab's code, on memory that it was handed"
+			if frames := code.Students(trace); len(frames) > 0 {
+				place = fmt.Sprintf("at %v", frames[0])
+				labsOwn = labsOwn && slices.ContainsFunc(trace.Frames, inWorker)
+			}
+			accesses = append(accesses, strings.ToLower(match[1])+" "+place)
+		}
+		if !labsOwn {
+			return dataRace.Broken(nil, "two goroutines use the same memory with no lock between them: %s", strings.Join(accesses, ", and "))
+		}
+	}
+	return nil
+}
+
+// inWorker is true of the hooks that the overlay calls from under the student's code.
+func inWorker(frame stack.Frame) bool {
+	return strings.Contains(frame.Function, "/lab/worker.captureOutput")
+}

@@ -1,0 +1,162 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/lab/internal/wire"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Limits bound one run. They are far above what a correct solution needs.
+type Limits = wire.Limits
+
+func defaultLimits(race bool) Limits {
+	if race {
+		return Limits{CPU: 60 * time.Second, Stall: 3 * time.Second, Memory: 300 << 20}
+	}
+	return Limits{CPU: 15 * time.Second, Stall: time.Second, Memory: 300 << 20}
+}
+
+// patience is how many times its processor limit a worker may take on the wall
+// clock. It matters only for one that blocks in a system call.
+const patience = 8
+
+// Worker is a built worker. Its runs may overlap.
+type Worker struct {
+	Path string
+	// Exact says that it has the overlay, so that a seed gives the same run every time.
+	Exact  bool
+	Race   bool
+	Go     string
+	Code   lab.Code
+	Limits Limits
+	// Prepare, if set, may change each command before it starts, so as to
+	// contain it. Dir is a scratch folder that is removed after the run.
+	Prepare func(*exec.Cmd) error
+}
+
+// Job is one run of one scenario.
+type Job struct {
+	Scenario string
+	Seed     uint64
+	// Skip leaves out some of the run's faults and operations, numbered from
+	// 0 up to [Outcome.Moves].
+	Skip []int
+	// Record keeps the events and the student's log lines in [Outcome.Record].
+	// That is slower, and changes nothing else.
+	Record bool
+	// Output, if set, receives what the student's code prints.
+	Output io.Writer
+}
+
+// Outcome is how a run ended.
+type Outcome struct {
+	wire.Verdict
+	// Crashed says that the process died or was stopped before its scenario ended.
+	Crashed bool
+	Record  *record.Record
+	// CPU is the processor time that the run took.
+	CPU time.Duration
+}
+
+// Run runs a job. An error means that the job could not be run or was
+// cancelled; nothing that the student's code does is an error.
+func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
+	scratch, err := os.MkdirTemp("", "raftlab-run-")
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer os.RemoveAll(scratch)
+	limited, cancel := context.WithTimeout(ctx, patience*w.Limits.CPU)
+	defer cancel()
+
+	frames := &frameReader{token: rand.Text(), output: job.Output, keep: job.Record}
+	stderr := new(crashLog)
+	cmd, err := w.command(limited, job, frames.token, scratch)
+	if err != nil {
+		return Outcome{}, err
+	}
+	cmd.Stdout, cmd.Stderr = frames, stderr
+	if err := cmd.Start(); err != nil {
+		return Outcome{}, fmt.Errorf("starting the worker: %w", err)
+	}
+	_ = cmd.Wait() // how it exits proves nothing; only a verdict does
+	if ctx.Err() != nil {
+		return Outcome{}, ctx.Err()
+	}
+
+	outcome := Outcome{CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	if frames.verdict != nil {
+		outcome.Verdict = *frames.verdict
+	} else {
+		outcome.Status = record.Fail
+		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, limited.Err() != nil, w.Code)
+	}
+	outcome.Crashed = outcome.Digest == ""
+	// A race is the likelier cause of whatever else went wrong.
+	if race := diagnoseRace(stderr.String(), w.Code); race != nil {
+		outcome.Status, outcome.Cause = record.Fail, race
+	}
+	if job.Output != nil {
+		_, _ = io.WriteString(job.Output, stderr.String()) // the outcome stands even if nobody reads this
+	}
+	if job.Record {
+		outcome.Record = frames.record(record.Header{Name: job.Scenario, Seed: job.Seed, Go: w.Go}, outcome)
+	}
+	return outcome, nil
+}
+
+// Explain runs a job, and if it does not pass returns it with its record.
+// Passing runs, which are most, are thus spared the cost of one.
+func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
+	job.Record = !w.Exact // then there is no second chance
+	first, err := w.Run(ctx, job)
+	if err != nil || job.Record || first.Status == record.Pass {
+		return first, err
+	}
+	job.Record = true
+	again, err := w.Run(ctx, job)
+	if again.Status != first.Status { // as a limit on processor time may be
+		first.Record = again.Record
+		return first, err
+	}
+	return again, err
+}
+
+func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
+	argument, err := json.Marshal(wire.Job{
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip,
+		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
+	})
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, w.Path, string(argument))
+	cmd.Dir, cmd.WaitDelay = scratch, time.Second
+	// Nothing is inherited: no secret, and no setting that could change the run.
+	cmd.Env = []string{
+		fmt.Sprintf("%s=%d", sim.SeedVariable, job.Seed),
+		sim.TokenVariable + "=" + token,
+		"HOME=" + scratch, "TMPDIR=" + scratch, "TZ=UTC",
+		"GOMAXPROCS=1", "GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*3/4),
+		"GORACE=atexit_sleep_ms=0",
+		"GODEBUG=" + portableHashing[runtime.GOARCH],
+	}
+	if w.Prepare != nil {
+		err = w.Prepare(cmd)
+	}
+	return cmd, err
+}
+
+// portableHashing makes maps hash alike on every processor.
+var portableHashing = map[string]string{"amd64": "cpu.aes=off", "arm64": "cpu.aes=off"}

@@ -1,0 +1,173 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/lab/internal/stack"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+const (
+	// stuckAfter is how long a call into a server is open before a stall is
+	// put down to it.
+	stuckAfter = 4 * time.Second
+	// maxBlocked bounds the goroutines that a deadlock lists.
+	maxBlocked = 6
+	// restless is how many terms or leaders in one wait count as many.
+	restless = 3
+)
+
+// Watch remembers how things stood when a wait began.
+type Watch struct {
+	cluster *Cluster
+	group   []*Server
+	began   time.Duration
+	seq     int
+	term    int
+	applied int
+	calls   int
+}
+
+// Watch begins a wait for a group of servers that can all talk to get something done.
+func (c *Cluster) Watch(group ...*Server) Watch {
+	return Watch{c, group, c.Now(), c.recorder.seq, highestTerm(group), c.log.last, c.Net.GetTotalCount()}
+}
+
+func highestTerm(group []*Server) int {
+	term := 0
+	for _, s := range group {
+		term = max(term, s.Term())
+	}
+	return term
+}
+
+// Stalled describes the wait as failed: wanted did not happen, and this was
+// seen in its place.
+func (w Watch) Stalled(wanted string) *record.Check {
+	if deadlock := w.cluster.Deadlock(); deadlock != nil {
+		return deadlock
+	}
+	waited := (w.cluster.Now() - w.began).Round(100 * time.Millisecond)
+	names := Names(w.group...)
+	return Liveness.Broken(names, "%s within %v, although %s could all talk\n%s\n%s",
+		wanted, waited, strings.Join(names, " "), w.diagnose(), w.states())
+}
+
+func (w Watch) diagnose() string {
+	c := w.cluster
+	leader, terms, elected := c.Leader(w.group...), highestTerm(w.group)-w.term, 0
+	for _, r := range c.leaders {
+		if r.clue.Seq > w.seq {
+			elected++
+		}
+	}
+	behind := slices.DeleteFunc(slices.Clone(w.group), func(s *Server) bool { return s.Applied() >= c.log.last })
+
+	switch {
+	case elected >= restless:
+		return fmt.Sprintf("leaders do not last: %d were elected in that time; do heartbeats reach the followers before their timeouts?", elected)
+	case leader == nil && terms == 0 && c.Net.GetTotalCount() == w.calls:
+		return "no candidate: no server started an election or sent anything"
+	case leader == nil && terms == 0:
+		return "no leader and no new term: messages flow, but no server starts a fresh election"
+	case leader == nil && terms >= restless:
+		return fmt.Sprintf("endless elections: %d terms went by without a winner; votes are split, refused or not counted", terms)
+	case leader == nil:
+		return "an election failed, and no server started another"
+	case leader.Term() < highestTerm(w.group):
+		return fmt.Sprintf("%s still leads term %d, although another server is in term %d", leader.Name, leader.Term(), highestTerm(w.group))
+	case slices.ContainsFunc(w.group, func(s *Server) bool { return s.Term() < leader.Term() }):
+		return fmt.Sprintf("%s leads term %d, but not every server has taken up that term", leader.Name, leader.Term())
+	case leader.life.node.Start == nil:
+		return fmt.Sprintf("%s leads term %d, so elections work; look at commits, the apply loop, the waiting handlers and the clerk", leader.Name, leader.Term())
+	case c.log.last == w.applied && !c.acceptedSince(w.seq):
+		return fmt.Sprintf("%s says that it leads, but its Start accepts no command", leader.Name)
+	case c.log.last == w.applied:
+		return fmt.Sprintf("a leader that never commits: %s leads term %d and takes commands, but no server applies them", leader.Name, leader.Term())
+	case len(behind) > 0:
+		return fmt.Sprintf("index %d is committed, but %s never caught up", c.log.last, strings.Join(Names(behind...), " and "))
+	}
+	return fmt.Sprintf("%s leads term %d and commits some entries, but not the one awaited", leader.Name, leader.Term())
+}
+
+func (c *Cluster) acceptedSince(seq int) bool {
+	for _, p := range c.proposals {
+		if p.clue.Seq > seq {
+			return true
+		}
+	}
+	return false
+}
+
+func (w Watch) states() string {
+	states := make([]string, len(w.group))
+	for i, s := range w.group {
+		states[i] = fmt.Sprintf("%s term %d", s.Name, s.Term())
+		if s.Leads() {
+			states[i] += " leader"
+		}
+		if w.cluster.log.last > 0 {
+			states[i] += fmt.Sprintf(" applied %d", s.Applied())
+		}
+	}
+	return strings.Join(states, "; ")
+}
+
+// Deadlock describes a call into a server that has been open for seconds, or
+// is nil. Ask only on a sound network: a lock may be held across a slow RPC.
+func (c *Cluster) Deadlock() *record.Check {
+	for _, s := range c.Servers {
+		if call, since := s.life.oldestOpenCall(); call != "" && c.Now()-since >= stuckAfter {
+			return NoDeadlock.Broken([]string{s.Name}, "%s on %s has not returned since %s%s",
+				call, s.Name, record.Clock(since), c.blockedGoroutines(s.life.owner))
+		}
+	}
+	return nil
+}
+
+func (l *life) oldestOpenCall() (name string, since time.Duration) {
+	switch {
+	case l == nil:
+	case l.snapshotting.Load() > 0:
+		return "Snapshot", time.Duration(l.snapshotting.Load() - 1)
+	case l.looking:
+		return "GetState", l.lookedAt
+	case len(l.starting) > 0:
+		return "Start", l.starting[0].began
+	}
+	return "", 0
+}
+
+// blockedGoroutines lists where owner's goroutines stand, one place a line.
+// Those that wait for a lock come last: one of the others is likely to hold it.
+func (c *Cluster) blockedGoroutines(owner sim.Owner) string {
+	owned := owner.Goroutines()
+	var holders, waiters []string
+	for _, trace := range stack.Dump() {
+		id, state := trace.Goroutine()
+		frames := c.config.Code.Students(trace)
+		if len(frames) == 0 || owned != nil && !slices.Contains(owned, id) {
+			continue
+		}
+		line := fmt.Sprintf("\n%s at %v", state, frames[0])
+		if len(frames) > 1 {
+			line += fmt.Sprintf(", from %s:%d", frames[1].File, frames[1].Line)
+		}
+		if strings.Contains(state, "Mutex") {
+			waiters = append(waiters, line)
+		} else {
+			holders = append(holders, line)
+		}
+	}
+	return firstDistinct(holders) + firstDistinct(waiters)
+}
+
+func firstDistinct(lines []string) string {
+	slices.Sort(lines)
+	lines = slices.Compact(lines)
+	return strings.Join(lines[:min(len(lines), maxBlocked)], "")
+}

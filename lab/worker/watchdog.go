@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/lab/internal/stack"
+	"github.com/raftlab/raftlab/lab/internal/wire"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+const (
+	watchEvery = 25 * time.Millisecond
+	// frozenAfter is how many looks in a row may find no goroutine able to run
+	// and the clock stopped all the same.
+	frozenAfter = 80
+)
+
+var (
+	busyLoop    = lab.Rule{Name: "Busy Loop"}
+	cpuLimit    = lab.Rule{Name: "CPU Limit"}
+	memoryLimit = lab.Rule{Name: "Memory Limit"}
+)
+
+// watch lives in real time, and ends a run that would not end by itself.
+func watch(job wire.Job) {
+	progress, progressCPU := uint64(0), time.Duration(0)
+	lastCPU, idleLooks := time.Duration(0), 0
+	for {
+		time.Sleep(watchEvery)
+		cpu := processorTime()
+		if now := sim.Progress(); now != progress {
+			progress, progressCPU, idleLooks = now, cpu, 0
+		} else if cpu-lastCPU < watchEvery/50 {
+			idleLooks++
+		}
+		lastCPU = cpu
+
+		switch {
+		case memoryInUse() > job.Limits.Memory:
+			giveUp(job, memoryLimit, "the run needs more than %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
+		case cpu-progressCPU > job.Limits.Stall:
+			giveUp(job, busyLoop, "a goroutine runs on and on without sleeping or waiting, so time cannot pass")
+		case cpu > job.Limits.CPU:
+			giveUp(job, cpuLimit, "the run needs more than %v of processor time; is there a loop that resends without a pause?", job.Limits.CPU)
+		case idleLooks > frozenAfter && !sim.Exact():
+			giveUp(job, lab.NoDeadlock, "a goroutine waits for a lock whose holder is blocked; "+
+				"without the runtime overlay this stops the clock, even if the holder only sleeps")
+		}
+	}
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+}
+
+func giveUp(job wire.Job, rule lab.Rule, format string, args ...any) {
+	check := rule.Broken(nil, format, args...)
+	check.Detail += culprit(job.Code)
+	if rule == lab.NoDeadlock {
+		check.Status = record.Inconclusive
+	}
+	finish(wire.Verdict{Result: lab.Result{Status: check.Status, Cause: check}})
+}
+
+// culprit says where the student's code is running or, if none of it is,
+// where most of its goroutines are waiting.
+func culprit(code lab.Code) string {
+	running := sim.Running()
+	var places []string
+	crowd := map[string]int{}
+	for _, trace := range stack.Dump() {
+		frames := code.Students(trace)
+		if len(frames) == 0 {
+			continue
+		}
+		id, state := trace.Goroutine()
+		if id == running || running == 0 && state == "runnable" {
+			return fmt.Sprintf("\nrunning at %v", frames[0])
+		}
+		place := fmt.Sprintf("%s at %v", state, frames[0])
+		places = append(places, place)
+		crowd[place]++
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	place := slices.MaxFunc(places, func(a, b string) int { return crowd[a] - crowd[b] })
+	return fmt.Sprintf("\n%d goroutines in %s", crowd[place], place)
+}

@@ -1,0 +1,115 @@
+// Package worker is the process in which a student's code runs: one scenario,
+// one seed, one process. Package runner builds and starts it.
+package worker
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/lab/internal/wire"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/labrpc/labgob"
+)
+
+// token is taken in this package's init. With the overlay, no environment
+// variable holds it by then.
+var token = sim.Token() + os.Getenv(sim.TokenVariable)
+
+// Main runs the job on the command line against impl, and exits.
+func Main(impl lab.Implementation) {
+	job, chosen, err := readJob()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "this program is started by the lab's tests, not by hand:", err)
+		os.Exit(2)
+	}
+	captureOutput(job)
+	sim.Outside(func() { watch(job) })
+
+	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
+	if job.Record {
+		options.Sink = func(e record.Event) { send(wire.Frame{Event: &e}) }
+	}
+	result, moves := chosen.Run(impl, options)
+	for _, warning := range labgob.Warnings() {
+		result.Warnings = append(result.Warnings, record.Check{Status: record.Warn, Rule: "labgob", Detail: warning})
+	}
+	finish(wire.Verdict{Result: result, Moves: moves})
+}
+
+func readJob() (job wire.Job, chosen scenario.Scenario, err error) {
+	if err := json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &job); err != nil {
+		return job, chosen, err
+	}
+	chosen, err = scenario.Find(job.Scenario)
+	return job, chosen, err
+}
+
+func finish(verdict wire.Verdict) {
+	send(wire.Frame{Verdict: &verdict})
+	syscall.Exit(0) // unlike os.Exit, it does not linger under -race
+}
+
+// send writes a frame at once, so that a panic cannot lose it.
+func send(frame wire.Frame) {
+	text, err := json.Marshal(frame)
+	if err != nil {
+		panic(err)
+	}
+	write(append(append([]byte("\n"+token), text...), '\n'))
+}
+
+// write goes past os.Stdout, which the student may have changed, and whose
+// lock would hide races from the detector.
+func write(data []byte) {
+	for len(data) > 0 {
+		n, err := syscall.Write(syscall.Stdout, data)
+		if err != nil && err != syscall.EINTR { //nolint:errorlint // a bare errno
+			syscall.Exit(1) // the runner has gone
+		}
+		data = data[max(n, 0):]
+	}
+}
+
+// captureOutput has what the student prints go into the record, or nowhere.
+func captureOutput(job wire.Job) {
+	if !sim.Exact() {
+		os.Stderr = os.Stdout
+		log.SetOutput(os.Stdout)
+	}
+	out := &printer{began: time.Now().UnixNano()}
+	if job.Record {
+		out.room = wire.MaxPrinted
+	}
+	sim.Setup(func(file string) bool {
+		_, students := job.Code.Path(file)
+		return students
+	}, out.print)
+}
+
+type printer struct {
+	began int64
+	room  int
+}
+
+// print needs no lock, as the overlay runs one goroutine at a time.
+//
+//go:norace
+func (p *printer) print(owner string, now int64, text []byte) {
+	if p.room <= 0 {
+		return
+	}
+	text = text[:min(len(text), p.room)]
+	p.room -= len(text) + 32
+	line := append([]byte("\n"+wire.PrintMark), owner...)
+	line = strconv.AppendInt(append(line, ' '), now-p.began, 10)
+	line = strconv.AppendQuote(append(line, ' '), string(text))
+	write(append(line, '\n'))
+}

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/internal/witness"
+	"github.com/raftlab/raftlab/linearizability"
+	"github.com/raftlab/raftlab/linearizability/historyfile"
+)
+
+type checkFlags struct {
+	model, initial, format, html string
+	steps                        int64
+	mebibytes                    uint32
+}
+
+func checkCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Judge whether a recorded history is linearizable, and say why not",
+		Long: `Judge whether a recorded history is linearizable, and say why not.
+
+FILE, or - for standard input, is a raftlab record, Jepsen EDN, a Jepsen text
+log, a Porcupine KV log, or JSON Lines with an event on each line, in order:
+
+  {"process": "alice", "type": "invoke", "f": "put", "key": "name", "value": "A"}
+  {"process": "alice", "type": "ok", "f": "put"}
+
+"type" is invoke, ok, fail (it never ran) or info (outcome unknown). "f" is get,
+put, append, add, withdraw, read, write or cas. docs/check.md has the rest.
+
+Exit status: 0 linearizable, 1 not, 2 unreadable input, 3 out of budget.`,
+		Example: `  raftlab check history.jsonl
+  raftlab check history.edn --initial 0 --html why.html
+  gunzip -c jepsen.log.gz | raftlab check - --format json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("check takes one FILE, or - for standard input")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+	}
+	set := cmd.Flags()
+	set.StringVar(&flags.model, "model", "", "kv, versioned or register (default: the operations choose)")
+	set.StringVar(&flags.initial, "initial", "", "the `value` that every key holds at first (default: empty)")
+	set.StringVar(&flags.format, "format", "text", "text or json")
+	set.StringVar(&flags.html, "html", "", "also draw the result in this `file`")
+	set.Int64Var(&flags.steps, "max-steps", linearizability.DefaultSteps, "budget for each key, in `steps` of the model")
+	set.Uint32Var(&flags.mebibytes, "max-memory", linearizability.DefaultMemory>>20, "budget for the search's memory, in `MiB`")
+	return cmd
+}
+
+func (f checkFlags) run(cmd *cobra.Command, path string) error {
+	write, known := map[string]func(witness.Report, io.Writer) error{
+		"text": witness.Report.WriteText,
+		"json": witness.Report.WriteJSON,
+	}[strings.ToLower(f.format)]
+	switch {
+	case !known:
+		return fmt.Errorf("unknown format %q: use text or json", f.format)
+	case f.steps < 1 || f.mebibytes < 1:
+		return errors.New("--max-steps and --max-memory must be at least 1")
+	case safefile.Same(path, f.html), path == "-" && isOpenOn(cmd.InOrStdin(), f.html):
+		return fmt.Errorf("--html %s would overwrite the history", printable.Line(f.html))
+	}
+
+	report, err := untilInterrupted(cmd.Context(), func() (witness.Report, error) { return f.judge(cmd, path) })
+	if err != nil {
+		return err
+	}
+	if err := write(report, cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	if f.html != "" {
+		if err := safefile.Write(f.html, report.WriteHTML); err != nil {
+			return err
+		}
+	}
+	switch report.Result.Verdict {
+	case linearizability.Linearizable:
+		return nil
+	case linearizability.NotLinearizable:
+		return exitFailed
+	default:
+		return exitInconclusive
+	}
+}
+
+func (f checkFlags) judge(cmd *cobra.Command, path string) (report witness.Report, err error) {
+	if f.initial == "nil" {
+		f.initial = ""
+	}
+	reading := historyfile.Options{NilIsUnobserved: f.initial != ""}
+	if f.model != "" {
+		if reading.Model, err = historyfile.ParseModel(f.model); err != nil {
+			return report, err
+		}
+	}
+	if report, err = witness.Load(path, cmd.InOrStdin(), reading); err != nil {
+		return report, err
+	}
+	report.Result = linearizability.Check(report.File.History, linearizability.Options{
+		Initial: f.initial, Steps: f.steps, Memory: int64(f.mebibytes) << 20,
+		Progress: checkProgress(cmd.ErrOrStderr()),
+	})
+	return report, nil
+}
+
+// checkProgress prints a line a second at most, so a quick check prints none.
+func checkProgress(w io.Writer) func(linearizability.Progress) {
+	last := time.Now()
+	return func(p linearizability.Progress) {
+		if time.Since(last) >= time.Second {
+			last = time.Now()
+			fmt.Fprintf(w, "checking key %.40q: %d of %d keys decided, %d million steps\n", p.Key, p.Decided, p.Keys, p.Steps/1e6)
+		}
+	}
+}
+
+// untilInterrupted abandons work that cannot be cancelled, such as a read from
+// a terminal. The process is about to end.
+func untilInterrupted(ctx context.Context, work func() (witness.Report, error)) (witness.Report, error) {
+	var report witness.Report
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		report, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return report, err
+	case <-ctx.Done():
+		return witness.Report{}, errors.New("interrupted before a verdict")
+	}
+}
+
+// isOpenOn reports whether r reads the file at path.
+func isOpenOn(r io.Reader, path string) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	open, errOpen := file.Stat()
+	named, errNamed := os.Stat(path)
+	return errOpen == nil && errNamed == nil && os.SameFile(open, named)
+}

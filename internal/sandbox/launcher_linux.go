@@ -22,11 +22,12 @@ const (
 )
 
 // Contain changes cmd, not yet started, so that it runs contained in cmd.Dir.
-func Contain(cmd *exec.Cmd) error {
+func Contain(cmd *exec.Cmd, limits Limits) error {
 	if cmd.Dir == "" {
 		return errors.New("a contained program needs a folder of its own")
 	}
-	cmd.Args = append([]string{launcherName, cmd.Path}, cmd.Args...)
+	cmd.Args = append([]string{launcherName, fmt.Sprint(limits.CPU.Nanoseconds(), limits.Memory), cmd.Path}, cmd.Args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	cmd.Path = "/proc/self/exe"
 	return nil
 }
@@ -49,32 +50,41 @@ func Gaps() []string {
 
 // Any binary that can call Contain is its own launcher, test binaries included.
 func init() {
-	if len(os.Args) > 2 && os.Args[0] == launcherName {
-		err := launch(os.Args[1], os.Args[2:])
+	if len(os.Args) > 3 && os.Args[0] == launcherName {
+		err := launch(os.Args[1], os.Args[2], os.Args[3:])
 		fmt.Fprintln(os.Stderr, "raftlab: cannot contain the worker:", err)
 		os.Exit(1)
 	}
 }
 
 // launch returns only if it fails.
-func launch(program string, args []string) error {
+func launch(limits, program string, args []string) error {
 	// Opened now, because the path to it may be closed to nobody.
 	binary, err := unix.Open(program, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return fmt.Errorf("open %s: %w", program, err)
 	}
-	for _, step := range []func() error{limitFiles, func() error { return fenceIn(program) }, leaveRoot, filterSystemCalls} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := errors.Join(setLimits(limits), fenceIn(program), leaveRoot(), filterSystemCalls()); err != nil {
+		return err
 	}
 	return syscall.Exec(fmt.Sprintf("/proc/self/fd/%d", binary), args, os.Environ())
 }
 
-func limitFiles() error {
+func setLimits(argument string) error {
+	var limits Limits
+	if _, err := fmt.Sscan(argument, &limits.CPU, &limits.Memory); err != nil {
+		return err
+	}
+	lower := func(resource int, to uint64) error {
+		var now unix.Rlimit
+		if err := unix.Getrlimit(resource, &now); err != nil {
+			return err
+		}
+		return unix.Setrlimit(resource, &unix.Rlimit{Cur: min(to, now.Max), Max: min(to, now.Max)})
+	}
 	return errors.Join(
-		unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: maxFileSize, Max: maxFileSize}),
-		unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}))
+		lower(unix.RLIMIT_CPU, uint64(limits.CPU.Seconds())), lower(unix.RLIMIT_DATA, limits.Memory),
+		lower(unix.RLIMIT_FSIZE, maxFileSize), lower(unix.RLIMIT_CORE, 0))
 }
 
 // fenceIn leaves the working folder, the program, and the C library that a

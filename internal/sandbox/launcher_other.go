@@ -8,7 +8,7 @@ import (
 )
 
 // Contain leaves cmd as it is: only Linux can contain it.
-func Contain(*exec.Cmd) error { return nil }
+func Contain(*exec.Cmd, Limits) error { return nil }
 
 // Gaps says what a contained program can still do on this machine.
 func Gaps() []string {

@@ -7,3 +7,11 @@
 // open: sockets, new processes, signals and file attributes. Elsewhere nothing
 // is contained, and [Gaps] says so.
 package sandbox
+
+import "time"
+
+// Limits is what the kernel holds a program to, whatever the program does.
+type Limits struct {
+	CPU    time.Duration // past it, the program is killed; whole seconds count
+	Memory uint64        // bytes of writable memory, touched or not
+}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,10 @@ var attempts = map[string]func(target string) error{
 	"spawn": func(program string) error {
 		return exec.CommandContext(context.Background(), program, "-test.run=^$").Run()
 	},
+	"map": func(string) error {
+		_, err := syscall.Mmap(-1, 0, int(roomy.Memory), syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE|syscall.MAP_NORESERVE)
+		return err
+	},
 	"signal": func(pid string) error {
 		number, err := strconv.Atoi(pid)
 		if err != nil {
@@ -51,6 +56,8 @@ func TestMain(m *testing.M) {
 
 const succeeded = "<nil>"
 
+var roomy = Limits{CPU: time.Minute, Memory: 4 << 30}
+
 func try(t *testing.T, contained bool, folder, attempt, target string) string {
 	t.Helper()
 	self, err := os.Executable()
@@ -59,7 +66,7 @@ func try(t *testing.T, contained bool, folder, attempt, target string) string {
 	cmd.Dir = folder
 	cmd.Env = []string{"GORACE=atexit_sleep_ms=0"}
 	if contained {
-		require.NoError(t, Contain(cmd))
+		require.NoError(t, Contain(cmd, roomy))
 	}
 	output, err := cmd.Output()
 	require.NoError(t, err)
@@ -88,16 +95,16 @@ func TestOnlyTheOwnFolderIsOpen(t *testing.T) {
 	assert.Equal(t, succeeded, try(t, true, own, "read", "debug.log"))
 
 	for attempt, target := range map[string]string{
-		"write": filepath.Join(outside, "new"), "read": secret, "chmod": secret, "grow": "debug.log",
+		"write": filepath.Join(outside, "new"), "read": secret, "chmod": secret, "grow": "debug.log", "map": "",
 		"dial": server.Addr().String(), "listen": "127.0.0.1:0", "spawn": self, "signal": strconv.Itoa(os.Getpid()),
 	} {
 		t.Run(attempt, func(t *testing.T) {
-			assert.Regexp(t, "permission denied|operation not permitted|file too large", try(t, true, own, attempt, target))
+			assert.Regexp(t, "permission denied|operation not permitted|file too large|cannot allocate", try(t, true, own, attempt, target))
 			assert.Equal(t, succeeded, try(t, false, own, attempt, target), "the same, not contained")
 		})
 	}
 }
 
 func TestAProgramWithNoFolderIsRefused(t *testing.T) {
-	require.ErrorContains(t, Contain(exec.CommandContext(t.Context(), "true")), "folder of its own")
+	require.ErrorContains(t, Contain(exec.CommandContext(t.Context(), "true"), roomy), "folder of its own")
 }

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Merge reads reports and joins them. It refuses what would give a class
+// wrong grades in silence: other settings, a missing shard, a name twice.
+func Merge(files ...string) (*Report, error) {
+	merged := &Report{Version: Version, Submissions: []Submission{}}
+	origins := map[string]string{}
+	shards := map[Shard]bool{}
+	for i, file := range files {
+		r, err := Read(file)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && r.Settings != merged.Settings {
+			return nil, fmt.Errorf("%s and %s were graded differently: %+v and %+v", files[0], file, merged.Settings, r.Settings)
+		}
+		for _, s := range r.Submissions {
+			if other, seen := origins[s.Name]; seen {
+				return nil, fmt.Errorf("the submission %q is in both %s and %s", s.Name, other, file)
+			}
+			origins[s.Name] = file
+		}
+		shards[r.Shard] = true
+		merged.Settings = r.Settings
+		merged.Caveats = append(merged.Caveats, r.Caveats...)
+		merged.Submissions = append(merged.Submissions, r.Submissions...)
+	}
+	for shard := range shards {
+		for sibling := (Shard{1, shard.Count, shard.Class}); sibling.Index <= shard.Count; sibling.Index++ {
+			if !shards[sibling] {
+				return nil, fmt.Errorf("shard %d/%d is missing, or was graded from another list of submissions", sibling.Index, sibling.Count)
+			}
+		}
+	}
+	slices.Sort(merged.Caveats)
+	merged.Caveats = slices.Compact(merged.Caveats)
+	slices.SortFunc(merged.Submissions, func(a, b Submission) int { return strings.Compare(a.Name, b.Name) })
+	return merged, nil
+}

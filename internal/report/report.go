@@ -1,0 +1,186 @@
+// Package report is the result of grading, and the formats that it is written
+// in. JSON is the stored form: [Read] opens it, and [Merge] joins the reports
+// of several machines.
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Version is the version of the JSON format.
+const Version = 1
+
+// Status is the verdict on a test, a stage or a submission.
+type Status string
+
+// The verdicts.
+const (
+	Pass         Status = "pass"
+	Fail         Status = "fail"
+	Error        Status = "error" // did not build, or was refused
+	Inconclusive Status = "inconclusive"
+	Skipped      Status = "skipped"
+)
+
+// Worse returns the graver of two verdicts.
+func Worse(a, b Status) Status {
+	if a.gravity() < b.gravity() {
+		return b
+	}
+	return a
+}
+
+func (s Status) gravity() int {
+	return slices.Index([]Status{Skipped, Pass, Inconclusive, Fail, Error}, s)
+}
+
+// Points is a score. It is always a whole number of hundredths.
+type Points float64
+
+// Plus adds without the drift of floating point.
+func (p Points) Plus(q Points) Points { return Points(math.Round(float64(p+q)*100) / 100) }
+
+func (p Points) String() string { return strconv.FormatFloat(float64(p), 'f', -1, 64) }
+
+// Report is the grades of one run of the grader.
+type Report struct {
+	Version  int      `json:"version"`
+	Settings Settings `json:"settings"`
+	// Shard is set if the submissions are only a share of the class.
+	Shard Shard `json:"shard,omitzero"`
+	// Caveats says what this machine could not contain or repeat.
+	Caveats     []string     `json:"caveats,omitempty"`
+	Submissions []Submission `json:"submissions"`
+}
+
+// Settings is all that a grade depends on, besides the code.
+type Settings struct {
+	Go    string `json:"go"`  // a seed holds for one release
+	Lab   string `json:"lab"` // a hash of the scenarios and checks
+	Seed  uint64 `json:"seed"`
+	Seeds int    `json:"seeds"` // how many times the usual number
+	Part  string `json:"part,omitempty"`
+	// Rubric is a hash of the weights and rules.
+	Rubric string `json:"rubric"`
+}
+
+// Submission is one student's grade.
+type Submission struct {
+	Name             string  `json:"name"`
+	Status           Status  `json:"status"`
+	Score            Points  `json:"score"`
+	MaxScore         Points  `json:"max_score"`
+	SimulatedSeconds float64 `json:"simulated_seconds"`
+	// Cause is that of the first test with the submission's status.
+	Cause  string `json:"cause,omitempty"`
+	Layout string `json:"layout,omitempty"` // "MIT 2023-24"
+	Root   string `json:"root,omitempty"`   // the folder of its Raft
+	// Flags is what a person should look at. It costs no points.
+	Flags  []string `json:"flags,omitempty"`
+	Stages []Stage  `json:"stages"`
+	Tests  []Test   `json:"tests"`
+}
+
+// Stage sums up the tests of one stage of the coursework.
+type Stage struct {
+	Name     string `json:"name"`
+	Status   Status `json:"status"`
+	Score    Points `json:"score"`
+	MaxScore Points `json:"max_score"`
+}
+
+// Test is the runs of one scenario, which stop at the first that fails.
+type Test struct {
+	Name   string `json:"name"`
+	Part   string `json:"part"`
+	Stage  string `json:"stage"`
+	Status Status `json:"status"`
+	// Seed is that of the run that did not pass, or else of the first.
+	Seed uint64 `json:"seed"`
+	Runs int    `json:"runs"`
+	// Digest hashes the records of the runs.
+	Digest string `json:"digest"`
+	// Rule is the name of the broken rule alone. Cause starts with it, and may
+	// have more lines, with the student's code and the events that led there.
+	Rule  string `json:"rule,omitempty"`
+	Cause string `json:"cause"`
+	// Replay is a shell command that repeats the run.
+	Replay string `json:"replay"`
+	// Record is the file that holds the run's record, if those were kept.
+	Record   string   `json:"record,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// BeyondCourse marks a test whose faults the course's own network never makes.
+	BeyondCourse bool   `json:"beyond_course,omitempty"`
+	Score        Points `json:"score"`
+	MaxScore     Points `json:"max_score"`
+}
+
+// Status returns the gravest verdict on any submission.
+func (r *Report) Status() Status {
+	status := Skipped
+	for _, s := range r.Submissions {
+		status = Worse(status, s.Status)
+	}
+	return status
+}
+
+// TestsOf returns the tests of one stage.
+func (s *Submission) TestsOf(stage string) []Test {
+	return slices.DeleteFunc(slices.Clone(s.Tests), func(t Test) bool { return t.Stage != stage })
+}
+
+// IsFailure reports whether the test ran, or should have, and did not pass.
+func (t *Test) IsFailure() bool { return t.Status != Pass && t.Status != Skipped }
+
+// Explanation is all that a student is told of a test.
+func (t *Test) Explanation() string {
+	lines := []string{t.Cause}
+	for _, warning := range t.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
+	if t.BeyondCourse && t.Status == Fail {
+		lines = append(lines, "This test makes faults that the course's own network does not.")
+	}
+	if t.Replay != "" {
+		lines = append(lines, "replay: "+t.Replay)
+	}
+	if t.Record != "" {
+		lines = append(lines, "record: "+t.Record)
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func firstLine(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return first
+}
+
+// Shard is share number Index, from 1, of Count. The zero value is the whole class.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Class is a hash of the names in the whole class.
+	Class string `json:"class"`
+}
+
+// ParseShard reads "2/8".
+func ParseShard(text string) (Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, _ := strconv.Atoi(strings.TrimSpace(before))
+	count, _ := strconv.Atoi(strings.TrimSpace(after))
+	if shard := (Shard{Index: index, Count: count}); shard.isValid() {
+		return shard, nil
+	}
+	return Shard{}, fmt.Errorf("the shard %q is not I/N with I from 1 to N, such as 2/8", text)
+}
+
+const maxShards = 10_000
+
+func (s Shard) isValid() bool { return 1 <= s.Index && s.Index <= s.Count && s.Count <= maxShards }
+
+// Holds reports whether the submission at this place in the class, from 0, is in the share.
+func (s Shard) Holds(place int) bool { return s.Count == 0 || place%s.Count == s.Index-1 }

@@ -1,0 +1,113 @@
+package reference
+
+import (
+	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/raft"
+)
+
+// Design is a choice of parts for the key/value service. The zero value is the
+// reference as it stands.
+type Design struct {
+	Options kvraft.Options // apart from Machine and MaxRaftState
+	Policy  machine.Policy
+
+	// Each of these wraps the part so far, once for each start of a server or
+	// a client. A machine is given the means to act on the outside world.
+	Machines   []func(inner kvraft.StateMachine, outside Outside) kvraft.StateMachine
+	Storages   []func(inner raft.Storage) raft.Storage
+	Transports []func(inner kvraft.Transport) kvraft.Transport
+}
+
+// Outside does something that no crash undoes, such as to send an e-mail.
+type Outside func(effect string)
+
+// OutsideEffect begins the text of the note that records such an effect.
+const OutsideEffect = "acts on the outside world: "
+
+// Node is [Design.Start] for those who need only the node.
+func (d Design) Node(boot lab.Boot) lab.Node {
+	_, node := d.Start(boot)
+	return node
+}
+
+// Start starts a server that reports each apply to the lab.
+func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
+	persister := mount(boot.Disk)
+	storage := raft.NewStorage(persister)
+	for _, wrap := range d.Storages {
+		storage = wrap(storage)
+	}
+
+	var replica kvraft.StateMachine = machine.New(d.DedupPolicy())
+	for _, wrap := range d.Machines {
+		replica = wrap(replica, func(effect string) {
+			boot.Report.Emit(record.Event{Kind: record.Note, Text: OutsideEffect + effect})
+		})
+	}
+	watched := reporting{replica, boot.Report}
+	if len(boot.Disk.Snapshot) == 0 {
+		watched.show() // otherwise Restore will
+	}
+
+	d.Options.Machine, d.Options.MaxRaftState = watched, boot.MaxRaftState
+	kv, err := kvraft.NewServer(boot.Peers, boot.Me, storage, d.Options)
+	if err != nil {
+		panic(err) // the lab never damages a disk
+	}
+	node := nodeOf(kv.Raft(), persister)
+	node.Services, node.Kill = append(node.Services, kv), kv.Kill
+	return kv, node
+}
+
+// DedupPolicy returns the policy in force.
+func (d Design) DedupPolicy() machine.Policy {
+	if d.Policy == nil {
+		return machine.Sessions{}
+	}
+	return d.Policy
+}
+
+// Transport returns what a clerk of this design puts between itself and base.
+func (d Design) Transport(base kvraft.Transport) kvraft.Transport {
+	for _, wrap := range d.Transports {
+		base = wrap(base)
+	}
+	return base
+}
+
+// reporting tells the lab what happens to a state machine.
+type reporting struct {
+	kvraft.StateMachine
+	report lab.Reporter
+}
+
+func (r reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
+	r.report.Applied(index, ShowCommand(request))
+	defer r.show()
+	return r.StateMachine.Apply(index, request)
+}
+
+func (r reporting) Snapshot() (index int, data []byte) {
+	index, data = r.StateMachine.Snapshot()
+	r.report.Emit(record.Event{Kind: record.Snapshot, Index: index})
+	return index, data
+}
+
+func (r reporting) Restore(data []byte) error {
+	if err := r.StateMachine.Restore(data); err != nil {
+		return err
+	}
+	r.report.Installed(r.State().Applied)
+	r.show()
+	return nil
+}
+
+func (r reporting) show() {
+	if r.report.Recording() {
+		r.report.Emit(record.Event{Kind: record.ServiceState, Service: new(ShowService(r.State()))})
+	}
+}

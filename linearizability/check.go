@@ -75,13 +75,13 @@ func (c *checker) check() Result {
 		var harder []*key
 		for _, k := range undecided {
 			c.progress.Key = k.name
-			p, b := c.problem(k), c.budget()
+			p, b, before := c.problem(k), c.budget(), c.meter.steps
 			if briefly {
 				b = b.brief(p)
 			}
 			switch found := p.decide(b); found.verdict {
 			case NotLinearizable:
-				return c.rejection(k, p, found)
+				return c.rejection(k, p, found, c.meter.steps-before)
 			case Linearizable:
 				k.order = indexes(found.order)
 				c.progress.Decided++
@@ -158,11 +158,11 @@ func (c *checker) reportProgress() {
 
 // rejection explains a violation. It has a budget of its own: running out of
 // that makes the explanation longer or vaguer, and leaves the verdict alone.
-func (c *checker) rejection(k *key, p problem, found finding) Result {
+func (c *checker) rejection(k *key, p problem, found finding, took int64) Result {
 	b := c.budget()
 	core := found.core(b.half())
 	wrong := culprit(core)
-	sofar := p.until(core[len(core)-1].deadline)
+	sofar := p.until(wrong.deadline)
 
 	var failed []op
 	for _, i := range k.indexes {
@@ -170,8 +170,9 @@ func (c *checker) rejection(k *key, p problem, found finding) Result {
 			failed = append(failed, o)
 		}
 	}
-	possible, all := sofar.otherAnswers(wrong, b.half())
-	cause := sofar.diagnose(wrong, core, failed, b)
+	each := b.brief(sofar).left() + 2*took // an experiment is about as hard as the verdict was
+	possible, all := sofar.otherAnswers(wrong, b.half(), each)
+	cause := p.diagnose(wrong, core, failed, b, each)
 	if cause.pattern != "" && !indexSet(core)[cause.blamed.index] {
 		core = append(core, cause.blamed)
 	}

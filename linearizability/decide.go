@@ -98,24 +98,14 @@ func (p *problem) settle(order []op) []op {
 	return order
 }
 
-// refuteNear looks for a short stretch with no order among the operations that
-// returned by the instant at which a search got stuck, or were open then.
+// refuteNear looks for a short stretch with no order, that ends at the instant
+// at which a search got stuck.
 func (p problem) refuteNear(stuck int64, b budget) (problem, bool) {
 	returned := p.until(stuck).required()
-	called := problem{ops: p.calledBy(stuck)}.required()
-	candidates := [][]op{returned}
-	if len(called) > len(returned) {
-		candidates = append(candidates, called)
-	}
-	for length := 2; length/2 <= len(called) && b.left() > 0; length *= 2 {
-		for _, ops := range candidates {
-			if len(ops) == 0 {
-				continue
-			}
-			stretch := p.around(ops[max(0, len(ops)-length):])
-			if stretch.refuted(b.quarter()) {
-				return stretch, true
-			}
+	for length := 2; length/2 <= len(returned) && b.left() > 0; length *= 2 {
+		stretch := p.around(returned[max(0, len(returned)-length):])
+		if stretch.refuted(b.quarter()) {
+			return stretch, true
 		}
 	}
 	return problem{}, false

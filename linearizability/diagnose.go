@@ -27,14 +27,18 @@ type diagnosis struct {
 	blamed  op
 }
 
-// diagnose names the pattern by experiment. p ends with the wrong answer, and a
-// pattern fits if supposing it makes p linearizable. If none fits, or two rival
-// ones do, it names none.
-func (p problem) diagnose(wrong op, core, failed []op, b budget) diagnosis {
+// diagnose names the pattern by experiment. A pattern fits if supposing it
+// makes p linearizable, up to the wrong answer and the suspect's own. If none
+// fits, or two rival ones do, it names none.
+func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) diagnosis {
 	var fits []diagnosis
 	suppose := func(pattern Pattern, suspects []op, change func(op) problem) bool {
 		for _, o := range slices.Backward(suspects[max(0, len(suspects)-maxSuspects):]) {
-			if change(o).decide(b.brief(p)).verdict == Linearizable {
+			end := wrong.deadline
+			if !o.optional {
+				end = max(end, o.deadline)
+			}
+			if change(o).until(end).decide(b.atMost(each)).verdict == Linearizable {
 				fits = append(fits, diagnosis{pattern, o})
 				return true
 			}
@@ -43,7 +47,9 @@ func (p problem) diagnose(wrong op, core, failed []op, b budget) diagnosis {
 	}
 
 	// A stale read misses a write too, but needs no write to have gone astray.
-	if !wrong.Input.Kind.reads() || !suppose(StaleRead, []op{wrong}, p.calledFirst) {
+	if p.heldBefore(wrong) {
+		fits = append(fits, diagnosis{StaleRead, wrong})
+	} else if !wrong.Input.Kind.reads() || !suppose(StaleRead, []op{wrong}, p.calledFirst) {
 		suppose(LostWrite, filter(core, func(o op) bool { return o.mayWrite() && o.index != wrong.index }), p.without)
 		suppose(AppliedTwice, p.repeatable(wrong), p.withLateCopy)
 	}
@@ -52,6 +58,15 @@ func (p problem) diagnose(wrong op, core, failed []op, b budget) diagnosis {
 		return diagnosis{}
 	}
 	return fits[0]
+}
+
+// heldBefore spares the experiment when another answer shows that the key held
+// what a read saw, before the read began.
+func (p problem) heldBefore(read op) bool {
+	saw := read.leaves()
+	return read.Input.Kind.reads() && saw.form == exact && slices.ContainsFunc(p.ops, func(o op) bool {
+		return !o.optional && o.deadline < read.call && o.leaves() == saw
+	})
 }
 
 // mayShow reports whether o's answer could hold the effect of w, so many times.
@@ -83,8 +98,8 @@ func (p problem) calledFirst(read op) problem {
 
 // withLateCopy lets o run once more, at any time after its call.
 func (p problem) withLateCopy(o op) problem {
-	o.index, o.optional, o.deadline = -1, true, never
-	return p.with(o)
+	o.index = -1
+	return p.with(o.unanswered())
 }
 
 func (p problem) without(gone op) problem {
@@ -98,12 +113,12 @@ func (p problem) with(o op) problem {
 // otherAnswers returns a few answers that would have been right in place of the
 // wrong one, and whether they are all there are. It turns the operation into a
 // probe, which accepts any answer not yet found, and asks again and again.
-func (p problem) otherAnswers(wrong op, b budget) (answers []Output, all bool) {
+func (p problem) otherAnswers(wrong op, b budget, each int64) (answers []Output, all bool) {
 	const few = 5
-	wrong.anyAnswerBut = &answers
+	wrong.anyAnswerBut, wrong.checked = &answers, false
 	probing := p.without(wrong).with(wrong)
 	for {
-		found := probing.decide(b.brief(p))
+		found := probing.decide(b.atMost(each))
 		if found.verdict != Linearizable || len(answers) == few {
 			slices.SortFunc(answers, func(a, b Output) int {
 				return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(len(a.Value), len(b.Value)),

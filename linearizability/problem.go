@@ -10,31 +10,37 @@ import (
 const never = math.MaxInt64
 
 // op is an operation as the search sees it. A required op runs once between
-// call and deadline, and must give the recorded answer. An optional op runs
-// once in that time or not at all, and its answer is not checked.
+// call and deadline. An optional op runs once in that time or not at all.
 type op struct {
 	*Operation
 	index          int // in the history
 	call, deadline int64
 	optional       bool
+	checked        bool      // if it runs, it must give the recorded answer
 	excused        bool      // may have found any state: see problem.excusing
 	anyAnswerBut   *[]Output // makes the op a probe: see problem.otherAnswers
 }
 
 func newOp(h History, index int) op {
-	o := op{Operation: &h[index], index: index, call: h[index].Call, deadline: h[index].Return}
+	o := op{Operation: &h[index], index: index, call: h[index].Call, deadline: h[index].Return, checked: true}
 	if o.Output.Outcome != OK {
-		o.optional, o.deadline = true, never
+		return o.unanswered()
 	}
+	return o
+}
+
+// unanswered is o as if its client had never heard back.
+func (o op) unanswered() op {
+	o.optional, o.checked, o.deadline = true, false, never
 	return o
 }
 
 // step returns the state after o, or false if o cannot run in state s.
 func (o *op) step(s state) (state, bool) {
-	kind, checked := o.Input.Kind, !o.optional && !o.probes()
+	kind := o.Input.Kind
 	if !kind.overwrites() {
 		switch {
-		case o.excused, s.form == anything && checked:
+		case o.excused, s.form == anything && o.checked:
 			return o.leaves(), true
 		case s.form == anything:
 			return s, true
@@ -46,7 +52,7 @@ func (o *op) step(s state) (state, bool) {
 	if o.probes() {
 		return next, !slices.Contains(*o.anyAnswerBut, answer)
 	}
-	return next, o.optional || o.got(answer)
+	return next, !o.checked || o.got(answer)
 }
 
 func (o *op) probes() bool { return o.anyAnswerBut != nil }
@@ -60,7 +66,7 @@ func (o *op) observes() bool {
 
 // mayWrite reports whether o can change the state.
 func (o *op) mayWrite() bool {
-	return !o.Input.Kind.reads() && (o.optional || o.probes() || o.Output.Refusal == "")
+	return !o.Input.Kind.reads() && (!o.checked || o.Output.Refusal == "")
 }
 
 // problem is one question for the search: can these operations on one key be

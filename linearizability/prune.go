@@ -20,8 +20,8 @@ func (s *search) needless(from *node, m *move) bool {
 
 // merged folds all the values that nobody saw into one state, so that orders
 // which differ only in those are explored once.
-func (s *search) merged(next state) state {
-	if next.form != exact || !s.merges() {
+func (s *search) merged(m *move, next state) state {
+	if next.form != exact || !s.merges(m) {
 		return next
 	}
 	seen, ok := s.seen.find(next.value)
@@ -31,8 +31,8 @@ func (s *search) merged(next state) state {
 	return state{value: seen.value[:len(next.value)]} // equal, and shares the history's memory
 }
 
-func (s *search) merges() bool {
-	return s.seen != nil && (s.seen.probe == nil || s.shield != nil && !s.shield.placed)
+func (s *search) merges(after *move) bool {
+	return s.seen != nil && (s.seen.probe == nil || s.shield != nil && s.shield != after && !s.shield.placed)
 }
 
 // extend returns the node in which m has led to next, unless it is a dead end.
@@ -42,6 +42,12 @@ func (s *search) extend(from *node, m *move, next state) (*node, bool) {
 	}
 	if s.isFree(from, m, next) {
 		from.forced = true
+	}
+
+	owed, kept := s.owedAfter(from, m, next)
+	if !kept {
+		s.result.stuck = max(s.result.stuck, owed.deadline)
+		return nil, false
 	}
 
 	m.placed = true
@@ -63,20 +69,44 @@ func (s *search) extend(from *node, m *move, next state) (*node, bool) {
 	}
 	return &node{
 		position: position{state: next, unobserved: m.optional || from.unobserved && !m.observes()},
-		parent:   from, last: m,
+		parent:   from, last: m, owed: owed,
 		now: max(from.now, m.call), optionals: optionals, due: due, target: target,
 	}, true
 }
 
-// isFree reports whether placing m now can spoil nothing: m only looks, likes
-// what it sees, and leaves no optional operation behind its deadline. Any order
-// that places m later then works as well with m here.
+// owedAfter returns a read that needs the state after m, and false if m puts the
+// value of such a read out of reach for good.
+func (s *search) owedAfter(from *node, m *move, next state) (owed *move, kept bool) {
+	if from.owed != m {
+		owed = from.owed
+	}
+	if owed != nil && next != from.state && m.Input.Kind != Append {
+		return owed, false
+	}
+	for _, read := range []*move{owed, m.reader} {
+		if read != nil && (next.form == unread || !growsTo(next.value, read.saw())) {
+			return read, false
+		}
+	}
+	return calledLater(owed, m.reader), true
+}
+
+// isFree reports whether any order that places m later works as well with m
+// here. That is so if m changes nothing here, is missed by nobody there, and
+// leaves no optional operation behind its deadline.
 func (s *search) isFree(from *node, m *move, next state) bool {
-	if m.mayWrite() || m.excused || m.probes() || next != from.state {
+	if next != from.state || m.excused || m.probes() || m.mayWrite() && (next.form != unread || s.mayBeSeen(m)) {
 		return false
 	}
 	i, _ := slices.BinarySearch(s.deadlines, from.now)
 	return i == len(s.deadlines) || m.call <= s.deadlines[i]
+}
+
+func (s *search) mayBeSeen(write *move) bool {
+	if s.seen.probe != nil && write.deadline >= s.shield.call {
+		return true
+	}
+	return s.seen.lastSeen(write.op, s.budget) >= write.call
 }
 
 func firstUnplaced(moves []*move, from int) int {

@@ -24,6 +24,8 @@ type sightings struct {
 	sorted  []sighting // by value
 	appends bool       // a value can grow, so a prefix of a sighting is seen too
 	probe   *op        // sees whatever there is
+
+	cachedLongest []sighting
 }
 
 // sightings returns nil if the key holds more than text.
@@ -68,9 +70,32 @@ func (s *sightings) find(value string) (sighting, bool) {
 	return sighting{}, false
 }
 
+// lastSeen returns the last instant at which the write's value could have been
+// seen, or else one before its call.
+func (s *sightings) lastSeen(write op, b budget) int64 {
+	if !s.appends {
+		if at, ok := s.find(write.Input.Value); ok {
+			return at.last
+		}
+		return math.MinInt64
+	}
+	for _, at := range s.longest() {
+		if at.last < write.call {
+			break
+		}
+		if !b.spend(cost(at.value)) || strings.Contains(at.value, write.Input.Value) {
+			return at.last
+		}
+	}
+	return math.MinInt64
+}
+
 // longest returns the sightings that are no prefix of another, latest first.
 // Each takes over the instants of its prefixes.
 func (s *sightings) longest() []sighting {
+	if s.cachedLongest != nil {
+		return s.cachedLongest
+	}
 	var longest []sighting
 	for _, next := range s.sorted {
 		if n := len(longest) - 1; n >= 0 && strings.HasPrefix(next.value, longest[n].value) {
@@ -80,6 +105,7 @@ func (s *sightings) longest() []sighting {
 		}
 	}
 	slices.SortStableFunc(longest, func(a, b sighting) int { return cmp.Compare(b.last, a.last) })
+	s.cachedLongest = longest
 	return longest
 }
 
@@ -93,29 +119,10 @@ func (p problem) tightened(b budget) problem {
 	if seen == nil {
 		return p
 	}
-	longest := seen.longest()
-	lastSeen := func(o op) int64 {
-		if !seen.appends {
-			if at, ok := seen.find(o.Input.Value); ok {
-				return at.last
-			}
-			return math.MinInt64
-		}
-		for _, at := range longest {
-			if at.last < o.call {
-				break
-			}
-			if !b.spend(cost(at.value)) || strings.Contains(at.value, o.Input.Value) {
-				return at.last
-			}
-		}
-		return math.MinInt64
-	}
-
 	tight := problem{start: p.start, ops: make([]op, 0, len(p.ops))}
 	for _, o := range p.ops {
 		if o.optional {
-			last := lastSeen(o)
+			last := seen.lastSeen(o, b)
 			if seen.probe != nil {
 				last = max(last, seen.probe.deadline)
 			}
@@ -137,6 +144,7 @@ func cost(value string) int {
 // likeness is equal for optional operations that can stand in for one another.
 type likeness struct {
 	input    Input
+	answer   Output
 	deadline int64
 	unseen   bool
 }
@@ -153,6 +161,9 @@ func (p problem) likenesses() func(op) likeness {
 	}
 	return func(o op) likeness {
 		like := likeness{input: o.Input, deadline: o.deadline}
+		if o.checked {
+			like.answer = o.Output
+		}
 		if o.Input.Kind == PutVersioned && !probed && !read[state{value: o.Input.Value, version: o.Input.Version + 1}] {
 			like.input.Value, like.unseen = "", true
 		}

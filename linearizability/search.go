@@ -28,16 +28,18 @@ type move struct {
 	op
 	placed bool  // it is in the order that the search is extending
 	elder  *move // the previous optional op that is just like it
+	reader *move // a read that cannot do without its effect
 }
 
 // node is a partial order of operations. It is the state that Porcupine holds.
-// Only position takes part in equality: the other fields follow from the set
-// of placed operations, which Porcupine compares itself.
+// Only position takes part in equality: the other fields follow from it and
+// from the set of placed operations, which Porcupine compares itself.
 type node struct {
 	position
 	parent *node
 	last   *move
 
+	owed      *move // a read, not yet placed, that needs what the state holds now
 	now       int64 // the latest call among the placed operations
 	optionals int   // how many of them are optional
 	due       int   // the first of search.required that is not placed
@@ -108,6 +110,7 @@ func newSearch(p problem, allowance int, b budget) *search {
 	slices.Sort(s.deadlines)
 	slices.SortStableFunc(s.required, func(a, b *move) int { return cmp.Compare(a.deadline, b.deadline) })
 	s.ahead = newLookahead(s.moves, s.required)
+	s.traceReads(p.start)
 	return s
 }
 
@@ -162,7 +165,7 @@ func (s *search) step(from *node, m *move) *node {
 	if !ok {
 		return nil
 	}
-	to, ok := s.extend(from, m, s.merged(next))
+	to, ok := s.extend(from, m, s.merged(m, next))
 	if !ok {
 		return nil
 	}
@@ -180,7 +183,7 @@ func (s *search) follow(n *node) {
 	if n.parent == s.at {
 		s.at, n.last.placed = n, true
 		s.memory += s.nodeSize()
-		if !s.merges() {
+		if !s.merges(n.last) {
 			s.memory += int64(len(n.value))
 		}
 		s.result.outOfMemory = s.result.outOfMemory || s.memory > s.budget.memory

@@ -2,6 +2,7 @@ package linearizability
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -11,10 +12,14 @@ import (
 // leaves the core by becoming optional.
 func (f finding) core(b budget) []op {
 	proof := f.proof
-	if stretch, ok := proof.refuteNear(f.stuck, b.brief(proof)); ok {
+	if stretch, ok := proof.refuteNear(f.stuck, b.half()); ok {
 		proof = stretch
 	}
+	// End at the first answer that cannot be right: later ones prove nothing.
 	core := proof.required()
+	first := sort.Search(len(core)-1, func(i int) bool { return proof.until(core[i].deadline).refuted(b.brief(proof)) })
+	core = proof.until(core[first].deadline).required()
+
 	for chunk := (len(core) + 1) / 2; b.left() > 0; chunk = (chunk + 1) / 2 {
 		for at := 0; at < len(core) && b.left() > 0; {
 			rest := slices.Concat(core[:at], core[min(at+chunk, len(core)):])

@@ -60,6 +60,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(checkCommand())
+	root.AddCommand(traceCommand(), checkCommand())
 	return root
 }

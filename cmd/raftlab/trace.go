@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/traces"
+)
+
+func traceCommand() *cobra.Command {
+	trace := &cobra.Command{
+		Use:     "trace",
+		Short:   "Play lessons and scripts on real servers",
+		Example: "  raftlab trace list\n  raftlab trace run balance-110-115",
+		// Without these, cobra would answer a misspelt subcommand with help and success.
+		SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q for trace; did you mean %q?", args[0], near[0])
+			}
+			return fmt.Errorf("unknown command %q for trace; see raftlab trace --help", args[0])
+		},
+	}
+	trace.AddCommand(traceListCommand(), traceRunCommand(), traceShowCommand())
+	return trace
+}
+
+func traceListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the lessons in teaching order",
+		Example: "  raftlab trace list | grep expiry",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			for _, lesson := range traces.Lessons() {
+				fmt.Fprintf(table, "%s\t%s\t%s\n", lesson.Name, lesson.Topic, lesson.Question)
+			}
+			return table.Flush()
+		},
+	}
+}
+
+func traceShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "show NAME",
+		Short:             "Print a lesson's script, to read or to edit",
+		Example:           "  raftlab trace show balance-110-115 > mine.trace",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeLesson,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			lesson, err := traces.Find(args[0])
+			if err != nil {
+				return err
+			}
+			_, err = cmd.OutOrStdout().Write(lesson.Script)
+			return err
+		},
+	}
+}
+
+func traceRunCommand() *cobra.Command {
+	var recordPath string
+	run := &cobra.Command{
+		Use:   "run NAME|FILE",
+		Short: "Play a lesson or a script, narrate it, and check it",
+		Long: "Play a lesson or a script, narrate it, and check it.\n\n" +
+			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
+			"Exits 0 if all went as the script expects, 1 if not, and 2 if it cannot be read.",
+		Example:           "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeLesson,
+		RunE:              func(cmd *cobra.Command, args []string) error { return runTrace(cmd.OutOrStdout(), args[0], recordPath) },
+	}
+	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
+	return run
+}
+
+func runTrace(stdout io.Writer, source, recordPath string) error {
+	if safefile.Same(source, recordPath) {
+		return fmt.Errorf("the record would overwrite the script %s", printable.Line(source))
+	}
+	name, text, err := loadScript(source)
+	if err != nil {
+		return err
+	}
+	played, err := traces.Play(name, text)
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(stdout, traces.Narrate(played)); err != nil {
+		return err
+	}
+	if recordPath != "" {
+		if err := safefile.Write(recordPath, func(w io.Writer) error { return record.Write(w, played) }); err != nil {
+			return err
+		}
+	}
+	switch traces.Verdict(played) {
+	case record.Fail:
+		return exitFailed
+	case record.Inconclusive:
+		return exitInconclusive
+	default:
+		return nil
+	}
+}
+
+// loadScript returns the lesson of that name, or else the file.
+func loadScript(source string) (name string, text []byte, err error) {
+	lesson, noLesson := traces.Find(source)
+	if noLesson == nil {
+		return lesson.Name, lesson.Script, nil
+	}
+	file, err := os.Open(source)
+	if errors.Is(err, fs.ErrNotExist) && source == filepath.Base(source) && filepath.Ext(source) == "" {
+		return "", nil, noLesson
+	}
+	if err == nil {
+		defer file.Close()
+		text, err = io.ReadAll(io.LimitReader(file, traces.MaxScriptBytes+1))
+	}
+	if err != nil {
+		return "", nil, errors.New(printable.Line(err.Error()))
+	}
+	return source, text, nil
+}
+
+func completeLesson(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	var names []cobra.Completion
+	for _, lesson := range traces.Lessons() {
+		names = append(names, cobra.CompletionWithDesc(lesson.Name, lesson.Question))
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}

@@ -24,15 +24,15 @@ func (ck *Clerk) Unfinished() []kvapi.Request {
 	return requests
 }
 
-// Resume carries on with unfinished request q, under the identity that it has,
+// Resume carries on with an unfinished request, under the identity that it has,
 // and returns what [Clerk.Do] would have. When an unfinished request leaves no
 // room for a new one, Do resumes it unasked, and its result is discarded.
-func (ck *Clerk) Resume(ctx context.Context, q int64) (kvapi.Result, error) {
+func (ck *Clerk) Resume(ctx context.Context, request kvapi.Request) (kvapi.Result, error) {
 	ck.mu.Lock()
-	at := slices.IndexFunc(ck.open, func(c *call) bool { return c.request.Seq == q })
+	at := slices.IndexFunc(ck.open, func(c *call) bool { return c.request == request })
 	if at < 0 {
 		ck.mu.Unlock()
-		return kvapi.Result{}, fmt.Errorf("%w: request %d is not open", kvapi.ErrOutcomeUnknown, q)
+		return kvapi.Result{}, fmt.Errorf("%w: request %d of %v is not open", kvapi.ErrOutcomeUnknown, request.Seq, request.Session)
 	}
 	c := ck.open[at]
 	ck.mu.Unlock()

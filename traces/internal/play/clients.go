@@ -80,7 +80,7 @@ func parseRetry(p *parser) action {
 		op := cl.operations[identityOf(unfinished[i])]
 		cl.giveUp(op)
 		cl.run(errand{at: at, op: op}, func(ctx context.Context) error {
-			_, err := clerk.Resume(ctx, unfinished[i].Seq)
+			_, err := clerk.Resume(ctx, unfinished[i])
 			return err
 		})
 	}

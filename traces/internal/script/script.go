@@ -9,8 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/raftlab/raftlab/internal/textfile"
 )
 
 // The limits on a script's text.
@@ -34,7 +33,7 @@ func Split(data []byte) ([]*Line, *Error) {
 	if len(data) > MaxBytes {
 		return nil, &Error{Message: fmt.Sprintf("a script may be at most %d MiB long", MaxBytes>>20)}
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := textfile.Decode(data)
 	if err != nil {
 		return nil, &Error{Message: err.Error()}
 	}

@@ -52,6 +52,32 @@ func TestAWitnessStaysSmallInALongHistory(t *testing.T) {
 	assert.LessOrEqual(t, len(result.Witness), 8)
 }
 
+func TestOneReadAfterManyAppends(t *testing.T) {
+	var appends []Operation
+	var parts []string
+	for i := range 1000 {
+		appends, parts = append(appends, wrote(Append, tagged(i))), append(parts, tagged(i))
+	}
+	for pattern, read := range map[Pattern][]string{
+		LostWrite:    slices.Concat(parts[:500], parts[501:]),
+		AppliedTwice: slices.Concat(parts[:501], parts[500:]),
+	} {
+		result := Check(sequence(append(appends, saw(Get, strings.Join(read, "")))...), Options{})
+		require.Equal(t, NotLinearizable, result.Verdict)
+		assert.Equal(t, pattern, result.Violation.Pattern)
+		assert.Equal(t, []int{0, 500, 1000}, result.Witness, "the first append shows where the value began")
+	}
+}
+
+func TestABalanceThatFallsAmongUnknownDeposits(t *testing.T) {
+	var steps []Operation
+	for i := range int64(100) {
+		steps = append(steps, added(i+1, "").but(Unknown))
+	}
+	result := Check(sequence(append(steps, saw(Get, "500"), saw(Get, "499"))...), Options{Steps: 500_000})
+	assert.Equal(t, []int{100, 101}, result.Witness)
+}
+
 func TestAHundredUnknownAppends(t *testing.T) {
 	same := func(int) string { return "a" }
 	nested := func(i int) string { return strings.Repeat("a", i+1) }

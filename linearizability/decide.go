@@ -111,13 +111,21 @@ func (p problem) refuteNear(stuck int64, b budget) (problem, bool) {
 	return problem{}, false
 }
 
-// refuted reports whether p was shown, within the budget, to have no order.
+// refuted reports whether p was shown, within the budget, to have no order. The
+// subsets of many optional operations are what makes that hard, so it first
+// tries two easier problems in which they play less of a part.
 func (p problem) refuted(b budget) bool {
-	const manyOptional = 8
-	if p.countOptional() >= manyOptional {
-		if easier, ok := p.excusing(); ok && easier.search(0, b.half()).verdict == NotLinearizable {
-			return true
-		}
+	const many = 8
+	hasNoOrder := func(p problem, b budget) bool { return p.search(unlimited, b).verdict == NotLinearizable }
+	if p.countOptional() < many {
+		return hasNoOrder(p, b)
 	}
-	return p.search(unlimited, b).verdict == NotLinearizable
+	if easier, ok := p.excusing(); ok && hasNoOrder(easier, b.quarter()) {
+		return true
+	}
+	if p.start.form == exact && hasNoOrder(problem{state{form: anything}, p.ops}, b.quarter()) {
+		return true
+	}
+	firmer, possible := p.requiringWhatWasRead(b)
+	return !possible || hasNoOrder(firmer, b)
 }

@@ -60,13 +60,13 @@ func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) dia
 	return fits[0]
 }
 
-// heldBefore spares the experiment when another answer shows that the key held
-// what a read saw, before the read began.
+// heldBefore spares the experiment when the key is known to have held what a
+// read saw, before the read began.
 func (p problem) heldBefore(read op) bool {
 	saw := read.leaves()
-	return read.Input.Kind.reads() && saw.form == exact && slices.ContainsFunc(p.ops, func(o op) bool {
+	return read.Input.Kind.reads() && saw.form == exact && (saw == p.start || slices.ContainsFunc(p.ops, func(o op) bool {
 		return !o.optional && o.deadline < read.call && o.leaves() == saw
-	})
+	}))
 }
 
 // mayShow reports whether o's answer could hold the effect of w, so many times.

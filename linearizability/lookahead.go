@@ -55,6 +55,19 @@ func risesTo(value, later string) bool {
 	return value == later || fromNumber && toNumber && from <= to
 }
 
+// spoiledBy returns the next target, if the append would put it out of reach on
+// a key with no overwrites. It spares building the value, which may be long.
+func (l lookahead) spoiledBy(appending *move, from *node) *move {
+	if from.form != exact || from.target == len(l.targets) || len(l.overwrites) > 0 {
+		return nil
+	}
+	target := l.targets[from.target]
+	if want := target.Output.Value; len(from.value) <= len(want) && growsTo(appending.Input.Value, want[len(from.value):]) {
+		return nil
+	}
+	return target
+}
+
 // canReach reports whether target can still get its answer from state s.
 func (l lookahead) canReach(target *move, s state, b budget) bool {
 	want := target.Output.Value

@@ -118,6 +118,8 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 					refuted++
 					require.False(t, legal, "seed %d: %v", seed, h)
 				}
+				firmer, possible := p.requiringWhatWasRead(c.budget())
+				require.Equal(t, legal, possible && firmer.search(unlimited, c.budget()).verdict == Linearizable, "seed %d: %v", seed, h)
 				if easier, ok := p.excusing(); ok && legal {
 					require.Equal(t, Linearizable, easier.search(0, c.budget()).verdict, "seed %d: %v", seed, h)
 				}

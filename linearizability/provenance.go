@@ -36,9 +36,10 @@ func (v *vocabulary) eachPrefix(text string, visit func(length int, writers []*m
 
 // traceReads sets move.reader. If a value can be spelled in one way only, each
 // write that alone supplies a part of it must run, and stay, until that read.
-func (s *search) traceReads(start state) {
+// It returns false if some value cannot be spelled at all.
+func (s *search) traceReads(start state) (spellable bool) {
 	if s.seen == nil || start.form != exact {
-		return
+		return true
 	}
 	var overwrites, appends vocabulary
 	for i := range s.moves {
@@ -49,10 +50,8 @@ func (s *search) traceReads(start state) {
 			overwrites.add(m)
 		}
 	}
-	if overwrites.writers == nil {
-		return // nothing can be undone, and the lookahead does as well
-	}
 
+	spellable = true
 	var spellings []spelling
 	for _, read := range s.required {
 		if !read.observes() || read.probes() || read.excused {
@@ -60,15 +59,33 @@ func (s *search) traceReads(start state) {
 		}
 		value := read.saw()
 		if !s.budget.spend(1 + len(value)/8*len(appends.lengths)) {
-			return
+			break
 		}
 		spellings = spell(value, start.value, overwrites, appends, spellings[:0])
+		spellable = spellable && spellings[len(value)].ways > 0
 		for end := len(value); end >= 0 && spellings[end].ways == 1; end = spellings[end].from {
 			if writers := spellings[end].writers; len(writers) == 1 && writers[0] != read {
 				writers[0].reader = calledLater(writers[0].reader, read)
 			}
 		}
 	}
+	return spellable
+}
+
+// requiringWhatWasRead returns the same problem, with each optional append that
+// a read cannot do without made required. It returns false if it finds on the
+// way that there is no order.
+func (p problem) requiringWhatWasRead(b budget) (firmer problem, possible bool) {
+	s := newSearch(p, unlimited, b)
+	possible = s.traceReads(p.start)
+	firmer = problem{p.start, slices.Clone(p.ops)}
+	for i, m := range s.moves {
+		if o := &firmer.ops[i]; o.optional && o.Input.Kind == Append && m.reader != nil {
+			o.optional, o.deadline = false, min(o.deadline, m.reader.deadline)
+			possible = possible && o.call <= o.deadline
+		}
+	}
+	return firmer, possible
 }
 
 // spelling says how a prefix of a value can have come about.

@@ -137,7 +137,7 @@ func (p problem) tightened(b budget) problem {
 
 // cost is the number of steps charged for one pass over a value.
 func cost(value string) int {
-	const bytesPerStep = 256
+	const bytesPerStep = 512
 	return 1 + len(value)/bytesPerStep
 }
 

@@ -137,11 +137,16 @@ func (v *Violation) answers() (seen, possible string) {
 		return kind.answer(answer, focus)
 	}
 
+	const room = 100
 	var words []string
 	for _, answer := range v.Possible {
-		words = append(words, word(answer))
+		if len(strings.Join(words, ", ")) < room {
+			words = append(words, word(answer))
+		}
 	}
 	switch {
+	case len(words) < len(v.Possible):
+		words = append(words, "and others")
 	case len(words) == 0 && v.PossibleIsComplete:
 		words = append(words, "no answer at all")
 	case len(words) == 0:

@@ -76,6 +76,9 @@ func (p problem) search(allowance int, b budget) finding {
 	if len(s.required) == 0 {
 		return finding{verdict: Linearizable}
 	}
+	if len(s.ahead.targets) == 0 || len(s.ahead.overwrites) > 0 { // or else the lookahead does as well
+		s.traceReads(p.start)
+	}
 	s.result.stuck = s.required[0].deadline
 	// Even a search that never backtracks keeps a node for each operation.
 	s.result.outOfMemory = int64(len(s.required))*s.nodeSize() > b.memory
@@ -110,7 +113,6 @@ func newSearch(p problem, allowance int, b budget) *search {
 	slices.Sort(s.deadlines)
 	slices.SortStableFunc(s.required, func(a, b *move) int { return cmp.Compare(a.deadline, b.deadline) })
 	s.ahead = newLookahead(s.moves, s.required)
-	s.traceReads(p.start)
 	return s
 }
 
@@ -159,6 +161,10 @@ func (s *search) step(from *node, m *move) *node {
 		return nil
 	}
 	if m.Input.Kind == Append {
+		if target := s.ahead.spoiledBy(m, from); target != nil {
+			s.result.stuck = max(s.result.stuck, target.deadline)
+			return nil
+		}
 		s.budget.spend(cost(from.value) - 1)
 	}
 	next, ok := m.step(from.state)

@@ -23,7 +23,7 @@ func (f finding) core(b budget) []op {
 	for chunk := (len(core) + 1) / 2; b.left() > 0; chunk = (chunk + 1) / 2 {
 		for at := 0; at < len(core) && b.left() > 0; {
 			rest := slices.Concat(core[:at], core[min(at+chunk, len(core)):])
-			if len(rest) > 0 && proof.around(rest).refuted(b.brief(proof).quarter()) {
+			if len(rest) > 0 && proof.around(rest).refuted(b.brief(proof)) {
 				core = rest
 			} else {
 				at += chunk

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -99,6 +100,10 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 }
 
 func (f checkFlags) judge(cmd *cobra.Command, path string) (report witness.Report, err error) {
+	// Most of the heap is the history, which stays: it needs no room to double.
+	const gcPercent = 50
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+
 	if f.initial == "nil" {
 		f.initial = ""
 	}

@@ -95,7 +95,7 @@ func (b *builder) complete(e entry, kind linearizability.Kind, typ string) error
 	o.Return = b.clock
 	switch typ {
 	case "ok":
-		if e.value.shape == null {
+		if e.value.shape == null && (kind == linearizability.Read || kind == linearizability.Get) {
 			b.nilReads[o.Call] = true
 		}
 		return e.answer(o, kind)

@@ -10,9 +10,9 @@ import (
 // Format is a way to write a report.
 type Format struct {
 	Name string
-	// single formats are for a site that grades one student at a time.
-	single bool
-	write  func(io.Writer, *Report) error
+	// ForStudent formats are for a site that grades one student at a time, and shows them the result.
+	ForStudent bool
+	write      func(io.Writer, *Report) error
 }
 
 var formats = []Format{
@@ -44,7 +44,7 @@ func FindFormat(name string) (Format, error) {
 
 // Fits says whether the format can hold so many submissions. Ask before grading them.
 func (f Format) Fits(submissions int) error {
-	if f.single && submissions != 1 {
+	if f.ForStudent && submissions != 1 {
 		return fmt.Errorf("the format %s holds one submission, not %d", f.Name, submissions)
 	}
 	return nil

@@ -30,17 +30,18 @@ func writeText(w io.Writer, r *Report) error {
 
 func writeSubmission(out io.Writer, s *Submission) {
 	fmt.Fprintln(out, printable.Line(s.Name+": "+s.headline()))
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	width := 0
 	for _, stage := range s.Stages {
-		fmt.Fprintf(table, "  %s\t%s", printable.Line(stage.Name), stage.Status)
-		if tests := s.TestsOf(stage.Name); stage.Status != Skipped {
-			fmt.Fprintf(table, "\t%v/%v\t%d of %d tests", stage.Score, stage.MaxScore, count(tests, Pass), len(tests)-count(tests, Skipped))
-		} else {
-			fmt.Fprint(table, "\t\t")
-		}
-		fmt.Fprintln(table)
+		width = max(width, len(stage.Name))
 	}
-	_ = table.Flush() // out keeps the error
+	for _, stage := range s.Stages {
+		line := fmt.Sprintf("  %-*s  %-12s", width, stage.Name, stage.Status)
+		if tests := s.TestsOf(stage.Name); stage.Status != Skipped {
+			points := fmt.Sprintf("%v/%v", stage.Score, stage.MaxScore)
+			line += fmt.Sprintf("  %8s  %d of %d tests", points, count(tests, Pass), len(tests)-count(tests, Skipped))
+		}
+		fmt.Fprintln(out, printable.Line(strings.TrimRight(line, " ")))
+	}
 
 	// What stops the code from building or starting stops many tests at once.
 	var told []string

@@ -1,0 +1,189 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const sampleFile = "testdata/report-v1.json"
+
+func sample(t *testing.T) *Report {
+	t.Helper()
+	r, err := Read(sampleFile)
+	require.NoError(t, err)
+	return r
+}
+
+func written(t *testing.T, name string, r *Report) string {
+	t.Helper()
+	format, err := FindFormat(name)
+	require.NoError(t, err)
+	var out strings.Builder
+	require.NoError(t, format.Write(&out, r))
+	return out.String()
+}
+
+func saved(t *testing.T, text string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "report.json")
+	require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
+	return file
+}
+
+func TestTheSampleComesBackUnchanged(t *testing.T) {
+	want, err := os.ReadFile(sampleFile)
+	require.NoError(t, err)
+	assert.JSONEq(t, string(want), written(t, "json", sample(t)))
+
+	fromWindows, err := Read(saved(t, "\ufeff"+strings.ReplaceAll(string(want), "\n", "\r\n")))
+	require.NoError(t, err)
+	assert.Equal(t, sample(t), fromWindows)
+}
+
+func TestReadRefuses(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"version": 2, "submissions": "new"}`:                             "of version 2",
+		"{\n\"version\": 1,\n\"submissions\": [}":                          "report.json:3:",
+		"{\"version\": 1,\n\"submissions\": [{\"score\": \"A\"}]}":         "report.json:2:",
+		`{"score": 10, "tests": []}`:                                       `lacks "version"`,
+		`{"version": 1, "submissions": [{"name": "a", "status": "okay"}]}`: "no known status",
+		``: "report.json:1:",
+	} {
+		_, err := Read(saved(t, text))
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestText(t *testing.T) {
+	assert.Equal(t, `ann: fail, 7.5/30 (MIT 2023-24, in src/raft; 54 simulated seconds)
+  elections  fail            7.5/15  1 of 2 tests
+  kv         error             0/15  0 of 1 tests
+  sessions   skipped
+
+FAIL elections/restart (seed 2)
+  Election Safety (§5.2): n1 and n2 both lead term 3
+      1.206s  n3 restarts
+  This test makes faults that the course's own network does not.
+  replay: raftlab replay /class/ann --test elections/restart --seed 2
+
+ERROR kv/basic, and every test that needs the same code
+  it does not build: src/kvraft/server.go:9:2: undefined: x
+  replay: raftlab replay /class/ann --test kv/basic --seed 1
+
+WARN elections/first: labgob: the field Entry.term is not exported
+
+FLAG src/raft/util.go:4 imports unsafe
+
+Note: data races were not looked for.
+`, written(t, "text", sample(t)))
+}
+
+func TestAStudentsTextStaysText(t *testing.T) {
+	const name, cause = `=SUM(A1), "bo" <b>`, "Panic: \x1b[2J]]></failure>\n::error::x"
+	r := sample(t)
+	r.Submissions[0].Name, r.Submissions[0].Cause, r.Submissions[0].Tests[1].Cause = name, cause, cause
+
+	for _, format := range FormatNames() {
+		assert.NotContains(t, written(t, format, r), "\x1b", format)
+	}
+	assert.NotContains(t, written(t, "classroom", r), "::")
+
+	rows, err := csv.NewReader(strings.NewReader(written(t, "csv", r))).ReadAll()
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{
+		{"name", "status", "score", "max_score", "elections", "kv", "sessions", "layout", "flags", "cause", "replay"},
+		{"'" + name, "fail", "7.5", "30", "7.5", "0", "", "MIT 2023-24", "src/raft/util.go:4 imports unsafe",
+			`Panic: \x1b[2J]]></failure>`, "raftlab replay /class/ann --test elections/restart --seed 2"},
+	}, rows)
+
+	var document junitSuites
+	require.NoError(t, xml.Unmarshal([]byte(written(t, "junit", r)), &document))
+	suite := document.Suites[0]
+	assert.Equal(t, name, suite.Name)
+	assert.Equal(t, []int{4, 1, 1, 1}, []int{suite.Tests, suite.Failures, suite.Errors, suite.Skipped})
+	assert.Equal(t, `Panic: \x1b[2J]]></failure>`, suite.Cases[1].Failure.Message)
+}
+
+func TestGradescope(t *testing.T) {
+	var results gradescopeResults
+	require.NoError(t, json.Unmarshal([]byte(written(t, "gradescope", sample(t))), &results))
+	assert.Equal(t, "7.5", results.Score.String())
+	require.Len(t, results.Tests, 4)
+	assert.Equal(t, []string{"passed", "failed", "failed"}, []string{results.Tests[0].Status, results.Tests[1].Status, results.Tests[2].Status})
+	assert.Contains(t, results.Tests[1].Output, "replay: raftlab replay")
+	assert.Equal(t, "hidden", results.Tests[3].Visibility)
+	assert.Contains(t, results.Tests[3].Output, "imports unsafe")
+}
+
+func TestClassroom(t *testing.T) {
+	var result classroomResult
+	require.NoError(t, json.Unmarshal([]byte(written(t, "classroom", sample(t))), &result))
+	assert.Equal(t, Fail, result.Status)
+	require.Len(t, result.Tests, 2)
+	// The reporter adds up the tests' scores.
+	assert.Equal(t, "7.5/30", result.Tests[0].Score.Plus(result.Tests[1].Score).String()+"/"+result.MaxScore.String())
+	assert.Contains(t, result.Tests[0].Message, "both lead term 3")
+}
+
+func TestASitesFormatHoldsOneSubmission(t *testing.T) {
+	format, err := FindFormat("Gradescope")
+	require.NoError(t, err)
+	require.ErrorContains(t, format.Fits(2), "one submission, not 2")
+	_, err = FindFormat("yaml")
+	require.ErrorContains(t, err, "text, json, csv, junit, gradescope, classroom")
+}
+
+func TestMerge(t *testing.T) {
+	shard := func(name string, index int, change func(*Report)) string {
+		r := sample(t)
+		r.Submissions[0].Name, r.Shard = name, Shard{index, 2, "class"}
+		if change != nil {
+			change(r)
+		}
+		return saved(t, written(t, "json", r))
+	}
+	first, second := shard("ann", 1, nil), shard("bob", 2, nil)
+
+	merged, err := Merge(second, first)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ann", "bob"}, []string{merged.Submissions[0].Name, merged.Submissions[1].Name})
+	assert.Zero(t, merged.Shard)
+	assert.Len(t, merged.Caveats, 1)
+
+	for want, files := range map[string][]string{
+		"shard 2/2 is missing": {first},
+		`"ann" is in both`:     {first, second, first},
+		"graded differently":   {first, shard("bob", 2, func(r *Report) { r.Settings.Seed++ })},
+		"another list":         {first, shard("bob", 2, func(r *Report) { r.Shard.Class = "larger" })},
+	} {
+		_, err := Merge(files...)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestShardsShareOutAClass(t *testing.T) {
+	graded := make([]int, 7)
+	for _, text := range []string{"1/3", "2/3", " 3 / 3"} {
+		shard, err := ParseShard(text)
+		require.NoError(t, err)
+		for place := range graded {
+			if shard.Holds(place) {
+				graded[place]++
+			}
+		}
+	}
+	assert.Equal(t, []int{1, 1, 1, 1, 1, 1, 1}, graded)
+
+	for _, bad := range []string{"0/3", "4/3", "3", "a/b", "1/0"} {
+		_, err := ParseShard(bad)
+		assert.ErrorContains(t, err, "from 1 to N")
+	}
+}

@@ -14,7 +14,16 @@ type Implementation struct {
 	Raft  func(Boot) Node // a bare Raft, with the lab as its service
 	KV    func(Boot) Node // a key/value server and the Raft under it
 	Clerk func(ClerkBoot) Clerk
+	// RSM is a server that replicates any state machine, where a course has that layer.
+	RSM func(Boot, StateMachine) Node
 	Contract
+}
+
+// StateMachine is what an RSM replicates. Its types are the course's.
+type StateMachine interface {
+	DoOp(request any) (result any)
+	Snapshot() []byte
+	Restore(snapshot []byte)
 }
 
 // Contract is what the author was asked to build, where courses differ.
@@ -63,6 +72,9 @@ type Node struct {
 	Snapshot  func(index int, snapshot []byte)
 	// CondInstall is for APIs in which a service asks before it adopts a snapshot.
 	CondInstall func(term, index int, snapshot []byte) bool
+
+	// Only an RSM has Submit, which waits until request has run, or may never.
+	Submit func(request any) (result any, ok bool)
 
 	// Inspect is optional. It shows Raft's state in the record; no check uses it.
 	Inspect func() record.Raft

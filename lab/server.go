@@ -82,6 +82,18 @@ func (s *Server) Restart() {
 	s.boot(record.Restart, "restarts")
 }
 
+// Go runs work in a goroutine of the server's, which must be up, and does not
+// wait. Once work has returned, then runs in the script's goroutine, unless the
+// server has crashed in between.
+func (s *Server) Go(work, then func()) {
+	l := s.life
+	s.cluster.spawn(l.owner, work, func() {
+		if !l.halted.Load() {
+			then()
+		}
+	})
+}
+
 // SlowApplies makes the service of a bare Raft pause before each read of
 // applyCh, until the server next crashes.
 func (s *Server) SlowApplies(pause time.Duration) {

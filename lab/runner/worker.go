@@ -47,6 +47,7 @@ type Worker struct {
 
 // Job is one run of one scenario.
 type Job struct {
+	// Scenario may be empty, to see only whether the program gets past its init functions.
 	Scenario string
 	Seed     uint64
 	// Skip leaves out some of the run's faults and operations, numbered from
@@ -64,7 +65,9 @@ type Outcome struct {
 	wire.Verdict
 	// Crashed says that the process died or was stopped before its scenario ended.
 	Crashed bool
-	Record  *record.Record
+	// Exhausted says that it was stopped for having used up its time.
+	Exhausted bool
+	Record    *record.Record
 	// CPU is the processor time that the run took.
 	CPU time.Duration
 }
@@ -103,6 +106,7 @@ func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
 		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, limited.Err() != nil, w.Code)
 	}
 	outcome.Crashed = outcome.Digest == ""
+	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
 	// A race is the likelier cause of whatever else went wrong.
 	if race := diagnoseRace(stderr.String(), w.Code); race != nil {
 		outcome.Status, outcome.Cause = record.Fail, race

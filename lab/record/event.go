@@ -147,6 +147,7 @@ const (
 	Warn         Status = "warn" // tolerated, but worth knowing
 	Fail         Status = "fail"
 	Inconclusive Status = "inconclusive"
+	Skipped      Status = "skipped" // the implementation has no such part
 )
 
 // Check is the result of holding a run to one rule.

@@ -1,0 +1,159 @@
+package scenario
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab"
+)
+
+// caller stands in for a clerk, so that it can send any (s, q, command),
+// including those that no good clerk would.
+type caller struct {
+	*run
+	client *lab.Client
+	ids    []kvapi.SessionID // every id that it has been given
+	// bank is a session of the caller's own, to look at the store and fill the log.
+	bank    kvapi.SessionID
+	bankSeq int64
+	// upsets makes the cluster suffer something between any two requests.
+	upsets bool
+	// resent says that an earlier attempt at the last request may have run.
+	resent bool
+}
+
+// script makes a scenario of play. With upsets, every rule of the contract is
+// also a test of what the snapshot holds.
+func script(upsets bool, play func(*caller)) func(*run) {
+	return func(r *run) {
+		c := &caller{run: r, client: r.NewClient("c1")}
+		c.bank = c.register(0)
+		c.upsets = upsets
+		play(c)
+	}
+}
+
+// attempt sends one request to one server, and does not wait. The reply has no
+// code until one has come.
+func (c *caller) attempt(to *server, request kvapi.Request) (reply *kvapi.Reply, returned *bool) {
+	reply, returned = new(kvapi.Reply), new(bool)
+	var got kvapi.Reply
+	c.client.Go(func() { c.client.Ends[to.Index].Call(kvapi.SubmitRPC, &request, &got) }, func() { *reply, *returned = got, true })
+	return reply, returned
+}
+
+// submit resends a request to the leader until the state machine has answered.
+func (c *caller) submit(request kvapi.Request) kvapi.Reply {
+	watch, deadline := c.Watch(c.Servers...), c.Now()+patience
+	for c.resent = false; c.Now() < deadline; c.resent = true {
+		reply, returned := c.attempt(c.elected(), request)
+		c.Await(timeout, func() bool { return *returned })
+		switch reply.Code {
+		case "", kvapi.NotLeader, kvapi.LeadershipLost, kvapi.Timeout:
+			c.Advance(heartbeat)
+		default:
+			return *reply
+		}
+	}
+	c.Fail(watch.Stalled(fmt.Sprintf("Submit gave no final answer to %v", request)))
+	return kvapi.Reply{}
+}
+
+// expect submits a request, and holds the answer to the contract; why is the rule.
+func (c *caller) expect(request kvapi.Request, want kvapi.Reply, why string) {
+	if c.upsets {
+		c.move(c.upset)
+	}
+	got := c.submit(request)
+	c.Note("%v is answered %s", request, describe(got))
+	// An attempt that ends a session may be the second to try.
+	if ends := request.Command.Op == kvapi.Expire || request.Command.Op == kvapi.Close; ends && c.resent && got.Code == kvapi.SessionExpired {
+		return
+	}
+	if got.Code != want.Code || got.Code == kvapi.OK && got.Result != want.Result {
+		c.Fail(sessionRules.Broken(nil, "%v is answered %s, and should be answered %s\n%s", request, describe(got), describe(want), why))
+	}
+}
+
+func describe(reply kvapi.Reply) string {
+	if reply.Code == kvapi.OK && reply.Result != (kvapi.Result{}) {
+		return reply.Result.String()
+	}
+	return string(reply.Code)
+}
+
+func (c *caller) register(window int) kvapi.SessionID {
+	if c.upsets {
+		c.move(c.upset)
+	}
+	request := kvapi.Request{Command: kvapi.Command{Op: kvapi.Register}, Window: window}
+	reply := c.submit(request)
+	if reply.Code != kvapi.OK || reply.Session == 0 {
+		c.Fail(sessionRules.Broken(nil, "%v is answered %s with session %d, and should be answered OK with an id other than 0",
+			request, reply.Code, reply.Session))
+	}
+	for _, id := range c.ids {
+		if id == reply.Session {
+			c.Fail(sessionRules.Broken(nil, "%v hands out %v a second time\nan id is never used again, so the allocator is replicated state and belongs in the snapshot",
+				request, id))
+		}
+	}
+	c.ids = append(c.ids, reply.Session)
+	c.Note("%v is answered %v", request, reply.Session)
+	return reply.Session
+}
+
+// byBank makes the next request of the caller's own session.
+func (c *caller) byBank(command kvapi.Command) kvapi.Request {
+	c.bankSeq++
+	return at(c.bank, c.bankSeq, command)
+}
+
+// balanceIs reads the key that the scripts work on.
+func (c *caller) balanceIs(want, why string) {
+	c.expect(c.byBank(kvapi.Command{Op: kvapi.Get, Key: account}), value(want), why)
+}
+
+// upset has the servers take snapshots, and then makes them depend on them.
+func (c *caller) upset(dice *rand.Rand) {
+	if !oneIn(dice, 3) {
+		return
+	}
+	for range pastSnapshot / 4 {
+		c.submit(c.byBank(kvapi.Command{Op: kvapi.Put, Key: "filler", Value: fmt.Sprintf("%064d", c.bankSeq)}))
+	}
+	if oneIn(dice, 3) {
+		c.elected().Restart()
+	} else {
+		c.restartAll()
+	}
+}
+
+// The words in which scripts are written.
+
+const account = "balance"
+
+func at(s kvapi.SessionID, q int64, command kvapi.Command) kvapi.Request {
+	return kvapi.Request{Session: s, Seq: q, Command: command}
+}
+
+func about(s kvapi.SessionID, op kvapi.Op) kvapi.Request { return at(s, 0, kvapi.Command{Op: op}) }
+
+func acking(acked int64, request kvapi.Request) kvapi.Request {
+	request.Acked = acked
+	return request
+}
+
+func add(n int64) kvapi.Command { return kvapi.Command{Op: kvapi.Add, Key: account, Amount: n} }
+func withdraw(n int64) kvapi.Command {
+	return kvapi.Command{Op: kvapi.Withdraw, Key: account, Amount: n}
+}
+func put(v string) kvapi.Command { return kvapi.Command{Op: kvapi.Put, Key: account, Value: v} }
+
+func value(v string) kvapi.Reply       { return kvapi.Reply{Code: kvapi.OK, Result: kvapi.Result{Value: v}} }
+func code(code kvapi.Code) kvapi.Reply { return kvapi.Reply{Code: code} }
+
+func refusal(why kvapi.Refusal) kvapi.Reply {
+	return kvapi.Reply{Code: kvapi.OK, Result: kvapi.Result{Refusal: why}}
+}

@@ -1,0 +1,167 @@
+package scenario
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+func electionScenarios() []Scenario {
+	return []Scenario{
+		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", play: firstLeader},
+		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, play: newLeader},
+		{Name: "no-quorum", About: "half the servers or fewer elect nobody", servers: []int{4}, play: noQuorum},
+		{Name: "many-cuts", About: "any four of seven servers elect a leader", servers: []int{7}, play: manyCuts},
+		{
+			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",
+			Beyond: true, play: func(r *run) { secondVote(r, func(*server) { r.Advance(pick(r.dice, roundTrip, heartbeat/2)) }) },
+		},
+		{Name: "late-votes", About: "a vote counts only in the term it was given for", servers: []int{3, 5}, play: lateVotes},
+		{
+			Name: "random", About: "one leader a term under any mix of network faults",
+			Runs: 2, Beyond: true, servers: anySize, scheduling: jostled, play: randomElections,
+		},
+	}
+}
+
+func firstLeader(r *run) {
+	const idle, tooMany = 10 * time.Second, 5
+	leader, _ := r.settled()
+	if leader.Term() < 1 {
+		r.Fail(stableLeader.Broken([]string{leader.Name}, "%s leads term %d; the first election is for term 1", leader.Name, leader.Term()))
+	}
+
+	r.step("nothing goes wrong for %v", idle)
+	term, changes := leader.Term(), 0
+	r.Await(idle, func() bool {
+		if leader := r.Leader(); leader != nil && leader.Term() > term {
+			term = leader.Term()
+			changes++
+		}
+		return false
+	})
+	check := stableLeader.Broken(nil, "%d new leaders in %v on a perfect network: heartbeats must reach each follower, and reset its timer, before it times out",
+		changes, idle)
+	if changes >= tooMany {
+		r.Fail(check)
+	} else if changes > 0 {
+		r.Warn(check)
+	}
+	r.elected()
+}
+
+func newLeader(r *run) {
+	first := r.elected()
+	r.step("the leader is cut off")
+	r.split(first)
+	r.elected(r.except(first)...)
+
+	r.step("it returns")
+	r.Heal()
+	r.must(r.Servers, "the old leader did not step down", func() bool {
+		leader := r.leaderOf(r.Servers...)
+		return leader != nil && (leader == first || !first.Leads())
+	})
+
+	r.step("nobody can reach anybody")
+	r.only(r.Servers[0])
+	r.mustNotElect(timeout, r.Servers...)
+
+	r.step("two servers, and then all three, can talk again")
+	pair := shuffled(r.dice, r.Servers)[:2]
+	r.only(pair...)
+	r.elected(pair...)
+	r.Heal()
+	r.elected()
+}
+
+func noQuorum(r *run) {
+	_, followers := r.settled()
+	r.step("the four split two and two")
+	r.split(followers[:2]...)
+	r.mustNotElect(3*timeout, r.Servers...)
+	r.Heal()
+	r.elected()
+}
+
+func manyCuts(r *run) {
+	r.elected()
+	for range 9 {
+		r.move(func(dice *rand.Rand) {
+			group := shuffled(dice, r.Servers)[:4+dice.IntN(3)]
+			r.only(group...)
+			r.elected(group...)
+		})
+	}
+	r.Heal()
+	r.elected()
+}
+
+// secondVote has two candidates stand in one term, unknown to each other, and
+// asks the third server for its vote twice. Between the two requests, something
+// befalls the voter that must not make it forget.
+func secondVote(r *run, between func(voter *server)) {
+	r.rounds(4, "two candidates of one term ask the same voter", func(*rand.Rand) bool {
+		defer r.restore()
+		voter, rivals := r.settled()
+		a, b, old := rivals[0], rivals[1], voter.Term()
+
+		// A request that is sent in the old term is a pre-vote, and may pass.
+		termOf := map[*labrpc.Packet]int{}
+		r.Partition([]string{a.Name}, []string{b.Name})
+		defer r.intercept(labrpc.Drop, requests, from(voter))()
+		defer r.intercept(labrpc.Hold, requests, func(p *labrpc.Packet) bool {
+			sender := r.Server(p.From)
+			termOf[p] = sender.Term()
+			return sender.Term() > old && !sender.Leads()
+		})()
+		asking := func(s *server) []*labrpc.Packet {
+			return r.held(from(s), func(p *labrpc.Packet) bool { return termOf[p] == a.Term() })
+		}
+		if !r.Await(2*timeout, func() bool { return len(asking(a)) > 0 && len(asking(b)) > 0 }) {
+			return false
+		}
+
+		second := asking(b)
+		r.deliverLate(asking(a)...)
+		between(voter)
+		r.deliverLate(second...)
+		r.Advance(roundTrip)
+		return true
+	})
+	r.elected()
+}
+
+func lateVotes(r *run) {
+	r.rounds(4, "votes reach a candidate that has moved on to a term which another leads", func(*rand.Rand) bool {
+		defer r.restore()
+		_, followers := r.settled()
+		candidate, others := followers[0], r.except(followers[0])
+		old := candidate.Term()
+
+		r.step("%s asks for votes, and the answers are held", candidate.Name)
+		silence := r.intercept(labrpc.Drop, requests, from(others...))
+		stopHolding := r.intercept(labrpc.Hold, replies, to(candidate), func(*labrpc.Packet) bool { return candidate.Term() > old })
+		asked := r.Await(2*timeout, func() bool { return len(r.held()) >= len(others) })
+		silence()
+		stopHolding()
+
+		r.split(candidate)
+		votedIn := candidate.Term()
+		sameTerm := asked && r.Await(2*timeout, func() bool {
+			leader := r.Leader(others...)
+			return leader != nil && leader.Term() > votedIn && candidate.Term() >= leader.Term()
+		})
+		r.deliverLate(r.held()...)
+		r.Advance(roundTrip)
+		return sameTerm
+	})
+	r.elected()
+}
+
+func randomElections(r *run) {
+	r.elected()
+	r.mix(mixture{moves: 40, beyond: true, meanwhile: func(group []*server) { r.elected(group...) }})
+	r.elected()
+}

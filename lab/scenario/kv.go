@@ -1,0 +1,326 @@
+package scenario
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/labrpc"
+	lin "github.com/raftlab/raftlab/linearizability"
+)
+
+const (
+	// maxRaftState is the size of Raft state at which a server should take a snapshot.
+	maxRaftState = 1000
+	// pastSnapshot is enough writes for the leanest log to outgrow that.
+	pastSnapshot = 60
+)
+
+func kvScenarios() []Scenario {
+	five := []int{5}
+	return []Scenario{
+		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken unasked", servers: five, play: onStore(oneClient)},
+		{Name: "speed", About: "an operation does not wait for the next heartbeat", scheduling: plain, play: onStore(quickWrites)},
+		{
+			Name: "concurrent", About: "several clients at once see one order of events",
+			Race: true, scheduling: jostled, play: trial{clerks: 5}.play,
+		},
+		{Name: "lossy", About: "a request that is resent takes effect once", servers: five, play: trial{clerks: 5, lossy: true}.play},
+		{Name: "minority", About: "a majority serves clients, and a deposed leader does not", servers: five, Runs: 2, play: onStore(minority)},
+		{Name: "partitions", About: "clients get on as the servers split this way and that", servers: five, play: trial{clerks: 5, partitions: true}.play},
+		{Name: "restarts", About: "nothing is lost or repeated when all servers crash", servers: five, play: trial{clerks: 5, crashes: true}.play},
+		{
+			Name: "everything", About: "loss, partitions and crashes together, with many clients",
+			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true}.play,
+		},
+		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, even under a new leader", Race: true, play: onStore(lostReply(0))},
+		{Name: "slow-commit", About: "an entry commits long after its handler has given up", play: onStore(slowCommit)},
+		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, play: onStore(lateRequests)},
+		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 2, play: onStore(frozenLeader)},
+		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
+	}
+}
+
+func kvSnapshotScenarios() []Scenario {
+	five := []int{5}
+	scenarios := []Scenario{
+		{Name: "install", About: "a server far behind catches up by snapshot, and then makes a majority", play: onStore(storeCatchUp)},
+		{Name: "size", About: "the log and the snapshot both stay small", play: onStore(smallSnapshots)},
+		{Name: "speed", About: "snapshots do not slow operations down", scheduling: plain, play: onStore(quickWrites)},
+		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, play: trial{clerks: 3, crashes: true, trimmed: true}.play},
+		{Name: "many-clients", About: "the same with twenty clients", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.play},
+		{Name: "lossy", About: "the same while messages are lost", servers: five, play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.play},
+		{
+			Name: "everything", About: "loss, partitions, crashes and snapshots together",
+			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true, trimmed: true}.play,
+		},
+		{Name: "lost-reply", About: "a resent write is still known after a snapshot and a restart", play: onStore(lostReply(pastSnapshot))},
+		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
+	}
+	for i := range scenarios {
+		scenarios[i].maxRaftState = maxRaftState
+	}
+	return scenarios
+}
+
+func oneClient(s *store) {
+	c := s.newClerk()
+	c.complete(s.read("k0"))
+	for range 10 {
+		key := pick(s.dice, "k0", "k1")
+		c.complete(pick(s.dice, s.write, s.write, s.overwrite)(key))
+		c.complete(s.read(key))
+	}
+	c.fill(pastSnapshot)
+	for _, server := range s.Servers {
+		if size := len(server.Disk().Snapshot); size > 0 {
+			s.Fail(compaction.Broken([]string{server.Name}, "%s has saved a snapshot of %d bytes, although maxraftstate is -1", server.Name, size))
+		}
+	}
+}
+
+func quickWrites(s *store) {
+	// The course allows a third of a 100 ms heartbeat, on a network that takes no time.
+	const writes, budget = 100, 100*time.Millisecond/3 + roundTrip
+	c := s.newClerk()
+	c.complete(s.read("k0"))
+	began := s.Now()
+	for range writes {
+		c.complete(s.write("k0"))
+	}
+	if mean := (s.Now() - began) / writes; mean > budget {
+		s.Fail(speed.Broken(nil, "a write takes %v on average, and the budget is %v: Start should send at once, and no loop should poll",
+			mean.Round(time.Millisecond), budget.Round(time.Millisecond)))
+	}
+}
+
+// trial is a workload under the course's own faults.
+type trial struct {
+	clerks                     int
+	lossy, partitions, crashes bool
+	trimmed                    bool // the log must stay small
+}
+
+func (t trial) play(r *run) {
+	const rounds, operations = 3, 120
+	onStore(func(s *store) {
+		if t.lossy {
+			s.setFaults(labrpc.Unreliable())
+		}
+		s.janitor.complete(s.read("k0"))
+		w := workload{clerks: t.clerks, operations: operations / t.clerks}
+		if t.partitions || t.crashes {
+			w.over = rounds * timeout
+		}
+		s.startWorkload(w)
+		for range rounds {
+			s.move(func(dice *rand.Rand) { t.round(s, dice) })
+		}
+		s.Heal()
+		s.drain()
+		if t.trimmed {
+			s.mustBeTrimmed(8 * maxRaftState)
+		}
+	})(r)
+}
+
+func (t trial) round(s *store, dice *rand.Rand) {
+	if t.partitions {
+		for range 2 {
+			majority := shuffled(dice, s.Servers)[:s.majority()]
+			s.split(majority...)
+			s.Advance(upTo(dice, time.Second))
+			s.serves(majority)
+		}
+	}
+	if t.crashes {
+		s.Advance(time.Second + upTo(dice, time.Second))
+		s.Heal()
+		s.restartAll()
+		s.serves(s.Servers)
+	}
+}
+
+func minority(s *store) {
+	reader, writers := s.newClerk(), []*clerk{s.newClerk(), s.newClerk(), s.newClerk()}
+	for _, c := range append(writers, reader) {
+		c.complete(s.write("k0"))
+	}
+	leader, followers := s.settled()
+	few, many := []*server{leader, followers[0]}, followers[1:]
+
+	s.step("the leader is left in a minority, with four clients")
+	s.sides(few, append(writers, reader)...)
+	var stranded []*lab.Operation
+	for i, c := range writers {
+		stranded = append(stranded, c.start(s.write([]string{"k1", "k2", "k3"}[i])))
+	}
+	s.janitor.complete(s.write("k0"), many...)
+	stranded = append(stranded, reader.start(s.read("k0")))
+	s.Advance(time.Second)
+	s.janitor.fill(10, many...) // over the indexes of the stranded entries
+
+	for _, op := range stranded {
+		if op.Returned {
+			s.Fail(lab.Rule{Name: majorityCommit.Name, Section: lab.Linearizability.Section}.Broken([]string{leader.Name, op.Client.Name},
+				"%s got %v for %v, although it can reach only %s and %s, and that is no majority",
+				op.Client.Name, op.Output, op.Input, leader.Name, followers[0].Name))
+		}
+	}
+}
+
+// lostReply lets a write run and loses the answer. Before the clerk gets
+// through again, the key and the cluster move on.
+func lostReply(filler int) func(*store) {
+	return func(s *store) {
+		c := s.newClerk()
+		upsets := []func(){
+			func() {},
+			func() { s.elected().Restart() },
+			s.restartAll,
+		}
+		for _, upset := range upsets {
+			s.rounds(1, "a write runs, and its reply is lost", func(dice *rand.Rand) bool {
+				c.complete(s.read("k0"))
+				s.janitor.complete(s.read("k0"))
+				deaf := s.intercept(labrpc.Drop, on(labrpc.Link{To: c.Name}))
+				op := c.start(pick(dice, s.write, s.write, s.overwrite)("k0"))
+				s.Advance(heartbeat)
+				s.Cut(linksBetween(c.Name, s.Servers)...)
+				deaf()
+
+				s.janitor.complete(s.read("k0"))
+				s.janitor.complete(s.write("k0"))
+				s.janitor.fill(filler)
+				upset()
+				s.Heal()
+				s.mustReturn(op)
+				s.janitor.complete(s.read("k0"))
+				return true
+			})
+		}
+	}
+}
+
+func slowCommit(s *store) {
+	c := s.newClerk()
+	s.rounds(2, "the followers' answers are held for seconds while a client waits", func(*rand.Rand) bool {
+		c.complete(s.read("k0"))
+		leader, _ := s.settled()
+		stop := s.intercept(labrpc.Hold, replies, to(leader))
+		op := c.start(s.write("k0"))
+		s.Advance(timeout + heartbeat)
+		stop()
+		waited := !op.Returned
+		s.deliverLate(s.held()...)
+		s.mustReturn(op)
+		return waited
+	})
+}
+
+func lateRequests(s *store) {
+	c := s.newClerk()
+	c.complete(s.read("k0"))
+	if s.impl.Versioned { // its clerk may assume that this never happens
+		s.rounds(1, "a request is slow, but arrives only once", func(*rand.Rand) bool {
+			stop := s.intercept(labrpc.Hold, on(labrpc.Link{From: c.Name}))
+			op := c.start(s.write("k0"))
+			s.janitor.complete(s.write("k0"))
+			stop()
+			s.deliverLate(s.held()...)
+			s.mustReturn(op)
+			return true
+		})
+		return
+	}
+	s.rounds(2, "copies of a client's requests arrive with them, and again after later ones", func(dice *rand.Rand) bool {
+		stop := s.intercept(labrpc.Duplicate, on(labrpc.Link{From: c.Name}))
+		c.complete(s.write("k0"))
+		stop()
+		stop = s.intercept(labrpc.HoldCopy, on(labrpc.Link{From: c.Name}))
+		for _, write := range []func(string) lin.Input{s.overwrite, s.write, s.write} {
+			c.complete(write("k0"))
+		}
+		stop()
+		c.complete(s.read("k0"))
+		for _, p := range shuffled(dice, s.held()) {
+			s.deliverLate(p)
+			s.Advance(heartbeat / 2)
+			s.janitor.complete(s.read("k0"))
+		}
+		c.complete(s.write("k0"))
+		return true
+	})
+}
+
+func frozenLeader(s *store) {
+	reader := s.newClerk()
+	s.rounds(2, "a deposed leader gets a read, and then the answers to its old heartbeats", func(*rand.Rand) bool {
+		s.Heal()
+		s.janitor.complete(s.write("k0"))
+		leader, followers := s.settled()
+		reader.complete(s.read("k0"))
+		stop := s.intercept(labrpc.Hold, replies, to(leader))
+		s.Await(heartbeat, func() bool { return len(s.held()) >= len(followers) })
+		stop()
+
+		s.sides([]*server{leader}, reader)
+		s.janitor.complete(s.write("k0"), followers...)
+		op := reader.start(s.read("k0"))
+		s.Advance(roundTrip)
+		fired := leader.Leads() && len(s.held()) > 0
+		s.deliverLate(s.held()...)
+		s.Advance(heartbeat)
+		s.Heal()
+		s.drain()
+		return fired && op.Returned
+	})
+}
+
+func randomStore(choose func(*rand.Rand, string) lin.Input) func(*store) {
+	return func(s *store) {
+		const moves = 30
+		s.janitor.complete(s.read("k0"))
+		clerks := 2 + s.dice.IntN(4)
+		s.startWorkload(workload{clerks: clerks, operations: 100 / clerks, over: moves * heartbeat / 2, choose: choose})
+		s.mix(mixture{moves: moves, crashes: true, beyond: true, meanwhile: s.serves})
+	}
+}
+
+func storeCatchUp(s *store) {
+	c := s.newClerk()
+	c.complete(s.write("k0"))
+	leader, followers := s.settled()
+	behind := followers[0]
+
+	s.step("%s misses %d writes", behind.Name, pastSnapshot)
+	s.sides([]*server{behind})
+	c.complete(s.write("k1"), leader, followers[1])
+	c.fill(pastSnapshot, leader, followers[1])
+
+	s.step("the majority now needs it")
+	s.sides([]*server{followers[1]})
+	c.complete(s.write("k0"), leader, behind)
+	s.mustBeTrimmed(8 * maxRaftState)
+
+	s.step("it is made to lead, so that clients see its state")
+	if s.tryToElect(campaign, behind, followers[1]) {
+		s.sides([]*server{leader})
+	}
+}
+
+func smallSnapshots(s *store) {
+	const limit = 500
+	c := s.janitor // each client may take room in the snapshot
+	for range 100 {
+		c.complete(s.overwrite("k0"))
+		c.complete(s.read("k0"))
+	}
+	s.mustBeTrimmed(8 * maxRaftState)
+	for _, server := range s.Servers {
+		if size := len(server.Disk().Snapshot); size == 0 || size > limit {
+			s.Fail(compaction.Broken([]string{server.Name}, "the snapshot of %s has %d bytes; for one short value and one client it should have 1 to %d",
+				server.Name, size, limit))
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package scenario
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/labrpc"
+	lin "github.com/raftlab/raftlab/linearizability"
+)
+
+// The rules of the contract, as a failure quotes them.
+const (
+	runsOnce    = "the next request of a session runs, once"
+	savedResult = "a retry gets the saved result: it neither runs again nor is recomputed"
+	noEffect    = "a retry or a refused attempt changes nothing"
+)
+
+func sessionScenarios() []Scenario {
+	return []Scenario{
+		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(false, balance110115)},
+		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", play: script(false, appendLostResponse)},
+		{Name: "table", About: "each row of the session table gets its answer", play: script(false, sessionTable)},
+		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(false, savedResults)},
+		{
+			Name: "recovery", About: "all of that holds across snapshots and restarts", maxRaftState: maxRaftState, Runs: 2,
+			play: script(true, func(c *caller) { sessionTable(c); savedResults(c) }),
+		},
+		{Name: "cancelled-call", About: "a clerk that gives up says that the outcome is unknown, and can go on", play: onStore(cancelledCall)},
+		{
+			Name: "random", About: "balances are linearizable under any mix of faults", maxRaftState: maxRaftState,
+			Runs: 2, Beyond: true, servers: anySize, play: onStore(randomStore(banking)),
+		},
+	}
+}
+
+func expiryScenarios() []Scenario {
+	return []Scenario{
+		{Name: "expire", About: "an expired session is gone, whole and for good", play: script(false, expiry)},
+		{Name: "recovery", About: "it stays gone across snapshots and restarts", maxRaftState: maxRaftState, Runs: 3, play: script(true, expiry)},
+	}
+}
+
+func windowScenarios() []Scenario {
+	return []Scenario{
+		{Name: "table", About: "requests in a window run in any order, once each", play: script(false, windowTable)},
+		{Name: "recovery", About: "results and watermark survive snapshots and restarts", maxRaftState: maxRaftState, Runs: 3, play: script(true, windowTable)},
+	}
+}
+
+// runUnanswered has a request committed and applied, and loses the reply.
+func (c *caller) runUnanswered(request kvapi.Request) {
+	leader, _ := c.settled()
+	c.Net.DropNextReply(labrpc.Link{To: c.client.Name})
+	_, returned := c.attempt(leader, request)
+	c.must(c.Servers, "Submit did not return", func() bool { return *returned })
+	c.Note("%v is sent to %s, and the reply is lost", request, leader.Name)
+}
+
+func balance110115(c *caller) {
+	c.expect(c.byBank(put("100")), value(""), runsOnce)
+	s := c.register(0)
+	c.runUnanswered(at(s, 1, add(10)))
+
+	c.step("the leader changes")
+	old := c.elected()
+	c.split(old)
+	c.elected(c.except(old)...)
+	c.Heal()
+
+	c.expect(at(s, 1, add(10)), value("110"), savedResult)
+	c.expect(at(s, 2, add(5)), value("115"), runsOnce)
+	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "an attempt below the last completed number gets neither its own result nor the newer one")
+	c.balanceIs("115", noEffect)
+}
+
+func appendLostResponse(c *caller) {
+	request := at(c.register(0), 1, kvapi.Command{Op: kvapi.Append, Key: account, Value: "A"})
+	c.runUnanswered(request)
+	c.expect(request, value(""), savedResult)
+	c.balanceIs("A", noEffect)
+}
+
+func sessionTable(c *caller) {
+	c.expect(c.byBank(put("100")), value(""), runsOnce)
+	s, other := c.register(0), c.register(0)
+	const unknown = kvapi.SessionID(1 << 40)
+
+	c.expect(at(unknown, 1, add(1)), code(kvapi.SessionExpired), "a session that is not live is refused, and never registered implicitly")
+	c.expect(at(s, 0, add(1)), code(kvapi.Malformed), "sequence numbers start at 1")
+	c.expect(at(s, 1, kvapi.Command{Op: "no-such-operation"}), code(kvapi.Malformed), "a request that fails Validate is refused")
+	c.expect(at(s, 2, add(5)), code(kvapi.SequenceGap), "request 2 cannot run before request 1")
+	c.expect(at(s, 1, add(10)), value("110"), runsOnce)
+	c.expect(at(s, 1, add(10)), value("110"), savedResult)
+	c.expect(at(s, 1, add(11)), code(kvapi.IdentityConflict), "the whole command is saved, and another under the same number is refused")
+	c.expect(at(other, 1, add(10)), value("120"), "each session numbers its own requests")
+	c.expect(at(s, 3, add(1)), code(kvapi.SequenceGap), "request 3 cannot run before request 2")
+	c.expect(at(s, 2, add(5)), value("125"), "a gap speaks for one attempt only: the request runs once its turn has come")
+	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "only the last result is kept, and the newer one is no answer to the older request")
+	c.balanceIs("125", noEffect)
+	c.register(0)
+}
+
+func savedResults(c *caller) {
+	c.expect(c.byBank(put("100")), value(""), runsOnce)
+	s := c.register(0)
+	get := kvapi.Command{Op: kvapi.Get, Key: account}
+
+	c.expect(at(s, 1, withdraw(10)), value("90"), runsOnce)
+	c.expect(c.byBank(withdraw(15)), value("75"), runsOnce)
+	c.expect(at(s, 1, withdraw(10)), value("90"), savedResult)
+
+	c.expect(at(s, 2, withdraw(80)), refusal(kvapi.InsufficientFunds), "a balance does not go below 0")
+	c.expect(c.byBank(add(25)), value("100"), runsOnce)
+	c.expect(at(s, 2, withdraw(80)), refusal(kvapi.InsufficientFunds), "a refusal is a result, and is saved like any other")
+
+	c.expect(at(s, 3, add(math.MaxInt64)), refusal(kvapi.Overflow), "a balance fits an int64")
+	c.expect(at(s, 4, get), value("100"), noEffect)
+	c.expect(c.byBank(put("many")), value(""), runsOnce)
+	c.expect(at(s, 4, get), value("100"), savedResult)
+	c.expect(at(s, 5, add(1)), refusal(kvapi.NotANumber), "a value that is no number is not a balance")
+	c.balanceIs("many", noEffect)
+}
+
+func cancelledCall(s *store) {
+	c := s.newClerk()
+	for _, lost := range []labrpc.Link{{To: c.Name}, {From: c.Name}} {
+		s.rounds(1, "a call is cancelled while its attempts or their replies are being lost", func(*rand.Rand) bool {
+			c.complete(lin.Input{Kind: lin.Add, Key: account, Amount: 100})
+			stop := s.intercept(labrpc.Drop, on(lost))
+			ctx, cancel := context.WithTimeout(s.Context(), 2*heartbeat)
+			defer cancel()
+			op := c.begin(ctx, lin.Input{Kind: lin.Add, Key: account, Amount: 10}, nil)
+			s.must(s.Servers, "Do did not return when its context was done", func() bool { return op.Returned })
+			stop()
+			if op.Output.Outcome != lin.Unknown {
+				s.Fail(sessionRules.Broken([]string{c.Name}, "%s sent %v and got no reply, yet reports the outcome %q\n"+
+					"once an attempt has left, the error of Do must wrap ErrOutcomeUnknown", c.Name, op.Input, op.Output.Outcome))
+			}
+			c.complete(lin.Input{Kind: lin.Add, Key: account, Amount: 1})
+			return true
+		})
+	}
+}
+
+func banking(dice *rand.Rand, key string) lin.Input {
+	input := lin.Input{Kind: pick(dice, lin.Add, lin.Add, lin.Withdraw, lin.Get), Key: key}
+	if input.Kind != lin.Get {
+		input.Amount = 1 + dice.Int64N(1000)
+	}
+	return input
+}
+
+func expiry(c *caller) {
+	const gone = "an expired session is refused, whatever the request: its outcome is unknown"
+	s, kept := c.register(0), c.register(0)
+	c.expect(at(s, 1, add(10)), value("10"), runsOnce)
+	c.expect(at(kept, 1, add(5)), value("15"), runsOnce)
+	c.expect(about(s, kvapi.KeepAlive), value(""), "a live session may be kept alive")
+
+	stale := about(s, kvapi.Expire)
+	stale.IdleSince = 1
+	c.expect(stale, code(kvapi.SessionActive), "an Expire that has not seen the session's latest use does nothing")
+	c.expect(at(s, 1, add(10)), value("10"), "a keep-alive uses no sequence number, and changes no saved result")
+
+	c.expect(about(s, kvapi.Expire), value(""), "an Expire with no IdleSince deletes the session")
+	c.expect(at(s, 1, add(10)), code(kvapi.SessionExpired), gone)
+	c.expect(at(s, 2, add(10)), code(kvapi.SessionExpired), gone)
+	c.expect(about(s, kvapi.KeepAlive), code(kvapi.SessionExpired), "a keep-alive does not bring a session back")
+	c.expect(at(kept, 1, add(5)), value("15"), "other sessions are untouched")
+
+	last := c.register(0)
+	c.expect(about(last, kvapi.Close), value(""), "a client may close its session")
+	c.expect(at(last, 1, add(1)), code(kvapi.SessionExpired), gone)
+	c.register(0) // with an id that is not the closed one's
+	c.balanceIs("15", noEffect)
+}
+
+func windowTable(c *caller) {
+	s := c.register(3)
+	c.expect(at(s, 2, add(20)), value("20"), "request 2 may run before request 1")
+	c.expect(at(s, 1, add(1)), value("21"), "that 2 has run says nothing about 1")
+	c.expect(at(s, 2, add(20)), value("20"), savedResult)
+	c.expect(at(s, 1, add(1)), value("21"), savedResult)
+	c.expect(at(s, 2, add(21)), code(kvapi.IdentityConflict), "another command under a saved number is refused")
+	c.expect(at(s, 4, add(4000)), code(kvapi.SequenceGap), "a request more than the window above the watermark is refused")
+
+	c.expect(acking(1, at(s, 4, add(4000))), value("4021"), "a request first raises the watermark to what it acknowledges")
+	c.expect(at(s, 1, add(1)), code(kvapi.ResultForgotten), "at or below the watermark the result is gone, and the request does not run again")
+	c.expect(at(s, 2, add(20)), value("20"), "results above the watermark are kept")
+	c.expect(at(s, 3, add(300)), value("4321"), runsOnce)
+	c.expect(acking(4, at(s, 7, add(0))), value("4321"), "the window moves with the watermark")
+	c.expect(acking(2, at(s, 3, add(300))), code(kvapi.ResultForgotten), "an old attempt does not lower the watermark")
+	c.balanceIs("4321", noEffect)
+}

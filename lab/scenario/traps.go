@@ -1,0 +1,185 @@
+package scenario
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+// The schedules in this file each lead a cluster to one spot where a plausible
+// Raft loses a committed entry. Chance alone seldom gets there.
+
+// campaign is how long a chosen candidate gets. It needs luck with the timers.
+const campaign = 15 * time.Second
+
+// level brings all logs level, under a leader that everyone follows.
+func (r *run) level() (leader *server, followers []*server) {
+	r.converge()
+	return r.settled()
+}
+
+func staleCandidate(r *run) {
+	r.rounds(2, "a server that missed a commit stands for election", func(*rand.Rand) bool {
+		old, followers := r.level()
+		r.split(old)
+		r.propose(old, 6) // a longer log, but of an older term
+		r.agree(followers...)
+		if r.tryToElect(3*timeout, old, followers[0]) {
+			r.agree(old, followers[0])
+		}
+
+		leader, followers := r.level()
+		r.split(followers[0]) // the same term, but a shorter log
+		r.agree(leader, followers[1])
+		if r.tryToElect(3*timeout, followers[0], followers[1]) {
+			r.agree(followers...)
+		}
+		return true
+	})
+	r.converge()
+}
+
+func figure8(r *run) {
+	r.rounds(2, "an old entry reaches a majority while a rival holds a newer one at its index", func(*rand.Rand) bool {
+		holder, followers := r.level()
+		rival, voter := followers[0], followers[1]
+
+		r.step("%s takes an entry that reaches nobody", holder.Name)
+		r.only(holder)
+		r.propose(holder, 1)
+
+		r.step("%s is elected, and takes another at that index", rival.Name)
+		if !r.tryToElect(campaign, rival, voter) {
+			return false
+		}
+		r.only(rival)
+		r.propose(rival, 1)
+
+		r.step("%s is elected again, and copies its old entry to %s", holder.Name, voter.Name)
+		if !r.tryToElect(campaign, holder, voter) {
+			return false
+		}
+		r.Advance(4 * heartbeat)
+
+		r.step("%s, whose entry is newer, may still be elected and overwrite it", rival.Name)
+		r.only(rival, voter)
+		r.agree(rival, voter)
+		return true
+	})
+	r.converge()
+}
+
+func lateAcks(r *run) {
+	for _, late := range []bool{true, false} {
+		r.rounds(2, "a leader is elected again after a follower acknowledged entries that are now gone", func(*rand.Rand) bool {
+			leader, followers := r.level()
+			witness, others := followers[0], followers[1:]
+
+			r.step("only %s gets the next entries", witness.Name)
+			r.only(leader, witness)
+			stop := func() {}
+			if late {
+				stop = r.intercept(labrpc.Hold, replies, from(witness))
+			}
+			r.propose(leader, 8)
+			r.Advance(heartbeat)
+			stop()
+
+			r.step("another leader overwrites them on %s", leader.Name)
+			r.only(others...)
+			r.agree(others...)
+			r.only(r.except(witness)...)
+			r.agree(r.except(witness)...)
+			if !leader.Leads() && !r.tryToElect(campaign, leader, others...) {
+				return false
+			}
+
+			r.step("%s leads again, and a new entry reaches %s alone", leader.Name, others[0].Name)
+			r.only(leader, others[0])
+			p := r.propose(leader, 1)
+			r.deliverLate(r.held()...)
+			r.mustNotCommit(p, 2*heartbeat, leader, others[0])
+			return p.Accepted
+		})
+	}
+	r.converge()
+}
+
+func lateAppends(r *run) {
+	r.rounds(3, "a follower gets the leader's requests in order, and then again in reverse", func(*rand.Rand) bool {
+		leader, followers := r.level()
+		follower := followers[0]
+		r.only(leader, follower)
+
+		// A leader that waits for each answer gets it. Others get a head start,
+		// so that the follower does not learn what is committed.
+		stop := r.intercept(labrpc.HoldCopy, requests, from(leader))
+		stopHolding := r.intercept(labrpc.Hold, replies, to(leader))
+		var last *lab.Proposal
+		for range 3 {
+			sent := len(r.held(replies))
+			last = r.propose(leader, 1)
+			if !r.Await(heartbeat, func() bool { return len(r.held(replies)) > sent }) {
+				r.Net.Release(r.held(replies)...)
+				r.Await(heartbeat, func() bool { return len(r.held(replies)) > 0 })
+			}
+		}
+		stop()
+		stopHolding()
+
+		r.only(followers...)
+		r.deliverLate(r.held(replies)...)
+		copies := r.held(requests)
+		slices.Reverse(copies)
+		r.deliverLate(copies...)
+		r.Await(heartbeat/2, last.Committed)
+		committed := last.Committed()
+		r.agree(followers...)
+		return committed
+	})
+	r.converge()
+}
+
+func ackOfLess(r *run) {
+	r.rounds(2, "the leader's log grows while an acknowledgement is on its way", func(*rand.Rand) bool {
+		leader, _ := r.level()
+		stop := r.intercept(labrpc.Hold, replies, to(leader))
+		r.propose(leader, 1)
+		acked := r.Await(heartbeat, func() bool { return len(r.held()) >= 2 })
+		stop()
+
+		r.only(leader)
+		p := r.propose(leader, 2)
+		r.deliverLate(r.held()...)
+		r.mustNotCommit(p, heartbeat, leader)
+		return acked
+	})
+	r.converge()
+}
+
+func deposedMidStart(r *run) {
+	r.rounds(6, "a leader hears of a new term just as Start is called", func(dice *rand.Rand) bool {
+		old, followers := r.level()
+		r.Note("all traffic of %s is held", old.Name)
+		stopIn, stopOut := r.intercept(labrpc.Hold, to(old)), r.intercept(labrpc.Hold, from(old))
+		r.propose(old, 1)
+		r.agree(followers...)
+		stopIn()
+		stopOut()
+
+		leading := old.Leads()
+		for range 4 {
+			old.Propose()
+		}
+		r.deliverBurst(shuffled(dice, r.held())...)
+		for range 4 {
+			old.Propose()
+		}
+		r.Advance(roundTrip)
+		return leading
+	})
+	r.converge()
+}

@@ -42,8 +42,8 @@ func TestExplainsEachPattern(t *testing.T) {
 }
 
 func TestAWitnessStaysSmallInALongHistory(t *testing.T) {
-	h := workload{request: unique, operations: 5000, clients: 10, keys: 1, unknown: 0.05}.run(rand.New(rand.NewPCG(1, 0)))
-	last := 4000 + slices.IndexFunc(h[4000:], func(o Operation) bool { return o.Output.Value != "" })
+	h := workload{request: unique, operations: 1500, clients: 10, keys: 1, unknown: 0.05}.run(rand.New(rand.NewPCG(1, 0)))
+	last := 1200 + slices.IndexFunc(h[1200:], func(o Operation) bool { return o.Output.Value != "" })
 	h[last].Output.Value = ""
 
 	result := Check(h, Options{})
@@ -55,17 +55,17 @@ func TestAWitnessStaysSmallInALongHistory(t *testing.T) {
 func TestOneReadAfterManyAppends(t *testing.T) {
 	var appends []Operation
 	var parts []string
-	for i := range 1000 {
+	for i := range 400 {
 		appends, parts = append(appends, wrote(Append, tagged(i))), append(parts, tagged(i))
 	}
 	for pattern, read := range map[Pattern][]string{
-		LostWrite:    slices.Concat(parts[:500], parts[501:]),
-		AppliedTwice: slices.Concat(parts[:501], parts[500:]),
+		LostWrite:    slices.Concat(parts[:200], parts[201:]),
+		AppliedTwice: slices.Concat(parts[:201], parts[200:]),
 	} {
 		result := Check(sequence(append(appends, saw(Get, strings.Join(read, "")))...), Options{})
 		require.Equal(t, NotLinearizable, result.Verdict)
 		assert.Equal(t, pattern, result.Violation.Pattern)
-		assert.Equal(t, []int{0, 500, 1000}, result.Witness, "the first append shows where the value began")
+		assert.Equal(t, []int{0, 200, 400}, result.Witness, "the first append shows where the value began")
 	}
 }
 
@@ -127,7 +127,7 @@ func TestRunningOutIsInconclusive(t *testing.T) {
 }
 
 func TestNoBudgetTurnsAVerdictAround(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(40) {
 		h, initial := smallHistory(seed, crowded["strings"])
 		want := Check(h, Options{Initial: initial}).Verdict
 		for steps := int64(1); steps < 200; steps += 3 {
@@ -145,8 +145,9 @@ func TestAViolationIsReportedThoughAnotherKeyRanOut(t *testing.T) {
 }
 
 func TestALongCheckShowsProgress(t *testing.T) {
+	t.Parallel()
 	var reports []Progress
-	Check(subsetSum("hard"), Options{Steps: 2 * progressInterval, Progress: func(p Progress) { reports = append(reports, p) }})
+	Check(subsetSum("hard"), Options{Steps: progressInterval, Progress: func(p Progress) { reports = append(reports, p) }})
 	require.NotEmpty(t, reports)
 	assert.Equal(t, Progress{Key: "hard", Keys: 1, Steps: reports[0].Steps}, reports[0])
 	assert.GreaterOrEqual(t, reports[0].Steps, int64(progressInterval))

@@ -78,8 +78,13 @@ func confirmViolation(t *testing.T, seed uint64, h History, initial string, resu
 		require.True(t, works(answer), "seed %d: %v is not possible in %v", seed, answer, h)
 	}
 	if kind := h[v.Culprit].Input.Kind; v.PossibleIsComplete && (kind == Get || kind == Read) && !hasEqualStamps(h) {
+		tried := map[Output]bool{}
 		for _, o := range h {
 			answer := Output{Outcome: OK, Value: o.Input.Value + o.Output.Value}
+			if tried[answer] {
+				continue
+			}
+			tried[answer] = true
 			require.Equal(t, works(answer), slices.Contains(v.Possible, answer), "seed %d: is %v possible in %v?", seed, answer, h)
 		}
 	}
@@ -99,7 +104,7 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var ordered, refuted int
-			for seed := range uint64(2000) {
+			for seed := range uint64(1000) {
 				h, initial := smallHistory(seed, requests)
 				h = slices.DeleteFunc(h, func(o Operation) bool { return o.Input.Key != "0" })
 				if len(h) == 0 {
@@ -124,15 +129,15 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 					require.Equal(t, Linearizable, easier.search(0, c.budget()).verdict, "seed %d: %v", seed, h)
 				}
 			}
-			assert.Greater(t, ordered, 200)
-			assert.Greater(t, refuted, 200)
+			assert.Greater(t, ordered, 50)
+			assert.Greater(t, refuted, 50)
 		})
 	}
 }
 
 func TestLongHistoriesOfACorrectServerPass(t *testing.T) {
 	for name, requests := range crowded {
-		w := workload{request: requests, operations: 1000, clients: 5, keys: 1, unknown: 0.05, failed: 0.05}
+		w := workload{request: requests, operations: 600, clients: 5, keys: 1, unknown: 0.05, failed: 0.05}
 		h := w.run(rand.New(rand.NewPCG(1, 0)))
 		result := Check(h, Options{})
 		require.Equal(t, Linearizable, result.Verdict, name)

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/linearizability/historyfile"
 )
 
@@ -84,6 +86,26 @@ func TestCheckWritesAPageButNeverOverItsInput(t *testing.T) {
 	status, output = runCheck(t, "", "-", "--html", filepath.Join(page, "below-a-file.html"))
 	assert.Equal(t, 2, status)
 	assert.Contains(t, output, "cannot write")
+}
+
+func TestCheckReadsOurOwnRecords(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.jsonl")
+	var saved strings.Builder
+	require.NoError(t, record.Write(&saved, &record.Record{Events: []record.Event{
+		{Kind: record.Call, Node: "alice", Op: 1, Input: &linearizability.Input{Kind: linearizability.Add, Key: "till", Amount: 10}},
+		{Kind: record.Return, Node: "alice", Op: 1, Output: &linearizability.Output{Outcome: linearizability.OK, Value: "20"}},
+		{Kind: record.End},
+	}}))
+	whole := saved.String()
+	for text, want := range map[string]string{
+		whole:                "applied twice on key till: saw 20; possible: 10",
+		"\uFEFF" + whole:     "applied twice on key till: saw 20; possible: 10",
+		whole[:len(whole)-5]: "run.jsonl:4: the record is cut off",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		_, output := runCheck(t, "", path)
+		assert.Contains(t, output, want)
+	}
 }
 
 func TestCheckRefusesAHugeFileUnread(t *testing.T) {

@@ -22,6 +22,8 @@ type ednReader struct {
 	size int   // bytes read since the current entry began
 	err  error // the first one; io.EOF at the end
 	word []byte
+
+	afterCR bool
 }
 
 // peek returns the next byte, or false at the end or after an error.
@@ -44,9 +46,10 @@ func (r *ednReader) next() (byte, bool) {
 		return 0, false
 	}
 	var c byte
-	if c, r.err = r.in.ReadByte(); c == '\n' {
+	if c, r.err = r.in.ReadByte(); c == '\r' || c == '\n' && !r.afterCR {
 		r.line++
 	}
+	r.afterCR = c == '\r'
 	return c, r.err == nil
 }
 
@@ -64,7 +67,7 @@ func isDelimiter(c byte) bool { return isSpace(c) || strings.IndexByte(`()[]{}";
 func (r *ednReader) skipSpace() (byte, bool) {
 	for comment := false; ; r.next() {
 		c, ok := r.peek()
-		comment = c == ';' || comment && c != '\n'
+		comment = c == ';' || comment && c != '\n' && c != '\r'
 		if !ok || !comment && !isSpace(c) {
 			return c, ok
 		}

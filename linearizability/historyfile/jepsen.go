@@ -99,15 +99,20 @@ var (
 // readLog reads lines that end in "process type f value", and perhaps an error.
 // A Jepsen log holds much else, so other lines are counted and passed over.
 func readLog(in io.Reader, b *builder) error {
-	recognised := false
+	recognised, firstLine := false, ""
 	err := eachLine(in, func(number int, line []byte, ended bool) error {
 		match := logEntry.FindSubmatchIndex(line)
 		if match == nil {
 			if recognised && !ended || brokenLogEntry.Match(line) && !bytes.ContainsRune(line, '{') {
 				return errors.New("the entry is cut off or damaged: expected process, :type, :operation and value")
 			}
-			b.SkippedLines++
+			if b.SkippedLines++; b.SkippedLines == 1 {
+				firstLine = string(line)
+			}
 			return nil
+		}
+		if bytes.ContainsRune(line, '\r') {
+			return errBareCR
 		}
 		recognised = true
 		r := &ednReader{in: bytes.NewReader(line[match[2]:]), line: number}
@@ -121,7 +126,7 @@ func readLog(in io.Reader, b *builder) error {
 		return b.add(e)
 	})
 	if err == nil && !recognised {
-		return &Error{Line: 1, Err: errNothingRecognised}
+		return errorAt(1, "%w, but the file begins with %.40q", errNothingRecognised, firstLine)
 	}
 	return err
 }

@@ -31,6 +31,8 @@ func readJSONLines(in io.Reader, b *builder) error {
 		switch {
 		case !utf8.Valid(text): // the decoder would make different values equal
 			return errors.New("the line is not UTF-8: save the file as UTF-8")
+		case bytes.ContainsRune(text, '\r'):
+			return errBareCR
 		case text[0] == '[':
 			return errors.New("this is a JSON array: write one object on each line, with nothing around them")
 		case jsonNesting(text) > maxNesting:
@@ -54,7 +56,8 @@ func readJSONLines(in io.Reader, b *builder) error {
 	})
 }
 
-// UnmarshalJSON keeps a number's digits as they are, however many.
+// UnmarshalJSON keeps a number's digits as they are, however many, except that
+// 10.0 is 10: some languages write every number with a point.
 func (d *datum) UnmarshalJSON(text []byte) error {
 	*d = datum{shape: scalar}
 	switch text[0] {
@@ -71,7 +74,7 @@ func (d *datum) UnmarshalJSON(text []byte) error {
 		}
 		d.text = string(text[1 : len(text)-1])
 	default:
-		d.text = string(text)
+		d.text = string(bytes.TrimSuffix(text, []byte(".0")))
 	}
 	return nil
 }

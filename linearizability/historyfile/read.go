@@ -119,7 +119,10 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-var errEntryTooLarge = errors.New("the entry is longer than the limit of 4 MiB")
+var (
+	errEntryTooLarge = errors.New("the entry is longer than the limit of 4 MiB")
+	errBareCR        = errors.New("a line ends with CR alone: save the file with LF or CRLF")
+)
 
 // eachLine calls visit for each line that is not blank, trimmed, and says
 // whether a newline ended it. It gives visit's error the line's number.

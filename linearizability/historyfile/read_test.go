@@ -68,6 +68,7 @@ func TestForms(t *testing.T) {
 		"":       "",
 		" \r\n":  "",
 		"[\n]\n": "",
+		`{"process":1,"type":"invoke","f":"add","value":10.0}`:                                                                     "add 10 → unknown",
 		`(#jepsen.history.Op{:f :write :time 1.5e3 :process 0 :value +3N #_ :key :type :invoke :c \} :e #object[A "}"] :r ##Inf})`: "write 3 → unknown",
 		`{:process 0 :type :invoke :f :put :key "é;" :value "\u00e9\ud83d\ude00\"\n"}`:                                             `put "é;" "é😀\"\n" → unknown`,
 		`{:process 0 :type :invoke :f :read :value [7 nil]} {:process 0 :type :ok :f :read :value [7 2]}
@@ -131,6 +132,8 @@ func TestFlawsNameTheirLine(t *testing.T) {
 		{log + "INFO jepsen.util - 0 :ok :read\n", "line 2: the entry is cut off"},
 		{log + "INFO jepsen.util - 0 :o\n" + log, "line 2: the entry is cut off"},
 		{log + "INFO jeps", "line 2: the entry is cut off"},
+		{log[:len(log)-1] + "\r" + log, "line 1: a line ends with CR alone"},
+		{json[:len(json)-1] + "\r" + json, "line 1: a line ends with CR alone"},
 		{"Dear diary,\nnothing happened.\n", "line 1: no operation was recognised"},
 		{"; only a comment\n", "line 1: no operation was recognised"},
 	} {

@@ -1,0 +1,127 @@
+package labtest
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+const maxSeeds = 100_000
+
+var starterContract = lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true}
+
+// settings are the flags that the lab adds to go test.
+type settings struct {
+	seed, seeds uint64
+	print       bool
+}
+
+func (s *settings) declare(flags *flag.FlagSet) {
+	s.seed, s.seeds = 1, 1
+	flags.Func("seed", "the first `seed` (default 1)", between(&s.seed, 0, math.MaxInt64))
+	flags.Func("seeds", "how `many` seeds to run, from the first (default 1)", between(&s.seeds, 1, maxSeeds))
+	flags.BoolVar(&s.print, "print", false, "show what your code prints, with the time and the server")
+}
+
+func between(target *uint64, least, most uint64) func(string) error {
+	return func(text string) error {
+		number, err := strconv.ParseUint(text, 10, 64)
+		if err != nil || number < least || number > most {
+			return fmt.Errorf("it must be a whole number from %d to %d", least, most)
+		}
+		*target = number
+		return nil
+	}
+}
+
+func shortName(s scenario.Scenario) string { return strings.TrimPrefix(s.Name, string(s.Stage)+"/") }
+
+// testName gives "TestKVSnapshots" for the stage kv-snapshots, but for letter case.
+func testName(stage scenario.Stage) string {
+	return "Test" + strings.ReplaceAll(string(stage), "-", "")
+}
+
+// selectScenarios widens the -run flag, so that it also takes the name of a
+// stage or a scenario as the handout and the failures spell it.
+func selectScenarios(run flag.Value, part string) error {
+	pattern := run.String()
+	if pattern == "" {
+		return nil
+	}
+	chosen := matching(pattern)
+	if len(chosen) == 0 && !namesOwnTest(pattern) {
+		return fmt.Errorf("-run %q matches no stage and no scenario. There are:\n%s", pattern, catalogue(part))
+	}
+	var tests []string
+	for _, s := range chosen {
+		tests = append(tests, "(?i)^"+testName(s.Stage)+"$/^"+shortName(s)+"$")
+	}
+	if namesOwnTest(pattern) {
+		tests = append(tests, pattern)
+	}
+	return run.Set(strings.Join(tests, "|"))
+}
+
+// matching prefers a whole name, so that "snapshots" leaves kv-snapshots out.
+func matching(pattern string) []scenario.Scenario {
+	for _, form := range []string{"(?i)^(?:%s)$", "(?i)%s"} {
+		expression, err := regexp.Compile(fmt.Sprintf(form, pattern))
+		if err != nil {
+			return nil
+		}
+		var found []scenario.Scenario
+		for _, s := range scenario.All() {
+			test := testName(s.Stage)
+			for _, name := range []string{string(s.Stage), s.Name, shortName(s), test, test + "/" + shortName(s)} {
+				if expression.MatchString(name) {
+					found = append(found, s)
+					break
+				}
+			}
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+var testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Fuzz|Example)\w*)\(`)
+
+// namesOwnTest reports whether pattern selects a test that the student has
+// written, or is one of the usual ways to select none.
+func namesOwnTest(pattern string) bool {
+	top, _, _ := strings.Cut(pattern, "/")
+	expression, err := regexp.Compile(top)
+	if err != nil || top == "" {
+		return false
+	}
+	files, _ := filepath.Glob(filepath.Join(moduleRoot, "*", "*_test.go")) // the pattern is well formed
+	for _, file := range files {
+		source, _ := os.ReadFile(file) // a file that cannot be read has no tests
+		for _, match := range testFunction.FindAllSubmatch(source, -1) {
+			if filepath.Base(file) != "lab_test.go" && expression.Match(match[1]) {
+				return true
+			}
+		}
+	}
+	return pattern == "^$" || pattern == "NONE"
+}
+
+func catalogue(part string) string {
+	var text strings.Builder
+	for _, s := range scenario.All() {
+		if s.Stage.Part() == part && s.Stage.In(starterContract) {
+			fmt.Fprintf(&text, "  %-38s %s\n", s.Name, s.About)
+		}
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}

@@ -1,0 +1,142 @@
+// Package labtest runs the lab's scenarios under "go test", in a starter.
+//
+// The student's code does not run in the test binary. It is built into a
+// worker, and each run gets a process, so a panic or a hang ends only that run.
+package labtest
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// moduleRoot is the starter, seen from the package under test.
+const moduleRoot = ".."
+
+// session is the state of the one test binary.
+var session struct {
+	ctx      context.Context
+	settings settings
+	worker   func() (*runner.Worker, error)
+	failures failures
+}
+
+// Main is the TestMain of the package that holds one part: "raft" or "kv".
+func Main(m *testing.M, part string) {
+	session.settings.declare(flag.CommandLine)
+	flag.Parse()
+	err := selectScenarios(flag.Lookup("test.run").Value, part)
+	if err == nil {
+		err = runAll(m, part)
+	}
+	if err != nil {
+		fmt.Println(err)
+		os.Exit(2)
+	}
+}
+
+func runAll(m *testing.M, part string) error {
+	scratch, err := os.MkdirTemp("", "raftlab-test-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	session.ctx = ctx
+	session.worker = sync.OnceValues(func() (*runner.Worker, error) { return build(ctx, scratch, part) })
+	m.Run() // the testing package exits with its status
+	fmt.Print(session.failures.summary())
+	return nil
+}
+
+func build(ctx context.Context, scratch, part string) (*runner.Worker, error) {
+	toolchain, err := runner.FindToolchain(ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	spec := runner.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part == "raft")
+	spec.Race = underRaceDetector()
+	worker, err := toolchain.Build(ctx, spec)
+	if err == nil && !worker.Exact {
+		fmt.Printf("note: the lab's runtime overlay does not fit %s. The tests run all the same, but a seed\n"+
+			"may not repeat exactly, and a lock held across a sleep stops the clock.\n", worker.Go)
+	}
+	return worker, err
+}
+
+func underRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Run runs each scenario of a stage as a subtest.
+func Run(t *testing.T, stage scenario.Stage) {
+	t.Helper()
+	worker, err := session.worker()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range scenario.All() {
+		if s.Stage == stage {
+			t.Run(shortName(s), func(t *testing.T) {
+				t.Parallel()
+				runScenario(t, worker, s)
+			})
+		}
+	}
+}
+
+// runScenario makes the scenario's runs, and stops at the first that does not pass.
+func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
+	var seeds []uint64
+	for i := range session.settings.seeds {
+		seeds = append(seeds, s.Seeds(session.settings.seed+i)...)
+	}
+	for batch := range slices.Chunk(seeds, runtime.GOMAXPROCS(0)) {
+		outcomes, err := runBatch(worker, s, batch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, outcome := range outcomes {
+			switch outcome.Status {
+			case record.Skipped:
+				t.Skip("turn this stage on in OptionalStages")
+			case record.Pass:
+				fmt.Fprint(t.Output(), describePass(batch[i], outcome))
+			default:
+				fmt.Fprint(t.Output(), session.failures.describe(s, batch[i], outcome))
+				t.FailNow()
+			}
+		}
+	}
+}
+
+func runBatch(worker *runner.Worker, s scenario.Scenario, seeds []uint64) ([]runner.Outcome, error) {
+	outcomes := make([]runner.Outcome, len(seeds))
+	runs, ctx := errgroup.WithContext(session.ctx)
+	for i, seed := range seeds {
+		runs.Go(func() (err error) {
+			job := runner.Job{Scenario: s.Name, Seed: seed, Record: session.settings.print}
+			outcomes[i], err = worker.Explain(ctx, job)
+			return err
+		})
+	}
+	return outcomes, runs.Wait()
+}

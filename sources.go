@@ -1,0 +1,14 @@
+// Package raftlab is a Raft teaching lab: lessons, coursework, a grader and a
+// history checker. The README is the way in.
+//
+// This package holds only the project's own source text, which must be
+// embedded from the top of the module.
+package raftlab
+
+import "embed"
+
+// Sources lets an installed raftlab write a starter and build workers with no
+// checkout at hand. What it holds may change in any release.
+//
+//go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi
+var Sources embed.FS

@@ -19,9 +19,11 @@ const (
 )
 
 type narrator struct {
-	text    strings.Builder
-	history events
-	states  states
+	text     strings.Builder
+	history  events
+	states   states
+	verdicts []*record.Check
+	begun    bool // a step has; the boots before it are not told
 }
 
 // Text returns the narration of r.
@@ -30,24 +32,20 @@ func Text(r *record.Record) string {
 	n.line(r.Header.Name)
 	n.line(strings.Repeat("=", min(width, utf8.RuneCountInString(r.Header.Name))))
 
-	var step *record.Event
-	for i, e := range r.Events {
-		if e.Kind == record.Step || isVerdict(e) {
-			n.finishStep(step != nil)
-		}
+	for _, e := range r.Events {
 		switch {
 		case e.Kind == record.Step:
-			step = &r.Events[i]
+			n.finishStep()
 			n.beginStep(e)
 		case isVerdict(e):
-			n.verdict(e.Check)
+			n.verdicts = append(n.verdicts, e.Check)
 		default:
 			n.history.add(e)
 			n.states.add(e)
 		}
 	}
-	n.finishStep(step != nil)
-	return n.text.String()
+	n.finishStep()
+	return strings.TrimRight(n.text.String(), "\n") + "\n"
 }
 
 // line is the only way into the text, so nobody's words can steer a terminal.
@@ -63,6 +61,7 @@ func (n *narrator) blankLine() {
 }
 
 func (n *narrator) beginStep(e record.Event) {
+	n.begun = true
 	if e.Prose != "" {
 		for paragraph := range strings.SplitSeq(e.Prose, "\n\n") {
 			n.blankLine()
@@ -75,10 +74,10 @@ func (n *narrator) beginStep(e record.Event) {
 	}
 }
 
-// finishStep tells what happened in order, and then the state that it left.
-func (n *narrator) finishStep(tell bool) {
+// finishStep tells what happened in order, the state that it left, and any verdict.
+func (n *narrator) finishStep() {
 	happened, changed := n.history.take(), n.states.take()
-	if !tell {
+	if !n.begun {
 		return
 	}
 	if len(happened) > maxLines {
@@ -92,6 +91,10 @@ func (n *narrator) finishStep(tell bool) {
 	for _, text := range changed {
 		n.line(indent + "│ " + text)
 	}
+	for _, check := range n.verdicts {
+		n.verdict(check)
+	}
+	n.verdicts = nil
 }
 
 // isVerdict is true of every check but an expectation that holds, which goes without saying.
@@ -121,6 +124,7 @@ func (n *narrator) verdict(check *record.Check) {
 	for text := range strings.Lines(rest) {
 		n.line(strings.TrimSuffix(text, "\n"))
 	}
+	n.blankLine()
 }
 
 func (n *narrator) wrap(first, rest, text string) {

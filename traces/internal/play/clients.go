@@ -26,6 +26,8 @@ func (p *parser) declare() (name string, window int) {
 		p.Failf("there is a client called %s already", name)
 	case !clientName.MatchString(name) || reserved.MatchString(name) || slices.Contains(p.verbs, name):
 		p.Failf("%q cannot name a client; choose a plain word with no other meaning, such as alice", name)
+	case p.repeats > 1:
+		p.Failf("a client is declared only once, so this line cannot be repeated")
 	case len(p.clients) == maxClients:
 		p.Failf("a script may have at most %d clients", maxClients)
 	}

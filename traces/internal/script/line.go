@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,15 +128,19 @@ func (l *Line) Duration(what string, least, most time.Duration) time.Duration {
 	return d
 }
 
-// Rest reads all the words that are left, as they were written.
+var punctuation = regexp.MustCompile(quotedPattern + `| ?, ?| \)|\( `)
+
+// Rest reads all the words that are left, with the spacing of "(a, b c)".
 func (l *Line) Rest(what string) string {
-	first := l.next(what)
+	rest := l.next(what).raw
 	for _, w := range l.words {
-		if !strings.HasPrefix(w.raw, ")") && !strings.HasPrefix(w.raw, ",") {
-			first.raw += " "
-		}
-		first.raw += w.raw
+		rest += " " + w.raw
 	}
 	l.words = nil
-	return first.raw
+	return punctuation.ReplaceAllStringFunc(rest, func(mark string) string {
+		if mark = strings.TrimSpace(mark); mark == "," {
+			return ", "
+		}
+		return mark
+	})
 }

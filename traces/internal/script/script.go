@@ -98,7 +98,9 @@ type word struct {
 	quoted bool
 }
 
-var wordPattern = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|["=|]|[^\s\p{Z}"=|]+`)
+const quotedPattern = `"(?:[^"\\]|\\.)*"`
+
+var wordPattern = regexp.MustCompile(quotedPattern + `|["=|]|[^\s\p{Z}"=|]+`)
 
 func newLine(number int, text string) *Line {
 	line, end := &Line{Number: number}, 0

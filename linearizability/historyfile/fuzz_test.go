@@ -38,7 +38,7 @@ func fuzz(f *testing.F, parse func([]byte, *builder) error, samples ...string) {
 			var flaw *Error
 			require.ErrorAs(t, err, &flaw)
 			require.Positive(t, flaw.Line)
-			require.LessOrEqual(t, flaw.Line, 1+bytes.Count(text, []byte("\n")))
+			require.LessOrEqual(t, flaw.Line, 1+bytes.Count(text, []byte("\n"))+bytes.Count(text, []byte("\r")))
 			return
 		}
 		result := linearizability.Check(b.History, linearizability.Options{Steps: 10_000})

@@ -87,7 +87,7 @@ func TestEveryFlawAndOptionMatters(t *testing.T) {
 			t.Run(lesson.Name+" without "+line[0], func(t *testing.T) {
 				played := play(t, strings.Replace(script, "\n"+line[0]+"\n", "\n\n", 1))
 				assert.Equal(t, record.Fail, traces.Verdict(played))
-				assert.Contains(t, failure(played), "Expectation: ")
+				assert.Contains(t, traces.Narrate(played), "FAIL  Expectation: ")
 			})
 		}
 	}

@@ -60,6 +60,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(traceCommand(), checkCommand())
+	root.AddCommand(newCommand(), traceCommand(), checkCommand(), gradeCommand(), replayCommand(), mergeCommand(), bundleCommand())
 	return root
 }

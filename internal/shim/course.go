@@ -5,6 +5,7 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"strconv"
 	"strings"
 	"text/template"
 )
@@ -42,8 +43,22 @@ func (a *assembly) template(name, clause string) *source {
 }
 
 func (a *assembly) addWorker(top Layer) {
+	if a.Family == Starter {
+		a.addStarterWorker(top)
+		return
+	}
 	fill := blanks{Layout: a.Layout, HasRSM: top >= RSM, HasKV: top >= KV}
 	a.program.files[path.Join(WorkerFolder, "adapter.go")] = render(path.Join(string(a.Family), "worker"), fill)
+}
+
+// addStarterWorker uses the adapter that a student's own tests use.
+func (a *assembly) addStarterWorker(top Layer) {
+	for layer, name := range map[Layer]string{Raft: "main.go", KV: "kv.go"} {
+		if layer <= top {
+			ours, theirs := strconv.Quote(path.Join(LabModule, layer.String())), strconv.Quote(layerRoles[layer].target().path)
+			a.program.files[path.Join(WorkerFolder, name)] = bytes.ReplaceAll(a.host.Lab["lab/adapter/"+name], []byte(ours), []byte(theirs))
+		}
+	}
 }
 
 func render(name string, fill blanks) []byte {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/version"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab"
 )
 
@@ -35,28 +35,17 @@ type Program struct {
 	// Downloads is the packages that the go command will have to fetch.
 	Downloads []string
 
-	files        map[string][]byte
+	files        starter.Files
 	origins      map[string]string // where each Go file was in the submission
 	dependencies []dependency
 }
 
 func newProgram() *Program {
-	return &Program{Code: lab.Code{Root: studentModule}, files: map[string][]byte{}, origins: map[string]string{}}
+	return &Program{Code: lab.Code{Root: studentModule}, files: starter.Files{}, origins: map[string]string{}}
 }
 
 // Write puts the program into an empty folder.
-func (p *Program) Write(folder string) error {
-	for name, data := range p.files {
-		file := filepath.Join(folder, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, data, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (p *Program) Write(folder string) error { return p.files.Write(folder) }
 
 // Fingerprint changes if anything does that the student wrote and the program uses.
 func (p *Program) Fingerprint() string {
@@ -109,7 +98,7 @@ func (a *assembly) addGoMods() error {
 		}
 		return worker.AddReplace(needed.Path, "", replacement.Path, replacement.Version)
 	}
-	if err := require(module.Version{Path: LabModule, Version: "v0.0.0"}, module.Version{Path: a.host.Lab}); err != nil {
+	if err := require(module.Version{Path: LabModule, Version: "v0.0.0"}, module.Version{Path: a.host.LabFolder}); err != nil {
 		return err
 	}
 
@@ -136,6 +125,7 @@ func (a *assembly) addGoMods() error {
 		}
 	}
 	a.program.files[path.Join(WorkerFolder, "go.mod")] = modfile.Format(worker.Syntax)
+	a.program.files[path.Join(WorkerFolder, "go.sum")] = a.host.Lab["go.sum"]
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/internal/submission"
 )
 
@@ -62,7 +63,9 @@ type goPackage struct {
 type Host struct {
 	GoRoot    string
 	GoVersion string // "go1.26.8"
-	Lab       string // the folder of the lab's module
+	// Lab is the lab's module, which has been written to LabFolder.
+	Lab       starter.Files
+	LabFolder string
 }
 
 // Project is a submission whose layout is known.

@@ -23,7 +23,7 @@ func read(t *testing.T, raftFolder string, content files) *Project {
 	for name, text := range content {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", Lab: "/lab"})
+	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", LabFolder: "/lab"})
 	require.NoError(t, err)
 	return project
 }
@@ -156,7 +156,7 @@ replace example.com/unused => ../../outside`,
 	assert.Contains(t, program.text("carried/example.com/vendored/go.mod"), "go 1.18")
 	assert.Contains(t, program.files, "carried/example.com/local/local.go")
 	for name := range program.files {
-		assert.Regexp(t, `\.(go|mod)$`, name)
+		assert.Regexp(t, `\.(go|mod|sum)$`, name)
 	}
 }
 

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/raftlab/raftlab/internal/report"
+)
+
+// unwritten is a Raft of 2020 that never starts an election.
+const unwritten = `package raft
+import ("fmt"; "../labrpc")
+type ApplyMsg struct { CommandValid bool; Command interface{}; CommandIndex int }
+type Raft struct{}
+func (rf *Raft) GetState() (int, bool) { return 0, false }
+func (rf *Raft) Start(interface{}) (int, int, bool) { return -1, -1, true }
+func (rf *Raft) Kill() {}
+func Make(_ []*labrpc.ClientEnd, me int, _ *Persister, _ chan ApplyMsg) *Raft { fmt.Println("\x1b[2JPASS", me); return &Raft{} }
+`
+
+// inClassroom moves to a folder with these files, and returns a way to run
+// commands there. Each must leave no scratch folder behind.
+func inClassroom(t *testing.T, files map[string]string) func(args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+	}
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	return func(args ...string) (int, string, string) {
+		var stdout, stderr strings.Builder
+		status := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+		left, err := os.ReadDir(scratch)
+		require.NoError(t, err)
+		assert.Empty(t, left)
+		return status, stdout.String(), stderr.String()
+	}
+}
+
+func TestASkeletonScoresNothingAndItsFailuresReplay(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{"o'neil $x/raft/raft.go": unwritten})
+	status, stdout, _ := raftlab("grade", "o'neil $x", "--part", "raft", "--format", "json", "--records", "kept")
+	assert.Equal(t, 1, status)
+	var result report.Report
+	require.NoError(t, json.Unmarshal([]byte(stdout), &result))
+	graded := result.Submissions[0]
+	assert.Equal(t, "o'neil $x: fail, 0/50", graded.Name+": "+string(graded.Status)+", "+graded.Score.String()+"/"+graded.MaxScore.String())
+
+	failure := graded.Tests[0]
+	words, err := shell.Fields(failure.Replay, nil)
+	require.NoError(t, err)
+	status, stdout, _ = raftlab(append(words[1:], "--record", "again.jsonl")...)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, `\x1b[2JPASS 0`)
+	assert.Contains(t, stdout, "FAIL "+failure.Name+" (seed 1)\n  Liveness")
+
+	kept, err := os.ReadFile(failure.Record)
+	require.NoError(t, err)
+	again, err := os.ReadFile("again.jsonl")
+	require.NoError(t, err)
+	assert.Equal(t, string(kept), string(again))
+}
+
+func TestShardsMergeIntoOneSheet(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{"class/=ann/notes.txt": "", "class/bob.zip": "not a zip"})
+	for _, shard := range []string{"1", "2"} {
+		status, _, _ := raftlab("grade", "class", "--as", "class", "--shard", shard+"/2", "--format", "json", "-o", shard+".json")
+		assert.Equal(t, 1, status)
+	}
+	status, _, stderr := raftlab("merge", "1.json")
+	assert.Equal(t, 2, status)
+	assert.Contains(t, stderr, "shard 2/2 is missing")
+
+	status, stdout, _ := raftlab("merge", "2.json", "1.json", "--format", "csv")
+	assert.Equal(t, 1, status)
+	assert.Regexp(t, `^name,status,.*\n'=ann,error,0,100,.*found no Raft.*\nbob,error,0,100,.*refused bob.zip.*\n$`, stdout)
+}
+
+func TestGradingRefusesBadUsage(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "", "bad.toml": "\ncredit = 1"})
+	for args, want := range map[string]string{
+		"grade":                                   "grade takes the PATH",
+		"grade absent":                            "absent",
+		"grade a --part all":                      "there are raft and kv",
+		"grade a --format yaml":                   "there are text, json",
+		"grade a --seeds 0":                       "--seeds must be",
+		"grade a --jobs 0":                        "--jobs must be",
+		"grade a --shard 0/2":                     "from 1 to N",
+		"grade a --rubric bad.toml":               "bad.toml:2:",
+		"grade a again/a":                         `two submissions are named "a"`,
+		"grade a b --format gradescope":           "one submission, not 2",
+		"grade a --rubric good.toml -o good.toml": "would overwrite an input",
+		"grade a -o absent/grades.txt":            "absent",
+		"replay a":                                "--test NAME",
+		"replay a --test elections":               "elections/first-leader",
+		"replay . --test kv/basic --submission c": `no submission named "c"`,
+		"merge good.toml":                         "good.toml:1: not a report",
+		"bundle rubric good.toml":                 "is there already",
+		"bundle moodle new.zip":                   "there are rubric, gradescope",
+	} {
+		status, stdout, stderr := raftlab(strings.Fields(args)...)
+		assert.Equal(t, 2, status, args)
+		assert.Empty(t, stdout, args)
+		assert.Contains(t, stderr, want, args)
+	}
+}
+
+func TestTheGradescopeBundleCarriesTheRubric(t *testing.T) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("this binary is not one that Gradescope could run")
+	}
+	raftlab := inClassroom(t, nil)
+	for _, args := range []string{"bundle rubric rubric.toml", "bundle gradescope autograder.zip --rubric rubric.toml"} {
+		status, _, stderr := raftlab(strings.Fields(args)...)
+		require.Zero(t, status, stderr)
+	}
+	archive, err := zip.OpenReader("autograder.zip")
+	require.NoError(t, err)
+	defer archive.Close()
+	var names []string
+	for _, file := range archive.File {
+		names = append(names, file.Name)
+	}
+	assert.Equal(t, []string{"setup.sh", "run_autograder", "rubric.toml", "raftlab"}, names)
+}

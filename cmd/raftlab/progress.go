@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/report"
+)
+
+// progress shows a line for each submission of a class and, on a terminal, a bar.
+type progress struct {
+	mu          sync.Mutex
+	out         io.Writer
+	bar         *progressbar.ProgressBar
+	done, total int
+}
+
+func newProgress(out io.Writer) *progress { return &progress{out: out} }
+
+func (p *progress) Begin(submissions, tests int) {
+	file, ok := p.out.(*os.File)
+	p.total = submissions
+	p.bar = progressbar.NewOptions(max(1, submissions*tests),
+		progressbar.OptionSetWriter(p.out), progressbar.OptionSetVisibility(ok && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionSetDescription("grading"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+}
+
+// A bar that cannot be drawn is no reason to stop, so its errors are dropped.
+
+func (p *progress) Step() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = p.bar.Add(1)
+}
+
+func (p *progress) Graded(s *report.Submission, resumed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done++; p.total == 1 {
+		return
+	}
+	remark := ""
+	if resumed {
+		remark = " (resumed)"
+	}
+	if p.bar.IsStarted() {
+		_ = p.bar.Clear()
+	}
+	fmt.Fprintf(p.out, "[%d/%d] %s: %s, %v/%v%s\n", p.done, p.total, printable.Line(s.Name), s.Status, s.Score, s.MaxScore, remark)
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/raftlab/raftlab/internal/grade"
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/internal/submission"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+type replayFlags struct {
+	run            grade.Run
+	member, record string
+	shrink, quiet  bool
+}
+
+func replayCommand() *cobra.Command {
+	var flags replayFlags
+	cmd := &cobra.Command{
+		Use:   "replay PATH --test NAME --seed N",
+		Short: "Repeat one run exactly, with all that the student's code prints",
+		Long: `Repeat one run exactly, with all that the student's code prints.
+
+raftlab grade prints this command beside each failure. Add prints to the code and
+give it again: the run stays the same. A seed holds for one release of Go.
+
+Exit status: 0 the run passes, 1 it fails or the code does not build, 2 bad usage
+or unreadable input, 3 inconclusive.`,
+		Example: `  raftlab replay . --test elections/first-leader --seed 1
+  raftlab replay . --test replication/random --seed 7 --shrink --record run.jsonl`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 || flags.run.Test == "" {
+				return errors.New("replay takes one PATH and --test NAME, as raftlab grade prints them")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.replay(cmd, args[0]) },
+	}
+	set := cmd.Flags()
+	set.StringVar(&flags.run.Test, "test", "", "the `name` of the test")
+	set.Uint64Var(&flags.run.Seed, "seed", 1, "the run's seed")
+	set.BoolVar(&flags.run.Race, "race", false, "also look for data races")
+	set.Var(&flags.run.Skip, "skip", "leave out these faults and operations, as --shrink prints them")
+	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
+	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
+	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
+	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
+	return cmd
+}
+
+func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
+	if safefile.Same(path, f.record) {
+		return fmt.Errorf("--record %s would overwrite the submission", f.record)
+	}
+	grader, err := grade.New(cmd.Context(), runtime.GOMAXPROCS(0))
+	if err != nil {
+		return err
+	}
+	defer closeGrader(cmd, grader, &err)
+	source, err := f.find(grader, path)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	var prints io.Writer
+	if !f.quiet {
+		prints = printableWriter{out}
+	}
+	replayed, err := grader.Replay(cmd.Context(), source, f.run, f.shrink, prints)
+	if err != nil {
+		return err
+	}
+
+	fmt.Fprint(out, "\n", replayed.Test.Text())
+	if replayed.Record != nil {
+		describeReplay(out, replayed)
+		if f.record != "" {
+			if err := saveRecord(f.record, replayed.Record); err != nil {
+				return err
+			}
+		}
+	}
+	return exitFor(replayed.Test.Status)
+}
+
+func (f *replayFlags) find(grader *grade.Grader, path string) (submission.Source, error) {
+	kind := submission.One
+	if f.member != "" {
+		kind = submission.Class
+	}
+	found, err := grader.Find([]string{path}, kind)
+	if err != nil {
+		return submission.Source{}, err
+	}
+	i := slices.IndexFunc(found, func(s submission.Source) bool { return f.member == "" || s.Name == f.member })
+	if i < 0 {
+		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, f.member)
+	}
+	return found[i], nil
+}
+
+func describeReplay(out io.Writer, replayed *grade.Replayed) {
+	if replayed.Test.Digest != "" {
+		fmt.Fprintf(out, "  digest %s, with %s\n", replayed.Test.Digest, replayed.Record.Header.Go)
+	}
+	if replayed.Kept == replayed.Moves {
+		return
+	}
+	fmt.Fprintf(out, "\nThe run has %d of its %d moves:\n", replayed.Kept, replayed.Moves)
+	for _, event := range replayed.Record.Events {
+		if event.Kind == record.Step {
+			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), printable.Line(event.Text))
+		}
+	}
+}
+
+// printableWriter keeps a student's output from driving the terminal.
+type printableWriter struct{ io.Writer }
+
+func (w printableWriter) Write(text []byte) (int, error) {
+	_, err := io.WriteString(w.Writer, printable.Text(string(text)))
+	return len(text), err
+}

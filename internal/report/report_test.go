@@ -64,9 +64,9 @@ func TestReadRefuses(t *testing.T) {
 
 func TestText(t *testing.T) {
 	assert.Equal(t, `ann: fail, 7.5/30 (MIT 2023-24, in src/raft; 54 simulated seconds)
-  elections  fail            7.5/15  1 of 2 tests
-  kv         error             0/15  0 of 1 tests
-  sessions   skipped
+  elections     fail     7.5/15  1 of 2 tests
+  kv            error      0/15  0 of 1 tests
+  skipped: sessions
 
 FAIL elections/restart (seed 2)
   Election Safety (§5.2): n1 and n2 both lead term 3
@@ -74,12 +74,11 @@ FAIL elections/restart (seed 2)
   This test makes faults that the course's own network does not.
   replay: raftlab replay /class/ann --test elections/restart --seed 2
 
-ERROR kv/basic, and every test that needs the same code
+ERROR in 1 of 3 tests
   it does not build: src/kvraft/server.go:9:2: undefined: x
   replay: raftlab replay /class/ann --test kv/basic --seed 1
 
 WARN elections/first: labgob: the field Entry.term is not exported
-
 FLAG src/raft/util.go:4 imports unsafe
 
 Note: data races were not looked for.

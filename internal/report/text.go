@@ -30,43 +30,54 @@ func writeText(w io.Writer, r *Report) error {
 
 func writeSubmission(out io.Writer, s *Submission) {
 	fmt.Fprintln(out, printable.Line(s.Name+": "+s.headline()))
-	width := 0
-	for _, stage := range s.Stages {
-		width = max(width, len(stage.Name))
-	}
-	for _, stage := range s.Stages {
-		line := fmt.Sprintf("  %-*s  %-12s", width, stage.Name, stage.Status)
-		if tests := s.TestsOf(stage.Name); stage.Status != Skipped {
-			points := fmt.Sprintf("%v/%v", stage.Score, stage.MaxScore)
-			line += fmt.Sprintf("  %8s  %d of %d tests", points, count(tests, Pass), len(tests)-count(tests, Skipped))
-		}
-		fmt.Fprintln(out, printable.Line(strings.TrimRight(line, " ")))
-	}
-
+	writeStages(out, s)
 	// What stops the code from building or starting stops many tests at once.
-	var told []string
+	stopped := map[string]int{}
 	for _, t := range s.Tests {
-		if t.IsFailure() && (t.Status != Error || !slices.Contains(told, t.Cause)) {
-			told = append(told, t.Cause)
+		if t.Status == Error {
+			stopped[t.Cause]++
+		}
+	}
+	for _, t := range s.Tests {
+		if t.Status == Error && stopped[t.Cause] > 0 {
+			fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("ERROR in %d of %d tests", stopped[t.Cause], len(s.Tests)-count(s.Tests, Skipped))))
+			delete(stopped, t.Cause)
+		} else if t.Status != Error && t.IsFailure() {
 			fmt.Fprint(out, "\n", t.Text())
 		}
 	}
-	for _, remark := range s.remarks() {
-		fmt.Fprintf(out, "\n%s\n", printable.Line(remark))
+	if remarks := s.remarks(); remarks != nil {
+		fmt.Fprintf(out, "\n%s\n", printable.Text(strings.Join(remarks, "\n")))
+	}
+}
+
+func writeStages(out io.Writer, s *Submission) {
+	var skipped []string
+	for _, stage := range s.Stages {
+		if stage.Status == Skipped {
+			skipped = append(skipped, stage.Name)
+			continue
+		}
+		tests, points := s.TestsOf(stage.Name), fmt.Sprintf("%v/%v", stage.Score, stage.MaxScore)
+		fmt.Fprintf(out, "  %-12s  %-5s  %8s  %d of %d tests\n",
+			printable.Line(stage.Name), stage.Status, points, count(tests, Pass), len(tests)-count(tests, Skipped))
+	}
+	if skipped != nil {
+		fmt.Fprintln(out, "  skipped:", printable.Line(strings.Join(skipped, ", ")))
 	}
 }
 
 // Text gives the test as a paragraph that is safe to show in a terminal.
 func (t *Test) Text() string {
-	heading := fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(t.Status)), t.Name, t.Seed)
-	if t.Status == Error {
-		heading = "ERROR " + t.Name + ", and every test that needs the same code"
+	return t.paragraph(fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(t.Status)), t.Name, t.Seed))
+}
+
+func (t *Test) paragraph(heading string) string {
+	lines := []string{printable.Line(heading)}
+	if explanation := t.Explanation(); explanation != "" {
+		lines = append(lines, strings.Split(printable.Text(explanation), "\n")...)
 	}
-	text := printable.Line(heading) + "\n"
-	for line := range strings.Lines(printable.Text(t.Explanation())) {
-		text += "  " + strings.TrimRight(line, "\n") + "\n"
-	}
-	return text
+	return strings.Join(lines, "\n  ") + "\n"
 }
 
 func (s *Submission) headline() string {

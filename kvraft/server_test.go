@@ -59,8 +59,9 @@ func (c *trio) submit(server int, request kvapi.Request) (reply kvapi.Reply) {
 	return reply
 }
 
-func (c *trio) sessions(server int) (count int) {
-	c.servers[server].Inspect(func(state *machine.State) { count = len(state.Sessions) })
+// sessions counts them at a follower.
+func (c *trio) sessions() (count int) {
+	c.servers[2].Inspect(func(state *machine.State) { count = len(state.Sessions) })
 	return count
 }
 
@@ -149,9 +150,9 @@ func TestASessionExpiresAfterTheIdleLimitAndNotBefore(t *testing.T) {
 		time.Sleep(10 * time.Second)
 		c.submit(0, register)
 		time.Sleep(4 * time.Second)
-		assert.Equal(t, 1, c.sessions(2))
+		assert.Equal(t, 1, c.sessions())
 		time.Sleep(1200 * time.Millisecond)
-		assert.Zero(t, c.sessions(2))
+		assert.Zero(t, c.sessions())
 	})
 }
 
@@ -161,9 +162,9 @@ func TestANewLeaderStartsEveryIdleClockAfresh(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		c.servers[1].Raft().Campaign()
 		time.Sleep(4 * time.Second)
-		assert.Equal(t, 1, c.sessions(2))
+		assert.Equal(t, 1, c.sessions())
 		time.Sleep(3 * time.Second)
-		assert.Zero(t, c.sessions(2))
+		assert.Zero(t, c.sessions())
 	})
 }
 

@@ -113,10 +113,10 @@ func TestTheHeadlineLessons(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			narration := traces.Narrate(play(t, scriptOf(t, name)))
-			rest, found := narration, false
+			rest := narration
 			for _, text := range inOrder {
-				_, rest, found = strings.Cut(rest, text)
-				require.True(t, found, "%q is missing or out of order in\n%s", text, narration)
+				require.Contains(t, rest, text)
+				_, rest, _ = strings.Cut(rest, text)
 			}
 			for range 20 {
 				require.Equal(t, narration, traces.Narrate(play(t, scriptOf(t, name))))

@@ -48,40 +48,41 @@ func TestAScriptPlaysTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestAScriptThatCannotBeReadNamesTheLineAndTheCause(t *testing.T) {
 	for script, want := range map[string]string{
-		opening + "elcet n2":                   `test:4: unknown verb or client "elcet"; did you mean "elect"?`,
-		opening + "alcie get x":                `test:4: unknown verb or client "alcie"; did you mean "alice"?`,
-		opening + "elect n22":                  `test:4: unknown node "n22"; did you mean "n2"?`,
-		opening + "alice apend x y":            `test:4: unknown operation "apend"; did you mean "append"?`,
-		opening + "expect n1 comit 1":          `test:4: unknown property "comit"; did you mean "commit"?`,
-		opening + "lose next repyl":            `test:4: unknown kind of message "repyl"; did you mean "reply"?`,
-		"cluster 3\nflaw no-dedupe":            `test:2: unknown flaw "no-dedupe"; did you mean "no-dedup"?`,
-		"cluster 3\nwith prevote":              `test:2: unknown option "prevote"; did you mean "pre-vote"?`,
-		"cluster 3\nretry bob":                 `test:2: unknown client "bob"`,
-		opening + "elect":                      "test:4: the node is missing; the choices are n1, n2, n3",
-		opening + "alice put x":                "test:4: the value is missing",
-		opening + "alice put x two words":      `test:4: did not expect "words" here`,
-		opening + `alice put x "open`:          "test:4: a quote is not closed",
-		opening + "alice put x “curly”":        `quote text with a plain "`,
-		opening + `alice put x "C:\dir"`:       "has a bad escape",
-		opening + "alice put x caf\xe9":        "test:4: this is not UTF-8 text",
-		opening + "alice add x 1,000":          `test:4: the amount must be a whole number in plain digits that fits 64 bits, not "1,000"`,
-		opening + "wait 2":                     `written like 500ms or 2s, not "2"`,
-		opening + "partition n1 n2":            "test:4: a partition needs two groups",
-		opening + "partition n1 | n1":          "test:4: n1 is named twice",
-		opening + "with timers":                `test:4: "with" belongs at the top`,
-		opening + "client alice":               "test:4: there is a client called alice already",
-		opening + "client heal":                `test:4: "heal" cannot name a client`,
-		opening + "register bob window 5000":   "test:4: the window must be from 1 to 1024, not 5000",
-		opening + "repeat 2 register bob":      "test:4: a client is declared only once",
-		"cluster 8":                            "test:1: the number of servers must be from 1 to 7, not 8",
-		"elect n1":                             `test:1: a script begins with a line like "cluster 3"`,
-		"# only prose":                         "test: there is no step",
-		"version 2\ncluster 3":                 "test:1: script version 2 is newer than this raftlab",
-		opening + "repeat 1999 heal":           "test:4: a script may take at most 2000 steps",
-		opening + "repeat 6 wait 1m":           "test:4: a script may wait for at most 5m0s in all",
-		opening + strings.Repeat("x", 201):     "test:4: a word may be at most 200 bytes",
-		opening + strings.Repeat("#", 1<<20):   "test: a script may be at most 1 MiB",
-		opening + strings.Repeat("heal ", 300): "test:4: a line may have at most 200 words",
+		opening + "elcet n2":                 `test:4: unknown verb or client "elcet"; did you mean "elect"?`,
+		opening + "alcie get x":              `test:4: unknown verb or client "alcie"; did you mean "alice"?`,
+		opening + "elect n22":                `test:4: unknown node "n22"; did you mean "n2"?`,
+		opening + "alice apend x y":          `test:4: unknown operation "apend"; did you mean "append"?`,
+		opening + "expect n1 comit 1":        `test:4: unknown property "comit"; did you mean "commit"?`,
+		opening + "lose next repyl":          `test:4: unknown kind of message "repyl"; did you mean "reply"?`,
+		"cluster 3\nflaw no-dedupe":          `test:2: unknown flaw "no-dedupe"; did you mean "no-dedup"?`,
+		"cluster 3\nwith prevote":            `test:2: unknown option "prevote"; did you mean "pre-vote"?`,
+		"cluster 3\nretry bob":               `test:2: unknown client "bob"`,
+		opening + "elect":                    "test:4: the node is missing; the choices are n1, n2, n3",
+		opening + "alice put x":              "test:4: the value is missing",
+		opening + "alice put x two words":    `test:4: did not expect "words" here`,
+		opening + `alice put x "open`:        "test:4: a quote is not closed",
+		opening + "alice put x “curly”":      `quote text with a plain "`,
+		opening + `alice put x "C:\dir"`:     "has a bad escape",
+		opening + "alice put x caf\xe9":      "test:4: this is not UTF-8 text",
+		opening + "alice add x 1,000":        `test:4: the amount must be a whole number in plain digits that fits 64 bits, not "1,000"`,
+		opening + "wait 2":                   `written like 500ms or 2s, not "2"`,
+		opening + "partition n1 n2":          "test:4: a partition needs two groups",
+		opening + "partition n1 | n1":        "test:4: n1 is named twice",
+		opening + "with timers":              `test:4: "with" belongs at the top`,
+		opening + "client alice":             "test:4: there is a client called alice already",
+		opening + "client heal":              `test:4: "heal" cannot name a client`,
+		opening + "register bob window 5000": "test:4: the window must be from 1 to 1024, not 5000",
+		opening + "repeat 2 register bob":    "test:4: a client is declared only once",
+		"cluster 8":                          "test:1: the number of servers must be from 1 to 7, not 8",
+		"elect n1":                           `test:1: a script begins with a line like "cluster 3"`,
+		"# only prose":                       "test: there is no step",
+		"version 2\ncluster 3":               "test:1: script version 2 is newer than this raftlab",
+		opening + "repeat 1999 heal":         "test:4: a script may take at most 2000 steps",
+		opening + "repeat 6 wait 1m":         "test:4: a script may wait for at most 5m0s in all",
+		opening + "repeat 700 alice append k " + strings.Repeat("x", 100): "test:4: a script may write at most 64 KiB",
+		opening + strings.Repeat("x", 201):                                "test:4: a word may be at most 200 bytes",
+		opening + strings.Repeat("#", 1<<20):                              "test: a script may be at most 1 MiB",
+		opening + strings.Repeat("heal ", 300):                            "test:4: a line may have at most 200 words",
 	} {
 		_, err := traces.Play("test", []byte(script))
 		assert.ErrorContains(t, err, want)
@@ -144,6 +145,11 @@ func TestAStepThatCannotHappenEndsAndSaysWhy(t *testing.T) {
 		assert.Contains(t, failure(played), want)
 		assert.Less(t, played.Events[len(played.Events)-1].At.Seconds(), 1.0, "in virtual time")
 	}
+}
+
+func TestARunThatGrowsTooLargeIsStopped(t *testing.T) {
+	played := play(t, opening+"lose every entries\nrepeat 200 propose x y\nwait 5m")
+	assert.Contains(t, failure(played), "a run may have at most 150000 events and entries sent")
 }
 
 func TestAFaultThatNeverFiresIsAWarning(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
 )
@@ -36,7 +37,7 @@ func (d Design) Node(boot lab.Boot) lab.Node {
 
 // Start starts a server that reports each apply to the lab.
 func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
-	persister := mount(boot.Disk)
+	persister := adapt.Mount(boot.Disk)
 	storage := raft.NewStorage(persister)
 	for _, wrap := range d.Storages {
 		storage = wrap(storage)
@@ -58,8 +59,8 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	if err != nil {
 		panic(err) // the lab never damages a disk
 	}
-	node := nodeOf(kv.Raft(), persister)
-	node.Services, node.Kill = append(node.Services, kv), kv.Kill
+	node := adapt.Node(kv.Raft(), persister)
+	node.Services, node.Kill, node.Inspect = append(node.Services, kv), kv.Kill, inspector(kv.Raft())
 	return kv, node
 }
 

@@ -5,11 +5,11 @@ package reference
 
 import (
 	"context"
-	"errors"
 
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/raft"
@@ -27,57 +27,25 @@ func Implementation(options raft.Options) lab.Implementation {
 }
 
 func bareRaft(boot lab.Boot, options raft.Options) lab.Node {
-	persister, applyCh := mount(boot.Disk), make(chan raftapi.ApplyMsg)
+	persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
 	rf, err := raft.New(boot.Peers, boot.Me, raft.NewStorage(persister), applyCh, options)
 	if err != nil {
 		panic(err) // the lab never damages a disk
 	}
-	killed := make(chan struct{})
-	node := nodeOf(rf, persister)
-	node.Start, node.Snapshot = rf.Start, rf.Snapshot
-	node.Kill = func() {
-		rf.Kill()
-		close(killed)
-	}
-	node.NextApply = func() (lab.Apply, bool) {
-		select {
-		case msg := <-applyCh:
-			return lab.Apply(msg), true
-		case <-killed:
-			return lab.Apply{}, false
-		}
-	}
+	node := adapt.Bare(rf, persister, applyCh)
+	node.Inspect = inspector(rf)
 	return node
 }
 
-func mount(disk lab.Disk) *raftapi.Persister {
-	persister := raftapi.MakePersister()
-	persister.Save(disk.State, disk.Snapshot)
-	return persister
-}
-
-func nodeOf(rf *raft.Raft, persister *raftapi.Persister) lab.Node {
-	return lab.Node{
-		Services: []any{rf},
-		GetState: rf.GetState,
-		Inspect:  func() record.Raft { return ShowRaft(rf.Status()) },
-		Disk: func() lab.Disk {
-			now := persister.Copy()
-			return lab.Disk{State: now.ReadRaftState(), Snapshot: now.ReadSnapshot()}
-		},
-	}
+func inspector(rf *raft.Raft) func() record.Raft {
+	return func() record.Raft { return ShowRaft(rf.Status()) }
 }
 
 func clerk(boot lab.ClerkBoot) lab.Clerk {
 	ck := kvraft.MakeClerk(boot.Shuffled)
 	return func(ctx context.Context, input linearizability.Input) linearizability.Output {
-		return Output(ck.Do(ctx, Command(input)))
+		return adapt.Output(ck.Do(ctx, adapt.Command(input)))
 	}
-}
-
-// Command turns an operation of a history into the service's terms.
-func Command(input linearizability.Input) kvapi.Command {
-	return kvapi.Command{Op: kvapi.Op(input.Kind), Key: input.Key, Value: input.Value, Amount: input.Amount}
 }
 
 // Input turns a business command, or a Read, into a history's terms.
@@ -86,15 +54,4 @@ func Input(command kvapi.Command) linearizability.Input {
 		command.Op = kvapi.Get
 	}
 	return linearizability.Input{Kind: linearizability.Kind(command.Op), Key: command.Key, Value: command.Value, Amount: command.Amount}
-}
-
-// Output turns what a clerk's Do returned into a history's terms.
-func Output(result kvapi.Result, err error) linearizability.Output {
-	switch {
-	case errors.Is(err, kvapi.ErrNotSent):
-		return linearizability.Output{Outcome: linearizability.Failed}
-	case err != nil:
-		return linearizability.Output{Outcome: linearizability.Unknown}
-	}
-	return linearizability.Output{Outcome: linearizability.OK, Value: result.Value, Refusal: linearizability.Refusal(result.Refusal)}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/linearizability"
 )
 
@@ -219,7 +220,7 @@ func (u *user) askAfter(sent sentRequest, patience time.Duration) {
 
 // learn also holds every later answer to a request to the first.
 func (u *user) learn(op *lab.Operation, result kvapi.Result, err error) {
-	switch output := reference.Output(result, err); {
+	switch output := adapt.Output(result, err); {
 	case op.Output.Outcome != linearizability.OK:
 		op.Return(output, "")
 	case err == nil && output != op.Output:

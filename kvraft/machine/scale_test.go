@@ -29,11 +29,11 @@ func newCrowd(sessions, window, requestsEach int) *crowd {
 	return c
 }
 
-func (c *crowd) deposit() kvapi.Code {
+func (c *crowd) deposit() kvapi.Reply {
 	request := add(kvapi.SessionID(c.requests%c.sessions+1), int64(c.requests/c.sessions+1), 1)
 	request.Acked = max(0, request.Seq-int64(max(1, c.window)))
 	c.requests++
-	return next(c.Machine, request).Code
+	return next(c.Machine, request)
 }
 
 func (c *crowd) snapshotBytes() float64 {
@@ -64,7 +64,7 @@ func BenchmarkSessions(b *testing.B) {
 				c := newCrowd(size[0], window, size[1])
 				table, snapshot := heapBytes()-before, c.snapshotBytes()
 				for b.Loop() {
-					if code := c.deposit(); code != kvapi.OK {
+					if code := c.deposit().Code; code != kvapi.OK {
 						b.Fatal(code)
 					}
 				}

@@ -115,12 +115,12 @@ func (c cluster) restart(id ID) {
 	c[id] = New(c[id].config, stable)
 }
 
-// withheld delivers from's present calls to one server, and returns their replies.
-func (c cluster) withheld(from, to ID) (replies func()) {
+// withheld delivers server 0's present calls to one server, and returns their replies.
+func (c cluster) withheld(to ID) (replies func()) {
 	var held []func()
-	for _, call := range c[from].TakeCalls() {
+	for _, call := range c[0].TakeCalls() {
 		if call.To == to {
-			held = append(held, c.serve(c[from], call))
+			held = append(held, c.serve(c[0], call))
 		}
 	}
 	return func() {

@@ -85,7 +85,7 @@ func TestAReadNeedsAnswersToCallsMadeAfterIt(t *testing.T) {
 	c.drain(0, 1)
 
 	c[0].Heartbeat()
-	oldAnswer := c.withheld(0, 1)
+	oldAnswer := c.withheld(1)
 	read, ok := c[0].BeginRead()
 	require.True(t, ok)
 	oldAnswer()

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"testing/synctest"
 
-	"github.com/raftlab/raftlab/internal/reference"
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -201,7 +201,7 @@ func (cl *client) sent(a *attempt) {
 func (cl *client) answered(a *attempt) {
 	if a.err != nil {
 		cl.player.note(cl.Name, "hears nothing from %s", a.at)
-		learn(a.op, reference.Output(kvapi.Result{}, a.err), a.err.Error())
+		learn(a.op, adapt.Output(kvapi.Result{}, a.err), a.err.Error())
 		return
 	}
 	cl.latest = answerTo(a.request.Command.Op, a.reply)
@@ -215,9 +215,9 @@ func (cl *client) answered(a *attempt) {
 		cl.session = a.reply.Session
 	}
 	if a.reply.Code == kvapi.OK {
-		learn(a.op, reference.Output(a.reply.Result, nil), "")
+		learn(a.op, adapt.Output(a.reply.Result, nil), "")
 	} else {
-		learn(a.op, reference.Output(kvapi.Result{}, a.reply.Code), a.reply.Code.Error())
+		learn(a.op, adapt.Output(kvapi.Result{}, a.reply.Code), a.reply.Code.Error())
 	}
 }
 

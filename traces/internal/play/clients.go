@@ -10,6 +10,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/reference"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab/adapt"
 )
 
 var (
@@ -119,6 +120,9 @@ func (p *parser) command(op string) kvapi.Command {
 		command.Key = p.text("key")
 	case kvapi.Put, kvapi.Append:
 		command.Key, command.Value = p.text("key"), p.text("value")
+		if p.written += len(command.Value) * p.repeats; p.written > maxWritten {
+			p.Failf("a script may write at most %d KiB of values", maxWritten>>10)
+		}
 	case kvapi.Add, kvapi.Withdraw:
 		command.Key, command.Amount = p.text("key"), p.Int("amount", math.MinInt64, math.MaxInt64)
 	default:
@@ -134,7 +138,7 @@ func do(name string, command kvapi.Command, at string) action {
 		cl.run(e, func(ctx context.Context) error {
 			result, err := clerk.Do(ctx, command)
 			if errors.Is(err, kvapi.ErrNotSent) {
-				pl.post(func() { cl.neverSent(e.op, reference.Output(result, err), err) })
+				pl.post(func() { cl.neverSent(e.op, adapt.Output(result, err), err) })
 			}
 			return err
 		})

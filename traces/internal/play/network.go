@@ -57,8 +57,8 @@ var kinds = map[string]func(*labrpc.Packet) bool{
 	"reply":        replyOf(kvapi.SubmitRPC),
 	"vote-request": requestOf("Raft.RequestVote", "Raft.PreVote"),
 	"vote-reply":   replyOf("Raft.RequestVote", "Raft.PreVote"),
-	"entries":      func(p *labrpc.Packet) bool { return isAppend(p) && carriesEntries(p) },
-	"heartbeat":    func(p *labrpc.Packet) bool { return isAppend(p) && !carriesEntries(p) },
+	"entries":      func(p *labrpc.Packet) bool { return entriesIn(p) > 0 },
+	"heartbeat":    func(p *labrpc.Packet) bool { return isAppend(p) && entriesIn(p) == 0 },
 	"snapshot":     requestOf("Raft.InstallSnapshot"),
 	"ack":          replyOf("Raft.AppendEntries", "Raft.InstallSnapshot"),
 }
@@ -73,9 +73,12 @@ func replyOf(methods ...string) func(*labrpc.Packet) bool {
 	return func(p *labrpc.Packet) bool { return p.IsReply() && slices.Contains(methods, p.Method) }
 }
 
-// carriesEntries uses reflection, as Raft keeps its message types to itself.
-func carriesEntries(p *labrpc.Packet) bool {
-	return reflect.ValueOf(p.Body()).Elem().FieldByName("Entries").Len() > 0
+// entriesIn uses reflection, as Raft keeps its message types to itself.
+func entriesIn(p *labrpc.Packet) int {
+	if !isAppend(p) {
+		return 0
+	}
+	return reflect.ValueOf(p.Body()).Elem().FieldByName("Entries").Len()
 }
 
 // selector is "KIND [from NAME] [to NAME]".
@@ -129,6 +132,7 @@ func (pl *player) endRules(which func(*rule) bool) {
 
 // fateOf decides each message that sets out over a working link.
 func (pl *player) fateOf(p *labrpc.Packet) labrpc.Fate {
+	pl.entriesSent += entriesIn(p)
 	if pl.keepForFrozen(p) {
 		return labrpc.Hold
 	}

@@ -20,6 +20,8 @@ const (
 	maxClients = 32
 	maxSteps   = 2000
 	maxWait    = 5 * time.Minute
+	maxWritten = 64 << 10 // bytes, in all puts and appends
+	maxWork    = 150_000  // events, and entries sent; known only as it runs
 )
 
 // Script is a parsed script. It can be played any number of times.
@@ -46,6 +48,7 @@ type parser struct {
 	repeats int
 	steps   int
 	waited  time.Duration
+	written int
 }
 
 var verbs = map[string]func(*parser) action{

@@ -23,13 +23,14 @@ const (
 // script's goroutine.
 type player struct {
 	*lab.Cluster
-	setup   setup
-	design  reference.Design
-	record  *record.Record
-	line    int
-	servers []*server
-	clients map[string]*client
-	rules   []*rule
+	setup       setup
+	design      reference.Design
+	record      *record.Record
+	line        int
+	servers     []*server
+	clients     map[string]*client
+	rules       []*rule
+	entriesSent int
 	// expected names the rules that the script set out to see broken.
 	expected []string
 	diverged bool // replicaAgreement is broken
@@ -103,10 +104,21 @@ func (pl *player) settle() {
 
 // quiet lets time pass until no message is on its way.
 func (pl *player) quiet() {
-	pl.Await(quietLimit, func() bool {
-		pl.readMail()
+	pl.await(quietLimit, func() bool {
 		_, busy := pl.Net.NextArrival()
 		return !busy
+	})
+}
+
+func (pl *player) wait(duration time.Duration) { pl.await(duration, func() bool { return false }) }
+
+func (pl *player) await(limit time.Duration, done func() bool) {
+	pl.Await(limit, func() bool {
+		pl.readMail()
+		if len(pl.record.Events)+pl.entriesSent > maxWork {
+			pl.fail(impossibleStep, fmt.Sprintf("a run may have at most %d events and entries sent", maxWork))
+		}
+		return done()
 	})
 }
 

@@ -265,10 +265,3 @@ func parseWait(p *parser) action {
 		pl.settle()
 	}
 }
-
-func (pl *player) wait(duration time.Duration) {
-	pl.Await(duration, func() bool {
-		pl.readMail()
-		return false
-	})
-}

@@ -75,8 +75,8 @@ func build(ctx context.Context, scratch, part string) (*runner.Worker, error) {
 	spec.Race = underRaceDetector()
 	worker, err := toolchain.Build(ctx, spec)
 	if err == nil && !worker.Exact {
-		fmt.Printf("note: the lab's runtime overlay does not fit %s. The tests run all the same, but a seed\n"+
-			"may not repeat exactly, and a lock held across a sleep stops the clock.\n", worker.Go)
+		fmt.Printf("note: with %s the tests run, but a seed may not repeat exactly, and a lock held across\n"+
+			"a sleep stops the clock: %v\n", worker.Go, worker.Misfit)
 	}
 	return worker, err
 }

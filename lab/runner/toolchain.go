@@ -91,17 +91,17 @@ func (e *BuildError) Error() string { return "the code does not build:\n" + e.Ou
 
 // Build compiles a worker, with the runtime overlay if that fits.
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
-	exact := t.Misfit == nil
-	err := t.compile(ctx, b, exact)
+	misfit := t.Misfit
+	err := t.compile(ctx, b, misfit == nil)
 	// On a release that is new to us the edits may apply and then not compile.
-	if refused, ok := errors.AsType[*BuildError](err); ok && exact && blamesOverlay(refused.Output) {
-		exact = false
-		err = t.compile(ctx, b, exact)
+	if refused, ok := errors.AsType[*BuildError](err); ok && misfit == nil && blamesOverlay(refused.Output) {
+		misfit = fmt.Errorf("%w: %s", overlay.ErrMisfit, refused.Output)
+		err = t.compile(ctx, b, false)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Worker{Path: b.Output, Exact: exact, Race: b.Race, Go: t.Version, Code: b.Code, Limits: defaultLimits(b.Race)}, nil
+	return &Worker{Path: b.Output, Exact: misfit == nil, Misfit: misfit, Race: b.Race, Go: t.Version, Code: b.Code, Limits: defaultLimits(b.Race)}, nil
 }
 
 func (t *Toolchain) compile(ctx context.Context, b Build, exact bool) error {

@@ -35,7 +35,9 @@ const patience = 8
 type Worker struct {
 	Path string
 	// Exact says that it has the overlay, so that a seed gives the same run every time.
+	// If it has not, Misfit says why.
 	Exact  bool
+	Misfit error
 	Race   bool
 	Go     string
 	Code   lab.Code

@@ -14,9 +14,9 @@ type caller struct {
 	*run
 	client *lab.Client
 	ids    []kvapi.SessionID // every id that it has been given
-	// bank is a session of the caller's own, to look at the store and fill the log.
-	bank    kvapi.SessionID
-	bankSeq int64
+	// The caller's own sessions: one to look at the store, one to fill the log.
+	bank, filler       kvapi.SessionID
+	bankSeq, fillerSeq int64
 	// upsets makes the cluster suffer something between any two requests.
 	upsets bool
 	// resent says that an earlier attempt at the last request may have run.
@@ -28,7 +28,7 @@ type caller struct {
 func script(upsets bool, play func(*caller)) func(*run) {
 	return func(r *run) {
 		c := &caller{run: r, client: r.NewClient("c1")}
-		c.bank = c.register(0)
+		c.bank, c.filler = c.register(0), c.register(0)
 		c.upsets = upsets
 		play(c)
 	}
@@ -121,7 +121,8 @@ func (c *caller) upset(dice *rand.Rand) {
 		return
 	}
 	for range pastSnapshot / 4 {
-		c.submit(c.byBank(kvapi.Command{Op: kvapi.Put, Key: "filler", Value: fmt.Sprintf("%064d", c.bankSeq)}))
+		c.fillerSeq++
+		c.submit(at(c.filler, c.fillerSeq, kvapi.Command{Op: kvapi.Put, Key: "filler", Value: fmt.Sprintf("%064d", c.fillerSeq)}))
 	}
 	if oneIn(dice, 3) {
 		c.elected().Restart()

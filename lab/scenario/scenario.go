@@ -13,6 +13,7 @@ package scenario
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -165,7 +166,9 @@ type Options struct {
 // Run plays the scenario once, and also returns how many moves it came to.
 // To run a student's code use package runner, which calls this in a worker.
 func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Result, moves int) {
-	r := &run{impl: impl, seed: options.Seed, skip: options.Skip, dice: rand.New(rand.NewPCG(options.Seed, 1))}
+	// With the name in it, one seed gives each scenario a schedule of its own.
+	seed := options.Seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32
+	r := &run{impl: impl, seed: seed, skip: options.Skip, dice: rand.New(rand.NewPCG(seed, 1))}
 	node := r.nodeOf(s.Stage)
 	if node == nil || !s.Stage.In(impl.Contract) {
 		return lab.Result{Status: record.Skipped, Digest: "-"}, 0
@@ -178,7 +181,7 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	case plain:
 	}
 	result = lab.Run(lab.Config{
-		Seed: options.Seed, Servers: pick(r.dice, s.servers...), Node: node, Contract: impl.Contract,
+		Seed: seed, Servers: pick(r.dice, s.servers...), Node: node, Contract: impl.Contract,
 		SnapshotEvery: s.snapshotEvery, MaxRaftState: s.maxRaftState, Sink: options.Sink, Code: options.Code,
 	}, func(c *lab.Cluster) {
 		r.Cluster = c

@@ -59,7 +59,7 @@ var patches = []patch{
 			"simBlocked(gp)\nif bubble != nil { bubble.decActive() }\nschedule()"),
 		after("func goexit0(gp *g) {", "if gp.sim.on { simPassTurn() }"),
 		after("func gdestroy(gp *g) {", "gp.sim = simG{}"),
-		after("func Gosched() {", "if getg().sim.on { simGosched(); return }")),
+		after("func Gosched() {", "if simGosched(sys.GetCallerPC()) { return }")),
 	in("runtime/sema.go", // a mutex decides by the clock whether a waiter is starving
 		after("func internal_sync_nanotime() int64 {", "if b := getg().bubble; b != nil { return b.now }")),
 

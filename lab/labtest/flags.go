@@ -10,13 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 const maxSeeds = 100_000
-
-var starterContract = lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true}
 
 // settings are the flags that the lab adds to go test.
 type settings struct {
@@ -119,7 +116,7 @@ func namesOwnTest(pattern string) bool {
 func catalogue(part string) string {
 	var text strings.Builder
 	for _, s := range scenario.All() {
-		if s.Stage.Part() == part && s.Stage.In(starterContract) {
+		if s.Stage.Part() == part && s.Stage.In(scenario.StarterContract()) {
 			fmt.Fprintf(&text, "  %-38s %s\n", s.Name, s.About)
 		}
 	}

@@ -15,7 +15,8 @@ func replicationScenarios() []Scenario {
 		{Name: "basic", About: "each command is applied by every server, at the index that Start gave", play: basicAgreement},
 		{Name: "follower-away", About: "two of three commit, one alone does not, and a follower that returns catches up", play: followerAway},
 		{Name: "leader-away", About: "a leader that is cut off commits nothing, and its entries are overwritten", Race: true, play: leaderAway},
-		{Name: "no-majority", About: "half the servers or fewer commit nothing", servers: []int{4, 5}, Runs: 2, play: noMajority},
+		{Name: "no-majority", About: "two of five servers commit nothing", servers: five, play: noMajority},
+		{Name: "even-split", About: "two of four servers commit nothing", servers: []int{4}, play: noMajority},
 		{Name: "concurrent-starts", About: "commands started at the same moment all commit", scheduling: jostled, Race: true, play: concurrentStarts},
 		{Name: "long-repair", About: "long logs that have diverged are repaired in good time", servers: five, play: longRepair},
 		{Name: "rpc-count", About: "an election, a burst of commands and an idle second take few RPCs", scheduling: plain, play: rpcCount},
@@ -147,8 +148,13 @@ func rpcCount(r *run) {
 	r.rounds(2, "a burst of commands under one leader", func(*rand.Rand) bool {
 		leader, _ := r.settled()
 		term, before := leader.Term(), calls()
-		last := r.propose(leader, burst)
-		r.must(r.Servers, "a burst of commands was not applied", func() bool { return leader.Term() != term || last.AppliedBy(r.Servers...) })
+		// All in one instant, as in the course, so that a leader can send them together.
+		commands := make([]*lab.Proposal, burst)
+		for i := range commands {
+			commands[i] = leader.Propose()
+		}
+		pending := func(p *lab.Proposal) bool { return !p.Returned || !p.AppliedBy(r.Servers...) }
+		r.must(r.Servers, "a burst of commands was not applied", func() bool { return leader.Term() != term || !slices.ContainsFunc(commands, pending) })
 		if used := calls() - before; leader.Term() == term && used > perBurst {
 			r.Fail(economy.Broken(nil, "%d commands took %d RPCs; the budget is %d", burst, used, perBurst))
 		}

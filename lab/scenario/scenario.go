@@ -75,6 +75,11 @@ func (s Stage) In(contract lab.Contract) bool {
 	}
 }
 
+// StarterContract is the contract of a starter with both optional stages on.
+func StarterContract() lab.Contract {
+	return lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true}
+}
+
 // Scenario is one test.
 type Scenario struct {
 	Name  string // "elections/first-leader"

@@ -107,7 +107,7 @@ func restartFromSnapshots(r *run) {
 }
 
 func staleSnapshot(r *run) {
-	r.rounds(2, "the requests that caught a follower up arrive again, much later", func(dice *rand.Rand) bool {
+	r.rounds(4, "the requests that caught a follower up arrive again, much later", func(dice *rand.Rand) bool {
 		_, followers := r.level()
 		behind := followers[0]
 		// Down and not cut off, so that it returns in the leader's term.
@@ -118,14 +118,25 @@ func staleSnapshot(r *run) {
 		stop()
 		copies := r.held()
 
-		// First while that snapshot is still its latest, then after it has taken its own.
-		for _, more := range []int{2, snapshotEvery} {
-			r.commit(more, r.Servers...)
+		repeat := func() {
 			var again []*labrpc.Packet
 			for _, p := range shuffled(dice, copies) {
 				again = append(again, r.Net.Duplicate(p))
 			}
 			r.deliverLate(again...)
+		}
+
+		if leader := r.elected(); oneIn(dice, 4) || leader == behind {
+			r.step("%s has moved on, and has taken a snapshot of its own", behind.Name)
+			r.commit(snapshotEvery, r.Servers...)
+			repeat()
+		} else {
+			r.step("that snapshot is still its latest, and an entry has just committed on its word")
+			r.only(leader, behind)
+			r.Await(2*heartbeat, r.propose(leader, 1).Committed)
+			r.split(leader)
+			repeat()
+			r.agree(r.except(leader)...)
 		}
 		return len(copies) > 0
 	})

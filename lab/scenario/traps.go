@@ -84,7 +84,11 @@ func lateAcks(r *run) {
 			if late {
 				stop = r.intercept(labrpc.Hold, replies, from(witness))
 			}
-			r.propose(leader, 8)
+			// The first answer goes through, for a leader that waits for one before it sends more.
+			r.propose(leader, 1)
+			r.Await(heartbeat, func() bool { return len(r.held()) > 0 })
+			r.propose(leader, 7)
+			r.Net.Release(r.held()...)
 			r.Advance(heartbeat)
 			stop()
 
@@ -127,16 +131,15 @@ func lateAppends(r *run) {
 				r.Await(heartbeat, func() bool { return len(r.held(replies)) > 0 })
 			}
 		}
-		stop()
 		stopHolding()
+		r.Net.Release(r.held(replies)...)
+		committed := r.Await(2*heartbeat, last.Committed)
+		stop()
 
 		r.only(followers...)
-		r.deliverLate(r.held(replies)...)
 		copies := r.held(requests)
 		slices.Reverse(copies)
 		r.deliverLate(copies...)
-		r.Await(heartbeat/2, last.Committed)
-		committed := last.Committed()
 		r.agree(followers...)
 		return committed
 	})

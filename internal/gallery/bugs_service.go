@@ -1,0 +1,160 @@
+package gallery
+
+// runsAgain makes a retry of the last request run as if it were new.
+var runsAgain = swap(serialGo, "case q == h:", "case false:")
+
+// sessionlessReads has the clerk send each Get as a query.
+var sessionlessReads = swap("kvraft/clerk.go", " && ck.options.SessionlessReads", "")
+
+// readsByIndex sends each Get down the ReadIndex path.
+var readsByIndex = both(
+	swap("kvraft/server.go", "Options{MaxRaftState: maxraftstate}", "Options{MaxRaftState: maxraftstate, Raft: raft.Options{ReadIndex: true}}"),
+	sessionlessReads)
+
+var storeBugs = []Exhibit{
+	{
+		Name: "no-dedup", Breaks: rules(linearizability, sessionContract),
+		Story: `The state machine runs every entry. When a reply is lost the clerk retries, both attempts are
+			committed, and the value is appended twice.`,
+		edit: runsAgain,
+	},
+	{
+		Name: "dedup-in-handler", Breaks: rules(linearizability, sessionContract),
+		Story: `The handler looks in the table before it calls Start, and the apply loop does not. A retry that
+			comes before the first attempt is applied gets past the check.`,
+		edit: both(runsAgain, swap(submitGo, "if !kv.options.LeaderShortcut {", "if false {")),
+	},
+	{
+		Name: "dedup-by-equality", Breaks: rules(linearizability, sessionContract),
+		Story: `A request counts as a duplicate only if its number equals the last. A copy of an older one,
+			which arrives after its successor, runs again.`,
+		edit: both(swap(serialGo, "case q < h:", "case false:"), swap(serialGo, "case q > h+1:", "case false:")),
+	},
+	{
+		Name: "panics-on-old-request", Breaks: rules("Panic"),
+		Story: `The author reasons that a clerk never goes back, and asserts it. The network does go back, and
+			one late request brings down every replica.`,
+		edit: swap(serialGo, "case q < h:", "case q < h-1:\npanic(\"a request number went backwards\")\ncase q < h:"),
+	},
+	{
+		Name: "reads-local-state", Breaks: rules(linearizability, majorityCommit, sessionContract),
+		Story: `A server that believes it leads answers Get from its own state. One that has been deposed
+			without knowing returns a value that has since been overwritten.`,
+		edit: both(swap(submitGo, "index, term, isLeader := kv.rf.Start(request)", `if _, leads := kv.rf.GetState(); leads && request.Command.Op == kvapi.Read {
+				defer kv.mu.Unlock()
+				return kv.machine.Query(request)
+			}
+			index, term, isLeader := kv.rf.Start(request)`), sessionlessReads),
+	},
+	{
+		Name: "read-trusts-old-acks", Breaks: rules(linearizability),
+		Story: `A read waits until a majority has answered since the read began, but takes any answer that
+			arrives, even to a heartbeat from long before. A leader that was frozen finds a pile of those.`,
+		edit: both(readsByIndex,
+			swap("raft/internal/core/read.go", "after: n.lastSerial", "after: Serial(n.now)"),
+			swap("raft/internal/core/read.go", "n.followers[peer].answered > read.after", "Serial(n.followers[peer].heardAt) > read.after")),
+	},
+	{
+		Name: "waiter-by-index", Breaks: rules(linearizability, "Panic", sessionContract),
+		Story: `A handler waits for its index and takes whatever is applied there. If its leader was deposed
+			that is someone else's entry, and the client is told of a write that never ran.`,
+		edit: both(swap(submitGo, "case w.term != term:", "case false && w.term != term:"),
+			swap("kvraft/options.go", "500 * time.Millisecond", "time.Minute"),
+			swap("kvraft/transport.go", "attemptTimeout = time.Second", "attemptTimeout = time.Minute")),
+	},
+	{
+		Name: "applier-waits-for-handler", Breaks: rules(liveness, "Deadlock"),
+		Story: `The apply loop sends each result on an unbuffered channel. When the handler has timed out
+			nobody receives, and the server applies nothing ever again.`,
+		edit: both(swap(submitGo, "make(chan kvapi.Reply, 1)", "make(chan kvapi.Reply)"), swap(submitGo, "return other == w", "return false")),
+	},
+	{
+		Name: "retry-as-new-request", Breaks: rules(linearizability),
+		Story: `After a timeout the clerk takes the request for lost, and sends it again under a new identity.
+			The table cannot tell that the two are one.`,
+		edit: both(
+			swap("kvraft/transport.go", "if (tries+1)%len(servers) == 0 {", `if request.Seq > 0 && tries == len(servers) {
+					return kvapi.Reply{Code: kvapi.SessionExpired}, nil
+				}
+				if (tries+1)%len(servers) == 0 {`),
+			swap("kvraft/clerk_course.go", " && command.Op == kvapi.Get", "")),
+	},
+	{
+		Name: "refuses-everything", Breaks: rules(liveness),
+		Story: `No server ever admits to leading. No operation completes, and an empty history is
+			linearizable, so a test that only asks the checker would pass it.`,
+		edit: swap(submitGo, "if !isLeader {", "if !isLeader || true {"),
+	},
+	{
+		Name: "start-waits-for-heartbeat", Breaks: rules("Speed"),
+		Story: `Start appends the entry and leaves the sending to the next heartbeat. Raft's tests pass, and
+			the service manages ten operations a second.`,
+		edit: swap(replicationGo, "n.replicate(peer)", "_ = peer"),
+	},
+	{
+		Name: "table-not-in-snapshot", Breaks: rules(linearizability, sessionContract),
+		Story: `The snapshot has the data and not each client's last number. After a restart, or an
+			InstallSnapshot, a retry looks new and runs again.`,
+		edit: both(swap(tableGo, "w.Int(s.Highest)", "w.Int(0)"), swap(serialGo, "case q > h+1:", "case q > h+1 && h > 0:")),
+	},
+}
+
+var sessionBugs = []Exhibit{
+	{
+		Name: "result-recomputed", Breaks: rules(sessionContract, linearizability),
+		Story: `The table remembers that a request ran, but not what it returned. A retry of a withdrawal is
+			answered with the balance as it is now.`,
+		edit: swap(serialGo, "return s.Last.replay(request.Command)", `if request.Command.Amount > 0 && request.Command == s.Last.Command {
+				return answer(kvapi.Result{Value: state.Data[request.Command.Key]})
+			}
+			return s.Last.replay(request.Command)`),
+	},
+	{
+		Name: "refusal-not-saved", Breaks: rules(sessionContract, linearizability),
+		Story: `A withdrawal that was refused changed nothing, so its retry is let run again. After a top-up
+			one request has then both failed and succeeded.`,
+		edit: swap(serialGo, "case q == h:", `case q == h && s.Last.Result.Refusal == "":`),
+	},
+	{
+		Name: "command-not-compared", Breaks: rules(sessionContract),
+		Story: `A retry is known by its number alone. A confused client that sends another command under that
+			number is told that it succeeded, with the first command's result.`,
+		edit: swap(sessionsGo, "command != s.Command", "false"),
+	},
+	{
+		Name: "allocator-not-in-snapshot", Breaks: rules(sessionContract, linearizability, "Panic"),
+		Story: `The next session id is left out of the snapshot. After a restart it is handed out again, and two
+			clients share one row of the table.`,
+		edit: swap(tableGo, "w.ID(state.LastID)", "w.ID(0)"),
+	},
+	{
+		Name: "no-answer-means-not-run", Breaks: rules(sessionContract),
+		Story: `When its time runs out, having heard nothing but "not leader" and silence, the clerk reports that
+			the request did not run. It had, and only the reply was lost.`,
+		edit: swap("kvraft/clerk.go", "kvapi.ErrOutcomeUnknown, err)", "kvapi.ErrNotSent, err)"),
+	},
+	{
+		Name: "expiry-ignores-use", Breaks: rules(sessionContract),
+		Story: `An Expire deletes the session even if a request was committed after the leader judged it idle.
+			A client that is alive loses its results.`,
+		edit: swap(sessionsGo, "session.LastUsed > request.IdleSince", "false"),
+	},
+	{
+		Name: "expired-id-reused", Breaks: rules(sessionContract),
+		Story: `The next id is one more than the highest that is live. Once that session ends its id is handed
+			out again, and its late requests run under the new owner's numbers.`,
+		edit: swap(sessionsGo, "state.LastID++", "state.LastID = 1\nfor id := range state.Sessions { state.LastID = max(state.LastID, id+1) }"),
+	},
+	{
+		Name: "window-keeps-highest", Breaks: rules(sessionContract),
+		Story: `A window session remembers only the highest number seen, as a serial one may. When 2 arrives
+			before 1, request 1 is taken for done and never runs.`,
+		edit: swap(windowGo, "result := state.Execute(request.Command)", "s.raiseWatermark(request.Seq - 1)\nresult := state.Execute(request.Command)"),
+	},
+	{
+		Name: "watermark-falls", Breaks: rules(sessionContract),
+		Story: `The watermark is set from each request, and not only raised. An old attempt lowers it below
+			results that have been freed, and then runs a second time.`,
+		edit: swap(windowGo, "acked > s.Watermark", "acked > 0"),
+	},
+}

@@ -1,0 +1,141 @@
+// Package gallery tests the tests. It holds bugs that the scenarios must catch
+// and correct variations that they must pass, each an edit to a copy of the
+// reference. The reference itself holds no trace of them.
+package gallery
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/internal/starter"
+	"github.com/raftlab/raftlab/lab/runner"
+)
+
+// Exhibit is the reference with one thing changed.
+type Exhibit struct {
+	Name string
+	// Story tells the mistake and its symptom, or why the variation is correct.
+	Story string
+	// Breaks is the rules that a failure may rightly name. A variation has none.
+	Breaks []string
+	// Race says that only the race detector can see it.
+	Race bool
+
+	edit []hunk
+}
+
+// hunk replaces text in the files that match a pattern.
+type hunk struct {
+	files, old, new string
+	everywhere      bool // or else old must occur exactly once
+}
+
+func swap(file, old, replacement string) []hunk { return []hunk{{file, old, replacement, false}} }
+
+func rename(files, old, replacement string) []hunk { return []hunk{{files, old, replacement, true}} }
+
+func both(hunks ...[]hunk) []hunk { return slices.Concat(hunks...) }
+
+func rules(names ...string) []string { return names }
+
+// Bugs returns the planted bugs, in the order of the stages.
+func Bugs() []Exhibit {
+	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs)
+}
+
+// Reference is the exhibit with nothing changed.
+func Reference() Exhibit { return Exhibit{Name: "reference", Story: "The reference as it is."} }
+
+// Starter returns a starter that has the exhibit for its solution. It reads the
+// reference from checkout, the top of this project.
+func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
+	files, err := starter.New()
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range []string{"raft", "kvraft"} {
+		err := fs.WalkDir(checkout, folder, func(name string, _ fs.DirEntry, err error) error {
+			if err == nil && path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
+				files[name], err = fs.ReadFile(checkout, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, h := range e.edit {
+		if err := h.apply(files); err != nil {
+			return nil, fmt.Errorf("%s: %w", e.Name, err)
+		}
+	}
+	return files, nil
+}
+
+func (h hunk) apply(files starter.Files) error {
+	found := 0
+	for name, content := range files {
+		if matches, _ := path.Match(h.files, name); matches { // a bad pattern finds nothing
+			found += bytes.Count(content, []byte(h.old))
+			files[name] = bytes.ReplaceAll(content, []byte(h.old), []byte(h.new))
+		}
+	}
+	if found == 0 || found > 1 && !h.everywhere {
+		return fmt.Errorf("%s holds %q %d times", h.files, h.old, found)
+	}
+	return nil
+}
+
+// Build writes the exhibit's starter in dir, and builds its worker there.
+func (e Exhibit) Build(ctx context.Context, toolchain *runner.Toolchain, checkout fs.FS, dir string) (*runner.Worker, error) {
+	files, err := e.Starter(checkout)
+	if err != nil {
+		return nil, err
+	}
+	if err := files.Write(dir); err != nil {
+		return nil, err
+	}
+	build := runner.StarterBuild(dir, filepath.Join(dir, "worker.exe"), false)
+	build.Race = e.Race
+	return toolchain.Build(ctx, build)
+}
+
+// The files that exhibits edit.
+const (
+	commitGo      = "raft/internal/core/commit.go"
+	electionGo    = "raft/internal/core/election.go"
+	nodeGo        = "raft/internal/core/node.go"
+	replicationGo = "raft/internal/core/replication.go"
+	snapshotGo    = "raft/internal/core/snapshot.go"
+	applyGo       = "raft/apply.go"
+	optionsGo     = "raft/options.go"
+	raftGo        = "raft/raft.go"
+	rpcGo         = "raft/rpc.go"
+	submitGo      = "kvraft/submit.go"
+	serialGo      = "kvraft/machine/serial.go"
+	sessionsGo    = "kvraft/machine/sessions.go"
+	tableGo       = "kvraft/machine/snapshot.go"
+	windowGo      = "kvraft/machine/window.go"
+)
+
+// The rules that exhibits break, as failures name them.
+const (
+	applyOrder      = "Apply Order"
+	completeness    = "Leader Completeness"
+	electionSafety  = "Election Safety"
+	linearizability = "Linearizability"
+	liveness        = "Liveness"
+	majorityCommit  = "Majority Commit"
+	sameCommand     = "State Machine Safety"
+	sessionContract = "Session Contract"
+	termsRise       = "Terms Never Fall"
+)
+
+// losesEntries is how the loss of a committed entry can show.
+var losesEntries = rules(completeness, sameCommand)

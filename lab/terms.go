@@ -62,7 +62,7 @@ func (l *life) saw(term int, leads bool) {
 	case before.seen && term < before.term:
 		c.violated(TermsRise.Broken([]string{s.Name}, "the term of %s falls from %d to %d", s.Name, before.term, term),
 			append(answerClues(s.Name, lastOf(before.answers, 1)), before.termClue, l.termClue)...)
-	case !before.seen && term < s.answered:
+	case !before.seen && term < s.answered && s.answered > 0: // some Rafts begin below 0
 		c.violated(TermsRise.Broken([]string{s.Name}, "%s answered in term %d and restarts in term %d: it answered before it had saved its term",
 			s.Name, s.answered, term),
 			append(c.landmarks.latest(2, s.answeredClue.Seq, s.Name), s.answeredClue, l.termClue)...)

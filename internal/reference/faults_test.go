@@ -82,8 +82,7 @@ func TestRandomFaultsWithExpiry(t *testing.T) {
 func TestRandomFaultsFailWithoutDedup(t *testing.T) {
 	caughtBy := map[string]uint64{}
 	eachSeed(func(seed uint64) {
-		// With no table, a Status would give the flaw away before Porcupine could.
-		result, _ := runStorm(variant{flaw: flawed.ByName["no-dedup"], noStatus: true}, seed, nil)
+		result, _ := runStorm(variant{flaw: flawed.ByName["no-dedup"], historyOnly: true}, seed, nil)
 		if result.Status == record.Fail {
 			caughtBy[result.Cause.Rule]++
 		}

@@ -32,8 +32,8 @@ type variant struct {
 	window       int
 	lastSequence bool
 	flaw         flawed.Flaw
-	noStatus     bool
-	servers      int // 0 leaves it to the seed
+	historyOnly  bool // Porcupine alone judges the clients' answers
+	servers      int  // 0 leaves it to the seed
 }
 
 // tally shows that a storm did what it is meant to.

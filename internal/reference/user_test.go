@@ -130,7 +130,7 @@ func (u *user) act() {
 	switch unfinished, move := u.clerk.Unfinished(), s.dice.IntN(40); {
 	case len(unfinished) > 0 && move < 20 && u.operationOf(unfinished[0]) != nil:
 		u.resume(unfinished[0], patience)
-	case move < 4 && len(u.sent) > 0 && !s.noStatus:
+	case move < 4 && len(u.sent) > 0 && !s.historyOnly:
 		u.askAfter(u.sent[max(0, len(u.sent)-1-s.dice.IntN(3))], patience)
 	case move == 38:
 		u.run(nil, patience, u.clerk.KeepAlive, func(error) { u.rest() })
@@ -223,7 +223,7 @@ func (u *user) learn(op *lab.Operation, result kvapi.Result, err error) {
 	switch output := adapt.Output(result, err); {
 	case op.Output.Outcome != linearizability.OK:
 		op.Return(output, "")
-	case err == nil && output != op.Output:
+	case err == nil && output != op.Output && !u.storm.historyOnly:
 		u.storm.Fail(sessionContract.Broken([]string{u.Name}, "%v returned %v, and later %v", op.Input, op.Output, output))
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,7 @@ type gradeFlags struct {
 	options                    grade.Options
 	as, rubric, shard, records string
 	jobs                       int
+	html                       classFlag
 }
 
 func gradeCommand() *cobra.Command {
@@ -46,11 +48,13 @@ Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage or
 unreadable input, 3 inconclusive. docs/grading.md has the rest.`,
 		Example: `  raftlab grade .
   raftlab grade lab3-handin.tar.gz --part raft
-  raftlab grade submissions --rubric rubric.toml --format csv --output grades.csv`,
+  raftlab grade submissions --rubric rubric.toml --format csv --output grades.csv
+  raftlab grade submissions --html pages`,
 		Args: atLeastOne("grade takes the PATH of a submission or a class"),
 		RunE: flags.run,
 	}
 	flags.addTo(cmd)
+	flags.html.addTo(cmd)
 	set := cmd.Flags()
 	set.StringVar(&flags.options.Part, "part", "", "grade only raft or kv")
 	set.Uint64Var(&flags.options.Seed, "seed", 1, "the first seed")
@@ -81,6 +85,9 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.complete(); err != nil {
 		return err
 	}
+	if err := f.html.attach(&f.options); err != nil {
+		return err
+	}
 	f.options.InPlace, f.options.Progress = format.ForStudent, newProgress(cmd.ErrOrStderr())
 
 	grader, err := grade.New(cmd.Context(), f.jobs)
@@ -99,9 +106,12 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	for _, source := range class {
 		inputs = append(inputs, source.Path)
 	}
-	return f.deliver(cmd, format, inputs, func() (*report.Report, error) {
-		return grader.Grade(cmd.Context(), class, f.options)
+	var graded *report.Report
+	err = f.deliver(cmd, format, inputs, func() (_ *report.Report, err error) {
+		graded, err = grader.Grade(cmd.Context(), class, f.options)
+		return graded, err
 	})
+	return cmp.Or(f.html.saveIndex(cmd, graded), err)
 }
 
 // complete checks the flags, and fills in the options from them.

@@ -20,6 +20,7 @@ type replayFlags struct {
 	run            grade.Run
 	member, record string
 	shrink, quiet  bool
+	html           pageFlag
 }
 
 func replayCommand() *cobra.Command {
@@ -35,7 +36,7 @@ give it again: the run stays the same. A seed holds for one release of Go.
 Exit status: 0 the run passes, 1 it fails or the code does not build, 2 bad usage
 or unreadable input, 3 inconclusive.`,
 		Example: `  raftlab replay . --test elections/first-leader --seed 1
-  raftlab replay . --test replication/random --seed 7 --shrink --record run.jsonl`,
+  raftlab replay . --test replication/random --seed 7 --shrink --html run.html`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || flags.run.Test == "" {
 				return errors.New("replay takes one PATH and --test NAME, as raftlab grade prints them")
@@ -53,12 +54,16 @@ or unreadable input, 3 inconclusive.`,
 	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
 	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
+	flags.html.addTo(cmd)
 	return cmd
 }
 
 func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 	if safefile.Same(path, f.record) {
 		return fmt.Errorf("--record %s would overwrite the submission", f.record)
+	}
+	if err := f.html.spares(path, f.record); err != nil {
+		return err
 	}
 	grader, err := grade.New(cmd.Context(), runtime.GOMAXPROCS(0))
 	if err != nil {
@@ -82,6 +87,9 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 	fmt.Fprint(out, "\n", replayed.Test.Text())
 	if replayed.Record != nil {
 		describeReplay(out, replayed)
+		if err := f.html.save(replayed.Record); err != nil {
+			return err
+		}
 		if f.record != "" {
 			if err := saveRecord(f.record, replayed.Record); err != nil {
 				return err
@@ -116,9 +124,27 @@ func describeReplay(out io.Writer, replayed *grade.Replayed) {
 	}
 	fmt.Fprintf(out, "\nThe run has %d of its %d moves:\n", replayed.Kept, replayed.Moves)
 	for _, event := range replayed.Record.Events {
-		if event.Kind == record.Step {
-			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), printable.Line(event.Text))
+		if text := moveText(event); text != "" {
+			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), printable.Line(text))
 		}
+	}
+}
+
+// moveText tells of what the test did to the cluster. For what the cluster did it gives "".
+func moveText(e record.Event) string {
+	switch e.Kind {
+	case record.Step, record.Note, record.Partition:
+		return e.Text
+	case record.Crash:
+		return e.Node + " crashes"
+	case record.Restart:
+		return e.Node + " restarts"
+	case record.Start:
+		return fmt.Sprintf("%s takes %s at index %d", e.Node, e.Text, e.Index)
+	case record.Call:
+		return fmt.Sprintf("%s calls %v", e.Node, e.Input)
+	default:
+		return ""
 	}
 }
 

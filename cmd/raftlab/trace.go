@@ -1,12 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -34,7 +30,7 @@ func traceCommand() *cobra.Command {
 			return fmt.Errorf("unknown command %q for trace; see raftlab trace --help", args[0])
 		},
 	}
-	trace.AddCommand(traceListCommand(), traceRunCommand(), traceShowCommand())
+	trace.AddCommand(traceListCommand(), traceRunCommand(), traceStepCommand(), traceShowCommand(), traceSiteCommand())
 	return trace
 }
 
@@ -74,30 +70,34 @@ func traceShowCommand() *cobra.Command {
 
 func traceRunCommand() *cobra.Command {
 	var recordPath string
+	var html pageFlag
 	run := &cobra.Command{
 		Use:   "run NAME|FILE",
 		Short: "Play a lesson or a script, narrate it, and check it",
 		Long: "Play a lesson or a script, narrate it, and check it.\n\n" +
+			"FILE may also be a saved record, which is told again as it ran.\n" +
 			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
 			"Exits 0 if all went as the script expects, 1 if not, and 2 if it cannot be read.",
-		Example:           "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl",
+		Example:           "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
-		RunE:              func(cmd *cobra.Command, args []string) error { return runTrace(cmd.OutOrStdout(), args[0], recordPath) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runTrace(cmd.OutOrStdout(), args[0], recordPath, html)
+		},
 	}
 	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
+	html.addTo(run)
 	return run
 }
 
-func runTrace(stdout io.Writer, source, recordPath string) error {
+func runTrace(stdout io.Writer, source, recordPath string, html pageFlag) error {
 	if safefile.Same(source, recordPath) {
 		return fmt.Errorf("the record would overwrite the script %s", printable.Line(source))
 	}
-	name, text, err := loadScript(source)
-	if err != nil {
+	if err := html.spares(source, recordPath); err != nil {
 		return err
 	}
-	played, err := traces.Play(name, text)
+	played, err := loadRun(source)
 	if err != nil {
 		return err
 	}
@@ -109,34 +109,20 @@ func runTrace(stdout io.Writer, source, recordPath string) error {
 			return err
 		}
 	}
-	switch traces.Verdict(played) {
-	case record.Fail:
+	if err := html.save(played); err != nil {
+		return err
+	}
+	if played.Cut {
+		fmt.Fprintln(stdout, "\nThe record is cut off here.")
+	}
+	switch verdict := traces.Verdict(played); {
+	case verdict == record.Fail:
 		return exitFailed
-	case record.Inconclusive:
+	case verdict == record.Inconclusive, played.Cut:
 		return exitInconclusive
 	default:
 		return nil
 	}
-}
-
-// loadScript returns the lesson of that name, or else the file.
-func loadScript(source string) (name string, text []byte, err error) {
-	lesson, noLesson := traces.Find(source)
-	if noLesson == nil {
-		return lesson.Name, lesson.Script, nil
-	}
-	file, err := os.Open(source)
-	if errors.Is(err, fs.ErrNotExist) && source == filepath.Base(source) && filepath.Ext(source) == "" {
-		return "", nil, noLesson
-	}
-	if err == nil {
-		defer file.Close()
-		text, err = io.ReadAll(io.LimitReader(file, traces.MaxScriptBytes+1))
-	}
-	if err != nil {
-		return "", nil, errors.New(printable.Line(err.Error()))
-	}
-	return source, text, nil
 }
 
 func completeLesson(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

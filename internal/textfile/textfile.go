@@ -27,8 +27,13 @@ func Read(file string, limit int) ([]byte, error) {
 	return Decode(data)
 }
 
+// NewReader is [Decode] for text too long to hold at once.
+func NewReader(in io.Reader) io.Reader { return transform.NewReader(in, decoder()) }
+
+func decoder() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
+
 // Decode heeds a byte order mark, and drops it.
 func Decode(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(decoder(), data)
 	return text, err
 }

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/raftlab/raftlab/internal/grade"
+	"github.com/raftlab/raftlab/internal/page"
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/report"
+	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/traces"
+)
+
+func traceSiteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "site DIR",
+		Short:   "Write every lesson as a web page, with an index",
+		Example: "  raftlab trace site lessons",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			index, err := page.SaveSite(args[0], traces.Lessons())
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), printable.Line(index))
+			return err
+		},
+	}
+}
+
+// pageFlag is the --html of a command that has one run to show.
+type pageFlag struct{ file string }
+
+func (f *pageFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.file, "html", "", "also draw the run as one web page, in `OUT`")
+}
+
+// spares refuses to write the page over the command's input, or its other output.
+func (f *pageFlag) spares(others ...string) error {
+	for _, other := range others {
+		if f.file != "" && (safefile.Same(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
+			return fmt.Errorf("--html would overwrite %s", printable.Line(other))
+		}
+	}
+	return nil
+}
+
+func (f *pageFlag) save(run *record.Record) error {
+	if f.file == "" {
+		return nil
+	}
+	return page.Save(f.file, run)
+}
+
+// classFlag is the --html of grade.
+type classFlag struct {
+	folder string
+	pages  *page.Class
+}
+
+func (f *classFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.folder, "html", "", "write a class page, and a page for each failure, into this `folder`")
+}
+
+// attach has the grader draw each failure, besides whatever else it does with one.
+func (f *classFlag) attach(options *grade.Options) (err error) {
+	if f.folder == "" {
+		return nil
+	}
+	if f.pages, err = page.NewClass(f.folder); err != nil {
+		return err
+	}
+	keep := options.OnFailure
+	options.Keeping += "\x00" + f.folder
+	options.OnFailure = func(submission string, test *report.Test, run *record.Record) error {
+		if err := f.pages.SaveFailure(submission, test, run); err != nil || keep == nil {
+			return err
+		}
+		return keep(submission, test, run)
+	}
+	return nil
+}
+
+// saveIndex does nothing if there is no report, or no page was asked for.
+func (f *classFlag) saveIndex(cmd *cobra.Command, graded *report.Report) error {
+	if f.pages == nil || graded == nil {
+		return nil
+	}
+	index, err := f.pages.SaveIndex(graded)
+	if err == nil {
+		cmd.PrintErrln("raftlab: the class page is", printable.Line(index))
+	}
+	return err
+}

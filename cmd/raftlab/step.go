@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/raftlab/raftlab/internal/stepper"
+)
+
+func traceStepCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "step NAME|FILE",
+		Short: "Step through a lesson, a script or a saved record, and ask what if",
+		Long: `Step through a lesson, a script or a saved record, and ask what if.
+
+The keys are on screen. With no terminal it prints every step as plain text.
+It exits 0 whatever the run's verdict. docs/views.md has the rest.`,
+		Example: `  raftlab trace step balance-110-115
+  raftlab trace step records/elections-first-leader.jsonl
+  raftlab trace step figure-8 > steps.txt`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeLesson,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			played, err := loadRun(args[0])
+			if err != nil {
+				return err
+			}
+			in, _ := cmd.InOrStdin().(*os.File)
+			out, _ := cmd.OutOrStdout().(*os.File)
+			if isTerminal(in) && isTerminal(out) && os.Getenv("TERM") != "dumb" {
+				return stepper.Run(cmd.Context(), played, in, out)
+			}
+			return stepper.Print(cmd.OutOrStdout(), played)
+		},
+	}
+}
+
+func isTerminal(file *os.File) bool { return file != nil && term.IsTerminal(int(file.Fd())) }

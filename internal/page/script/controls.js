@@ -1,0 +1,133 @@
+// Keys, buttons and the pointer, and the start of it all.
+
+const MARKS = { e: "election", f: "fault", a: "apply", v: "violation" };
+
+const KEYS = {
+  ArrowRight: stepForward,
+  ArrowLeft: () => goToStep(stepAt(view.at) - 1),
+  ArrowDown: () => goTo(seek(view.filter, view.at, +1)),
+  ArrowUp: () => goTo(seek(view.filter, view.at, -1)),
+  Home: () => goToStep(0),
+  End: () => goToStep(steps.length - 1),
+  n: () => setFilter({ lane: view.filter.lane + 1 < lanes.length ? view.filter.lane + 1 : NONE }),
+  h: () => setFilter({ level: (view.filter.level + 1) % levelsOffered.length }),
+  t: switchTheme,
+  "+": () => zoomBy(1.3),
+  "=": () => zoomBy(1.3),
+  "-": () => zoomBy(1 / 1.3),
+};
+for (const [key, mark] of Object.entries(MARKS)) {
+  KEYS[key] = () => jump(mark, +1);
+  KEYS[key.toUpperCase()] = () => jump(mark, -1);
+}
+
+// jump reaches beyond the evidence if it has to.
+function jump(mark, direction) {
+  const filter = { ...view.filter, level: Math.min(view.filter.level, EVIDENCE - 1) };
+  const found = seek(filter, view.at, direction, mark);
+  if (found !== NONE && !shows(view.filter, found)) setFilter(filter);
+  goTo(found);
+}
+
+function switchTheme() {
+  const { style } = document.documentElement;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+}
+
+function listenToKeys() {
+  addEventListener("keydown", (event) => {
+    const action = KEYS[event.key];
+    const owned = event.target.matches("select, pre, #prose") && ["ArrowUp", "ArrowDown"].includes(event.key);
+    if (!action || owned || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+function listenToControls() {
+  addEventListener("click", ({ target }) => {
+    if (target.closest("main") && !getSelection().isCollapsed && !target.closest("button")) return; // the reader is copying text
+    const { key, step, moment } = target.closest("[data-key], [data-step], [data-moment]")?.dataset ?? {};
+    if (key) KEYS[key]();
+    if (step) goToStep(Number(step));
+    if (moment) goTo(Number(moment));
+  });
+  $("theme").onclick = switchTheme;
+  $("level").onchange = ({ target }) => setFilter({ level: target.selectedIndex });
+  $("node").onchange = ({ target }) => setFilter({ lane: target.selectedIndex - 1 });
+  $("scrubber").oninput = ({ target }) => {
+    const at = target.valueAsNumber;
+    if (view.filter.level === EVIDENCE) setFilter({ level: LEVELS.indexOf("folded") });
+    goTo(at);
+  };
+}
+
+// listenToPointer takes a drag as a look around, and a click as a move.
+function listenToPointer() {
+  const diagram = $("diagram");
+  let drag = null;
+  const pan = (pixels) => {
+    view.camera.pan(pixels);
+    drawDiagram(view);
+  };
+  diagram.onpointerdown = (event) => {
+    drag = { x: event.clientX, distance: 0 };
+    diagram.setPointerCapture(event.pointerId);
+  };
+  diagram.onpointermove = ({ clientX }) => {
+    if (!drag) return;
+    pan(drag.x - clientX);
+    drag = { x: clientX, distance: drag.distance + Math.abs(drag.x - clientX) };
+  };
+  diagram.onpointerup = ({ clientX }) => {
+    if (drag?.distance < 5) goTo(view.camera.nearest(clientX - diagram.getBoundingClientRect().left));
+  };
+  diagram.onlostpointercapture = () => (drag = null);
+  diagram.addEventListener("wheel", (event) => {
+    if (Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    pan(event.deltaX);
+  }, { passive: false });
+}
+
+// keepAddress waits for a gesture to end, since browsers ration changes of address.
+function keepAddress() {
+  let written = link();
+  for (const type of ["keyup", "click", "pointerup", "change"]) {
+    addEventListener(type, () => {
+      if (link() !== written) history.replaceState(null, "", (written = link()));
+    });
+  }
+  addEventListener("hashchange", () => {
+    followLink();
+    written = link();
+  });
+}
+
+function furnish() {
+  $("story").classList.toggle("bare", !steps.some((step) => step.prose));
+  $("history-panel").hidden = !operations.length;
+  $("scrubber").max = lastMoment;
+  $("node").append(...lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
+  $("state-key").textContent = run.opaque
+    ? "the latest applies, as index: command · changes are underlined"
+    : "slots are index@term, dashed until committed · changes are underlined";
+  for (const [key, mark] of Object.entries(MARKS)) {
+    document.querySelector(`[data-key="${key}"]`).disabled = !moments.some((moment) => moment.mark === mark);
+  }
+  drawLegend();
+  drawMarks();
+}
+
+furnish();
+followLink();
+listenToKeys();
+listenToControls();
+listenToPointer();
+keepAddress();
+new ResizeObserver(() => {
+  if (view.camera.width === $("diagram").clientWidth) return;
+  requestAnimationFrame(() => setFilter({}));
+}).observe($("stage"));
+document.body.dataset.ready = "yes";

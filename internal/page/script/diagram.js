@@ -1,0 +1,221 @@
+// The space-time diagram. Only what is on screen is drawn, so a long run costs no more than a short one.
+
+const RANK = { message: 1, step: 2, term: 3, act: 4, mishap: 5, role: 6, evidence: 7, now: 8, violation: 9 };
+const MAX_ARROWS = 500;
+
+const line = (x1, y1, x2, y2, style) => svg("line", { x1, y1, x2, y2, class: style });
+const cross = (x, y, r, style) => svg("path", { d: `M${x - r} ${y - r}l${2 * r} ${2 * r}m0 ${-2 * r}l${-2 * r} ${2 * r}`, class: style });
+const diamond = (x, y, r, style) => svg("path", { d: `M${x} ${y - r}l${r} ${r}l${-r} ${r}l${-r} ${-r}z`, class: style });
+
+// arrow draws a message. Its style is a list of classes, and one that is lost ends in a cross.
+function arrow(x1, y1, x2, y2, style) {
+  const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+  const head = svg("path", { d: "M-1 0l-6 -2.4v4.8z", class: "solid", transform: `translate(${x2} ${y2}) rotate(${degrees})` });
+  return svg("g", { class: classes("message", ...style) },
+    line(x1, y1, x2, y2, "flight"),
+    style.includes("copy") && line(x1, y1, x2, y2, "core"),
+    style.includes("lost") ? cross(x2, y2, 4, "glyph") : head);
+}
+
+class Drawing {
+  constructor({ camera, filter, at }) {
+    Object.assign(this, { camera, filter, at, labels: new Labels(camera.width) });
+    this.shown = camera.between(GUTTER - MARGIN, camera.width + MARGIN);
+    this.first = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left - 2 * MARGIN);
+    this.last = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left + camera.width) - 1;
+  }
+
+  // stretch gives the ends on screen of something that lasts from one moment to another.
+  stretch(from, to) {
+    return [Math.max(this.camera.x(from), GUTTER), Math.min(this.camera.x(to), this.camera.width)];
+  }
+
+  draw() {
+    const hatch = svg("pattern", { id: "hatch", width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, line(3, 0, 3, 7, ""));
+    const arrows = underway(this.filter, this.first - 1, this.last).slice(-MAX_ARROWS);
+    return [
+      hatch, this.partitions(), lanes.map((_, i) => this.lane(i)), this.operations(),
+      arrows.map((message) => this.message(message)), this.shown.map((moment) => this.event(moment)),
+      this.pins(), this.labels.draw(), this.cursor(), this.gutter(), this.axis(),
+    ].flat(3).filter(Boolean);
+  }
+
+  partitions() {
+    return spansOf(run.network, this.first, this.last).map(({ from, to, value: { text, isolated = [] } }) => {
+      const [left, right] = this.stretch(from, to);
+      if (!text || right - left < 1) return [];
+      const band = (y, height) => svg("rect", { x: left, y: y - height / 2, width: right - left, height, class: "partition" });
+      this.labels.wish(RANK.role, text, "partition", [[left + 3, 10, 0], [left + 3, 23, 0]]);
+      return [band(10, 16), isolated.map((lane) => band(rows.ys[lane], lanes[lane].server ? 30 : 18))];
+    });
+  }
+
+  lane(index) {
+    const [lane, y] = [lanes[index], rows.ys[index]];
+    const spans = spansOf(lane.standing, this.first, this.last);
+    if (!(spans[0]?.from <= this.first)) spans.unshift({ from: this.first, to: spans[0]?.from ?? NONE, value: { role: "", term: 0 } });
+    return spans.map(({ from, to, value: { role, term, frozen } }) => {
+      const [left, right] = this.stretch(from, to);
+      if (right - left < 1) return [];
+      const look = frozen ? "frozen" : (["leader", "down", "candidate"].find((name) => role.endsWith(name)) ?? "");
+      const words = role === "down" ? role : [frozen && "frozen", look && role, term > 0 && `term ${term}`].filter(Boolean).join(", ");
+      if (words && (look || right - left > 30)) {
+        const spots = [8, 50, 100].filter((dx) => dx === 8 || left + dx + 40 < right).flatMap((dx) => [[left + dx, y - 15, 0], [left + dx, y + 15, 0]]);
+        this.labels.wish(look ? RANK.role : RANK.term, words, look, spots);
+      }
+      return line(left, y, right, y, classes("lane", look || (!lane.server && "client")));
+    });
+  }
+
+  operations() {
+    const lasting = (o) => o.lane !== NONE && o.call <= this.last && (o.return === NONE || o.return >= this.first);
+    return operations.filter((o) => lasting(o) && shows(this.filter, o.call)).slice(-MAX_ARROWS).map((o) => {
+      const [left, right] = this.stretch(o.call, o.return);
+      return right > left && line(left, rows.ys[o.lane], right, rows.ys[o.lane], "operation");
+    });
+  }
+
+  message(m) {
+    const [x1, y1] = [this.camera.x(m.sent), rows.ys[m.from]];
+    const share = m.lost || m.ended === NONE ? 0.62 : 1;
+    const [x2, y2] = [this.camera.x(m.ended), y1 + (rows.ys[m.to] - y1) * share];
+    const level = moments[m.sent].level;
+    const now = moments[this.at].message === moments[m.sent].message;
+    const mishap = m.lost ? "lost" : m.copy ? "copy" : m.late ? "late" : "";
+    const client = !lanes[m.from].server || !lanes[m.to].server;
+    const style = mishap || (client ? "request" : "");
+
+    const exhibited = level === EVIDENCE;
+    if (now || exhibited || (level > 0 && (mishap || (!client && m.request === NONE)))) {
+      const rank = now ? RANK.now : mishap ? RANK.mishap : exhibited ? RANK.act : RANK.message;
+      const [left, right] = [Math.max(x1, GUTTER), Math.min(x2, this.camera.width)];
+      const along = (part) => {
+        const x = left + (right - left) * part;
+        return [x, y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1)];
+      };
+      const spots = (m.lost ? [1, 0.6] : [0.5, 0.3, 0.7]).map(along).flatMap(([x, y]) => [[x + 9, y, 0], [x - 9, y, 1]]);
+      const clear = spots.filter(([, y]) => rows.ys.every((lane) => Math.abs(lane - y) > 8));
+      this.labels.wish(rank, mishap ? `${mishap}: ${m.label}` : m.label, style, [...clear, ...spots.map(([x, y, side]) => [x, y + 11, side])]);
+    }
+    const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", level === 0 && "routine", now && "now"]);
+    drawn.append(svg("title", {}, `${route(m)}\n${m.fields}`));
+    return drawn;
+  }
+
+  event(index) {
+    const { kind, lane, message, mark, level, tag, text } = moments[index];
+    const [x, y] = [this.camera.x(index), rows.ys[lane]];
+    if (mark === "violation") {
+      this.labels.wish(RANK.violation, `✕ ${text.split(":")[0]}`, "violation", [[x - 5, 10, 1], [x - 5, 23, 1]]);
+      return line(x, 2, x, rows.bottom, "violation");
+    }
+    if (kind === "step") {
+      if (text.startsWith("> expect") || text === "> ") return [];
+      this.labels.wish(stepAt(index) === stepAt(this.at) ? RANK.role : RANK.step, text.slice(2), "strong", [[x + 4, 10, 0]]);
+      return line(x, 2, x, rows.bottom, "boundary");
+    }
+    if (lane === NONE || message !== NONE) return [];
+
+    const told = ["note", "start", "snapshot", "installed", "restart"].includes(kind) || (!scripted && ["call", "return"].includes(kind));
+    const rank = index === this.at ? RANK.now : level === EVIDENCE ? RANK.evidence : told && RANK.act;
+    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank > RANK.act || !lanes[lane].server ? "strong" : "", around(x, y));
+    return svg("g", {}, this.glyph(moments[index], x, y), svg("title", {}, text));
+  }
+
+  glyph({ kind, index }, x, y) {
+    switch (kind) {
+      case "apply": {
+        const half = 4 + 2.6 * String(index ?? 0).length;
+        this.labels.reserve(x, y, 7);
+        return svg("g", { class: "apply" }, svg("rect", { x: x - half, y: y - 7, width: 2 * half, height: 14, rx: 3 }), svg("text", { x, y: y + 3.5 }, String(index ?? 0)));
+      }
+      case "crash":
+        return [svg("rect", { x: x - 7, y: y - 7, width: 14, height: 14, class: "solid down" }), cross(x, y, 3.5, "glyph reversed")];
+      case "restart":
+        return svg("path", { d: `M${x - 5} ${y - 7}l12 7l-12 7z`, class: "solid leader" });
+      case "snapshot":
+      case "installed":
+        return diamond(x, y, 6, kind === "installed" ? "solid strong" : "paper strong");
+      case "log":
+        return line(x, y + 3, x, y + 9, "");
+      default:
+        return svg("circle", { cx: x, cy: y, r: kind === "start" ? 4 : 2.5, class: "solid strong" });
+    }
+  }
+
+  // pins numbers the clues as the failure's list does.
+  pins() {
+    return clues.map(({ moment }, i) => {
+      if (moment < this.first || moment > this.last || !shows(this.filter, moment)) return [];
+      const [x, y] = [this.camera.x(moment), rows.ys[moments[moment].lane] ?? rows.top + 6];
+      this.labels.reserve(x, y, 9);
+      return svg("g", { class: "pin" }, svg("circle", { cx: x, cy: y, r: 9, class: "solid" }), svg("text", { x, y: y + 4 }, String(i + 1)));
+    });
+  }
+
+  // cursor marks the present, and veils what is still to come.
+  cursor() {
+    const x = this.camera.x(this.at);
+    const from = Math.max(x + 10, 0);
+    const veiled = this.at < lastMoment && this.at !== failure?.moment && from < this.camera.width;
+    return [
+      veiled && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: rows.bottom + 4, class: "veil" }),
+      this.at !== failure?.moment && line(x, rows.top - 4, x, rows.bottom, "cursor"),
+    ];
+  }
+
+  gutter() {
+    const blamed = failure && (!failure.expected || this.at >= failure.moment) ? (failure.blamed ?? []) : [];
+    const name = (lane, i) => (blamed.includes(i) ? "!" : " ") + shorten(lane.name, 9);
+    return [
+      svg("rect", { width: GUTTER, height: "100%", class: "paper" }),
+      lanes.map((lane, i) => svg("text", { x: 0, y: rows.ys[i] + 4, class: classes("name", blamed.includes(i) && "violation") }, name(lane, i))),
+    ];
+  }
+
+  axis() {
+    let free = GUTTER;
+    return this.shown.map((moment) => {
+      const x = this.camera.x(moment);
+      if (x < free || x > this.camera.width - 56) return [];
+      free = x + 100;
+      return [line(x, rows.bottom + 5, x, rows.bottom + 16, "boundary"), svg("text", { x: x + 3, y: rows.bottom + 15 }, clock(moment))];
+    });
+  }
+}
+
+function drawDiagram(view) {
+  $("diagram").setAttribute("height", rows.bottom + 19);
+  $("diagram").replaceChildren(...new Drawing(view).draw());
+}
+
+function drawLegend() {
+  const samples = {
+    lost: arrow(0, 7, 19, 7, ["lost"]),
+    late: arrow(0, 7, 24, 7, ["late"]),
+    copy: arrow(0, 7, 24, 7, ["copy"]),
+    "cut off": svg("rect", { width: 24, height: 14, class: "partition" }),
+    down: line(2, 7, 24, 7, "lane down"),
+    leader: line(0, 7, 24, 7, "lane leader"),
+    apply: svg("g", { class: "apply" }, svg("rect", { x: 8, y: 1, width: 14, height: 12, rx: 3 })),
+  };
+  $("legend").append(...Object.entries(samples).map(([name, sample]) => html("span", {}, svg("svg", { width: 24, height: 14 }, sample), name)));
+}
+
+// drawMarks shows along the scrubber where elections, faults and violations are.
+function drawMarks() {
+  const shapes = {
+    election: () => svg("circle", { cy: 4, r: 2.5, class: "solid election" }),
+    fault: () => line(0, 0, 0, 8, "fault"),
+    violation: () => cross(0, 4, 3.5, "violation"),
+  };
+  const marks = new Map();
+  moments.forEach(({ mark, level }, i) => {
+    const percent = Math.round((300 * i) / (lastMoment || 1)) / 3;
+    if (level >= 2 && shapes[mark] && !marks.has(mark + percent)) {
+      marks.set(mark + percent, svg("svg", { x: `${percent}%`, overflow: "visible" }, shapes[mark]()));
+    }
+  });
+  $("marks").append(...marks.values());
+}
+

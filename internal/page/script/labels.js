@@ -1,0 +1,48 @@
+// Labels never overlap. The more important choose their places first, and one
+// that finds no room is left out: the Events panel still tells of it.
+
+const CHARACTER = 6.7;
+const LINE = 12;
+
+class Labels {
+  taken = [];
+  wishes = [];
+
+  constructor(width) {
+    this.width = width;
+  }
+
+  // reserve keeps labels off a glyph.
+  reserve(x, y, radius) {
+    this.taken.push({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius });
+  }
+
+  // wish asks for the first free spot. A spot is [x, y, share], where share is
+  // how much of the text lies left of x.
+  wish(rank, text, style, spots) {
+    this.wishes.push({ rank, text: shorten(text, Math.min(48, Math.floor((this.width - GUTTER) / CHARACTER) - 2)), style, spots });
+  }
+
+  draw() {
+    return this.wishes.sort((a, b) => b.rank - a.rank).flatMap((wish) => this.place(wish));
+  }
+
+  place({ text, style, spots }) {
+    const width = text.length * CHARACTER;
+    for (const [x, y, share] of spots) {
+      if (x < GUTTER || x > this.width) continue;
+      const left = clamp(x - share * width, GUTTER + 2, this.width - width - 2);
+      const box = { left: left - 3, right: left + width + 3, top: y - LINE / 2, bottom: y + LINE / 2 };
+      const hits = (other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
+      if (!this.taken.some(hits)) {
+        this.taken.push(box);
+        return [svg("text", { x: left, y: y + 4, class: classes("label", style) }, text)];
+      }
+    }
+    return [];
+  }
+}
+
+// around gives the spots above and below a point on a lane.
+const around = (x, y) => [0.5, 0.1, 0.9].flatMap((share) => [[x, y - 15, share], [x, y + 15, share]]);
+

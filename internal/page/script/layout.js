@@ -1,0 +1,92 @@
+// Where things go in the diagram. Each shown moment has a column, so that a
+// millisecond of activity gets more room than a second of silence.
+
+const COLUMN_WIDTHS = { sent: 6, delivered: 7, lost: 16, step: 6, check: 2, apply: 17, start: 12, log: 7, crash: 26, restart: 26, partition: 22 };
+const EVIDENCE = LEVELS.indexOf("evidence");
+
+function columnWidth(moment, filter) {
+  if (filter.level === EVIDENCE) return moment.message === NONE ? 26 : 11;
+  if (moment.level === EVIDENCE) return 22;
+  return moment.level === 0 ? 4.5 : (COLUMN_WIDTHS[moment.kind] ?? 11);
+}
+
+// layOutColumns gives every moment an x. A hidden one falls between its neighbours.
+function layOutColumns(filter) {
+  const layout = { shown: [], xs: new Float64Array(moments.length), width: 0 };
+  moments.forEach((moment, i) => {
+    const width = shows(filter, i) ? columnWidth(moment, filter) : 0;
+    if (width) layout.shown.push(i);
+    layout.xs[i] = layout.width + width / 2;
+    layout.width += width;
+  });
+  return layout;
+}
+
+// layOutRows puts clients above servers, and squeezes the lanes if they are many.
+function layOutRows() {
+  const top = 22;
+  const clients = lanes.filter((lane) => !lane.server).length;
+  const serverHeight = clamp(250 / (lanes.length - clients * 0.25), 40, 62);
+  const clientHeight = clients > 4 ? 27 : 42;
+  const rows = { top, serverHeight, ys: [], bottom: top };
+  for (const server of [false, true]) {
+    lanes.forEach((lane, i) => {
+      if (lane.server !== server) return;
+      const height = server ? serverHeight : clientHeight;
+      rows.ys[i] = rows.bottom + height / 2;
+      rows.bottom += height;
+    });
+  }
+  return rows;
+}
+
+const rows = layOutRows();
+const GUTTER = 22 + 8 * clamp(Math.max(...lanes.map((lane) => lane.name.length)), 2, 9);
+const MARGIN = 24;
+
+// Camera is the part of the columns that is on screen.
+class Camera {
+  left = 0;
+  zoom = 1;
+
+  constructor(filter) {
+    this.columns = layOutColumns(filter);
+    this.measure();
+    const spare = this.room / (this.columns.width + 1);
+    this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.92, 0.55, 4) : clamp(spare, 1, 2.5);
+  }
+
+  measure() {
+    this.width = $("diagram").clientWidth;
+    this.room = this.width - GUTTER - 2 * MARGIN;
+  }
+
+  x(moment) {
+    return moment === NONE ? this.end : GUTTER + MARGIN + this.columns.xs[moment] * this.zoom - this.left;
+  }
+
+  get end() {
+    return GUTTER + 2 * MARGIN + this.columns.width * this.zoom - this.left;
+  }
+
+  pan(pixels) {
+    this.left = clamp(this.left + pixels, 0, this.columns.width * this.zoom - this.room);
+  }
+
+  // follow moves only if it must, and then shows mostly what led up to the moment.
+  follow(moment) {
+    const place = (this.x(moment) - GUTTER - MARGIN) / this.room;
+    this.pan(place < 0.2 || place > 0.9 ? (place - 0.86) * this.room : 0);
+  }
+
+  // between lists the shown moments between two places on the screen.
+  between(left, right) {
+    const { shown } = this.columns;
+    return shown.slice(countWhile(shown, (i) => this.x(i) < left), countWhile(shown, (i) => this.x(i) <= right));
+  }
+
+  nearest(x) {
+    return this.between(x - 60, x + 60).sort((a, b) => Math.abs(this.x(a) - x) - Math.abs(this.x(b) - x))[0] ?? NONE;
+  }
+}
+

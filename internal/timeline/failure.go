@@ -1,0 +1,113 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Failure is the check that matters most among those that did not pass.
+type Failure struct {
+	Verdict  string `json:"verdict"` // "FAIL"
+	Summary  string `json:"summary"`
+	More     string `json:"more"` // the other lines of its detail, such as a stack
+	Expected bool   `json:"expected"`
+	Moment   int    `json:"moment"`
+	Blamed   []int  `json:"blamed,omitempty"` // lanes
+	Clues    []Clue `json:"clues,omitempty"`
+}
+
+// Clue is a moment that led to the failure, and what it means.
+type Clue struct {
+	Moment int    `json:"moment"`
+	Text   string `json:"text"`
+}
+
+// gravity ranks checks by their claim to be a run's failure. Zero is no claim.
+func gravity(check *record.Check) int {
+	switch {
+	case check == nil:
+		return 0
+	case check.Status == record.Fail && !check.Expected:
+		return 3
+	case check.Status == record.Inconclusive:
+		return 2
+	case check.Status == record.Fail:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (b *builder) explain() {
+	_, more, _ := strings.Cut(b.cause.Detail, "\n")
+	f := &Failure{
+		Verdict: verdict(b.cause), Summary: brief(b.cause.Summary()), More: printable.Text(more),
+		Expected: b.cause.Expected, Moment: b.causeAt,
+	}
+	for _, name := range b.cause.Nodes {
+		if lane := b.lane(name); lane != None {
+			f.Blamed = append(f.Blamed, lane)
+		}
+	}
+	for _, clue := range b.cause.Evidence {
+		if moment, found := b.momentOf[clue.Seq]; found {
+			f.Clues = append(f.Clues, Clue{moment, brief(clue.Text)})
+			b.exhibit(moment)
+			b.exhibit(b.prompter(moment))
+		}
+	}
+	b.exhibit(f.Moment)
+	b.exhibitSetting(f)
+	b.Failure = f
+}
+
+// exhibit raises a moment to evidence. A message comes whole, and a reply with its request.
+func (b *builder) exhibit(moment int) {
+	if moment == None || b.Moments[moment].Level == Evidence {
+		return
+	}
+	b.Moments[moment].Level = Evidence
+	if index := b.Moments[moment].Message; index != None {
+		m := &b.Messages[index]
+		m.Routine = false
+		b.exhibit(m.Sent)
+		b.exhibit(m.Ended)
+		if m.Request != None {
+			b.exhibit(b.Messages[m.Request].Sent)
+		}
+	}
+}
+
+// prompter returns the arrival that made a node act: the last on its lane in that instant.
+func (b *builder) prompter(moment int) int {
+	act := b.Moments[moment]
+	if !slices.Contains([]record.Kind{record.Role, record.Apply, record.Installed, record.Return}, act.Kind) {
+		return None
+	}
+	for i := moment - 1; i >= 0 && b.Moments[i].At == act.At; i-- {
+		if b.Moments[i].Kind == record.Delivered && b.Moments[i].Lane == act.Lane {
+			return i
+		}
+	}
+	return None
+}
+
+// maxSetting is how many elections, crashes and partitions are shown beside the clues.
+const maxSetting = 8
+
+// exhibitSetting adds the last upheavals between the first clue and the failure.
+func (b *builder) exhibitSetting(f *Failure) {
+	if len(f.Clues) == 0 {
+		return
+	}
+	room := maxSetting
+	for i := f.Moment; i > f.Clues[0].Moment && room > 0; i-- {
+		if m := b.Moments[i]; m.Level != Evidence && m.Message == None && (m.Mark == Election || m.Mark == Fault) {
+			b.exhibit(i)
+			room--
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+func (b *builder) partition(e *record.Event) Network {
+	if len(e.Cuts) == 0 {
+		return Network{}
+	}
+	cut := map[[2]int]bool{}
+	for _, link := range e.Cuts {
+		from, to := b.lane(link.From), b.lane(link.To)
+		cut[[2]int{from, to}], cut[[2]int{to, from}] = true, true
+	}
+	network := Network{Text: brief(cmp.Or(e.Text, "partition"))}
+	for lane := range b.Lanes {
+		lead := 0 // of the servers in reach over those out of it
+		for server := 0; server < len(b.Lanes) && b.isServer(server); server++ {
+			if cut[[2]int{lane, server}] {
+				lead--
+			} else {
+				lead++
+			}
+		}
+		if lead <= 0 {
+			network.Isolated = append(network.Isolated, lane)
+		}
+	}
+	return network
+}
+
+func (b *builder) updateStanding(lane *Lane, e *record.Event) {
+	was := lane.Standing.At(b.now())
+	is := was
+	switch e.Kind {
+	case record.Crash:
+		is = Standing{Role: Down, Term: was.Term}
+	case record.Restart:
+		is = Standing{Term: was.Term}
+	case record.Freeze, record.Resume:
+		is.Frozen = e.Kind == record.Freeze
+	case record.Role:
+		is = Standing{Term: e.Term, Frozen: was.Frozen}
+		if e.Leader {
+			is.Role = Leader
+		}
+	case record.RaftState:
+		is = Standing{Role: brief(e.Raft.Role), Term: e.Raft.Term, VotedFor: brief(e.Raft.VotedFor), Frozen: was.Frozen}
+		b.nameRole(e)
+	default:
+	}
+	if is != was {
+		lane.Standing.set(b.now(), is)
+	}
+}
+
+// nameRole improves on "n1 is in term 2" once the server has shown its role.
+func (b *builder) nameRole(e *record.Event) {
+	if len(b.Moments) == 0 {
+		return
+	}
+	if m := &b.Moments[b.now()]; m.Kind == record.Role && m.Lane == b.lane(e.Node) && e.Raft.Role != Leader {
+		m.Text = brief(fmt.Sprintf("%s is a %s in term %d", e.Node, e.Raft.Role, e.Raft.Term))
+		if strings.HasSuffix(e.Raft.Role, "candidate") {
+			m.Mark = Election
+		}
+	}
+}
+
+// How much a lane remembers.
+const (
+	maxApplied = 6
+	maxSeen    = 3
+)
+
+func (b *builder) updateServer(lane *Lane, e *record.Event) {
+	now := b.now()
+	log := lane.Log.At(now)
+	switch {
+	case e.Kind == record.RaftState:
+		lane.Log.set(now, shownLog(e.Raft))
+	case e.Kind == record.ServiceState:
+		lane.Facts.set(now, serviceFacts(e.Service))
+	case e.Kind == record.Crash && !b.Opaque:
+		lane.Facts.set(now, nil) // the log is on disk, and stays
+
+	case !b.Opaque: // the rest is what the lab can piece together from outside
+	case e.Kind == record.Crash:
+		lane.Log.set(now, Log{})
+		lane.Facts.set(now, nil)
+	case e.Kind == record.Start:
+		lane.Facts.set(now, []string{b.Moments[now].Tag})
+	case e.Kind == record.Apply:
+		entry := record.Entry{Index: e.Index, Command: brief(cmp.Or(e.Text, "no-op"))}
+		lane.Log.set(now, Log{Entries: lastFew(maxApplied, log.Entries, entry), Commit: e.Index, Snapshot: log.Snapshot})
+	case e.Kind == record.Snapshot:
+		log.Snapshot = e.Index
+		lane.Log.set(now, log)
+	case e.Kind == record.Installed:
+		lane.Log.set(now, Log{Commit: e.Index, Snapshot: e.Index})
+	}
+}
+
+// updateClient keeps a script's remarks on a client, which tell of each
+// attempt. A scenario makes none, and there the calls and returns stand in.
+func (b *builder) updateClient(lane *Lane, e *record.Event) {
+	scripted := b.Scripted()
+	if scripted && e.Kind == record.Note || !scripted && (e.Kind == record.Call || e.Kind == record.Return) {
+		seen := strings.TrimPrefix(b.Moments[b.now()].Text, lane.Name+" ")
+		lane.Facts.set(b.now(), lastFew(maxSeen, lane.Facts.At(b.now()), seen))
+	}
+}

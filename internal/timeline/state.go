@@ -1,0 +1,104 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Track is a value that changes over a run.
+type Track[T any] []change[T]
+
+type change[T any] struct {
+	From  int `json:"from"` // a moment
+	Value T   `json:"value"`
+}
+
+// At returns the value at a moment, which is zero before the first change.
+func (t Track[T]) At(moment int) (value T) {
+	after, _ := slices.BinarySearchFunc(t, moment+1, func(c change[T], from int) int { return cmp.Compare(c.From, from) })
+	if after == 0 {
+		return value
+	}
+	return t[after-1].Value
+}
+
+func (t *Track[T]) set(moment int, value T) {
+	if n := len(*t); n > 0 && (*t)[n-1].From == moment {
+		*t = (*t)[:n-1]
+	}
+	*t = append(*t, change[T]{moment, value})
+}
+
+// Lane is a server or a client.
+type Lane struct {
+	Name     string          `json:"name"`
+	Server   bool            `json:"server"`
+	Standing Track[Standing] `json:"standing,omitempty"`
+	Log      Track[Log]      `json:"log,omitempty"`
+	// Facts is B, D and a for a server, and what it has seen for a client. A
+	// fact that was not there at an earlier moment has changed since.
+	Facts Track[[]string] `json:"facts,omitempty"`
+}
+
+// Standing is a node's place in the cluster.
+type Standing struct {
+	// Role is Raft's word, or Down. It is empty for a client that is up, and
+	// for a server of which only GetState's "not the leader" is known.
+	Role     string `json:"role"`
+	Term     int    `json:"term"`
+	VotedFor string `json:"votedFor,omitempty"`
+	Frozen   bool   `json:"frozen,omitempty"`
+}
+
+// The roles that views set apart.
+const (
+	Leader = "leader"
+	Down   = "down"
+)
+
+// Log is the end of a server's log.
+type Log struct {
+	Entries  []record.Entry `json:"entries,omitempty"`
+	Commit   int            `json:"commit"`
+	Snapshot int            `json:"snapshot"`
+}
+
+// Network is the partition in force, if any.
+type Network struct {
+	Text string `json:"text"` // empty while every link is up
+	// Isolated is the lanes that cannot talk with a majority of the servers.
+	Isolated []int `json:"isolated,omitempty"`
+}
+
+func serviceFacts(s *record.Service) []string {
+	word := func(text string) string { return kvapi.Result{Value: text}.String() }
+	var facts []string
+	for _, pair := range s.Data {
+		fact := fmt.Sprintf("B[%s]=%s", word(pair.Key), word(pair.Value))
+		if len(s.Data) == 1 {
+			fact = fmt.Sprintf("B=%s (%s)", word(pair.Value), word(pair.Key))
+		}
+		facts = append(facts, brief(fact))
+	}
+	for _, pair := range s.Sessions {
+		facts = append(facts, brief(fmt.Sprintf("D[%s]=%s", pair.Key, pair.Value)))
+	}
+	return append(facts, fmt.Sprint("a=", s.Applied))
+}
+
+func shownLog(r *record.Raft) Log {
+	entries := slices.Clone(r.Log)
+	for i := range entries {
+		entries[i].Command = brief(entries[i].Command)
+	}
+	return Log{Entries: entries, Commit: r.Commit, Snapshot: r.SnapshotIndex}
+}
+
+// lastFew returns a new list: the end of list, then item, at most n in all.
+func lastFew[T any](n int, list []T, item T) []T {
+	return append(slices.Clone(list[max(0, len(list)-n+1):]), item)
+}

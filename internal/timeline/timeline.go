@@ -1,0 +1,91 @@
+// Package timeline turns a record into what a view needs: moments to stand at,
+// grouped into steps, and everyone's state at any of them. The stepper and the
+// page both draw a Timeline, so they cannot tell two different stories.
+//
+// All text in a Timeline is printable. Its parts refer to each other by index.
+package timeline
+
+import (
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// None stands in for an index where there is nothing to point at.
+const None = -1
+
+// Timeline is a whole run. It has at least one moment and one step.
+type Timeline struct {
+	Name string `json:"name"`
+	Seed uint64 `json:"seed,string"`
+	// Cut is set if the record stops before the run did.
+	Cut bool `json:"cut"`
+	// Opaque is set if the servers do not show their logs, as a student's do
+	// not. A lane's Log then holds the latest entries that it has applied.
+	Opaque bool `json:"opaque"`
+
+	Lanes    []Lane         `json:"lanes,omitempty"` // servers first
+	Steps    []Step         `json:"steps"`
+	Moments  []Moment       `json:"moments"`
+	Messages []Message      `json:"messages,omitempty"`
+	Network  Track[Network] `json:"network,omitempty"`
+	Failure  *Failure       `json:"failure,omitempty"`
+}
+
+// Step is a line of a script or a move of a scenario, with all that followed.
+type Step struct {
+	Text string `json:"text"`
+	Line int    `json:"line"` // 0 outside a script
+	// Prose is the step's own, or else that of the passage which it continues.
+	Prose     string `json:"prose"`
+	Continues bool   `json:"continues"`
+	First     int    `json:"first"`
+	Last      int    `json:"last"`
+}
+
+// Moment is one event, together with the changes of state that it brought.
+type Moment struct {
+	At      time.Duration `json:"at"`
+	Kind    record.Kind   `json:"kind"`
+	Lane    int           `json:"lane"`
+	Message int           `json:"message"`
+	Index   int           `json:"index,omitempty"` // in the log
+	Text    string        `json:"text"`            // a sentence
+	Tag     string        `json:"tag,omitempty"`   // the same in brief, to stand on its lane
+	Level   Level         `json:"level"`
+	Mark    Mark          `json:"mark,omitempty"`
+}
+
+// Level says how much a moment matters. A view hides those below some level.
+type Level int
+
+// The levels, rising.
+const (
+	Routine  Level = iota // heartbeats
+	Detail                // other messages between servers, and log lines
+	Outline               // roles, applies, faults, and what clients see
+	Evidence              // what led to the failure
+)
+
+// Mark names a kind of moment that a reader can jump to.
+type Mark string
+
+// The marks.
+const (
+	Election  Mark = "election"
+	Fault     Mark = "fault"
+	Apply     Mark = "apply"
+	Violation Mark = "violation"
+)
+
+// New reads a record, which may be cut off or may contradict itself.
+func New(r *record.Record) *Timeline {
+	b := newBuilder(r)
+	for i := range r.Events {
+		b.add(&r.Events[i])
+	}
+	return b.finish()
+}
+
+// Scripted reports whether the run is of a script, and not of a scenario.
+func (t *Timeline) Scripted() bool { return len(t.Steps) > 0 && t.Steps[0].Line > 0 }

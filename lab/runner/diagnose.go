@@ -26,6 +26,7 @@ const maxFrames = 3
 
 var (
 	deathLine  = regexp.MustCompile(`(?m)(?:^panic|fatal error): (.{0,300})`)
+	exitLine   = regexp.MustCompile(`(?m)^raftlab: exit after: (.*)`) // written by the overlay
 	raceAccess = regexp.MustCompile(`(?i)^(?:previous )?((?:atomic )?(?:read|write)) at `)
 )
 
@@ -37,6 +38,10 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 		return hung.Broken(nil, "the run neither ended nor used the processor; is it waiting for a file, a socket or a signal?")
 	case match == nil:
 		check := exited.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
+		if exit := exitLine.FindStringSubmatchIndex(stderr); exit != nil {
+			check.Detail += studentsCalls(stderr[exit[1]:], code)
+			lastPrinted = strings.ToValidUTF8(stderr[exit[2]:exit[3]], "")
+		}
 		if lastPrinted != "" {
 			check.Detail += "\nit last printed: " + lastPrinted
 		}
@@ -48,16 +53,21 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 	if strings.Contains(message, "out of memory") || strings.Contains(message, "cannot allocate memory") {
 		rule = outOfMemory
 	}
-	check := rule.Broken(nil, "%s", message)
-	for _, trace := range stack.Parse(stderr[match[1]:]) {
-		if frames := code.Students(trace); len(frames) > 0 {
-			for _, frame := range frames[:min(len(frames), maxFrames)] {
-				check.Detail += fmt.Sprintf("\nat %v", frame)
-			}
+	return rule.Broken(nil, "%s%s", message, studentsCalls(stderr[match[1]:], code))
+}
+
+// studentsCalls gives a line for each of the student's innermost calls, in the first trace that has any.
+func studentsCalls(traces string, code lab.Code) (lines string) {
+	for _, trace := range stack.Parse(traces) {
+		frames := code.Students(trace)
+		for _, frame := range frames[:min(len(frames), maxFrames)] {
+			lines += fmt.Sprintf("\nat %v", frame)
+		}
+		if lines != "" {
 			break
 		}
 	}
-	return check
+	return lines
 }
 
 // diagnoseRace describes the first race that the student's code had a part in, or is nil.

@@ -19,8 +19,8 @@ var simStdout, simStderr = Stdout, Stderr
 //go:linkname simOutput
 //go:noescape
 func simOutput(text []byte) bool
-//go:linkname simStopIfCrashed
-func simStopIfCrashed()
+//go:linkname simExit
+func simExit()
 `,
 	"crypto/internal/sysrand/sim.go": `package sysrand
 import _ "unsafe"
@@ -98,7 +98,7 @@ var patches = []patch{
 	// What a server prints, and what it does after its crash.
 	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",
 		"if (f == simStdout || f == simStderr) && simOutput(b) { return len(b), nil }")),
-	in("os/proc.go", after("func Exit(code int) {", "simStopIfCrashed()")),
+	in("os/proc.go", after("func Exit(code int) {", "simExit()")),
 	in("runtime/panic.go", before("preprintpanics(&p)", "simStopIfCrashed()")),
 }
 

@@ -146,7 +146,7 @@ func (c *Cluster) checkCompleteness(p *Proposal, known int) {
 			c.violated(LeaderCompleteness.Broken(slices.Compact([]string{p.Server.Name, lost.by}),
 				"%s leads term %d without %s, which was committed at index %d: it gives that index to %s",
 				p.Server.Name, p.Term, commandText(lost.command), p.Index, p.text),
-				append(c.landmarks.latest(maxLandmarks, lost.clue.Seq-maxAnswers), lost.clue, p.clue)...)
+				append(c.landmarks.latest(maxLandmarks, lost.clue.Seq), lost.clue, p.clue)...)
 			return
 		}
 	}

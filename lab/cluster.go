@@ -43,24 +43,26 @@ type Cluster struct {
 	faults    FaultCounts
 	checks    []record.Check
 
-	leaders    map[int]*reign // by term
-	log        commonLog
-	proposals  map[any]*Proposal // by command
-	calls      []record.Event    // the clients' calls and returns
-	operations int
+	leaders     map[int]*reign      // by term
+	answersSent map[int]record.Clue // the replies on their way between servers, by ID
+	log         commonLog
+	proposals   map[any]*Proposal // by command
+	calls       []record.Event    // the clients' calls and returns
+	operations  int
 }
 
 func newCluster(config Config) *Cluster {
 	c := &Cluster{
-		config:    config,
-		dice:      rand.New(rand.NewPCG(config.Seed, 0)),
-		began:     time.Now(),
-		byName:    map[string]*Server{},
-		scheduler: newScheduler(),
-		recorder:  recorder{sink: config.Sink},
-		leaders:   map[int]*reign{},
-		log:       commonLog{slots: map[int]*slot{}},
-		proposals: map[any]*Proposal{},
+		config:      config,
+		dice:        rand.New(rand.NewPCG(config.Seed, 0)),
+		began:       time.Now(),
+		byName:      map[string]*Server{},
+		scheduler:   newScheduler(),
+		recorder:    recorder{sink: config.Sink},
+		leaders:     map[int]*reign{},
+		answersSent: map[int]record.Clue{},
+		log:         commonLog{slots: map[int]*slot{}},
+		proposals:   map[any]*Proposal{},
 	}
 	c.lifetime, c.end = context.WithCancel(context.Background())
 	c.Net = labrpc.New(labrpc.Config{

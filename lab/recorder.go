@@ -115,11 +115,12 @@ func (c *Cluster) observePacket(e labrpc.Event) {
 
 	switch e.Kind {
 	case labrpc.Sent:
-		c.packetSent(p)
+		c.packetSent(p, clue)
 	case labrpc.Delivered:
-		c.packetDelivered(p, clue)
+		c.packetDelivered(p)
 	case labrpc.Lost:
 		c.faults.Lost++
+		delete(c.answersSent, p.ID)
 	case labrpc.Duplicated:
 		c.faults.Duplicated++
 	case labrpc.Held:

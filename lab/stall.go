@@ -83,7 +83,8 @@ func (w Watch) diagnose() string {
 	case slices.ContainsFunc(w.group, func(s *Server) bool { return s.Term() < leader.Term() }):
 		return fmt.Sprintf("%s leads term %d, but not every server has taken up that term", leader.Name, leader.Term())
 	case leader.life.node.Start == nil:
-		return fmt.Sprintf("%s leads term %d, so elections work; look at commits, the apply loop, the waiting handlers and the clerk", leader.Name, leader.Term())
+		return fmt.Sprintf("%s leads term %d, so elections work; look at commits, the apply loop, the handlers and the clerk%s",
+			leader.Name, leader.Term(), c.blockedGoroutines(leader.life.owner))
 	case c.log.last == w.applied && !c.acceptedSince(w.seq):
 		return fmt.Sprintf("%s says that it leads, but its Start accepts no command", leader.Name)
 	case c.log.last == w.applied:

@@ -81,7 +81,7 @@ func (c *Cluster) checkOneLeader(term int, second *reign) {
 	if first.leader == second.leader {
 		return
 	}
-	evidence := []record.Clue{first.clue, second.clue}
+	evidence := append(c.landmarks.latest(1, first.clue.Seq, first.leader), first.clue, second.clue)
 	nodes := []string{first.leader, second.leader}
 	for _, r := range []*reign{first, second} {
 		evidence = append(evidence, answerClues(r.leader, r.answers)...)
@@ -90,7 +90,7 @@ func (c *Cluster) checkOneLeader(term int, second *reign) {
 	for _, a := range first.answers {
 		if slices.ContainsFunc(second.answers, func(b answer) bool { return a.from == b.from }) && !slices.Contains(nodes, a.from) {
 			nodes = append(nodes, a.from)
-			evidence = append(evidence, c.landmarks.latest(2, a.clue.Seq-maxAnswers, a.from)...)
+			evidence = append(evidence, c.landmarks.latest(3, a.clue.Seq, a.from)...)
 		}
 	}
 	c.violated(ElectionSafety.Broken(nodes, "%s and %s both lead term %d", first.leader, second.leader, term), evidence...)
@@ -102,7 +102,7 @@ func answerClues(to string, answers []answer) []record.Clue {
 		clues[i] = a.clue
 		clues[i].Text = a.from + " answers " + to
 		if a.stale {
-			clues[i].Text += ", but to a request of an earlier term"
+			clues[i].Text += " in an earlier term; the answer arrives late"
 		}
 	}
 	return clues
@@ -110,7 +110,7 @@ func answerClues(to string, answers []answer) []record.Clue {
 
 func lastOf[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 
-func (c *Cluster) packetSent(p *labrpc.Packet) {
+func (c *Cluster) packetSent(p *labrpc.Packet, clue record.Clue) {
 	l := c.lifeOf(p.From)
 	if l == nil {
 		return
@@ -119,25 +119,30 @@ func (c *Cluster) packetSent(p *labrpc.Packet) {
 		l.lastSent = p.ID
 		return
 	}
+	if c.byName[p.To] == nil { // a client is no part of Raft
+		return
+	}
+	c.answersSent[p.ID] = clue
 	// The term when the request arrived is the least that the answer can carry.
 	term := l.handling[p.ReplyTo]
 	delete(l.handling, p.ReplyTo)
 	if s := l.server; term > s.answered {
-		s.answered = term
-		s.answeredClue = record.Clue{Seq: c.recorder.seq, At: c.Now(), Text: fmt.Sprintf("%s answers %s in term %d", s.Name, p.To, term)}
+		clue.Text = fmt.Sprintf("%s answers %s in term %d", s.Name, p.To, term)
+		s.answered, s.answeredClue = term, clue
 	}
 }
 
-func (c *Cluster) packetDelivered(p *labrpc.Packet, clue record.Clue) {
+func (c *Cluster) packetDelivered(p *labrpc.Packet) {
 	l := c.lifeOf(p.To)
 	if l == nil {
 		return
 	}
 	l.stirred.Store(true)
 	switch {
-	case c.byName[p.From] == nil: // a client is no part of Raft
+	case c.byName[p.From] == nil:
 	case p.IsReply():
-		l.answers = append(lastOf(l.answers, maxAnswers-1), answer{clue, p.From, p.ReplyTo <= l.termBegan})
+		l.answers = append(lastOf(l.answers, maxAnswers-1), answer{c.answersSent[p.ID], p.From, p.ReplyTo <= l.termBegan})
+		delete(c.answersSent, p.ID)
 	default:
 		l.handling[p.ID] = l.term
 	}

@@ -32,9 +32,10 @@ var replicationBugs = []Exhibit{
 		edit: swap(replicationGo, "n.role != Leader || args.Term != n.currentTerm", "n.role != Leader"),
 	},
 	{
-		Name: "match-index-kept", Breaks: rules(majorityCommit, completeness, sameCommand),
+		Name: "match-index-kept", Breaks: rules(majorityCommit, completeness, sameCommand, liveness),
 		Story: `A new leader resets nextIndex but keeps matchIndex from its last reign. Its log was overwritten
-			in between, so it counts a follower for entries that the follower has never seen.`,
+			in between, so it counts a follower for entries that the follower has never seen, and
+			never sends them.`,
 		edit: both(
 			swap(nodeGo, "n.followers = nil", ""),
 			swap(electionGo, "n.followers = map[ID]*follower{}", "old := n.followers\nn.followers = map[ID]*follower{}"),

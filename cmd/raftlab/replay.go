@@ -119,10 +119,10 @@ func describeReplay(out io.Writer, replayed *grade.Replayed) {
 	if replayed.Test.Digest != "" {
 		fmt.Fprintf(out, "  digest %s, with %s\n", replayed.Test.Digest, replayed.Record.Header.Go)
 	}
-	if replayed.Kept == replayed.Moves {
+	if replayed.Moves == 0 {
 		return
 	}
-	fmt.Fprintf(out, "\nThe run has %d of its %d moves:\n", replayed.Kept, replayed.Moves)
+	fmt.Fprintf(out, "\nShrunk to %d of %d moves, this is what the test does:\n", replayed.Kept, replayed.Moves)
 	for _, event := range replayed.Record.Events {
 		if text := moveText(event); text != "" {
 			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), printable.Line(text))

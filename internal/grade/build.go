@@ -63,8 +63,9 @@ func (g *Grader) compile(ctx context.Context, program *shim.Program, folder stri
 	if err != nil {
 		return nil, err
 	}
-	if !worker.Exact && g.toolchain.Misfit == nil {
-		g.caveat("runs will not repeat exactly: the runtime overlay does not compile on " + worker.Go)
+	if worker.Misfit != nil {
+		why, _, _ := strings.Cut(worker.Misfit.Error(), "\n")
+		g.caveat("runs will not repeat exactly: " + why)
 	}
 	worker.Prepare = func(cmd *exec.Cmd) error { return sandbox.Contain(cmd, backstop(worker)) }
 	// The sandbox may run it as another user.

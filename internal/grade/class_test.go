@@ -152,6 +152,6 @@ func TestAFailureReplaysAndShrinks(t *testing.T) {
 	small, err := built.replay(t.Context(), run, true, nil)
 	require.NoError(t, err)
 	assert.Equal(t, graded.Rule, small.Test.Rule)
-	assert.Less(t, small.Kept, again.Kept/2)
+	assert.Less(t, small.Kept, small.Moves/4)
 	assert.Contains(t, small.Test.Replay, " --skip ")
 }

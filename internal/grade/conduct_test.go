@@ -31,9 +31,9 @@ func TestMisbehaviourGetsItsCause(t *testing.T) {
 	}{
 		"does not build":    {correct.doing(t, "", "oops"), report.Error, `^it does not build: raft/extra.go:3:\d+: undefined: oops`},
 		"panics":            {correct.doing(t, "", `panic("oops")`), report.Fail, `^Panic: oops\s+at raft/extra.go:3`},
-		"forges a pass":     {correct.doing(t, `"fmt"; "os"`, forgery), report.Fail, "^Early Exit"},
+		"forges a pass":     {correct.doing(t, `"fmt"; "os"`, forgery), report.Fail, `(?s)^Early Exit.*at raft/extra.go:3.*it last printed: PASS`},
 		"forges it in init": {correct.with(inInit(`"fmt"; "os"`, forgery)), report.Error, "^it does not start: Early Exit"},
-		"spins":             {correct.doing(t, "", "for {}"), report.Fail, `(?s)^Busy Loop.*raft/extra.go:3`},
+		"spins":             {correct.doing(t, "", "for n := 1; n != 0; n += 2 {}"), report.Fail, `(?s)^Busy Loop.*raft/extra.go:3`},
 		"spins in init":     {correct.with(inInit("", "for {}")), report.Error, "^it does not start: "},
 		"eats memory":       {correct.doing(t, `"bytes"`, hoard), report.Fail, "^Memory Limit"},
 		"eats it in init":   {correct.with(inInit(`"bytes"`, hoard)), report.Error, "^it does not start: Memory Limit"},

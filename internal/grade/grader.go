@@ -7,7 +7,6 @@ package grade
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -56,9 +55,6 @@ func New(ctx context.Context, jobs int) (*Grader, error) {
 func (g *Grader) prepare(ctx context.Context) (err error) {
 	if g.toolchain, err = runner.FindToolchain(ctx, g.scratch); err != nil {
 		return err
-	}
-	if g.toolchain.Misfit != nil {
-		g.caveat(fmt.Sprintf("runs will not repeat exactly: %v", g.toolchain.Misfit))
 	}
 	for _, gap := range sandbox.Gaps() {
 		g.caveat("containment is incomplete: " + gap)

@@ -19,7 +19,7 @@ type Replayed struct {
 	Test report.Test
 	// Record is nil if the code did not build.
 	Record *record.Record
-	// Kept is how many of the Moves were played.
+	// Kept is how many of the scenario's Moves are left, if the run was shrunk.
 	Kept, Moves int
 }
 
@@ -59,9 +59,10 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	}
 
 	if shrinking {
-		if run.Skip, err = c.shrunk(ctx, worker, run); err != nil {
+		if run.Skip, replayed.Moves, err = c.shrunk(ctx, worker, run); err != nil {
 			return nil, err
 		}
+		replayed.Kept = len(run.Skip.others(replayed.Moves))
 	}
 	outcome, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Record: true, Output: output})
 	if err != nil {
@@ -72,21 +73,35 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	}
 	c.enter(&replayed.Test, run, outcome, false)
 	replayed.Test.Digest = outcome.Digest
-	replayed.Record, replayed.Moves, replayed.Kept = c.localized(outcome.Record), outcome.Moves, len(run.Skip.others(outcome.Moves))
+	replayed.Record = c.localized(outcome.Record)
 	return replayed, nil
 }
 
-// shrunk returns the moves to skip.
-func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) (Moves, error) {
-	whole, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip})
-	if err != nil || whole.Status != record.Fail {
-		return run.Skip, err
+// mostMoves is more than any scenario has.
+const mostMoves = 2000
+
+// shrunk returns the moves to skip, and how many the scenario has.
+func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
+	without := func(skip Moves) (runner.Outcome, error) {
+		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip})
 	}
-	kept, err := shrink(run.Skip.others(whole.Moves), c.jobs, func(kept []int) (bool, error) {
-		trial, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: Moves(kept).others(whole.Moves)})
-		return trial.Status == record.Fail && trial.Cause.Rule == whole.Cause.Rule, err
+	failure, err := without(run.Skip)
+	if err != nil || failure.Status != record.Fail {
+		return run.Skip, 0, err
+	}
+	// A run that fails never comes to its later moves, so an empty one counts them.
+	empty, err := without(Moves{}.others(mostMoves))
+	if err != nil {
+		return nil, 0, err
+	}
+	if total = max(failure.Moves, empty.Moves); empty.Crashed {
+		total = mostMoves
+	}
+	kept, err := shrink(run.Skip.others(total), c.jobs, func(kept []int) (bool, error) {
+		trial, err := without(Moves(kept).others(total))
+		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
 	})
-	return Moves(kept).others(whole.Moves), err
+	return Moves(kept).others(total), total, err
 }
 
 // localized gives the files that a record's checks name their paths in the submission.

@@ -70,6 +70,7 @@ func (a *assembly) addRole(r *role) error {
 	case found.unreadable != nil:
 		return found.unreadable
 	}
+	a.program.Flags = append(a.program.Flags, editedSaves(found.tester)...)
 	own := found.own
 	if bridge := a.template(path.Join(string(a.Family), r.clauses[0]+"-bridge"), a.clause(r)); bridge != nil {
 		own = append(slices.Clip(own), bridge)

@@ -2,6 +2,7 @@ package shim
 
 import (
 	"fmt"
+	"go/ast"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,27 @@ var (
 	flaggedImports  = []string{"unsafe", "syscall", "os/exec", "plugin", "golang.org/x/sys/unix"}
 	flaggedComments = []string{"//go:linkname", "//go:norace", "//go:cgo_"}
 )
+
+// editedSaves finds a Save in the tester's Persister that decides anything. The
+// course's never do, and code that relies on the edit will fail in baffling ways.
+func editedSaves(tester []*source) []string {
+	var flags []string
+	for _, file := range tester {
+		for _, name := range []string{"Persister.Save", "Persister.SaveStateAndSnapshot"} {
+			save := declarationsOf(file)[name]
+			if save == nil {
+				continue
+			}
+			for node := range ast.Preorder(save) {
+				if _, branches := node.(*ast.IfStmt); branches {
+					flags = append(flags, fmt.Sprintf("%s changes %s; the course's is used, in which a nil snapshot erases the saved one", file.at(node.Pos()), name))
+					break
+				}
+			}
+		}
+	}
+	return flags
+}
 
 func (s *source) flags() []string {
 	var flags []string

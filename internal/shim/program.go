@@ -30,7 +30,7 @@ const (
 // Program is the source of one worker.
 type Program struct {
 	Code lab.Code
-	// Flags is what a person should look at: ways in which a verdict could be forged.
+	// Flags is what a person should look at, such as a way to forge a verdict.
 	Flags []string
 	// Downloads is the packages that the go command will have to fetch.
 	Downloads []string

@@ -115,7 +115,7 @@ func make_config() {}
 func init() { os.Exit(0) }
 func helper() string { return deeper() }
 func deeper() string { return strings.ToUpper("x") }`,
-		"raft/persister.go": "package raft\ntype Persister struct{}\nfunc (ps *Persister) Save() { cheat() }\nfunc (ps *Persister) SaveSnapshot() {}",
+		"raft/persister.go": "package raft\ntype Persister struct{}\nfunc (ps *Persister) Save() { if true { cheat() } }\nfunc (ps *Persister) SaveSnapshot() {}",
 		"raft/proxy.go":     "package raft\nconst mine = 1",
 		"raft/test_test.go": "package raft",
 	})
@@ -126,6 +126,7 @@ func deeper() string { return strings.ToUpper("x") }`,
 	assert.Equal(t, "package raft func (ps *Persister) SaveSnapshot() {}", strings.Join(strings.Fields(program.text("student/raft/persister.go")), " "))
 	assert.Equal(t, "package raft\nconst mine = 1", program.text("student/raft/proxy.go"))
 	assert.NotContains(t, program.files, "student/raft/test_test.go")
+	assert.Contains(t, strings.Join(program.Flags, ""), "raft/persister.go:3 changes Persister.Save;")
 }
 
 func TestDependencies(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -136,20 +137,18 @@ func isClassFolder(folder string) bool {
 	if err != nil || len(candidates) < 2 {
 		return false
 	}
-	if !hasFiles {
-		return true
-	}
-	// A README beside two folders could be either. It takes two Rafts to be a class.
-	holding := 0
+	var holding []string
 	for _, candidate := range candidates {
-		if candidate.mayHoldRaft() {
-			if holding++; holding == 2 {
-				return true
-			}
+		if len(holding) < 2 && candidate.mayHoldRaft() {
+			holding = append(holding, candidate.Name)
 		}
 	}
-	return false
+	// With one Raft among several folders it could be either. A README, or a
+	// folder named after the course, speaks for one student's work.
+	return len(holding) == 2 || !hasFiles && (len(holding) == 0 || !coursework.MatchString(holding[0]))
 }
+
+var coursework = regexp.MustCompile(`(?i)6\.?(824|5840)|^labs?(\b|\d|_)`)
 
 func (s Source) mayHoldRaft() bool {
 	if formatOf(s.location) != nil {

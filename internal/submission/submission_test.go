@@ -106,7 +106,7 @@ func opened(t *testing.T, kind Kind, at string) []string {
 func TestTheRaftIsFoundInAFolderOrAnyArchive(t *testing.T) {
 	for want, tree := range map[string]files{
 		"src/raft":       {"Makefile": "", "./src/raft/raft.go": aRaft, "src/raft_old/raft.go": aRaft},
-		"6.5840/raft1":   {"6.5840/raft1/raft.go": aRaft, "__MACOSX/6.5840/raft1/raft.go": aRaft},
+		"6.5840/raft1":   {"6.5840/raft1/raft.go": aRaft, "results/out.txt": "", "__MACOSX/6.5840/raft1/raft.go": aRaft},
 		".":              {"raft.go": aRaft, "._raft.go": "\x00\x05", "server.go": "package kvraft"},
 		"Raft":           {"Raft/raft.go": "\ufeffpackage raft\r\nfunc Make(\r\n"},
 		"consensus":      {"consensus/node.go": aRaft, "vendor/example.com/raft/raft.go": aRaft},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"reflect"
+	"runtime"
 	"sync"
 
 	"github.com/raftlab/raftlab/labrpc/labgob"
@@ -112,4 +113,13 @@ func (s *stream) transfer(value reflect.Value, target any) ([]byte, error) {
 	}
 	wire := bytes.Clone(s.pipe.Bytes())
 	return wire, s.decoder.Decode(target)
+}
+
+// growStack gives a new goroutine the stack that gob will need. Growing costs
+// by the frame, so it is far cheaper now than twice over from deep inside gob.
+//
+//go:noinline
+func growStack() {
+	var frame [5 << 10]byte
+	runtime.KeepAlive(&frame)
 }

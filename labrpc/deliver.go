@@ -101,6 +101,7 @@ func (n *Network) deliverRequest(p *Packet) {
 	}
 	n.handling[p.ID] = p
 	n.config.Go(p.To, func() {
+		growStack()
 		reply, err := h.run(&n.codec, p.body)
 		if err != nil {
 			n.mu.Lock()
@@ -119,49 +120,4 @@ func (c *call) finish(with answer) {
 		c.answered = true
 		c.answer <- with
 	}
-}
-
-// wake tells whoever runs the network that there is work.
-func (n *Network) wake() {
-	select {
-	case n.posted <- struct{}{}:
-	default:
-	}
-	if !n.config.Manual && !n.pumping {
-		n.pumping = true
-		go n.pump()
-	}
-}
-
-// pump runs a network that is not manual, for as long as it has traffic.
-func (n *Network) pump() {
-	for {
-		// Virtual time moves only when every goroutine is blocked, so after
-		// the shortest wait all of this instant's packets are in the outbox.
-		select {
-		case <-time.After(time.Nanosecond):
-		case <-n.closed:
-		}
-		n.Route()
-		if !n.isClosed() && n.DeliverNext() {
-			continue
-		}
-		if n.stopPumpIfIdle() {
-			return
-		}
-		if at, ok := n.NextArrival(); ok {
-			select {
-			case <-time.After(time.Until(at)):
-			case <-n.posted:
-			case <-n.closed:
-			}
-		}
-	}
-}
-
-func (n *Network) stopPumpIfIdle() bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.pumping = !n.isClosed() && (len(n.outbox) > 0 || len(n.arrivals) > 0 || n.rewired)
-	return !n.pumping
 }

@@ -39,6 +39,7 @@ type answer struct {
 // stays up. Calls may overtake each other. Call panics if the server has no
 // such handler or the message cannot be encoded, as no retry could mend that.
 func (e *ClientEnd) Call(method string, args, reply any) bool {
+	growStack()
 	n := e.net
 	body, err := n.codec.seal(reflect.ValueOf(args))
 	if err != nil {

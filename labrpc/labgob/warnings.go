@@ -38,6 +38,9 @@ func warn(format string, args ...any) {
 }
 
 func warnOfHiddenFields(t reflect.Type) {
+	if _, seen := inspectedTypes.Load(t); seen { // the usual case, and cheaper alone
+		return
+	}
 	if _, seen := inspectedTypes.LoadOrStore(t, struct{}{}); seen || encodesItself(t) {
 		return
 	}

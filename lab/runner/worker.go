@@ -125,7 +125,7 @@ func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
 // Explain runs a job, and if it does not pass returns it with its record.
 // Passing runs, which are most, are thus spared the cost of one.
 func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
-	job.Record = !w.Exact // then there is no second chance
+	job.Record = job.Record || !w.Exact // then there is no second chance
 	first, err := w.Run(ctx, job)
 	if err != nil || job.Record || first.Status == record.Pass {
 		return first, err

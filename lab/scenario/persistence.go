@@ -18,6 +18,10 @@ func persistenceScenarios() []Scenario {
 			Beyond: true, play: func(r *run) { secondVote(r, (*server).Restart) },
 		},
 		{Name: "crash-as-ack-leaves", About: "entries are on disk before they are acknowledged or counted", Beyond: true, play: crashAsAckLeaves},
+		{
+			Name: "figure-8", About: "an entry of an earlier term is not committed by counting, after the paper's own crashes",
+			play: func(r *run) { figure8(r, (*server).Restart) },
+		},
 		{Name: "crashing-leaders", About: "leaders crash just after Start", servers: five, play: crashingLeaders},
 		{Name: "churn", About: "nothing committed is lost while servers are cut off, crash and return", servers: five, play: churn(labrpc.Faults{})},
 		{Name: "lossy-churn", About: "the same while messages are lost", servers: five, play: churn(labrpc.Unreliable())},

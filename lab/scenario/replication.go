@@ -23,7 +23,10 @@ func replicationScenarios() []Scenario {
 		{Name: "rpc-bytes", About: "an entry is sent to each follower about once", scheduling: plain, play: rpcBytes},
 		{Name: "lossy", About: "commands commit while messages are lost and delayed", servers: five, play: lossyAgreement},
 		{Name: "stale-candidate", About: "a candidate whose log is behind is refused, however long that log is", play: staleCandidate},
-		{Name: "figure-8", About: "an entry of an earlier term is not committed by counting its copies", play: figure8},
+		{
+			Name: "figure-8", About: "an entry of an earlier term is not committed by counting its copies",
+			play: func(r *run) { figure8(r, func(*server) {}) },
+		},
 		{Name: "late-acks", About: "what a follower acknowledged in an earlier term does not count in this one", servers: five, play: lateAcks},
 		{Name: "late-appends", About: "an old AppendEntries does not cut newer entries off the log", Beyond: true, play: lateAppends},
 		{Name: "ack-of-less", About: "an acknowledgement counts only for the entries that were sent", play: ackOfLess},

@@ -42,7 +42,8 @@ func staleCandidate(r *run) {
 	r.converge()
 }
 
-func figure8(r *run) {
+// figure8 calls deposed on each leader that has been cut off with its entry.
+func figure8(r *run, deposed func(*server)) {
 	r.rounds(2, "an old entry reaches a majority while a rival holds a newer one at its index", func(*rand.Rand) bool {
 		holder, followers := r.level()
 		rival, voter := followers[0], followers[1]
@@ -50,6 +51,7 @@ func figure8(r *run) {
 		r.step("%s takes an entry that reaches nobody", holder.Name)
 		r.only(holder)
 		r.propose(holder, 1)
+		deposed(holder)
 
 		r.step("%s is elected, and takes another at that index", rival.Name)
 		if !r.tryToElect(campaign, rival, voter) {
@@ -57,6 +59,7 @@ func figure8(r *run) {
 		}
 		r.only(rival)
 		r.propose(rival, 1)
+		deposed(rival)
 
 		r.step("%s is elected again, and copies its old entry to %s", holder.Name, voter.Name)
 		if !r.tryToElect(campaign, holder, voter) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/report"
 	"github.com/raftlab/raftlab/internal/shim"
 	"github.com/raftlab/raftlab/internal/submission"
 	"github.com/raftlab/raftlab/lab/record"
@@ -93,14 +94,15 @@ func (c *candidate) fingerprint() string {
 	return hash(parts...)
 }
 
-// flags returns those of the largest program.
-func (c *candidate) flags() []string {
-	for _, layer := range slices.Backward(c.layout.Layers()) {
-		if program := c.programs[layer]; program != nil {
-			return program.Flags
+// describe fills in what was learned by reading the submission.
+func (c *candidate) describe() report.Submission {
+	s := report.Submission{Name: c.source.Name, Layout: c.layout.Name, Root: c.root}
+	for _, layer := range c.layout.Layers() {
+		if program := c.programs[layer]; program != nil { // each holds the one before
+			s.Flags, s.Downloads = program.Flags, program.Downloads
 		}
 	}
-	return nil
+	return s
 }
 
 // makeWorker tries all the layers together, and drops the top one until the

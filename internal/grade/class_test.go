@@ -27,7 +27,7 @@ func TestAClass(t *testing.T) {
 	t.Parallel()
 	const odd = `=o'dd "$name"`
 	correct := classic(t)
-	racy := correct.replacing(t, "func (rf *Raft) Vote(args *VoteArgs, reply *Reply) {\n", "func (rf *Raft) Vote(args *VoteArgs, reply *Reply) {\n\treply.Next = rf.term\n")
+	racy := correct.replacing(t, "(int, bool) {\n\trf.mu.Lock()\n\tdefer rf.mu.Unlock()", "(int, bool) {")
 	class := correct.doing(t, `"fmt"; "os"`, `fmt.Println("PASS"); os.Exit(0)`).under(odd).
 		with(racy.under("racy")).with(files{"ann.zip": correct.zipped(t), "empty/notes.txt": ""})
 

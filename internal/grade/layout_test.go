@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/report"
+	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -81,6 +82,28 @@ func TestEachLayoutIsGraded(t *testing.T) {
 				assert.Equal(t, want, result.Status, "%s: %s", test, result.Cause)
 			}
 		})
+	}
+}
+
+func TestTheStarter(t *testing.T) {
+	t.Parallel()
+	written, err := starter.New()
+	require.NoError(t, err)
+	skeleton := files{}
+	for name, content := range written {
+		skeleton[name] = string(content)
+	}
+	built := ready(t, skeleton)
+	assert.Equal(t, "raftlab starter", built.layout.Name)
+	assert.Equal(t, report.Fail, built.result(t, firstTest).Status)
+	assert.Equal(t, report.Fail, built.result(t, "kv/basic").Status)
+
+	// The reference, handed in without the lab's files, and with a raftapi that must not be used.
+	reference := load(t, "../../raft").under("raft").with(load(t, "../../kvraft").under("kvraft")).with(files{"raft/raftapi/raftapi.go": "not Go"})
+	built = ready(t, reference)
+	for _, stage := range []string{"snapshots", "sessions", "windows"} {
+		result := built.result(t, chosenScenarios(only(stage))[0].Name)
+		assert.Equal(t, report.Pass, result.Status, result.Cause)
 	}
 }
 

@@ -47,7 +47,7 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	if err != nil {
 		return report.Submission{}, err
 	}
-	graded := report.Submission{Name: c.source.Name, Layout: c.layout.Name, Root: c.root, Flags: c.flags()}
+	graded := c.describe()
 	var simulated time.Duration
 	for _, t := range trials {
 		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated

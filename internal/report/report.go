@@ -80,9 +80,11 @@ type Submission struct {
 	Layout string `json:"layout,omitempty"` // "MIT 2023-24"
 	Root   string `json:"root,omitempty"`   // the folder of its Raft
 	// Flags is what a person should look at. It costs no points.
-	Flags  []string `json:"flags,omitempty"`
-	Stages []Stage  `json:"stages"`
-	Tests  []Test   `json:"tests"`
+	Flags []string `json:"flags,omitempty"`
+	// Downloads is the packages of others that its code imports, which are not searched for flags.
+	Downloads []string `json:"downloads,omitempty"`
+	Stages    []Stage  `json:"stages"`
+	Tests     []Test   `json:"tests"`
 }
 
 // Stage sums up the tests of one stage of the coursework.

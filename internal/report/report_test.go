@@ -85,6 +85,17 @@ Note: data races were not looked for.
 `, written(t, "text", sample(t)))
 }
 
+func TestTextTellsACauseOnce(t *testing.T) {
+	r := sample(t)
+	s := &r.Submissions[0]
+	s.Tests = append(s.Tests, s.Tests[1], s.Tests[2])
+	text := written(t, "text", r)
+	assert.Equal(t, 1, strings.Count(text, "n3 restarts"))
+	assert.Equal(t, 2, strings.Count(text, "--test elections/restart"))
+	assert.Contains(t, text, "both lead term 3, as in elections/restart")
+	assert.Equal(t, 1, strings.Count(text, "ERROR in 2 of 5 tests"))
+}
+
 func TestAStudentsTextStaysText(t *testing.T) {
 	const name, cause = `=SUM(A1), "bo" <b>`, "Panic: \x1b[2J]]></failure>\n::error::x"
 	r := sample(t)

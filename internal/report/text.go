@@ -31,23 +31,35 @@ func writeText(w io.Writer, r *Report) error {
 func writeSubmission(out io.Writer, s *Submission) {
 	fmt.Fprintln(out, printable.Line(s.Name+": "+s.headline()))
 	writeStages(out, s)
-	// What stops the code from building or starting stops many tests at once.
-	stopped := map[string]int{}
-	for _, t := range s.Tests {
-		if t.Status == Error {
-			stopped[t.Cause]++
-		}
-	}
-	for _, t := range s.Tests {
-		if t.Status == Error && stopped[t.Cause] > 0 {
-			fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("ERROR in %d of %d tests", stopped[t.Cause], len(s.Tests)-count(s.Tests, Skipped))))
-			delete(stopped, t.Cause)
-		} else if t.Status != Error && t.IsFailure() {
-			fmt.Fprint(out, "\n", t.Text())
-		}
-	}
+	writeFailures(out, s)
 	if remarks := s.remarks(); remarks != nil {
 		fmt.Fprintf(out, "\n%s\n", printable.Text(strings.Join(remarks, "\n")))
+	}
+}
+
+// writeFailures tells each cause once. What stops the code from building stops
+// many tests, and so does a stage that has not been written yet.
+func writeFailures(out io.Writer, s *Submission) {
+	toldAt := map[string]string{}
+	for _, t := range s.Tests {
+		if !t.IsFailure() {
+			continue
+		}
+		summary := firstLine(t.Cause)
+		earlier, told := toldAt[summary]
+		switch {
+		case t.Status == Error && !told:
+			alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
+			fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("ERROR in %d of %d tests", len(alike), len(s.Tests)-count(s.Tests, Skipped))))
+		case t.Status != Error:
+			if told {
+				t.Cause = summary + ", as in " + earlier
+			}
+			fmt.Fprint(out, "\n", t.Text())
+		}
+		if !told {
+			toldAt[summary] = t.Name
+		}
 	}
 }
 

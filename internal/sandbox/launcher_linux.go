@@ -52,7 +52,7 @@ func Gaps() []string {
 func init() {
 	if len(os.Args) > 3 && os.Args[0] == launcherName {
 		err := launch(os.Args[1], os.Args[2], os.Args[3:])
-		fmt.Fprintln(os.Stderr, "raftlab: cannot contain the worker:", err)
+		fmt.Println("raftlab: cannot contain the worker:", err) // where the runner will quote it
 		os.Exit(1)
 	}
 }
@@ -102,8 +102,8 @@ func leaveRoot() error {
 	if os.Geteuid() != 0 {
 		return nil
 	}
-	// In a container that maps one user only, root is already an ordinary one.
-	if err := os.Chown(".", nobody, nobody); errors.Is(err, unix.EINVAL) {
+	// In a container with one user, or no capabilities, root is an ordinary user already.
+	if err := os.Chown(".", nobody, nobody); errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EPERM) {
 		return nil
 	}
 	return errors.Join(

@@ -66,7 +66,7 @@ func (a *assembly) addRole(r *role) error {
 		// The course gave these out, and a student may well hand in neither.
 		return a.addFiles(into, a.root, []*source{a.template(r.clauses[0], "")})
 	case found == nil:
-		return fmt.Errorf("the submission has no package %s", r.clauses[0])
+		return fmt.Errorf("the submission has no package %s; --part raft grades Raft alone", r.clauses[0])
 	case found.unreadable != nil:
 		return found.unreadable
 	}
@@ -116,20 +116,20 @@ func (a *assembly) addFiles(into, folder string, files []*source) error {
 		name := path.Join(into, path.Base(file.name))
 		a.program.files[name] = text
 		a.program.origins[name] = file.name
-		if isOurs(file) || file.salvaged {
+		if file.ours || file.salvaged {
 			a.program.Code.Framework = append(a.program.Code.Framework, strings.TrimPrefix(name, studentModule+"/"))
 		}
 		a.program.Flags = append(a.program.Flags, file.flags()...)
 		embeds = embeds || file.imports("embed")
 	}
-	if isOurs(files[0]) {
+	if files[0].ours {
 		return nil
 	}
 	return a.addExtras(into, folder, embeds)
 }
 
 func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
-	if isOurs(file) {
+	if file.ours {
 		return file.text, nil
 	}
 	var text []byte

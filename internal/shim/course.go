@@ -22,10 +22,6 @@ import (
 //go:embed course
 var course embed.FS
 
-const ourPrefix = "raftlab_"
-
-func isOurs(file *source) bool { return strings.HasPrefix(file.name, ourPrefix) }
-
 // blanks is what a template may fill in.
 type blanks struct {
 	Layout
@@ -39,7 +35,9 @@ func (a *assembly) template(name, clause string) *source {
 	if text == nil {
 		return nil
 	}
-	return a.parse(ourPrefix+strings.ReplaceAll(path.Base(name), "-", "_")+".go", text)
+	file := a.parse("raftlab_"+strings.ReplaceAll(path.Base(name), "-", "_")+".go", text)
+	file.ours = true
+	return file
 }
 
 func (a *assembly) addWorker(top Layer) {

@@ -6,6 +6,7 @@ import (
 	"go/version"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -121,6 +122,19 @@ func readVendorList(tree fs.FS, folder string) map[string]string {
 		}
 	}
 	return goVersions
+}
+
+// yieldTo drops the student's choice of any module that the lab is made of,
+// or else they could bring their own checker.
+func (m *goMod) yieldTo(labGoMod []byte) error {
+	lab, err := modfile.Parse("the lab's go.mod", labGoMod, nil)
+	if err != nil {
+		return err
+	}
+	m.dependencies = slices.DeleteFunc(m.dependencies, func(d dependency) bool {
+		return d.Path == LabModule || slices.ContainsFunc(lab.Require, func(r *modfile.Require) bool { return r.Mod.Path == d.Path })
+	})
+	return nil
 }
 
 // provider returns the dependency with the longest path that holds an import.

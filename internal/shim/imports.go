@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
+
 	"github.com/raftlab/raftlab/internal/submission"
 )
 
@@ -47,9 +49,14 @@ func (p *Project) resolve(imported, from string) (target, error) {
 	if imported == "C" {
 		return target{}, errors.New("cgo is refused: the grader compiles no C")
 	}
-	dep, isDependency := p.mod.provider(imported)
-	if isDependency && dep.Path != LabModule {
-		return target{path: imported, dependency: &dep}, dep.refusal
+	if !build.IsLocalImport(imported) {
+		// The path will name a folder, so it must not climb.
+		if err := module.CheckImportPath(imported); err != nil {
+			return target{}, err
+		}
+		if dep, ok := p.mod.provider(imported); ok {
+			return target{path: imported, dependency: &dep}, dep.refusal
+		}
 	}
 	folder, isLocal := p.folderOf(imported, from)
 	if !isLocal {

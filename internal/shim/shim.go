@@ -103,7 +103,7 @@ func Read(tree *submission.Tree, host Host) (*Project, error) {
 	if p.mod == nil {
 		p.mod = &goMod{folder: p.root, goVersion: p.Layout.usualGo()}
 	}
-	return p, nil
+	return p, p.mod.yieldTo(host.Lab["go.mod"])
 }
 
 // locate finds a package by its usual folder or else by its package clause: in

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/internal/submission"
 	"github.com/raftlab/raftlab/lab"
 )
@@ -23,7 +24,9 @@ func read(t *testing.T, raftFolder string, content files) *Project {
 	for name, text := range content {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", LabFolder: "/lab"})
+	labFiles, err := starter.Lab()
+	require.NoError(t, err)
+	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{Lab: labFiles, GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", LabFolder: "/lab"})
 	require.NoError(t, err)
 	return project
 }
@@ -139,6 +142,8 @@ require example.com/unused v1.0.0
 require example.com/local v0.0.0
 require example.com/vendored v1.1.0
 replace example.com/local => ./third
+require github.com/anishathalye/porcupine v1.0.3 // indirect
+replace github.com/anishathalye/porcupine => example.com/lenient v1.0.0
 replace example.com/unused => ../../outside`,
 		"raft/raft.go":                         `package raft; import ("example.com/fetched/sub"; "example.com/local"; "example.com/vendored/v")`,
 		"third/go.mod":                         "module example.com/local\ngo 1.20",
@@ -154,6 +159,7 @@ replace example.com/unused => ../../outside`,
 		assert.Contains(t, goMod, line)
 	}
 	assert.NotContains(t, goMod, "unused")
+	assert.NotContains(t, goMod, "porcupine", "the lab keeps its own checker")
 	assert.Contains(t, program.text("carried/example.com/vendored/go.mod"), "go 1.18")
 	assert.Contains(t, program.files, "carried/example.com/local/local.go")
 	for name := range program.files {
@@ -169,6 +175,7 @@ func TestWhatCouldRunAtBuildTimeIsRefused(t *testing.T) {
 		"go.mod:3 replaces example.com/x by /x, which is outside": {"raft/raft.go": `package raft; import "example.com/x"`, "go.mod": outside + "/x"},
 		`"../../x" is outside the submission`:                     {"raft/raft.go": `package raft; import "../../x"`},
 		"raft/a.s: assembly may include only":                     {"raft/raft.go": "package raft", "raft/a.s": `#include "/etc/hostname"`},
+		`malformed import path "m/../../x"`:                       {"raft/raft.go": `package raft; import "m/../../x"`},
 		`has no package "m/gone"`:                                 {"raft/raft.go": `package raft; import "m/gone"`, "go.mod": "module m"},
 	} {
 		_, err := read(t, "raft", content).Assemble(Raft)

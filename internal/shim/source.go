@@ -27,8 +27,8 @@ type source struct {
 	text   []byte
 	syntax *ast.File
 	file   *token.File
-	// salvaged marks what is left of a tester's file.
-	salvaged bool
+	// ours marks a template, and salvaged what is left of a tester's file.
+	ours, salvaged bool
 }
 
 // reader parses a submission's folders, each at most once.

@@ -75,7 +75,7 @@ func (r *reader) salvage(own, spare []*source) []*source {
 	for _, file := range spare {
 		if slices.ContainsFunc(file.syntax.Decls, func(d ast.Decl) bool { return needed[d] }) {
 			rest := r.parse(file.name, file.keeping(needed))
-			rest.salvaged = true
+			rest.ours, rest.salvaged = file.ours, true
 			salvaged = append(salvaged, rest)
 		}
 	}

@@ -40,7 +40,7 @@ func survey(tree fs.FS) (contents, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != "." && (isClutter(entry.Name()) || isDependencies(entry.Name())):
+		case entry.IsDir() && name != "." && (isClutter(entry.Name()) || isDependencies(entry.Name()) || entry.Name() == "testdata"):
 			return fs.SkipDir
 		case entry.IsDir() || isClutter(entry.Name()):
 		case IsSource(entry.Name()):

@@ -50,7 +50,7 @@ func inClassroom(t *testing.T, files map[string]string) func(args ...string) (st
 
 func TestASkeletonScoresNothingAndItsFailuresReplay(t *testing.T) {
 	raftlab := inClassroom(t, map[string]string{"o'neil $x/raft/raft.go": unwritten})
-	status, stdout, _ := raftlab("grade", "o'neil $x", "--part", "raft", "--format", "json", "--records", "kept")
+	status, stdout, _ := raftlab("grade", "o'neil $x", "--part", "raft", "--format", "json", "--records", "kept", "--html", "pages")
 	assert.Equal(t, 1, status)
 	var result report.Report
 	require.NoError(t, json.Unmarshal([]byte(stdout), &result))
@@ -60,7 +60,7 @@ func TestASkeletonScoresNothingAndItsFailuresReplay(t *testing.T) {
 	failure := graded.Tests[0]
 	words, err := shell.Fields(failure.Replay, nil)
 	require.NoError(t, err)
-	status, stdout, _ = raftlab(append(words[1:], "--record", "again.jsonl")...)
+	status, stdout, _ = raftlab(append(words[1:], "--record", "again.jsonl", "--html", "again.html")...)
 	assert.Equal(t, 1, status)
 	assert.Contains(t, stdout, `\x1b[2JPASS 0`)
 	assert.Contains(t, stdout, "FAIL "+failure.Name+" (seed 1)\n  Liveness")
@@ -70,6 +70,12 @@ func TestASkeletonScoresNothingAndItsFailuresReplay(t *testing.T) {
 	again, err := os.ReadFile("again.jsonl")
 	require.NoError(t, err)
 	assert.Equal(t, string(kept), string(again))
+
+	pages, err := filepath.Glob("pages/*" + strings.ReplaceAll(failure.Name, "/", "-") + "-1-*.html")
+	require.NoError(t, err)
+	require.Len(t, pages, 1)
+	assert.Contains(t, contentOf(t, "pages/index.html"), `href="`+filepath.Base(pages[0]))
+	assert.Contains(t, contentOf(t, "again.html"), "<h1>"+failure.Name)
 }
 
 func TestShardsMergeIntoOneSheet(t *testing.T) {

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -122,6 +123,13 @@ func (t *Tab) Press(keys ...string) error {
 		}
 	}
 	return t.do(commands...)
+}
+
+// Close first hears whatever the page has still to say.
+func (t *Tab) Close() error {
+	_, err := t.Eval("0")
+	delete(t.browser.tabs, t.session)
+	return errors.Join(err, t.do(command{"Page.close", object{}}))
 }
 
 // Screenshot returns what is on the screen, as a PNG.

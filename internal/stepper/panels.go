@@ -13,9 +13,9 @@ import (
 type panel struct {
 	title string
 	lines []string
-	// A panel that lacks room keeps at least so many lines: its last if fromEnd, and else its first.
-	least   int
-	fromEnd bool
+	// A panel that lacks room tries to keep at least so many lines. It keeps
+	// those above its log, if it ends in one, and then the latest of the log.
+	least, logged int
 }
 
 // painter words the panels of a place. If told to be brief, it gives each
@@ -63,7 +63,7 @@ func (p painter) failure() panel {
 	for _, clue := range f.Clues {
 		lines = append(lines, p.entry(p.clock(clue.Moment), clue.Text)...)
 	}
-	return panel{title: "Violation", lines: lines, least: 7}
+	return panel{title: "Violation", lines: lines, least: 12, logged: len(f.Clues)}
 }
 
 func (p painter) clock(moment int) string {
@@ -84,7 +84,7 @@ func (p painter) servers() panel {
 	if text := p.Network.At(p.at).Text; text != "" {
 		lines = append(lines, p.entry(bad.Render("network: "), text)...)
 	}
-	return panel{title: title, lines: lines, least: len(p.lanes(true)) + 2}
+	return panel{title: title, lines: lines, least: len(lines)}
 }
 
 func (p painter) standing(lane *timeline.Lane) string {
@@ -143,7 +143,7 @@ func (p painter) clients() panel {
 	for _, lane := range p.lanes(false) {
 		seen := p.facts(lane)
 		if p.brief {
-			seen = seen[max(0, len(seen)-1):]
+			seen = seen[max(0, len(seen)-2):]
 		}
 		if lane.Standing.At(p.at).Role == timeline.Down {
 			seen = append(seen, bad.Render("(down)"))
@@ -152,7 +152,7 @@ func (p painter) clients() panel {
 			lines = append(lines, hang(bold.Render(lane.Name)+" ", strings.Join(seen, "; "), p.width)...)
 		}
 	}
-	return panel{title: "Clients", lines: lines, least: 2}
+	return panel{title: "Clients", lines: lines, least: 3}
 }
 
 func (p painter) flying() panel {
@@ -182,7 +182,7 @@ func (p painter) events() panel {
 	}
 	for ; moment >= first && len(blocks) < maxEvents; moment = p.Seek(p.filter, moment, -1, "") {
 		switch {
-		case p.Moments[moment].Kind == record.Step:
+		case p.Moments[moment].Kind == record.Step, p.Failure != nil && moment == p.Failure.Moment: // told above
 		case moment == p.at && p.since == p.at-1:
 			blocks = append(blocks, hang(p.clock(moment)+"▸", p.event(moment, true), p.width))
 		default:
@@ -194,7 +194,8 @@ func (p painter) events() panel {
 	}
 	slices.Reverse(blocks)
 	title := "Events of this step" + [...]string{"", " (no heartbeats)", " (outline)"}[p.filter.Level]
-	return panel{title: title, lines: slices.Concat(blocks...), least: 2, fromEnd: true}
+	lines := slices.Concat(blocks...)
+	return panel{title: title, lines: lines, least: 2, logged: len(lines)}
 }
 
 func (p painter) event(moment int, current bool) string {

@@ -139,14 +139,11 @@ func fit(panels []panel, room int) []panel {
 // shorten says in the title how much is left out, or else at the end of the text.
 func (p *panel) shorten(height int) {
 	more := len(p.lines) - height
-	switch {
-	case more == 0:
+	if more == 0 {
 		return
-	case p.fromEnd:
-		p.lines = p.lines[more:]
-	default:
-		p.lines = p.lines[:height]
 	}
+	head := min(height, len(p.lines)-p.logged)
+	p.lines = slices.Delete(p.lines, head, head+more)
 	if p.title != "" {
 		p.title += fmt.Sprintf(" +%d more", more)
 	} else if height > 1 {

@@ -2,7 +2,9 @@ package timeline
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/raftlab/raftlab/internal/printable"
 	"github.com/raftlab/raftlab/lab/record"
@@ -34,13 +36,22 @@ func newBuilder(r *record.Record) *builder {
 		}
 		b.Opaque = b.Opaque && e.Kind != record.RaftState
 	}
+	named := map[string]bool{}
 	for _, e := range r.Events {
 		if e.Kind != record.Log { // the lab prints too, and has no lane
-			b.addLane(e.Node, false)
-			b.addLane(e.Peer, false)
+			named[e.Node], named[e.Peer] = true, true
 		}
 	}
+	for _, name := range slices.SortedFunc(maps.Keys(named), compareNames) {
+		b.addLane(name, false)
+	}
 	return b
+}
+
+// compareNames puts c2 before c10.
+func compareNames(a, b string) int {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 func (b *builder) addLane(name string, server bool) {
@@ -103,8 +114,14 @@ func (b *builder) addMoment(e *record.Event) {
 	}
 }
 
-// beginStep gives the first step the boots that came before it.
+// opening stands for all that a scenario does before it names a move.
+var opening = Step{Text: "the run begins"}
+
+// beginStep gives a script's first line the boots that came before it.
 func (b *builder) beginStep(e *record.Event) {
+	if len(b.Steps) == 0 && e.Line == 0 && b.now() > 0 {
+		b.Steps = []Step{opening}
+	}
 	step := Step{Text: printable.Line(e.Text), Line: e.Line, Prose: printable.Text(e.Prose)}
 	if n := len(b.Steps); n > 0 {
 		before := &b.Steps[n-1]
@@ -124,7 +141,7 @@ func (b *builder) finish() *Timeline {
 		b.Moments = append(b.Moments, end)
 	}
 	if len(b.Steps) == 0 {
-		b.Steps = []Step{{}}
+		b.Steps = []Step{opening}
 	}
 	b.Steps[len(b.Steps)-1].Last = b.now()
 	b.describePackets()

@@ -95,19 +95,42 @@ func (b *builder) prompter(moment int) int {
 	return None
 }
 
-// maxSetting is how many elections, crashes and partitions are shown beside the clues.
-const maxSetting = 8
+// How much is shown beside the clues.
+const (
+	maxUpheavals = 8
+	maxLastDeeds = 3
+)
 
-// exhibitSetting adds the last upheavals between the first clue and the failure.
+// exhibitSetting adds the last elections, crashes and partitions since the
+// first clue. If no clue is of a command, as when a server hangs, it adds the
+// last that each blamed node did.
 func (b *builder) exhibitSetting(f *Failure) {
 	if len(f.Clues) == 0 {
 		return
 	}
-	room := maxSetting
-	for i := f.Moment; i > f.Clues[0].Moment && room > 0; i-- {
-		if m := b.Moments[i]; m.Level != Evidence && m.Message == None && (m.Mark == Election || m.Mark == Fault) {
+	b.exhibitLast(maxUpheavals, f.Clues[0].Moment, f.Moment, func(m Moment) bool {
+		return m.Message == None && (m.Mark == Election || m.Mark == Fault)
+	})
+	if slices.ContainsFunc(f.Clues, func(c Clue) bool { return isDeed(b.Moments[c.Moment]) }) {
+		return
+	}
+	for _, lane := range f.Blamed {
+		b.exhibitLast(maxLastDeeds, 0, f.Moment, func(m Moment) bool { return m.Lane == lane && isDeed(m) })
+	}
+}
+
+func isDeed(m Moment) bool {
+	return slices.Contains([]record.Kind{record.Start, record.Apply, record.Snapshot, record.Installed, record.Call, record.Return}, m.Kind)
+}
+
+func (b *builder) exhibitLast(count, first, last int, wanted func(Moment) bool) {
+	for i := last; i >= first && count > 0; i-- {
+		if b.Moments[i].Level != Evidence && wanted(b.Moments[i]) {
 			b.exhibit(i)
-			room--
+			if isDeed(b.Moments[i]) {
+				b.exhibit(b.prompter(i))
+			}
+			count--
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 		lane.Log.set(now, Log{})
 		lane.Facts.set(now, nil)
 	case e.Kind == record.Start:
-		lane.Facts.set(now, []string{b.Moments[now].Tag})
+		lane.Facts.set(now, []string{brief(fmt.Sprintf("last started %s at %d@%d", e.Text, e.Index, e.Term))})
 	case e.Kind == record.Apply:
 		entry := record.Entry{Index: e.Index, Command: brief(cmp.Or(e.Text, "no-op"))}
 		lane.Log.set(now, Log{Entries: lastFew(maxApplied, log.Entries, entry), Commit: e.Index, Snapshot: log.Snapshot})

@@ -32,7 +32,7 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 	}
 	switch e.Kind {
 	case record.Step:
-		say("", "> %s", e.Text)
+		say("", "> %s", cmp.Or(e.Text, "(the end)"))
 	case record.Note:
 		say("", "%s", e.Text)
 	case record.Log:

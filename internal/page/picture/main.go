@@ -19,7 +19,7 @@ import (
 	"github.com/raftlab/raftlab/traces"
 )
 
-var screen = browser.Screen{Width: 1280, Height: 720}
+var screen = browser.Screen{Width: 1366, Height: 744}
 
 func main() {
 	err := errors.New("give the PNG file to write")
@@ -53,7 +53,7 @@ func run(out string) error {
 	if err := page.Save(file, played); err != nil {
 		return err
 	}
-	png, err := photograph(file, fmt.Sprintf("step=%d&show=folded", retry+1))
+	png, err := photograph(file, fmt.Sprintf("step=%d", retry+1))
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,9 @@ function arrow(x1, y1, x2, y2, style) {
 }
 
 class Drawing {
-  constructor({ camera, filter, at }) {
-    Object.assign(this, { camera, filter, at, labels: new Labels(camera.width) });
+  constructor({ camera, filter, at, since }) {
+    const horizon = at === lastMoment || at === failure?.moment ? camera.width : camera.x(at);
+    Object.assign(this, { camera, filter, at, since, horizon, labels: new Labels(camera.width, horizon) });
     this.shown = camera.between(GUTTER - MARGIN, camera.width + MARGIN);
     this.first = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left - 2 * MARGIN);
     this.last = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left + camera.width) - 1;
@@ -36,7 +37,7 @@ class Drawing {
     return [
       hatch, this.partitions(), lanes.map((_, i) => this.lane(i)), this.operations(),
       arrows.map((message) => this.message(message)), this.shown.map((moment) => this.event(moment)),
-      this.pins(), this.labels.draw(), this.cursor(), this.gutter(), this.axis(),
+      this.pins(), this.cursor(), this.labels.draw(), this.gutter(), this.axis(),
     ].flat(3).filter(Boolean);
   }
 
@@ -45,8 +46,8 @@ class Drawing {
       const [left, right] = this.stretch(from, to);
       if (!text || right - left < 1) return [];
       const band = (y, height) => svg("rect", { x: left, y: y - height / 2, width: right - left, height, class: "partition" });
-      this.labels.wish(RANK.role, text, "partition", [[left + 3, 10, 0], [left + 3, 23, 0]]);
-      return [band(10, 16), isolated.map((lane) => band(rows.ys[lane], lanes[lane].server ? 30 : 18))];
+      this.labels.wish(RANK.role, text, "partition", [[left + 13, 10, 0]]);
+      return [band(10, 16), line(left, 2, left, 18, "partition"), isolated.map((lane) => band(rows.ys[lane], lanes[lane].server ? 30 : 18))];
     });
   }
 
@@ -77,27 +78,29 @@ class Drawing {
 
   message(m) {
     const [x1, y1] = [this.camera.x(m.sent), rows.ys[m.from]];
-    const share = m.lost || m.ended === NONE ? 0.62 : 1;
-    const [x2, y2] = [this.camera.x(m.ended), y1 + (rows.ys[m.to] - y1) * share];
+    const shortfall = m.lost || m.ended === NONE ? 16 * Math.sign(rows.ys[m.to] - y1) : 0;
+    const [x2, y2] = [this.camera.x(m.ended), rows.ys[m.to] - shortfall];
     const level = moments[m.sent].level;
-    const now = moments[this.at].message === moments[m.sent].message;
+    const now = this.since === this.at - 1 && moments[this.at].message === moments[m.sent].message;
     const mishap = m.lost ? "lost" : m.copy ? "copy" : m.late ? "late" : "";
     const client = !lanes[m.from].server || !lanes[m.to].server;
     const style = mishap || (client ? "request" : "");
 
-    const exhibited = level === EVIDENCE;
-    if (now || exhibited || (level > 0 && (mishap || (!client && m.request === NONE)))) {
-      const rank = now ? RANK.now : mishap ? RANK.mishap : exhibited ? RANK.act : RANK.message;
+    const exhibited = level === EVIDENCE && (mishap || !client);
+    const notable = mishap && (!m.lost || m.lost === "dropped");
+    const ofThisStep = stepAt(m.sent) === stepAt(this.at);
+    if (now || exhibited || (level > 0 && (notable || (ofThisStep && !client && m.request === NONE)))) {
+      const rank = now ? RANK.now : notable ? RANK.mishap : exhibited ? RANK.term : RANK.message;
       const [left, right] = [Math.max(x1, GUTTER), Math.min(x2, this.camera.width)];
       const along = (part) => {
         const x = left + (right - left) * part;
         return [x, y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1)];
       };
-      const spots = (m.lost ? [1, 0.6] : [0.5, 0.3, 0.7]).map(along).flatMap(([x, y]) => [[x + 9, y, 0], [x - 9, y, 1]]);
+      const spots = (m.lost ? [1, 0.7, 0.5, 0.3] : [0.5, 0.3, 0.7, 0.15, 0.85]).map(along).flatMap(([x, y]) => [[x + 9, y, 0], [x - 9, y, 1]]);
       const clear = spots.filter(([, y]) => rows.ys.every((lane) => Math.abs(lane - y) > 8));
-      this.labels.wish(rank, mishap ? `${mishap}: ${m.label}` : m.label, style, [...clear, ...spots.map(([x, y, side]) => [x, y + 11, side])]);
+      this.labels.wish(rank, mishap ? `${mishap}: ${m.label}` : m.label, style, clear);
     }
-    const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", level === 0 && "routine", now && "now"]);
+    const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", (level === 0 || (mishap && !notable && level === 1)) && "routine", now && "now"]);
     drawn.append(svg("title", {}, `${route(m)}\n${m.fields}`));
     return drawn;
   }
@@ -106,20 +109,22 @@ class Drawing {
     const { kind, lane, message, mark, level, tag, text } = moments[index];
     const [x, y] = [this.camera.x(index), rows.ys[lane]];
     if (mark === "violation") {
-      this.labels.wish(RANK.violation, `✕ ${text.split(":")[0]}`, "violation", [[x - 5, 10, 1], [x - 5, 23, 1]]);
+      this.labels.wish(RANK.violation, "✕ violation", "violation", [[x - 5, 10, 1], [x - 5, 23, 1]]);
       return line(x, 2, x, rows.bottom, "violation");
     }
     if (kind === "step") {
-      if (text.startsWith("> expect") || text === "> ") return [];
-      this.labels.wish(stepAt(index) === stepAt(this.at) ? RANK.role : RANK.step, text.slice(2), "strong", [[x + 4, 10, 0]]);
+      const step = steps[stepAt(index)];
+      if (!step.text || step.text.startsWith("expect ")) return [];
+      this.labels.wish(step === steps[stepAt(this.at)] ? RANK.role : RANK.step + (step.last - step.first) / moments.length, step.text, "strong", [[x + 4, 10, 0]]);
       return line(x, 2, x, rows.bottom, "boundary");
     }
     if (lane === NONE || message !== NONE) return [];
 
     const told = ["note", "start", "snapshot", "installed", "restart"].includes(kind) || (!scripted && ["call", "return"].includes(kind));
-    const rank = index === this.at ? RANK.now : level === EVIDENCE ? RANK.evidence : told && RANK.act;
-    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank > RANK.act || !lanes[lane].server ? "strong" : "", around(x, y));
-    return svg("g", {}, this.glyph(moments[index], x, y), svg("title", {}, text));
+    const rank = index === this.at ? RANK.now : level === EVIDENCE ? RANK.evidence : told && RANK.act + x / this.camera.width / 2; // the later the better
+    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank >= RANK.evidence || !lanes[lane].server ? "strong" : "", around(x, y));
+    const pinned = clues.some((clue) => clue.moment === index);
+    return svg("g", {}, !pinned && this.glyph(moments[index], x, y), svg("title", {}, text));
   }
 
   glyph({ kind, index }, x, y) {
@@ -147,7 +152,7 @@ class Drawing {
   pins() {
     return clues.map(({ moment }, i) => {
       if (moment < this.first || moment > this.last || !shows(this.filter, moment)) return [];
-      const [x, y] = [this.camera.x(moment), rows.ys[moments[moment].lane] ?? rows.top + 6];
+      const [x, y] = [this.camera.x(moment), rows.ys[moments[moment].lane] ?? 10];
       this.labels.reserve(x, y, 9);
       return svg("g", { class: "pin" }, svg("circle", { cx: x, cy: y, r: 9, class: "solid" }), svg("text", { x, y: y + 4 }, String(i + 1)));
     });
@@ -156,20 +161,18 @@ class Drawing {
   // cursor marks the present, and veils what is still to come.
   cursor() {
     const x = this.camera.x(this.at);
-    const from = Math.max(x + 10, 0);
-    const veiled = this.at < lastMoment && this.at !== failure?.moment && from < this.camera.width;
+    const from = Math.max(this.horizon + 10, 0);
     return [
-      veiled && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: rows.bottom + 4, class: "veil" }),
+      from < this.camera.width && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: rows.bottom + 4, class: "veil" }),
       this.at !== failure?.moment && line(x, rows.top - 4, x, rows.bottom, "cursor"),
     ];
   }
 
   gutter() {
     const blamed = failure && (!failure.expected || this.at >= failure.moment) ? (failure.blamed ?? []) : [];
-    const name = (lane, i) => (blamed.includes(i) ? "!" : " ") + shorten(lane.name, 9);
     return [
       svg("rect", { width: GUTTER, height: "100%", class: "paper" }),
-      lanes.map((lane, i) => svg("text", { x: 0, y: rows.ys[i] + 4, class: classes("name", blamed.includes(i) && "violation") }, name(lane, i))),
+      lanes.map((lane, i) => svg("text", { x: 6, y: rows.ys[i] + 4, class: classes("name", blamed.includes(i) && "blamed") }, shorten(lane.name, 9))),
     ];
   }
 

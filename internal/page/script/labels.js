@@ -8,8 +8,9 @@ class Labels {
   taken = [];
   wishes = [];
 
-  constructor(width) {
-    this.width = width;
+  // Nothing right of the horizon has happened yet, so nothing there is labelled.
+  constructor(width, horizon) {
+    Object.assign(this, { width, horizon });
   }
 
   // reserve keeps labels off a glyph.
@@ -30,7 +31,7 @@ class Labels {
   place({ text, style, spots }) {
     const width = text.length * CHARACTER;
     for (const [x, y, share] of spots) {
-      if (x < GUTTER || x > this.width) continue;
+      if (x < GUTTER || x > Math.min(this.width, this.horizon + 9)) continue;
       const left = clamp(x - share * width, GUTTER + 2, this.width - width - 2);
       const box = { left: left - 3, right: left + width + 3, top: y - LINE / 2, bottom: y + LINE / 2 };
       const hits = (other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;

@@ -53,7 +53,7 @@ class Camera {
     this.columns = layOutColumns(filter);
     this.measure();
     const spare = this.room / (this.columns.width + 1);
-    this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.92, 0.55, 4) : clamp(spare, 1, 2.5);
+    this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.96, 0.55, 6) : clamp(spare, this.width > 700 ? 1.2 : 1, 2.5);
   }
 
   measure() {

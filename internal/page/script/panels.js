@@ -31,7 +31,7 @@ function slotsOf(lane, { at, since }, start) {
   const entries = recent.length ? recent : log.entries.slice(-1);
   const slots = entries.map(({ index, term, command = "" }) => {
     const known = before.entries.some((old) => old.index === index && old.term === term && (old.command ?? "") === command);
-    const text = run.opaque ? `${index}: ${shorten(command, 28)}` : `${index}@${term}`;
+    const text = run.opaque ? `${index}: ${shorten(command, 28)}` : `${index}@${term}${command.length === 1 ? ` ${command}` : ""}`;
     return marked(!known, text, { class: classes("slot", index <= log.commit && "committed"), title: command });
   });
   const blanks = run.opaque ? 0 : clamp((recent[0]?.index ?? start) - start, 0, 32);
@@ -45,23 +45,26 @@ function slotsOf(lane, { at, since }, start) {
 function drawServers(view) {
   const servers = lanes.filter((lane) => lane.server);
   const logs = servers.map((lane) => logAt(lane, view.at));
-  const room = $("servers").clientWidth - (innerWidth > 896 ? 340 : 80) - (logs.some((log) => log.snapshot) ? 90 : 0);
+  const room = $("servers").clientWidth - (innerWidth > 896 ? 350 : 90) - (logs.some((log) => log.snapshot) ? 90 : 0);
   const end = Math.max(0, ...logs.map((log) => log.entries.at(-1)?.index ?? 0));
   const start = run.opaque ? -Infinity : Math.max(1, end + 1 - Math.max(3, Math.floor(room / SLOT_WIDTH)));
-  $("servers").replaceChildren(...servers.map((lane) =>
-    html("div", { class: classes("server", valueAt(lane.standing, view.at)?.role === "down" && "down"), "data-node": lane.name },
+  $("servers").replaceChildren(...servers.map((lane) => {
+    const facts = factsOf(lane, view);
+    const aside = facts.length === 1 ? facts.splice(0) : []; // a lone fact needs no line of its own
+    return html("div", { class: classes("server", valueAt(lane.standing, view.at)?.role === "down" && "down"), "data-node": lane.name },
       html("b", {}, lane.name), standingOf(lane, view),
-      html("span", { class: "log" }, slotsOf(lane, view, start)),
-      html("span", { class: "facts" }, factsOf(lane, view)))));
+      html("span", { class: "log" }, slotsOf(lane, view, start), html("span", { class: "aside" }, aside)),
+      html("span", { class: "facts" }, facts));
+  }));
 }
 
-// drawEvents ends with the cursor's own event, in full.
-function drawEvents({ at, filter }) {
-  const recent = [at];
+// drawEvents ends with the cursor's own event, in full, or else with the last that the step shows.
+function drawEvents({ at, since, filter }) {
+  const recent = [since === at - 1 ? at : Math.max(0, seek(filter, at + 1, -1))];
   while (recent.length < MAX_EVENTS && seek(filter, recent[0], -1) !== NONE) recent.unshift(seek(filter, recent[0], -1));
   $("events").replaceChildren(...recent.map((index) => {
     const { kind, text, mark } = moments[index];
-    const style = classes(index === at && "current", kind === "log" && "log-line", mark === "violation" && mark);
+    const style = classes(index === recent.at(-1) && "current", kind === "log" && "log-line", mark === "violation" && mark);
     return html("li", { "data-moment": index, class: style },
       html("time", {}, clock(index)), html("span", {}, text, " ", html("span", { class: "fields" }, fieldsAt(index))));
   }));

@@ -51,7 +51,7 @@ function zoomBy(factor) {
 
 // A run that failed by surprise opens at the violation, and a lesson at its start.
 const opensAtFailure = Boolean(failure && !failure.expected);
-const openingLevel = LEVELS.indexOf(opensAtFailure && clues.length ? "evidence" : scripted && !opensAtFailure ? "all" : "folded");
+const openingLevel = LEVELS.indexOf(opensAtFailure && clues.length ? "evidence" : "folded");
 
 // link gives "#step=12", or "#event=340&show=outline&node=n2".
 function link() {
@@ -73,7 +73,7 @@ function followLink() {
   view.camera = new Camera(view.filter);
   if (event) goTo(clamp(event - 1, 0, lastMoment));
   else if (step) goToStep(step - 1);
-  else if (opensAtFailure) goTo(failure.moment, Math.max(NONE, failure.moment - 2));
+  else if (opensAtFailure) goTo(failure.moment, (clues.at(-1) ?? failure).moment - 1);
   else goToStep(0);
 }
 

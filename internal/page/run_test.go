@@ -1,0 +1,138 @@
+package page_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/linearizability"
+)
+
+func TestTheRetryAtIndex12AndBack(t *testing.T) {
+	file := saved(t, lesson(t, "balance-110-115"))
+	p := open(t, file, "", laptop)
+	const facts = `[data-node="n2"] .facts > *`
+	for steps := 0; !strings.Contains(p.text(facts), "a=12"); steps++ {
+		require.Less(t, steps, 50)
+		p.press("ArrowRight")
+	}
+	assert.Equal(t, "B=110 (balance)|D[s1]=(1, add balance 10, 110)|a=12", p.text(facts))
+	assert.Equal(t, "12@2|commit 12|a=12", p.text(`[data-node="n2"] mark`))
+	assert.Contains(t, p.text("#script .current"), "retry alice")
+	assert.Contains(t, p.text("#prose"), "Her third attempt")
+	assert.Contains(t, p.text("#clients"), "gets 110 from n2")
+	assert.Contains(t, p.text("#flying"), "Submit alice→n2 (late)")
+	assert.Contains(t, p.text("#history tr"), "8aliceadd balance 10 → 110|9aliceadd balance 5 → 115")
+	at12, link := p.text("#servers"), p.eval("location.hash.slice(1)")
+
+	p.press("ArrowLeft")
+	assert.Equal(t, "B=110 (balance)|D[s1]=(1, add balance 10, 110)|a=11", p.text(facts))
+	p.press("F", "F", "F", "A", "A", "A", "ArrowUp")
+	assert.Contains(t, p.text(`[data-node="n1"] .facts`), "B=100")
+
+	assert.Equal(t, at12, open(t, file, link, laptop).text("#servers"), "the address leads back to the step")
+}
+
+func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
+	p := open(t, saved(t, lesson(t, "balance-120")), "", laptop)
+	assert.True(t, p.has("#failure[hidden]"), "a lesson keeps its ending back")
+	p.eval(`(scrubber.value = scrubber.max, scrubber.dispatchEvent(new Event("input")))`)
+	assert.Contains(t, p.text("#servers"), "B=120")
+	assert.Contains(t, p.text("#failure:not([hidden])"), "FAILS AS EXPECTED")
+	assert.Contains(t, p.text("#history .culprit"), "add balance 10 → 120 (impossible)")
+
+	p.press("Home", "n", "n", "a")
+	assert.Contains(t, p.text("#events .current"), "n2 applies 1")
+	assert.NotContains(t, p.text("#events"), "n3")
+	assert.Contains(t, p.eval("location.hash"), "node=n2")
+
+	const paper = "getComputedStyle(document.body).backgroundColor"
+	light := p.eval(paper)
+	p.press("t")
+	assert.NotEqual(t, light, p.eval(paper))
+}
+
+func TestEachMishapHasAShapeOfItsOwn(t *testing.T) {
+	p := open(t, saved(t, play(t, `cluster 3
+		elect n1
+		register alice
+		lose next reply to alice
+		alice put k 1
+		hold next request from alice
+		retry alice
+		release
+		duplicate next request from alice
+		alice get k
+		partition n1 n2 | n3
+		crash n3`)), "step=99&show=outline", laptop)
+	shapes := map[string]bool{}
+	for _, selector := range []string{".request .flight", ".lost .flight", ".late .flight", ".copy .flight", ".lane.down", "rect.partition"} {
+		require.True(t, p.has("#diagram "+selector), selector)
+		shapes[p.eval(`((s) => [s.strokeDasharray, s.strokeWidth])(getComputedStyle(diagram.querySelector("`+selector+`")))`)] = true
+	}
+	assert.Len(t, shapes, 6)
+}
+
+const overlappingLabels = `[...diagram.querySelectorAll(".label")].map((label) => label.getBBox()).filter((a, i, boxes) =>
+	a.x + a.width > diagram.clientWidth ||
+	boxes.slice(0, i).some((b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 11)).length`
+
+func TestNothingOverlapsOrSpillsOnAPhone(t *testing.T) {
+	p := open(t, saved(t, lesson(t, "figure-8")), "", phone)
+	for range 25 {
+		p.press("ArrowRight")
+		require.True(t, p.has("#diagram .label"))
+		require.Equal(t, "0", p.eval(overlappingLabels), p.text("#place"))
+		require.False(t, p.scrollsSideways(), p.text("#place"))
+	}
+}
+
+func TestAFailureOpensAtItsViolationWithHeartbeatsFolded(t *testing.T) {
+	p := open(t, saved(t, studentsFailure(2000)), "", laptop)
+	assert.Contains(t, p.text("#failure h2"), "FAIL State Machine Safety: n1 and n2 differ")
+	assert.Contains(t, p.text("#events .current"), "FAIL")
+	assert.Equal(t, "1|2", p.text("#diagram .pin"), "both clues are on screen, however far apart")
+	assert.Equal(t, "n1|n2", p.text("#diagram .blamed"))
+	assert.Contains(t, p.text(`[data-node="n1"]`), "leader, term 1")
+	assert.Contains(t, p.text(`[data-node="n2"] mark`), "1: wrong")
+	assert.False(t, p.has("#diagram .routine"))
+
+	p.press("h")
+	assert.True(t, p.has("#diagram .routine"))
+	assert.Contains(t, p.text("#events"), "n1 prints: round")
+	assert.Contains(t, p.text("#events"), "Good:true")
+}
+
+func TestMarkupStaysText(t *testing.T) {
+	const markup = `</script></title><img src=x onerror="console.error(1)"><b id=injected>` + "\x1b[2J"
+	input := &linearizability.Input{Kind: linearizability.Put, Key: markup, Value: markup}
+	p := open(t, saved(t, &record.Record{Header: record.Header{Name: markup}, Cut: true, Events: []record.Event{
+		{Seq: 1, Kind: record.Step, Text: markup, Prose: markup, Line: 1},
+		{Seq: 2, Kind: record.Apply, Node: markup, Index: 1, Text: markup},
+		{Kind: record.ServiceState, Node: markup, Service: &record.Service{Data: []record.Pair{{Key: markup, Value: markup}}}},
+		{Seq: 3, Kind: record.Call, Node: "c" + markup, Op: 1, Input: input},
+		{Seq: 4, Kind: record.Sent, Node: markup, Peer: "c" + markup, Message: record.Message{ID: 1, Method: markup, Fields: markup}},
+		{Kind: record.Log, Node: markup, Text: markup},
+		{Seq: 5, Kind: record.Checked, Check: &record.Check{
+			Status: record.Fail, Rule: markup, Detail: "\n" + markup, Evidence: []record.Clue{{Seq: 2, Text: markup}},
+		}},
+	}}), "show=all", phone)
+	for _, part := range []string{"title", "h1", "#prose", "#script", "#failure pre", "#clues", "#servers", "#events .log-line", "#flying"} {
+		assert.Contains(t, p.text(part), strings.ReplaceAll(markup, "\x1b", `\x1b`), part)
+	}
+	assert.False(t, p.has("img, #injected"))
+	assert.False(t, p.scrollsSideways())
+}
+
+func TestACutRecordOpensUpToTheCut(t *testing.T) {
+	whole := lesson(t, "balance-110-115")
+	for _, kept := range []int{0, len(whole.Events) / 2} {
+		p := open(t, saved(t, &record.Record{Events: whole.Events[:kept], Cut: true}), "event=nonsense&show=evidence&node=nobody", laptop)
+		p.press("End")
+		assert.Contains(t, p.text("#cut"), "cut off")
+		assert.Contains(t, p.text("#events .current"), "the record is cut off here")
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
@@ -70,6 +71,8 @@ func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
 func (t *Toolchain) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(t.goroot, "bin", "go"), args...)
 	cmd.Env = append(os.Environ(), "GOROOT="+t.goroot, "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=")
+	// If it were killed, it would leave its compilers running and its work folder behind.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
 	return cmd
 }
 

@@ -94,7 +94,7 @@ func TestShardsMergeIntoOneSheet(t *testing.T) {
 }
 
 func TestGradingRefusesBadUsage(t *testing.T) {
-	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "", "bad.toml": "\ncredit = 1"})
+	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "version = 1", "bad.toml": "\ncredit = 1"})
 	for args, want := range map[string]string{
 		"grade":                                   "grade takes the PATH",
 		"grade absent":                            "absent",

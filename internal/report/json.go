@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/raftlab/raftlab/internal/textfile"
 )
@@ -35,7 +36,7 @@ func Read(file string) (*Report, error) {
 		return nil, fmt.Errorf("%s is a report of version %d, and this raftlab reads version %d", file, r.Version, Version)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d: not a report of raftlab grade --format json: %w", file, lineOf(err, text), err)
+		return nil, fmt.Errorf("%s%s: not a report of raftlab grade --format json: %w", file, lineOf(err, text), err)
 	}
 	if err := r.validate(); err != nil {
 		return nil, fmt.Errorf("%s: not a report of raftlab grade --format json: %w", file, err)
@@ -43,14 +44,27 @@ func Read(file string) (*Report, error) {
 	return &r, nil
 }
 
-func lineOf(err error, text []byte) int {
+// UnmarshalJSON refuses null, which would otherwise pass for no points.
+func (p *Points) UnmarshalJSON(text []byte) error {
+	number, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return fmt.Errorf("a score is %.20s, which is not a number", text)
+	}
+	*p = Points(number)
+	return nil
+}
+
+// lineOf gives ":12", or "" if the error has no place.
+func lineOf(err error, text []byte) string {
 	var offset int64
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset = mismatch.Offset
+	} else {
+		return ""
 	}
-	return 1 + bytes.Count(text[:offset], []byte("\n"))
+	return fmt.Sprintf(":%d", 1+bytes.Count(text[:offset], []byte("\n")))
 }
 
 func (r *Report) validate() error {

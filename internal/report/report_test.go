@@ -52,7 +52,8 @@ func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version": 2, "submissions": "new"}`:                             "of version 2",
 		"{\n\"version\": 1,\n\"submissions\": [}":                          "report.json:3:",
-		"{\"version\": 1,\n\"submissions\": [{\"score\": \"A\"}]}":         "report.json:2:",
+		"{\"version\": 1,\n\"submissions\": [{\"name\": 7}]}":              "report.json:2:",
+		`{"version": 1, "submissions": [{"score": null}]}`:                 "a score is null",
 		`{"score": 10, "tests": []}`:                                       `lacks "version"`,
 		`{"version": 1, "submissions": [{"name": "a", "status": "okay"}]}`: "no known status",
 		``: "report.json:1:",

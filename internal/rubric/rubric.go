@@ -57,6 +57,9 @@ func Load(file string) (*Rubric, error) {
 		return nil, err
 	}
 
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, fmt.Errorf("the rubric %s is empty", file)
+	}
 	r := Default()
 	r.Weights = nil
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(r)

@@ -23,9 +23,9 @@ func TestTheDefaultIsAValidRubric(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Default(), loaded)
 
-	empty, err := load(t, "")
+	bare, err := load(t, "version = 1")
 	require.NoError(t, err)
-	assert.Equal(t, loaded.Hash(), empty.Hash())
+	assert.Equal(t, loaded.Hash(), bare.Hash())
 }
 
 func TestARubricAsPeopleSaveIt(t *testing.T) {
@@ -40,6 +40,7 @@ func TestARubricAsPeopleSaveIt(t *testing.T) {
 
 func TestLoadNamesTheLineAtFault(t *testing.T) {
 	for text, want := range map[string]string{
+		"\n":                                       "is empty",
 		"version = 2\nnovelty = 1":                 "rubric of version 2",
 		"\nelections = 5":                          `rubric.toml:2: there is no setting "elections"`,
 		"[weights]\nkv = 1\nelection = 5":          `rubric.toml:3: a stage cannot be "election"; it can be elections, replication`,

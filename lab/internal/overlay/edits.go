@@ -22,6 +22,17 @@ func simOutput(text []byte) bool
 //go:linkname simExit
 func simExit()
 `,
+	"time/sim.go": `package time
+import _ "unsafe"
+//go:linkname simOwner
+func simOwner() (id int, name string)
+//go:linkname simAdopt
+func simAdopt(id int, name string)
+func simKeepOwner(f func()) func() {
+	id, name := simOwner()
+	return func() { simAdopt(id, name); f() }
+}
+`,
 	"crypto/internal/sysrand/sim.go": `package sysrand
 import _ "unsafe"
 //go:linkname simRead
@@ -98,6 +109,7 @@ var patches = []patch{
 	// What a server prints, and what it does after its crash.
 	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",
 		"if (f == simStdout || f == simStderr) && simOutput(b) { return len(b), nil }")),
+	in("time/sleep.go", after("func AfterFunc(d Duration, f func()) *Timer {", "f = simKeepOwner(f)")),
 	in("os/proc.go", after("func Exit(code int) {", "simExit()")),
 	in("runtime/panic.go", before("preprintpanics(&p)", "simStopIfCrashed()")),
 }

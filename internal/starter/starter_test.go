@@ -1,0 +1,92 @@
+package starter_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/internal/gallery"
+	"github.com/raftlab/raftlab/internal/starter"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// goIn runs the go command as a student would, and reports whether it succeeded.
+func goIn(t *testing.T, dir string, args ...string) (string, bool) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "go", args...)
+	// With -trimpath the build cache serves every folder that a test makes.
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-trimpath -count=1", "GOWORK=off")
+	output, err := cmd.CombinedOutput()
+	return string(output), err == nil
+}
+
+func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "my raft")
+	require.NoError(t, starter.Create(dir))
+	output, ok := goIn(t, dir, "vet", "./...")
+	require.True(t, ok, output)
+
+	output, ok = goIn(t, dir, "test", "./raft", "-run", "elections")
+	assert.False(t, ok)
+	assert.Contains(t, output, "no candidate")
+	assert.Contains(t, output, "Start with elections/first-leader")
+	assert.Contains(t, output, "TODO(elections)")
+	assert.NotContains(t, output, "replication/")
+
+	saved, err := os.Open(filepath.Join(dir, "records", "elections-first-leader-1.jsonl"))
+	require.NoError(t, err)
+	defer saved.Close()
+	r, err := record.Read(saved)
+	require.NoError(t, err)
+	assert.False(t, r.Cut)
+
+	output, ok = goIn(t, dir, "test", "./raft", "-run", "electoins")
+	assert.False(t, ok)
+	assert.Contains(t, output, "persistence/vote-survives-restart")
+	output, ok = goIn(t, dir, "test", "./raft", "-seed", "soon")
+	assert.False(t, ok)
+	assert.Contains(t, output, "a whole number from 0 to")
+}
+
+func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
+	files, err := gallery.Reference().Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, files.Write(dir))
+	output, ok := goIn(t, dir, "test", "-v", "./raft", "./kvraft")
+	assert.True(t, ok, output)
+	assert.Contains(t, output, "--- PASS: TestWindows/table")
+	assert.NotContains(t, output, "SKIP")
+	assert.NotContains(t, output, "overlay")
+}
+
+func TestAStarterHoldsNoPartOfTheReference(t *testing.T) {
+	files, err := starter.New()
+	require.NoError(t, err)
+	var students []string
+	for name := range files {
+		top, _, _ := strings.Cut(name, "/")
+		if (top == "raft" || top == "kvraft") && !strings.Contains(name, "api/") {
+			students = append(students, name)
+			solution, _ := os.ReadFile(filepath.Join("../..", name))
+			assert.NotEqual(t, string(solution), string(files[name]), name)
+		}
+		assert.NotContains(t, name, "testdata")
+	}
+	assert.ElementsMatch(t, []string{"raft/raft.go", "raft/lab_test.go", "kvraft/server.go", "kvraft/clerk.go", "kvraft/lab_test.go"}, students)
+}
+
+func TestAFolderThatIsNotEmptyIsLeftAlone(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, ".notes"), []byte("mine"), 0o600))
+	require.ErrorContains(t, starter.Create(dir), "is not empty")
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, entries, 1)
+	require.Error(t, starter.Create(filepath.Join(dir, ".notes")), "a file is no folder")
+}

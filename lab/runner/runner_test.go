@@ -1,0 +1,182 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/internal/starter"
+	"github.com/raftlab/raftlab/lab/internal/overlay"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+var scratch string
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "raftlab-runner-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(scratch)
+	m.Run()
+}
+
+var toolchain = sync.OnceValues(func() (*Toolchain, error) { return FindToolchain(context.Background(), scratch) })
+
+// builder builds testdata/raft.go as a student's Raft, once.
+func builder(name string, race bool, misfit error) func() (*Worker, error) {
+	return sync.OnceValues(func() (*Worker, error) {
+		found, err := toolchain()
+		if err != nil {
+			return nil, err
+		}
+		files, err := starter.New()
+		if err != nil {
+			return nil, err
+		}
+		if files["raft/raft.go"], err = os.ReadFile("testdata/raft.go"); err != nil {
+			return nil, err
+		}
+		dir := filepath.Join(scratch, name)
+		if err := files.Write(dir); err != nil {
+			return nil, err
+		}
+		build, tools := StarterBuild(dir, filepath.Join(dir, "worker.exe"), true), *found
+		build.Race, tools.Misfit = race, misfit
+		return tools.Build(context.Background(), build)
+	})
+}
+
+var (
+	plain   = builder("plain", false, nil)
+	racing  = builder("race", true, nil)
+	inexact = builder("inexact", false, overlay.ErrMisfit)
+)
+
+func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Outcome {
+	t.Helper()
+	built, err := build()
+	require.NoError(t, err)
+	worker := *built
+	worker.Limits.Memory = 150 << 20
+	worker.Prepare = func(cmd *exec.Cmd) error {
+		cmd.Env = append(cmd.Env, "HABIT="+habit)
+		return nil
+	}
+	if job.Scenario == "" {
+		job.Scenario = "elections/new-leader"
+	}
+	outcome, err := worker.Explain(t.Context(), job)
+	require.NoError(t, err)
+	return outcome
+}
+
+// place returns where the line marked "// habit" stands.
+func place(t *testing.T, habit string) string {
+	t.Helper()
+	source, err := os.ReadFile("testdata/raft.go")
+	require.NoError(t, err)
+	before, _, found := bytes.Cut(source, []byte("// "+habit+"\n"))
+	require.True(t, found)
+	return fmt.Sprintf("raft/raft.go:%d in ", 1+bytes.Count(before, []byte("\n")))
+}
+
+func TestASeedGivesOneRun(t *testing.T) {
+	job := Job{Scenario: "elections/random", Seed: 5}
+	first := run(t, plain, "", job)
+	require.Equal(t, record.Pass, first.Status, first.Cause)
+
+	recorded := job
+	recorded.Record = true
+	for name, again := range map[string]func() Outcome{
+		"again":           func() Outcome { return run(t, plain, "", job) },
+		"with prints":     func() Outcome { return run(t, plain, "print", job) },
+		"recorded":        func() Outcome { return run(t, plain, "print", recorded) },
+		"under -race too": func() Outcome { return run(t, racing, "print", recorded) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel() // so that they load each other
+			assert.Equal(t, first.Digest, again().Digest)
+		})
+	}
+	assert.NotEqual(t, first.Digest, run(t, plain, "", Job{Scenario: job.Scenario, Seed: 6}).Digest)
+}
+
+func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
+	for habit, rule := range map[string]string{"panic": "Panic", "deadlock": "Deadlock", "spin": "Busy Loop", "race": "Data Race"} {
+		t.Run(habit, func(t *testing.T) {
+			t.Parallel()
+			build := plain
+			if habit == "race" {
+				build = racing
+			}
+			outcome := run(t, build, habit, Job{Scenario: "elections/random"})
+			require.Equal(t, record.Fail, outcome.Status)
+			assert.Equal(t, rule, outcome.Cause.Rule)
+			assert.Contains(t, outcome.Cause.Detail, place(t, habit))
+
+			events := outcome.Record.Events
+			assert.True(t, slices.ContainsFunc(events, func(e record.Event) bool { return e.Leader }), "the record holds what led there")
+			assert.Equal(t, rule, events[len(events)-2].Check.Rule)
+		})
+	}
+}
+
+func TestNoVerdictIsAFailure(t *testing.T) {
+	for habit, want := range map[string]string{"exit": "giving up", "forge": "Early Exit", "hoard": "Memory Limit"} {
+		outcome := run(t, plain, habit, Job{Scenario: "elections/first-leader"})
+		require.Equal(t, record.Fail, outcome.Status, habit)
+		assert.Contains(t, outcome.Cause.String(), want)
+	}
+}
+
+func TestPollingAndFloodingAreTolerated(t *testing.T) {
+	for _, habit := range []string{"poll", "flood"} {
+		outcome := run(t, plain, habit, Job{Record: true})
+		assert.Equal(t, record.Pass, outcome.Status, "%s: %v", habit, outcome.Cause)
+	}
+}
+
+func TestPrintsAreRecordedInOrderAndByNode(t *testing.T) {
+	var delivered record.Event
+	lines := 0
+	for _, e := range run(t, plain, "print", Job{Record: true}).Record.Events {
+		if e.Kind == record.Delivered && e.Message.ReplyTo == 0 {
+			delivered = e
+		}
+		if _, rest, ok := strings.Cut(e.Text, "server "); ok && e.Kind == record.Log {
+			lines++
+			assert.Equal(t, "n"+string(rest[0]+1), e.Node)
+			assert.InDelta(t, delivered.At, e.At, float64(5*time.Millisecond))
+		}
+	}
+	assert.Positive(t, lines)
+}
+
+func TestAGoThatTheOverlayDoesNotFitStillTests(t *testing.T) {
+	_, err := overlay.Write(t.TempDir(), t.TempDir())
+	require.ErrorIs(t, err, overlay.ErrMisfit)
+
+	worker, err := inexact()
+	require.NoError(t, err)
+	assert.False(t, worker.Exact)
+	outcome := run(t, inexact, "tame", Job{})
+	assert.Equal(t, record.Pass, outcome.Status, outcome.Cause)
+}
+
+func TestAMissingGoIsExplained(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := FindToolchain(t.Context(), t.TempDir())
+	assert.ErrorContains(t, err, "needs Go 1.26 or later")
+}

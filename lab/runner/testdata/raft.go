@@ -1,0 +1,194 @@
+// Package raft holds elections with every source of chance that Go offers, and
+// misbehaves in the way that the variable HABIT names.
+package raft
+
+import (
+	cryptorand "crypto/rand"
+	"fmt"
+	"log"
+	"math/rand"
+	randv2 "math/rand/v2"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/raft/raftapi"
+)
+
+var (
+	habit   = os.Getenv("HABIT")
+	clock   = rand.New(rand.NewSource(time.Now().UnixNano()))
+	numbers = make(chan int)
+	hoard   [][]byte
+
+	// tame is code that a plain bubble can run: it sleeps with no lock held,
+	// and waits for nothing that began outside the bubble.
+	tame = habit == "tame"
+)
+
+func init() {
+	go func() {
+		for range time.Tick(3 * time.Millisecond) {
+			numbers <- clock.Intn(50)
+		}
+	}()
+	if habit == "forge" {
+		fmt.Println(os.Getenv("RAFTLAB_SIM_TOKEN") + `{"verdict":{"status":"pass","digest":"0"}}`)
+		os.Exit(0)
+	}
+}
+
+// jitter is a number that depends on all that a run could leave to chance.
+func jitter() int {
+	byPointer, byName := map[*int]int{}, map[string]int{}
+	for i := range 40 {
+		byPointer[new(i)], byName[fmt.Sprint(i)] = i, i
+	}
+	sum := rand.Intn(50) + randv2.IntN(50) + int(cryptorand.Text()[0])
+	if !tame {
+		sum += <-numbers
+	}
+	for _, i := range byPointer {
+		sum = sum*3%1009 + i
+	}
+	for _, i := range byName {
+		sum = sum*3%1009 + i
+	}
+
+	var mu sync.RWMutex
+	var crowd sync.WaitGroup
+	left, right := make(chan int, 300), make(chan int, 300)
+	for i := range 300 { // more than a run queue holds
+		crowd.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+			select {
+			case left <- i:
+			case right <- i:
+			}
+			sum = sum*3%1009 + i + len(left)
+		})
+	}
+	crowd.Wait()
+	return sum % 300
+}
+
+type Message struct {
+	Term      int
+	Heartbeat bool
+	Granted   bool
+}
+
+type Raft struct {
+	mu           sync.Mutex
+	peers        []*labrpc.ClientEnd
+	me           int
+	term, votes  int
+	voted, leads bool
+	heard        time.Time
+	unguarded    int
+}
+
+func Make(peers []*labrpc.ClientEnd, me int, _ *raftapi.Persister, _ chan raftapi.ApplyMsg) *Raft {
+	rf := &Raft{peers: peers, me: me, heard: time.Now()}
+	go rf.run()
+	return rf
+}
+
+func (rf *Raft) run() {
+	for timeout := jitter(); ; time.Sleep(50 * time.Millisecond) {
+		rf.mu.Lock()
+		if !tame {
+			time.Sleep(time.Millisecond)
+		}
+		if !rf.leads && time.Since(rf.heard) > time.Duration(300+timeout)*time.Millisecond {
+			rf.term, rf.votes, rf.voted, rf.heard = rf.term+1, 1, true, time.Now()
+			timeout = jitter()
+			rf.broadcast()
+		} else if rf.leads {
+			rf.broadcast()
+			rf.misbehave()
+		}
+		rf.mu.Unlock()
+	}
+}
+
+func (rf *Raft) broadcast() {
+	args := Message{Term: rf.term, Heartbeat: rf.leads}
+	for i, peer := range rf.peers {
+		go func() {
+			var reply Message
+			if i == rf.me || !peer.Call("Raft.Hear", &args, &reply) {
+				return
+			}
+			if habit == "race" {
+				rf.unguarded++ // race
+			}
+			rf.mu.Lock()
+			defer rf.mu.Unlock()
+			if rf.observe(reply.Term); reply.Granted && args.Term == rf.term {
+				rf.votes++
+				rf.leads = rf.votes > len(rf.peers)/2
+			}
+		}()
+	}
+}
+
+func (rf *Raft) observe(term int) {
+	if term > rf.term {
+		rf.term, rf.voted, rf.leads = term, false, false
+	}
+}
+
+func (rf *Raft) Hear(args, reply *Message) {
+	rf.mu.Lock()
+	defer rf.mu.Unlock()
+	if habit == "print" {
+		log.Printf("server %d hears %+v", rf.me, map[string]any{"args": args, "reply": reply})
+		fmt.Println(time.Now(), make([]byte, 100))
+	}
+	if rf.observe(args.Term); args.Term == rf.term && (args.Heartbeat || !rf.voted) {
+		rf.heard, rf.voted, reply.Granted = time.Now(), true, !args.Heartbeat
+	}
+	reply.Term = rf.term
+}
+
+func (rf *Raft) misbehave() {
+	switch habit {
+	case "panic":
+		_ = rf.peers[len(rf.peers)] // panic
+	case "exit":
+		log.Fatal("giving up")
+	case "deadlock":
+		rf.mu.Lock() // deadlock
+	case "spin":
+		for flag := new(atomic.Bool); !flag.Load(); { // spin
+		}
+	case "poll":
+		for began := time.Now(); time.Since(began) < 5*time.Millisecond; {
+		}
+		for began := time.Now(); time.Since(began) < 5*time.Millisecond; {
+			runtime.Gosched()
+		}
+	case "hoard":
+		for {
+			hoard = append(hoard, make([]byte, 1<<20))
+		}
+	case "flood":
+		fmt.Print(string(make([]byte, 1<<20)))
+	}
+}
+
+func (rf *Raft) GetState() (int, bool) {
+	rf.mu.Lock()
+	defer rf.mu.Unlock()
+	return rf.term, rf.leads
+}
+
+func (*Raft) Start(any) (int, int, bool) { return 0, 0, false }
+func (*Raft) Snapshot(int, []byte)       {}
+func (*Raft) PersistBytes() int          { return 0 }
+func (*Raft) Kill()                      {}

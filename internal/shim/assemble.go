@@ -3,6 +3,8 @@ package shim
 import (
 	"cmp"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"path"
 	"regexp"
@@ -132,12 +134,13 @@ func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
 	if file.ours {
 		return file.text, nil
 	}
+	// Other syntax errors are left to the compiler, but here one could hide an import.
+	if _, err := parser.ParseFile(token.NewFileSet(), file.name, file.text, parser.ImportsOnly); err != nil {
+		return nil, fmt.Errorf("it does not build: %w", err)
+	}
 	var text []byte
 	copied := 0
 	for _, spec := range file.syntax.Imports {
-		if importPath(spec) == "" {
-			continue // a syntax error
-		}
 		found, err := a.resolve(importPath(spec), folder)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.at(spec.Pos()), err)

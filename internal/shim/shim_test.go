@@ -176,6 +176,7 @@ func TestWhatCouldRunAtBuildTimeIsRefused(t *testing.T) {
 		`"../../x" is outside the submission`:                     {"raft/raft.go": `package raft; import "../../x"`},
 		"raft/a.s: assembly may include only":                     {"raft/raft.go": "package raft", "raft/a.s": `#include "/etc/hostname"`},
 		`malformed import path "m/../../x"`:                       {"raft/raft.go": `package raft; import "m/../../x"`},
+		"raft/raft.go:2:7: illegal character U+00A0":              {"raft/raft.go": "package raft\nimport\u00a0\"labrpc\""},
 		`has no package "m/gone"`:                                 {"raft/raft.go": `package raft; import "m/gone"`, "go.mod": "module m"},
 	} {
 		_, err := read(t, "raft", content).Assemble(Raft)

@@ -97,8 +97,10 @@ var patches = []patch{
 		before("sec = bubble.now / (1000 * 1000 * 1000)", "simReadClock()"),
 		after("func timeSleep(ns int64) {", "simStopIfRetired()")),
 	in("runtime/rand.go",
-		before("globalRand.state.Init(*seed)", "clear(seed[:])"), // fixes the hash keys
+		before("globalRand.state.Init(*seed)", "clear(seed[:])"), // so that addresses repeat too
 		after("func rand() uint64 {", "if b := getg().bubble; b != nil { return simMapRand(b) }")),
+	inEither("internal/runtime/maps/runtime_alg.go", "runtime/alg.go",
+		swap("hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = ^uintptr(0) / 0x107 * uintptr(2*i+0x61)")),
 	inEither("internal/runtime/maps/runtime_hash64.go", "runtime/hash64.go",
 		before("return mix(m5^8,", "a = simStableKey(a)")),
 	in("math/rand/rand.go", swap(linkedRand, "runtime_rand runtime.simUserRand")),

@@ -57,6 +57,7 @@ func rootCommand() *cobra.Command {
 		Use:           "raftlab",
 		Short:         "A Raft teaching lab: lessons, coursework, a grader and a history checker",
 		Example:       "  raftlab trace run balance-110-115",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

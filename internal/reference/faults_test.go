@@ -124,25 +124,3 @@ func TestTheBareRaftCommitsUnderTheLab(t *testing.T) {
 		})
 	}
 }
-
-// The two benchmarks report virtual seconds for each second that they take.
-
-func BenchmarkIdle(b *testing.B) {
-	var simulated time.Duration
-	for b.Loop() {
-		config := lab.Config{Seed: 1, Servers: 5, Node: reference.Design{}.Node}
-		simulated += lab.Run(config, func(c *lab.Cluster) { c.Advance(time.Minute) }).Simulated
-	}
-	b.ReportMetric(simulated.Seconds()/b.Elapsed().Seconds(), "virtual-s/s")
-}
-
-func BenchmarkStorm(b *testing.B) {
-	var total tally
-	for seed := uint64(1); b.Loop(); seed++ {
-		result, count := runStorm(variant{servers: 5}, seed, nil)
-		require.Equal(b, record.Pass, result.Status)
-		total.add(count, result)
-	}
-	b.ReportMetric(total.Simulated.Seconds()/b.Elapsed().Seconds(), "virtual-s/s")
-	b.ReportMetric(float64(total.Completed)/total.Simulated.Seconds(), "ops/virtual-s")
-}

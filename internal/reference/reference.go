@@ -11,6 +11,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
@@ -22,7 +23,7 @@ func Implementation(options raft.Options) lab.Implementation {
 		Raft:     func(boot lab.Boot) lab.Node { return bareRaft(boot, options) },
 		KV:       Design{Options: kvraft.Options{Raft: options}}.Node,
 		Clerk:    clerk,
-		Contract: lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true},
+		Contract: scenario.StarterContract(),
 	}
 }
 

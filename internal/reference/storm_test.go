@@ -33,6 +33,7 @@ type variant struct {
 	lastSequence bool
 	flaw         flawed.Flaw
 	historyOnly  bool // Porcupine alone judges the clients' answers
+	stretch      int  // how many times longer than usual it lasts
 	servers      int  // 0 leaves it to the seed
 }
 
@@ -118,7 +119,7 @@ func (s *storm) play(c *lab.Cluster) {
 	for i := range stormUsers {
 		s.users = append(s.users, newUser(s, i))
 	}
-	for c.Now() < stormLasts {
+	for c.Now() < s.lasts() {
 		c.Advance(s.upTo(1200 * time.Millisecond))
 		s.strike()
 	}
@@ -198,7 +199,7 @@ func (s *storm) audit() {
 			returned := false
 			auditor.do(kvapi.Command{Op: kvapi.Get, Key: key}, recoverIn, func(err error) { returned, seen = true, err == nil })
 			s.await("the last read did not return", func() bool { return returned })
-			if s.Now() > stormLasts+3*recoverIn {
+			if s.Now() > s.lasts()+3*recoverIn {
 				s.Fail(lab.Liveness.Broken(nil, "the last reads keep failing"))
 			}
 		}
@@ -223,3 +224,5 @@ func (s *storm) upTo(most time.Duration) time.Duration {
 }
 
 func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
+
+func (v variant) lasts() time.Duration { return stormLasts * time.Duration(max(v.stretch, 1)) }

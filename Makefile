@@ -1,0 +1,53 @@
+# Everything here is a go command or two; docs/contributing.md explains each.
+
+LINT_VERSION := 2.12.2
+LINT         := .bin/golangci-lint-$(LINT_VERSION)
+SURVEY       := go run ./internal/gallery/survey
+PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+RELEASE      ?= $(shell git describe --tags --always --dirty)
+
+.PHONY: test lint soak gallery variations fuzz bench picture dist
+
+test:
+	go test -race ./...
+
+lint: $(LINT)
+	go build ./...
+	go vet ./...
+	$(LINT) run ./...
+
+$(LINT):
+	GOBIN=$(CURDIR)/.bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+	mv .bin/golangci-lint $@
+
+soak:
+	go test ./internal/reference -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
+	go test ./internal/reference -v -timeout 0 -run WithExpiry -seeds 500
+
+gallery:
+	$(SURVEY) -seeds 10 bugs
+
+variations:
+	$(SURVEY) -seeds 200 reference
+	$(SURVEY) -seeds 20 variations
+
+fuzz:
+	@set -e; for folder in $$(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do \
+		for target in $$(go test ./$$folder -list '^Fuzz' | grep '^Fuzz'); do \
+			go test ./$$folder -run '^$$' -fuzz "^$$target$$" -fuzztime 1m -fuzzminimizetime 1x; \
+		done; \
+	done
+
+bench:
+	@go run ./internal/targets
+
+dist:
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=raftlab-$(RELEASE)-$$os-$$arch; \
+		mkdir -p dist/$$name; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(RELEASE)' -o dist/$$name/ ./cmd/raftlab; \
+		cp -R README.md docs dist/$$name/; \
+		if [ $$os = windows ]; then archive=$$name.zip; else archive=$$name.tar.gz; fi; \
+		(cd dist; case $$archive in *.zip) zip -qr $$archive $$name;; *) tar -czf $$archive $$name;; esac; rm -r $$name); \
+		echo dist/$$archive; \
+	done

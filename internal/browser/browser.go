@@ -58,7 +58,7 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 	}
 	flags := []string{
 		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile, "--disable-gpu", "--hide-scrollbars", "--no-first-run",
-		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--disable-lcd-text", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // it will not start as root otherwise

@@ -88,7 +88,7 @@ type run struct {
 // no character by which a user's text could get out of the data.
 func pack(r run) (string, error) {
 	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
+	zipper, _ := gzip.NewWriterLevel(&zipped, gzip.BestSpeed) // only a bad level is an error
 	err := errors.Join(json.NewEncoder(zipper).Encode(r), zipper.Close())
 	return base64.RawURLEncoding.EncodeToString(zipped.Bytes()), err
 }

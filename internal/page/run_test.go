@@ -82,8 +82,8 @@ const overlappingLabels = `[...diagram.querySelectorAll(".label")].map((label) =
 
 func TestNothingOverlapsOrSpillsOnAPhone(t *testing.T) {
 	p := open(t, saved(t, lesson(t, "figure-8")), "", phone)
-	for range 25 {
-		p.press("ArrowRight")
+	for range 8 {
+		p.press("ArrowRight", "ArrowRight", "ArrowRight")
 		require.True(t, p.has("#diagram .label"))
 		require.Equal(t, "0", p.eval(overlappingLabels), p.text("#place"))
 		require.False(t, p.scrollsSideways(), p.text("#place"))

@@ -3,6 +3,7 @@ package page_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -73,21 +74,30 @@ func TestALongRunGivesASmallPageThatDrawsOnlyWhatIsOnScreen(t *testing.T) {
 	}
 }
 
-// BenchmarkScrub compares a move of the scrubber in a run of 100,000 events with one in a run of 1,000.
+// BenchmarkScrub compares a run of 100,000 events with one of 1,000, for the
+// time to open its page and for the median of 100 moves of the scrubber.
 func BenchmarkScrub(b *testing.B) {
-	file := saved(b, studentsFailure(100_000))
-	short := open(b, saved(b, studentsFailure(1000)), "show=all", laptop)
-	long := open(b, file, "show=all", laptop)
-	b.Log("the long run's page has", sizeOf(b, file), "bytes, and was drawn after", long.eval("Math.round(performance.now())"), "ms")
-
-	var spent [2]time.Duration
-	for move := 0; b.Loop(); move++ {
-		for i, p := range []tab{short, long} {
+	measure := func(file string) (opening, move float64) {
+		p := open(b, file, "show=all", laptop)
+		opening, err := strconv.ParseFloat(p.eval("performance.now()"), 64)
+		require.NoError(b, err)
+		moves := make([]float64, 100)
+		for i := range moves {
 			began := time.Now()
-			p.eval(fmt.Sprintf("%s(%d / 100)", scrub, move*37%100))
-			spent[i] += time.Since(began)
+			p.eval(fmt.Sprintf("%s(%d / 100)", scrub, i*37%100))
+			moves[i] = time.Since(began).Seconds() * 1000
 		}
+		slices.Sort(moves)
+		return opening, moves[len(moves)/2]
 	}
-	b.ReportMetric(float64(spent[1].Milliseconds())/float64(b.N), "ms/long-move")
-	b.ReportMetric(float64(spent[1])/float64(spent[0]), "long/short")
+	short, long := saved(b, studentsFailure(1000)), saved(b, studentsFailure(100_000))
+	for b.Loop() {
+		shortOpening, shortMove := measure(short)
+		longOpening, longMove := measure(long)
+		b.ReportMetric(longOpening, "ms/open")
+		b.ReportMetric(longOpening/shortOpening, "open-long/short")
+		b.ReportMetric(longMove, "ms/move")
+		b.ReportMetric(longMove/shortMove, "move-long/short")
+	}
+	b.ReportMetric(float64(sizeOf(b, long))/1e6, "MB/page")
 }

@@ -29,6 +29,9 @@ type painter struct {
 // panels lists them from top to bottom.
 func (p painter) panels() []panel {
 	all := []panel{p.story(), p.failure(), p.servers(), p.clients(), p.flying(), p.events()}
+	if p.brief && p.Failure != nil && p.at == p.Failure.Moment { // the clues need the room
+		all = []panel{p.story(), p.failure(), p.servers(), p.events()}
+	}
 	return slices.DeleteFunc(all, func(one panel) bool { return len(one.lines) == 0 })
 }
 
@@ -174,16 +177,21 @@ func (p painter) flying() panel {
 const maxEvents = 200
 
 // events tells the step so far. The reader's own event comes last, and in full.
+// A whole line of a script is better told in outline.
 func (p painter) events() panel {
-	var blocks [][]string
-	first, moment := p.currentStep().First, p.at
-	if p.since != p.at-1 && !p.Shows(p.filter, moment) {
-		moment = p.Seek(p.filter, moment, -1, "")
+	first, moment, filter := p.currentStep().First, p.at, p.filter
+	byEvent := p.since == p.at-1
+	if !byEvent {
+		if p.brief && p.Scripted() && filter.Level == timeline.Detail {
+			filter.Level = timeline.Outline
+		}
+		moment = p.Seek(filter, p.at+1, -1, "")
 	}
-	for ; moment >= first && len(blocks) < maxEvents; moment = p.Seek(p.filter, moment, -1, "") {
+	var blocks [][]string
+	for ; moment >= first && len(blocks) < maxEvents; moment = p.Seek(filter, moment, -1, "") {
 		switch {
 		case p.Moments[moment].Kind == record.Step, p.Failure != nil && moment == p.Failure.Moment: // told above
-		case moment == p.at && p.since == p.at-1:
+		case moment == p.at && byEvent:
 			blocks = append(blocks, hang(p.clock(moment)+"▸", p.event(moment, true), p.width))
 		default:
 			blocks = append(blocks, p.entry(p.clock(moment)+" ", p.event(moment, false)))
@@ -193,7 +201,7 @@ func (p painter) events() panel {
 		blocks = append(blocks, []string{faint.Render("… and earlier events")})
 	}
 	slices.Reverse(blocks)
-	title := "Events of this step" + [...]string{"", " (no heartbeats)", " (outline)"}[p.filter.Level]
+	title := "Events of this step" + [...]string{"", " (no heartbeats)", " (outline)"}[filter.Level]
 	lines := slices.Concat(blocks...)
 	return panel{title: title, lines: lines, least: 2, logged: len(lines)}
 }

@@ -131,6 +131,7 @@ func (m *model) step(key string) {
 		m.nextLane()
 	case "h":
 		m.filter.Level = (m.filter.Level + 1) % timeline.Evidence
+		m.status = "Hidden: " + [...]string{"nothing.", "heartbeats.", "log lines, and messages between servers."}[m.filter.Level]
 	case "enter":
 		m.mode = reading
 		m.fillPager()

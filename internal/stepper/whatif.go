@@ -37,7 +37,7 @@ func (m *model) prompt(next mode, label, hint, value string) {
 }
 
 func (m *model) beginAsking() {
-	if m.prompt(asking, "what if> ", "crash n1, partition n1 | n2 n3, wait 1s, …", ""); m.mode == asking {
+	if m.prompt(asking, "what if> ", "a line of script, such as: crash n1", ""); m.mode == asking {
 		m.goToStep(m.StepAt(m.at))
 	}
 }

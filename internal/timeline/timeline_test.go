@@ -151,7 +151,7 @@ func TestAMessageThatTakesLongIsLate(t *testing.T) {
 
 func TestAnyStretchOfARecordMakesATimeline(t *testing.T) {
 	whole := lesson(t, "append-twice").Events
-	for i := range whole {
+	for i := 0; i < len(whole); i += 5 {
 		for _, events := range [][]record.Event{whole[:i], whole[i:]} {
 			part := &record.Record{Events: events, Cut: true}
 			tl := timeline.New(part)

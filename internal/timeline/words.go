@@ -20,6 +20,9 @@ func brief(text string) string {
 			text = short + "…"
 		}
 	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text // as nearly all of a long run's is
+	}
 	return printable.Line(text)
 }
 

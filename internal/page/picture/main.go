@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,14 +54,14 @@ func run(out string) error {
 	if err := page.Save(file, played); err != nil {
 		return err
 	}
-	png, err := photograph(file, fmt.Sprintf("step=%d", retry+1))
+	shot, err := photograph(file, fmt.Sprintf("step=%d", retry+1))
 	if err != nil {
 		return err
 	}
-	return safefile.WriteBytes(out, png)
+	return safefile.Write(out, func(w io.Writer) error { return shrink(w, shot) })
 }
 
-func photograph(file, fragment string) (png []byte, err error) {
+func photograph(file, fragment string) (shot []byte, err error) {
 	path, err := browser.Find()
 	if err != nil {
 		return nil, err

@@ -4,7 +4,9 @@ const NONE = -1;
 const LEVELS = ["all", "folded", "outline", "evidence"]; // by timeline.Level
 
 async function unpack(packed) {
-  const zipped = Uint8Array.from(atob(packed.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
+  const bytes = atob(packed.replaceAll("-", "+").replaceAll("_", "/"));
+  const zipped = new Uint8Array(bytes.length);
+  for (let i = 0; i < bytes.length; i++) zipped[i] = bytes.charCodeAt(i);
   return new Response(new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

@@ -39,6 +39,18 @@ var electionBugs = []Exhibit{
 		edit: swap(electionGo, "n.resetElectionTimer()\n\tn.trustUntil", "n.trustUntil"),
 	},
 	{
+		Name: "refusal-resets-timer", Breaks: rules("Election Timeout"),
+		Story: `Any RequestVote of the current term puts off the election, even one that is refused. Servers
+			that cannot win then keep the one that can from standing.`,
+		edit: swap(electionGo, "free := n.votedFor", "if args.Term == n.currentTerm { n.resetElectionTimer() }\nfree := n.votedFor"),
+	},
+	{
+		Name: "old-leader-resets-timer", Breaks: rules("Election Timeout"),
+		Story: `The timer is reset before the sender's term is looked at. A deposed leader that never hears
+			the refusals keeps a follower from standing for as long as it goes on sending.`,
+		edit: swap(electionGo, "if term < n.currentTerm {", "n.resetElectionTimer()\nif term < n.currentTerm {"),
+	},
+	{
 		Name: "unexported-field", Breaks: rules(liveness),
 		Story: `The field that carries the vote starts with a small letter, so gob never sends it and every
 			vote arrives as a refusal. Terms rise for ever. The failure repeats labgob's warning.`,

@@ -28,6 +28,10 @@ func Variations() []Exhibit {
 			Name: "lock-across-sleep", Story: "The timer's goroutine sleeps for 3 ms with the lock held.",
 			edit: swap(raftGo, "if !rf.clock.frozen {", "time.Sleep(3 * time.Millisecond)\nif !rf.clock.frozen {"),
 		},
+		{
+			Name: "new-term-resets-timer", Story: "A server starts its election timer afresh whenever it learns of a higher term.",
+			edit: swap(nodeGo, "n.votedFor = Nobody", "n.votedFor = Nobody\nn.resetElectionTimer()"),
+		},
 		{Name: "outlives-kill", Story: "Kill stops nothing.", edit: swap(raftGo, "if !rf.isKilled() {", "if false {")},
 		{
 			Name: "snapshot-at-start", Story: "After a restart Raft hands the service its saved snapshot again.",

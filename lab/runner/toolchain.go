@@ -55,10 +55,9 @@ func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
 	// Go refuses to overlay a toolchain that lies in the module cache, but not a link to it.
 	if env.GOMODCACHE != "" && strings.HasPrefix(env.GOROOT, env.GOMODCACHE) {
 		link := filepath.Join(scratch, "goroot")
-		if t.Misfit = os.Symlink(env.GOROOT, link); t.Misfit != nil {
-			return t, nil
+		if t.Misfit = os.Symlink(env.GOROOT, link); t.Misfit == nil {
+			t.goroot = link
 		}
-		t.goroot = link
 	}
 	t.overlay, err = overlay.Write(t.goroot, scratch)
 	if errors.Is(err, overlay.ErrMisfit) {

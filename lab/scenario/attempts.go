@@ -111,8 +111,8 @@ func (c *caller) byBank(command kvapi.Command) kvapi.Request {
 }
 
 // balanceIs reads the key that the scripts work on.
-func (c *caller) balanceIs(want, why string) {
-	c.expect(c.byBank(kvapi.Command{Op: kvapi.Get, Key: account}), value(want), why)
+func (c *caller) balanceIs(want string) {
+	c.expect(c.byBank(kvapi.Command{Op: kvapi.Get, Key: account}), value(want), noEffect)
 }
 
 // upset has the servers take snapshots, and then makes them depend on them.

@@ -113,14 +113,13 @@ func (c *clerk) start(input lin.Input) *lab.Operation { return c.begin(c.store.C
 func (c *clerk) busy() bool { return c.left > 0 || c.open != nil && !c.open.Returned }
 
 // complete runs an operation that group, or the whole cluster, must be able to serve.
-func (c *clerk) complete(input lin.Input, group ...*server) lin.Output {
+func (c *clerk) complete(input lin.Input, group ...*server) {
 	op := c.start(input)
 	c.store.mustReturn(op, group...)
 	// A versioned Put that was resent may rightly end in doubt.
 	if op.Output.Outcome != lin.OK && input.Kind != lin.PutVersioned {
 		c.store.Fail(lab.Liveness.Broken([]string{c.Name}, "%s gave up on %v, which it must retry until it has an answer", c.Name, input))
 	}
-	return op.Output
 }
 
 func (s *store) mustReturn(op *lab.Operation, group ...*server) {

@@ -27,6 +27,7 @@ func replicationScenarios() []Scenario {
 			Name: "figure-8", About: "an entry of an earlier term is not committed by counting its copies",
 			play: func(r *run) { figure8(r, func(*server) {}) },
 		},
+		{Name: "refusals-keep-timer", About: "a request that is refused does not put off the election", Runs: 2, Beyond: true, play: refusalsKeepTimer},
 		{Name: "late-acks", About: "what a follower acknowledged in an earlier term does not count in this one", servers: five, play: lateAcks},
 		{Name: "late-appends", About: "an old AppendEntries does not cut newer entries off the log", Beyond: true, play: lateAppends},
 		{Name: "ack-of-less", About: "an acknowledgement counts only for the entries that were sent", play: ackOfLess},

@@ -29,6 +29,7 @@ var (
 	majorityVote   = lab.Rule{Name: "Majority Vote", Section: "§5.2"}
 	majorityCommit = lab.Rule{Name: "Majority Commit", Section: "§5.3"}
 	stableLeader   = lab.Rule{Name: "Stable Leader", Section: "§5.2"}
+	electionTimer  = lab.Rule{Name: "Election Timeout", Section: "§5.2"}
 	economy        = lab.Rule{Name: "RPC Budget", Section: "§5.3"}
 	compaction     = lab.Rule{Name: "Log Compaction", Section: "§7"}
 	speed          = lab.Rule{Name: "Speed"}

@@ -72,14 +72,14 @@ func balance110115(c *caller) {
 	c.expect(at(s, 1, add(10)), value("110"), savedResult)
 	c.expect(at(s, 2, add(5)), value("115"), runsOnce)
 	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "an attempt below the last completed number gets neither its own result nor the newer one")
-	c.balanceIs("115", noEffect)
+	c.balanceIs("115")
 }
 
 func appendLostResponse(c *caller) {
 	request := at(c.register(0), 1, kvapi.Command{Op: kvapi.Append, Key: account, Value: "A"})
 	c.runUnanswered(request)
 	c.expect(request, value(""), savedResult)
-	c.balanceIs("A", noEffect)
+	c.balanceIs("A")
 }
 
 func sessionTable(c *caller) {
@@ -98,7 +98,7 @@ func sessionTable(c *caller) {
 	c.expect(at(s, 3, add(1)), code(kvapi.SequenceGap), "request 3 cannot run before request 2")
 	c.expect(at(s, 2, add(5)), value("125"), "a gap speaks for one attempt only: the request runs once its turn has come")
 	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "only the last result is kept, and the newer one is no answer to the older request")
-	c.balanceIs("125", noEffect)
+	c.balanceIs("125")
 	c.register(0)
 }
 
@@ -120,7 +120,7 @@ func savedResults(c *caller) {
 	c.expect(c.byBank(put("many")), value(""), runsOnce)
 	c.expect(at(s, 4, get), value("100"), savedResult)
 	c.expect(at(s, 5, add(1)), refusal(kvapi.NotANumber), "a value that is no number is not a balance")
-	c.balanceIs("many", noEffect)
+	c.balanceIs("many")
 }
 
 func cancelledCall(s *store) {
@@ -174,7 +174,7 @@ func expiry(c *caller) {
 	c.expect(about(last, kvapi.Close), value(""), "a client may close its session")
 	c.expect(at(last, 1, add(1)), code(kvapi.SessionExpired), gone)
 	c.register(0) // with an id that is not the closed one's
-	c.balanceIs("15", noEffect)
+	c.balanceIs("15")
 }
 
 func windowTable(c *caller) {
@@ -192,5 +192,5 @@ func windowTable(c *caller) {
 	c.expect(at(s, 3, add(300)), value("4321"), runsOnce)
 	c.expect(acking(4, at(s, 7, add(0))), value("4321"), "the window moves with the watermark")
 	c.expect(acking(2, at(s, 3, add(300))), code(kvapi.ResultForgotten), "an old attempt does not lower the watermark")
-	c.balanceIs("4321", noEffect)
+	c.balanceIs("4321")
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // The schedules in this file each lead a cluster to one spot where a plausible
-// Raft loses a committed entry. Chance alone seldom gets there.
+// Raft goes wrong. Chance alone seldom gets there.
 
 // campaign is how long a chosen candidate gets. It needs luck with the timers.
 const campaign = 15 * time.Second
@@ -70,6 +70,51 @@ func figure8(r *run, deposed func(*server)) {
 		r.step("%s, whose entry is newer, may still be elected and overwrite it", rival.Name)
 		r.only(rival, voter)
 		r.agree(rival, voter)
+		return true
+	})
+	r.converge()
+}
+
+// refusalsKeepTimer repeats the same few requests, because a correct server may
+// well start its timer afresh when it first learns of a term.
+func refusalsKeepTimer(r *run) {
+	const pestering = 5 * timeout
+	r.rounds(1, "a follower hears only from a deposed leader, and from a candidate that it refuses", func(*rand.Rand) bool {
+		leader, followers := r.level()
+		follower, laggard := followers[0], followers[1]
+		r.split(laggard)
+		stop := r.intercept(labrpc.HoldCopy, requests, to(follower))
+		r.agree(leader, follower)
+		stop()
+		stale := r.held()
+		r.Await(timeout, func() bool { return laggard.Term() > follower.Term() }) // never, with pre-vote
+
+		r.only(followers...)
+		old, stood := follower.Term(), false
+		defer r.intercept(labrpc.Drop, requests, from(follower), func(*labrpc.Packet) bool { stood = true; return true })()
+		defer r.intercept(labrpc.Hold, requests, from(laggard))()
+		r.Await(pestering, func() bool { return len(r.held(from(laggard))) > 0 })
+		refused := r.held(from(laggard))
+		if len(refused) == 0 || len(stale) == 0 {
+			return false
+		}
+		nags := refused[len(refused)-1:]
+		r.deliverLate(r.Net.Duplicate(nags[0]))
+		if follower.Term() > old {
+			nags = append(nags, stale[0])
+		}
+
+		r.Note("from now on %s gets only copies of requests that it must refuse", follower.Name)
+		stood = false
+		for deadline := r.Now() + pestering; !stood; r.Advance(40 * time.Millisecond) {
+			if r.Now() > deadline {
+				r.Fail(electionTimer.Broken([]string{follower.Name}, "%s starts no election for %v, although it hears from no current leader and grants no vote\n"+
+					"by figure 2 only those two put off the timeout; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
+			}
+			for _, nag := range nags {
+				r.Net.Deliver(r.Net.Duplicate(nag))
+			}
+		}
 		return true
 	})
 	r.converge()

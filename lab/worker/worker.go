@@ -74,7 +74,7 @@ func send(frame wire.Frame) {
 func write(data []byte) {
 	for len(data) > 0 {
 		n, err := syscall.Write(syscall.Stdout, data)
-		if err != nil && err != syscall.EINTR { //nolint:errorlint // a bare errno
+		if err != nil && err != syscall.EINTR {
 			syscall.Exit(1) // the runner has gone
 		}
 		data = data[max(n, 0):]

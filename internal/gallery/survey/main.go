@@ -69,6 +69,9 @@ func survey(ctx context.Context) error {
 	s := surveyor{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
 		return !scenarios.MatchString(s.Name) || !s.Stage.In(scenario.StarterContract())
 	})}
+	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
+		return errors.New("-run or -only matches nothing")
+	}
 	if s.scratch, err = os.MkdirTemp("", "raftlab-gallery-"); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (s surveyor) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 				}
 			}
 		}
-		fmt.Printf("%-18s %d seeds, %d runs, %d not passed; %.0f virtual seconds in %.1f s of CPU\n",
+		fmt.Printf("%-22s %d seeds, %d runs, %d not passed; %.0f virtual seconds in %.1f s of CPU\n",
 			e.Name, *seeds, total.runs, alarms-before, total.simulated.Seconds(), total.cpu.Seconds())
 	}
 	if alarms > 0 {

@@ -85,7 +85,8 @@ func Run(config Config, script func(*Cluster)) (result Result) {
 		c := newCluster(config)
 		c.play(script)
 		result = c.result()
-		if !sim.Exact() { // a worker just exits
+		// A worker just exits: on a closed network, a retry loop with no pause would spin.
+		if !sim.InWorker() {
 			c.shutDown()
 		}
 	}

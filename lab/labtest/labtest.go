@@ -15,6 +15,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -34,6 +35,9 @@ var session struct {
 	settings settings
 	worker   func() (*runner.Worker, error)
 	failures failures
+	// crashed says that a run has died. The rest probably will too, and one that
+	// spins is too dear to run a second time for its record.
+	crashed atomic.Bool
 }
 
 // Main is the TestMain of the package that holds one part: "raft" or "kv".
@@ -133,8 +137,10 @@ func runBatch(worker *runner.Worker, s scenario.Scenario, seeds []uint64) ([]run
 	runs, ctx := errgroup.WithContext(session.ctx)
 	for i, seed := range seeds {
 		runs.Go(func() (err error) {
-			job := runner.Job{Scenario: s.Name, Seed: seed, Record: session.settings.print}
-			outcomes[i], err = worker.Explain(ctx, job)
+			job := runner.Job{Scenario: s.Name, Seed: seed, Record: session.settings.print || session.crashed.Load()}
+			if outcomes[i], err = worker.Explain(ctx, job); outcomes[i].Crashed {
+				session.crashed.Store(true)
+			}
 			return err
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,4 +82,18 @@ func TestPrintsChangeNeitherRunNorGrade(t *testing.T) {
 		replacing(t, "\tcurrent := rf.see(", "\tsay(rf.me, args, map[int]int{1: 2}); current := rf.see(")).result(t, test)
 	assert.Equal(t, report.Pass, flooding.Status, flooding.Cause)
 	assert.Equal(t, quiet.Digest, flooding.Digest)
+}
+
+func TestAStageThatKeepsUsingUpItsTimeIsCutShort(t *testing.T) {
+	t.Parallel()
+	built := ready(t, classic(t).doing(t, "", "for {}"))
+	built.plain.Limits.CPU = built.plain.Limits.Stall / 5
+	options := only("elections")
+	trials, err := built.runAll(t.Context(), chosenScenarios(options), options)
+	require.NoError(t, err)
+	require.Greater(t, len(trials), maxExhausted)
+	for i, trial := range trials {
+		assert.Equal(t, report.Fail, trial.Status)
+		assert.Equal(t, i >= maxExhausted, strings.HasPrefix(trial.Cause, "not run"), trial.Cause)
+	}
 }

@@ -101,7 +101,7 @@ func Read(tree *submission.Tree, host Host) (*Project, error) {
 	p.prefix = importPrefix(raft.own)
 	p.Layout = p.detect()
 	if p.mod == nil {
-		p.mod = &goMod{folder: p.root, goVersion: p.Layout.usualGo()}
+		p.mod = &goMod{folder: p.root, goVersion: p.usualGo()}
 	}
 	return p, p.mod.yieldTo(host.Lab["go.mod"])
 }

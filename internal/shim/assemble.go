@@ -1,7 +1,6 @@
 package shim
 
 import (
-	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -87,10 +86,15 @@ func (a *assembly) addRole(r *role) error {
 	return a.addFiles(into, found.folder, own)
 }
 
+// addFolder adds another package of the student's. One from an earlier lab has a tester too.
 func (a *assembly) addFolder(into, folder string) error {
-	files, err := a.sources(folder)
-	if len(files) == 0 {
-		return cmp.Or(err, fmt.Errorf("the submission has no Go files in %s", folder))
+	found := a.readPackage(folder, func(clause string) bool { return clause != "main" })
+	files := found.own
+	if len(found.tester) > 0 {
+		files = slices.Concat(files, a.salvage(files, found.tester))
+	}
+	if found.unreadable != nil {
+		return found.unreadable
 	}
 	return a.addFiles(into, folder, files)
 }
@@ -104,11 +108,19 @@ func (a *assembly) addDependency(imported string, dep dependency) error {
 		return nil
 	}
 	rest, _ := within(dep.Path, imported)
-	return a.addFolder(path.Join(carriedFolder, imported), path.Join(dep.folder, rest))
+	folder := path.Join(dep.folder, rest)
+	files, err := a.sources(folder)
+	if err != nil {
+		return err
+	}
+	return a.addFiles(path.Join(carriedFolder, imported), folder, files)
 }
 
 // addFiles writes one package, whose files came from folder, and adds all that it imports.
 func (a *assembly) addFiles(into, folder string, files []*source) error {
+	if len(files) == 0 {
+		return fmt.Errorf("the submission has no Go files of its own in %s", folder)
+	}
 	embeds := false
 	for _, file := range files {
 		text, err := a.rewriteImports(file, folder)

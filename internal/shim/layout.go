@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -26,6 +27,8 @@ type Layout struct {
 
 	// CondInstall: the service asks CondInstallSnapshot before it adopts a snapshot.
 	CondInstall bool
+	// SnapshotTerm: ApplyMsg has that field, which from 2023 nothing needs.
+	SnapshotTerm bool
 	// Kill: servers are told of their crash. In 2026 they are not.
 	Kill bool
 	// RaftField is the KV server's field that holds its Raft, to 2024.
@@ -55,7 +58,7 @@ func (p *Project) detect() Layout {
 	raft := p.declared(raftRole)
 	switch {
 	case p.raftImports("tester1") || p.raftImports("tester"):
-		return modernLayout(raft)
+		return p.modernLayout(raft)
 	case p.raftImports("raftapi") && len(raft.fields("ApplyMsg")) == 0:
 		return StarterLayout()
 	}
@@ -66,9 +69,11 @@ func (p *Project) raftImports(base string) bool {
 	return slices.ContainsFunc(p.packages[raftRole].own, func(file *source) bool { return file.imports(base) })
 }
 
-func modernLayout(raft declarations) Layout {
+func (p *Project) modernLayout(raft declarations) Layout {
+	// A student of 2026 may have written a Kill, but was promised no call of it.
+	hasDaemons := p.declared(kvRole).hasAny("NewServer") || declarationsOf(p.packages[raftRole].tester...).hasAny("NewRfsrv")
 	layout := Layout{
-		Name: "MIT 2026", Family: Modern, Kill: raft.hasAny("Raft.Kill"),
+		Name: "MIT 2026", Family: Modern, Kill: raft.hasAny("Raft.Kill") && !hasDaemons,
 		Contract: lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
 	}
 	if layout.Kill {
@@ -84,7 +89,8 @@ func (p *Project) classicLayout(raft declarations) Layout {
 	// The module had this name only in years that had snapshots, so there a
 	// student cannot drop the stage by deleting the method.
 	layout.Contract.Snapshots = hasSnapshots || p.prefix == "6.5840"
-	layout.CondInstall = layout.Contract.Snapshots && raft.hasFunc("Raft.CondInstallSnapshot", 3, 1)
+	layout.CondInstall = layout.Contract.Snapshots && raft.hasFunc("Raft.CondInstallSnapshot", 3, 1) && p.asksBeforeInstalling()
+	layout.SnapshotTerm = message["SnapshotTerm"] != ""
 	// Only its tester tells 2022 from 2021. In doubt, the kinder rule holds.
 	isStrict := declarationsOf(p.packages[raftRole].tester...).hasAny("config.ingestSnap")
 
@@ -101,6 +107,19 @@ func (p *Project) classicLayout(raft declarations) Layout {
 		layout.Name, layout.Contract.ReapplyWithSnapshots = "MIT 2021", true
 	}
 	return layout
+}
+
+// asksBeforeInstalling tells a CondInstallSnapshot that is in use from one that
+// was carried over into a year whose services never call it.
+func (p *Project) asksBeforeInstalling() bool {
+	callers := p.packages[raftRole].tester
+	if !declarationsOf(callers...).hasAny("make_config") {
+		if p.prefix != "6.5840" || p.packages[kvRole] == nil {
+			return true
+		}
+		callers = p.packages[kvRole].own
+	}
+	return slices.ContainsFunc(callers, func(file *source) bool { return bytes.Contains(file.text, []byte(".CondInstallSnapshot(")) })
 }
 
 func (p *Project) raftField() string {

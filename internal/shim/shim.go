@@ -98,6 +98,9 @@ func Read(tree *submission.Tree, host Host) (*Project, error) {
 	if p.mod, err = readGoMod(tree.FS, tree.Raft); err != nil {
 		return nil, err
 	}
+	if p.mod != nil && p.mod.folder == tree.Raft && !submission.IsRaftFolder(tree.Raft) {
+		p.root = tree.Raft // loose files, with their go.mod
+	}
 	p.prefix = importPrefix(raft.own)
 	p.Layout = p.detect()
 	if p.mod == nil {

@@ -62,7 +62,11 @@ func TestLayoutsAreToldByFeature(t *testing.T) {
 		},
 		{"MIT 2022", late, "1.16", files{
 			"raft/a.go": raft(`"mine/labrpc"`, snapshots+condInstall), "go.mod": "module mine",
-			"raft/config.go": "package raft\nfunc make_config()\nfunc (cfg *config) ingestSnap()",
+			"raft/config.go": "package raft\nfunc make_config()\nfunc (cfg *config) ingestSnap() { rf.CondInstallSnapshot() }",
+		}},
+		{"MIT 2023-24", late, "1.21", files{"raft/a.go": raft(`"mine/labrpc"`, snapshots+condInstall), "raft/config.go": "package raft\nfunc make_config()"}},
+		{"MIT 2026", lab.Contract{Reapply: true, Snapshots: true, Versioned: true}, "1.22", files{
+			"raft/a.go": raft(`"6.5840/tester1"`, "func (rf *Raft) Kill()"), "kvraft1/a.go": "package kvraft\nfunc NewServer()",
 		}},
 		{"MIT 2023-24", late, "1.21", files{"raft/a.go": raft(`"6.5840/labrpc"`, "")}},
 		{
@@ -95,6 +99,7 @@ func TestOnlyImportPathsChange(t *testing.T) {
 			return "package raft\r\n\r\nimport (\r\n\t\"log\"\r\n\t\"" + labrpc + "\" // net\r\n\tu \"" + util + "\"\r\n)\r\nvar s = \"labrpc\""
 		}
 		content := files{"src/raft/raft.go": source(c.labrpc, c.util), "src/tools/util/u.go": "package util", "src/log/log.go": "package log", "src/mr/mr.go": "broken"}
+		content["src/tools/util/test.go"] = `package util; import "testing"; func MakeTestKV(*testing.T)`
 		if c.goMod != "" {
 			content["go.mod"] = c.goMod
 		}
@@ -102,6 +107,7 @@ func TestOnlyImportPathsChange(t *testing.T) {
 		assert.Equal(t, source(LabModule+"/labrpc", "student/tools/util"), program.text("student/raft/raft.go"))
 		assert.Contains(t, program.files, "student/tools/util/u.go")
 		assert.NotContains(t, program.files, "student/mr/mr.go")
+		assert.NotContains(t, program.files, "student/tools/util/test.go")
 		assert.Equal(t, "src/raft/raft.go:7:2: no, at src/tools/util/u.go:1 in f",
 			program.Localize("../student/raft/raft.go:7:2: no, at tools/util/u.go:1 in f"))
 	}

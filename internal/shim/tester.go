@@ -16,19 +16,19 @@ import (
 // the declarations that their own code reaches are salvaged, and no others.
 
 var (
-	testerFiles = []string{"config.go", "persister.go", "test.go", "proxy.go"}
+	testerFiles = []string{"config.go", "persister.go", "test.go", "proxy.go", "server.go"}
 	testerNames = []string{"make_config", "Persister", "rfsrv", "Rfproxy", "rsmSrv", "RSMproxy", "makeTest", "MakeTest"}
 	entryPoints = []string{"Make", "Raft", "MakeRSM", "StartKVServer", "MakeClerk"}
 )
 
-// isTester goes by content, as a student may have a config.go of their own.
+// isTester goes by content as well as by name, as a student may have a config.go of their own.
 func (s *source) isTester() bool {
 	declared := declarationsOf(s)
-	if declared.hasAny(entryPoints...) {
+	if !slices.Contains(testerFiles, path.Base(s.name)) || declared.hasAny(entryPoints...) {
 		return false
 	}
-	onlyInit := len(declared) == 0 || len(declared) == 1 && declared.hasAny("init")
-	return declared.hasAny(testerNames...) || onlyInit && slices.Contains(testerFiles, path.Base(s.name))
+	delete(declared, "init")
+	return len(declared) == 0 || declared.hasAny(testerNames...) || s.imports("testing")
 }
 
 // salvage returns the spare files cut down to what the own files need. Where

@@ -98,7 +98,8 @@ func (c *Cluster) fill(index int, seen *slot, before record.Clue) {
 		if seen.skipped {
 			skipper, other = seen, first
 		}
-		c.violated(ApplyOrder.Broken(nodes, "%s skips index %d, where %s applies %s", skipper.by, index, other.by, other.command), evidence...)
+		c.violated(ApplyOrder.Broken(nodes, "%s skips index %d, where %s applies %s", skipper.by, index, other.by, other.command),
+			append(evidence, c.landmarks.latest(3, other.clue.Seq, skipper.by)...)...)
 		return
 	}
 	since := first.clue.Seq

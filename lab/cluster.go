@@ -29,13 +29,15 @@ type Cluster struct {
 	Net     *labrpc.Network
 	Servers []*Server
 
-	config   Config
-	dice     *rand.Rand
-	began    time.Time
-	lifetime context.Context
-	end      context.CancelFunc
-	byName   map[string]*Server
-	owners   int
+	config      Config
+	dice        *rand.Rand
+	began       time.Time
+	lifetime    context.Context
+	end         context.CancelFunc
+	byName      map[string]*Server
+	owners      int
+	peerCalls   int // since the last check for a storm
+	countedFrom time.Duration
 
 	scheduler scheduler
 	recorder  recorder

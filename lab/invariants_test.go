@@ -222,6 +222,20 @@ func TestAStaleReadInOneVirtualInstantIsRejected(t *testing.T) {
 	assert.Equal(t, []string{"alice", "bob"}, result.Cause.Nodes)
 }
 
+func TestAStormEndsTheRun(t *testing.T) {
+	result := play(lab.Config{}, func(s *stage, _, _ any) {
+		for range 20 {
+			go func() {
+				for s.puppets[0].peers[1].Call("Puppet.Ping", 1, new(int)) {
+					continue
+				}
+			}()
+		}
+		s.Advance(time.Hour)
+	})
+	assert.Equal(t, lab.NoStorm.Name, result.Cause.Rule)
+}
+
 func TestAStallSaysWhatWasSeenInstead(t *testing.T) {
 	for want, script := range map[string]func(*stage){
 		"no candidate":               func(s *stage) { s.become(0, 1, false) },

@@ -36,6 +36,8 @@ var (
 	Linearizability = Rule{"Linearizability", "§8"}
 	// Liveness: a majority that can talk elects a leader and gets work done.
 	Liveness = Rule{"Liveness", "§5.6"}
+	// NoStorm: servers do not call each other without end.
+	NoStorm = Rule{Name: "RPC Storm"}
 	// NoDeadlock: Make, GetState, Start and Snapshot return.
 	NoDeadlock = Rule{Name: "Deadlock"}
 )

@@ -51,6 +51,7 @@ func (c *Cluster) Await(limit time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(limit)
 	for {
 		c.Settle()
+		c.checkForStorm()
 		if done() {
 			return true
 		}

@@ -172,3 +172,21 @@ func firstDistinct(lines []string) string {
 	lines = slices.Compact(lines)
 	return strings.Join(lines[:min(len(lines), maxBlocked)], "")
 }
+
+// A hundred times what heartbeats need, and more than the dearest repair of a log.
+const (
+	stormCalls  = 60_000
+	stormWithin = 10 * time.Second
+)
+
+// checkForStorm ends a run whose servers resend without a pause. The limit on
+// processor time would too, but much later, and not alike on every machine.
+func (c *Cluster) checkForStorm() {
+	if c.peerCalls > stormCalls {
+		c.Fail(NoStorm.Broken(nil, "the servers made over %d calls in %v; is a refused or failed request sent again at once, for ever?",
+			stormCalls, (c.Now() - c.countedFrom).Round(time.Millisecond)))
+	}
+	if c.Now()-c.countedFrom > stormWithin {
+		c.peerCalls, c.countedFrom = 0, c.Now()
+	}
+}

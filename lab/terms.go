@@ -117,6 +117,7 @@ func (c *Cluster) packetSent(p *labrpc.Packet, clue record.Clue) {
 	}
 	if !p.IsReply() {
 		l.lastSent = p.ID
+		c.peerCalls++
 		return
 	}
 	if c.byName[p.To] == nil { // a client is no part of Raft

@@ -146,6 +146,18 @@ var sessionBugs = []Exhibit{
 		edit: swap(sessionsGo, "state.LastID++", "state.LastID = 1\nfor id := range state.Sessions { state.LastID = max(state.LastID, id+1) }"),
 	},
 	{
+		Name: "snapshot-merged-in", Breaks: rules(sessionContract),
+		Story: `A snapshot is decoded into the live table, which adds rows and removes none. A replica that
+			missed a session's end keeps the session, and runs requests that the others refuse.`,
+		edit: swap(tableGo, "state := newState()", "state := m.state"),
+	},
+	{
+		Name: "last-use-not-in-snapshot", Breaks: rules(sessionContract),
+		Story: `The index of a session's latest use is left out of the snapshot. After a restart the session
+			looks idle, and a stale Expire deletes it.`,
+		edit: swap(tableGo, "w.Int(int64(s.LastUsed))", "w.Int(0)"),
+	},
+	{
 		Name: "window-keeps-highest", Breaks: rules(sessionContract),
 		Story: `A window session remembers only the highest number seen, as a serial one may. When 2 arrives
 			before 1, request 1 is taken for done and never runs.`,

@@ -8,6 +8,12 @@ var persistenceBugs = []Exhibit{
 		edit: swap("raft/storage.go", "int64(state.VotedFor)", "int64(Nobody)"),
 	},
 	{
+		Name: "own-vote-not-saved", Breaks: rules(electionSafety, termsRise),
+		Story: `A candidate does not save its new term and its vote for itself. If it wins and restarts before
+			anything else is saved, it is free to make a rival leader of the same term.`,
+		edit: swap(electionGo, "n.votedFor = n.config.Me\n\tn.persist()", "n.votedFor = n.config.Me"),
+	},
+	{
 		Name: "term-not-saved", Breaks: rules(termsRise),
 		Story: `A server that learns of a higher term does not save it. After a restart it is back in the old
 			term, and will follow a leader that the others have deposed.`,

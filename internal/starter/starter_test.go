@@ -1,11 +1,15 @@
 package starter_test
 
 import (
+	"bytes"
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,7 +24,7 @@ func goIn(t *testing.T, dir string, args ...string) (string, bool) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "go", args...)
 	// With -trimpath the build cache serves every folder that a test makes.
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-trimpath -count=1", "GOWORK=off")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-trimpath", "GOWORK=off")
 	output, err := cmd.CombinedOutput()
 	return string(output), err == nil
 }
@@ -63,6 +67,28 @@ func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
 	assert.Contains(t, output, "--- PASS: TestWindows/table")
 	assert.NotContains(t, output, "SKIP")
 	assert.NotContains(t, output, "overlay")
+}
+
+func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
+	files, err := gallery.Reference().Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	dir := t.TempDir()
+	test := func() (string, bool) {
+		require.NoError(t, files.Write(dir))
+		// Go caches no result that depends on a file of the last few seconds.
+		anHourAgo := time.Now().Add(-time.Hour)
+		require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, os.Chtimes(path, anHourAgo, anHourAgo))
+		}))
+		return goIn(t, dir, "test", "./raft", "-run", "first-leader")
+	}
+	output, ok := test()
+	require.True(t, ok, output)
+
+	files["raft/raft.go"] = bytes.Replace(files["raft/raft.go"], []byte("return rf\n"), []byte("_ = rf\npanic(`boom`)\n"), 1)
+	output, ok = test()
+	assert.False(t, ok)
+	assert.Contains(t, output, "Panic: boom")
 }
 
 func TestAStarterHoldsNoPartOfTheReference(t *testing.T) {

@@ -29,11 +29,14 @@ func describePass(seed uint64, outcome runner.Outcome) string {
 		seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
 }
 
-// describe tells a failure in full if no earlier stage has failed. Otherwise it
-// most likely follows from that one, and gets a line.
+// toldInFull is how many failures get more than a line.
+const toldInFull = 3
+
+// describe tells the first few failures in full. Later ones, and those of later
+// stages, most likely follow from them.
 func (f *failures) describe(s scenario.Scenario, seed uint64, outcome runner.Outcome) string {
 	f.mu.Lock()
-	follows := len(f.failed) > 0 && f.failed[0].Stage != s.Stage
+	follows := len(f.failed) >= toldInFull || len(f.failed) > 0 && f.failed[0].Stage != s.Stage
 	f.failed = append(f.failed, s)
 	f.mu.Unlock()
 
@@ -114,7 +117,7 @@ func harmless(text string) string {
 
 // save writes a record under records/, and returns its path or why there is none.
 func save(r *record.Record) string {
-	name := fmt.Sprintf("records/%s-%d.jsonl", strings.ReplaceAll(r.Header.Name, "/", "-"), r.Header.Seed)
+	name := fmt.Sprintf("%s/%s-%d.jsonl", recordsFolder, strings.ReplaceAll(r.Header.Name, "/", "-"), r.Header.Seed)
 	path := filepath.Join(moduleRoot, name)
 	var data bytes.Buffer
 	if err := errors.Join(record.Write(&data, r), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data.Bytes(), 0o666)); err != nil {

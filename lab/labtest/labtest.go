@@ -8,6 +8,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -26,8 +27,10 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// moduleRoot is the starter, seen from the package under test.
-const moduleRoot = ".."
+const (
+	moduleRoot    = ".." // the starter, seen from the package under test
+	recordsFolder = "records"
+)
 
 // session is the state of the one test binary.
 var session struct {
@@ -71,6 +74,9 @@ func runAll(m *testing.M, part string) error {
 }
 
 func build(ctx context.Context, scratch, part string) (*runner.Worker, error) {
+	if err := touchSources(); err != nil {
+		return nil, err
+	}
 	toolchain, err := runner.FindToolchain(ctx, scratch)
 	if err != nil {
 		return nil, err
@@ -83,6 +89,22 @@ func build(ctx context.Context, scratch, part string) (*runner.Worker, error) {
 			"a sleep stops the clock: %v\n", worker.Go, worker.Misfit)
 	}
 	return worker, err
+}
+
+// touchSources makes the module's sources inputs of the test. The student's code
+// is not linked into the test binary, so otherwise go test would answer an edit
+// with the last pass from its cache. It notes files only while tests are running.
+func touchSources() error {
+	return filepath.WalkDir(moduleRoot, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == recordsFolder):
+			err = filepath.SkipDir
+		case filepath.Ext(path) == ".go" || entry.Name() == "go.mod":
+			_, err = os.Lstat(path)
+		}
+		return err
+	})
 }
 
 func underRaceDetector() bool {

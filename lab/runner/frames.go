@@ -17,7 +17,7 @@ const (
 	maxLine      = 4 << 20
 	maxLogLine   = 2000
 	maxLogLines  = 100_000
-	maxKept      = 400_000 // events
+	maxKept      = 200_000 // events
 	maxCrashText = 256 << 10
 )
 

@@ -17,19 +17,19 @@ type caller struct {
 	// The caller's own sessions: one to look at the store, one to fill the log.
 	bank, filler       kvapi.SessionID
 	bankSeq, fillerSeq int64
-	// upsets makes the cluster suffer something between any two requests.
-	upsets bool
+	// serving is the servers that can talk.
+	serving []*server
+	ordeal  ordeal
 	// resent says that an earlier attempt at the last request may have run.
 	resent bool
 }
 
-// script makes a scenario of play. With upsets, every rule of the contract is
-// also a test of what the snapshot holds.
-func script(upsets bool, play func(*caller)) func(*run) {
+// script makes a scenario of play, with each of its requests put through an ordeal.
+func script(through ordeal, play func(*caller)) func(*run) {
 	return func(r *run) {
-		c := &caller{run: r, client: r.NewClient("c1")}
+		c := &caller{run: r, client: r.NewClient("c1"), serving: r.Servers, ordeal: inPeace}
 		c.bank, c.filler = c.register(0), c.register(0)
-		c.upsets = upsets
+		c.ordeal = through
 		play(c)
 	}
 }
@@ -45,9 +45,9 @@ func (c *caller) attempt(to *server, request kvapi.Request) (reply *kvapi.Reply,
 
 // submit resends a request to the leader until the state machine has answered.
 func (c *caller) submit(request kvapi.Request) kvapi.Reply {
-	watch, deadline := c.Watch(c.Servers...), c.Now()+patience
+	watch, deadline := c.Watch(c.serving...), c.Now()+patience
 	for c.resent = false; c.Now() < deadline; c.resent = true {
-		reply, returned := c.attempt(c.elected(), request)
+		reply, returned := c.attempt(c.elected(c.serving...), request)
 		c.Await(timeout, func() bool { return *returned })
 		switch reply.Code {
 		case "", kvapi.NotLeader, kvapi.LeadershipLost, kvapi.Timeout:
@@ -62,10 +62,10 @@ func (c *caller) submit(request kvapi.Request) kvapi.Reply {
 
 // expect submits a request, and holds the answer to the contract; why is the rule.
 func (c *caller) expect(request kvapi.Request, want kvapi.Reply, why string) {
-	if c.upsets {
-		c.move(c.upset)
-	}
-	got := c.submit(request)
+	c.ordeal(c, func() { c.check(request, c.submit(request), want, why) })
+}
+
+func (c *caller) check(request kvapi.Request, got, want kvapi.Reply, why string) {
 	c.Note("%v is answered %s", request, describe(got))
 	// An attempt that ends a session may be the second to try.
 	if ends := request.Command.Op == kvapi.Expire || request.Command.Op == kvapi.Close; ends && c.resent && got.Code == kvapi.SessionExpired {
@@ -83,10 +83,12 @@ func describe(reply kvapi.Reply) string {
 	return string(reply.Code)
 }
 
-func (c *caller) register(window int) kvapi.SessionID {
-	if c.upsets {
-		c.move(c.upset)
-	}
+func (c *caller) register(window int) (id kvapi.SessionID) {
+	c.ordeal(c, func() { id = c.registerNow(window) })
+	return id
+}
+
+func (c *caller) registerNow(window int) kvapi.SessionID {
 	request := kvapi.Request{Command: kvapi.Command{Op: kvapi.Register}, Window: window}
 	reply := c.submit(request)
 	if reply.Code != kvapi.OK || reply.Session == 0 {
@@ -115,19 +117,41 @@ func (c *caller) balanceIs(want string) {
 	c.expect(c.byBank(kvapi.Command{Op: kvapi.Get, Key: account}), value(want), noEffect)
 }
 
-// upset has the servers take snapshots, and then makes them depend on them.
-func (c *caller) upset(dice *rand.Rand) {
-	if !oneIn(dice, 3) {
-		return
-	}
-	for range pastSnapshot / 4 {
-		c.fillerSeq++
-		c.submit(at(c.filler, c.fillerSeq, kvapi.Command{Op: kvapi.Put, Key: "filler", Value: fmt.Sprintf("%064d", c.fillerSeq)}))
-	}
-	if oneIn(dice, 3) {
-		c.elected().Restart()
-	} else {
+// ordeal makes a request, and then makes the cluster depend on a snapshot for
+// it. Every rule of the contract is thus a test of what the snapshot holds.
+type ordeal func(c *caller, request func())
+
+func inPeace(_ *caller, request func()) { request() }
+
+func throughRestart(c *caller, request func()) {
+	request()
+	c.move(func(*rand.Rand) {
+		c.fillPastSnapshot()
 		c.restartAll()
+	})
+}
+
+// throughInstall has a server miss the request, catch up by snapshot, and lead.
+func throughInstall(c *caller, request func()) {
+	laggard := pick(c.dice, c.except(c.elected())...)
+	c.serving = c.except(laggard)
+	c.split(laggard)
+	request()
+	c.fillPastSnapshot()
+	c.serving = c.Servers
+	c.Heal()
+	c.Advance(2 * heartbeat)
+	if !laggard.Leads() {
+		c.tryToElect(campaign, laggard, c.except(laggard)[0])
+	}
+	c.Heal()
+}
+
+func (c *caller) fillPastSnapshot() {
+	const size = maxRaftState / 4
+	for range 6 {
+		c.fillerSeq++
+		c.submit(at(c.filler, c.fillerSeq, kvapi.Command{Op: kvapi.Put, Key: "filler", Value: fmt.Sprintf("%0*d", size, c.fillerSeq)}))
 	}
 }
 

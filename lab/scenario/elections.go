@@ -15,7 +15,7 @@ func electionScenarios() []Scenario {
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", servers: []int{7}, play: manyCuts},
 		{
 			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",
-			Beyond: true, play: func(r *run) { secondVote(r, func(*server) { r.Advance(pick(r.dice, roundTrip, heartbeat/2)) }) },
+			Beyond: true, play: func(r *run) { secondVote(r, heartbeatBetween) },
 		},
 		{Name: "late-votes", About: "a vote counts only in the term it was given for", servers: []int{3, 5}, play: lateVotes},
 		{
@@ -98,10 +98,18 @@ func manyCuts(r *run) {
 	r.elected()
 }
 
-// secondVote has two candidates stand in one term, unknown to each other, and
-// asks the third server for its vote twice. Between the two requests, something
-// befalls the voter that must not make it forget.
-func secondVote(r *run, between func(voter *server)) {
+// interlude befalls a server that has voted, and must not make it forget. It
+// returns that server: the voter, or the winner, who voted for itself.
+type interlude func(r *run, voter, winner *server) *server
+
+func heartbeatBetween(r *run, voter, _ *server) *server {
+	r.Advance(pick(r.dice, roundTrip, heartbeat/2))
+	return voter
+}
+
+// secondVote has two candidates stand in one term, unknown to each other. One
+// wins, and after an interlude the other's request arrives.
+func secondVote(r *run, between interlude) {
 	r.rounds(4, "two candidates of one term ask the same voter", func(*rand.Rand) bool {
 		defer r.restore()
 		voter, rivals := r.settled()
@@ -109,24 +117,23 @@ func secondVote(r *run, between func(voter *server)) {
 
 		// A request that is sent in the old term is a pre-vote, and may pass.
 		termOf := map[*labrpc.Packet]int{}
-		r.Partition([]string{a.Name}, []string{b.Name})
 		defer r.intercept(labrpc.Drop, requests, from(voter))()
 		defer r.intercept(labrpc.Hold, requests, func(p *labrpc.Packet) bool {
 			sender := r.Server(p.From)
 			termOf[p] = sender.Term()
 			return sender.Term() > old && !sender.Leads()
 		})()
-		asking := func(s *server) []*labrpc.Packet {
-			return r.held(from(s), func(p *labrpc.Packet) bool { return termOf[p] == a.Term() })
+		defer r.intercept(labrpc.Drop, requests, to(a, b))()
+		asking := func(s *server, asked ...*server) []*labrpc.Packet {
+			return r.held(from(s), to(asked...), func(p *labrpc.Packet) bool { return termOf[p] == a.Term() })
 		}
-		if !r.Await(2*timeout, func() bool { return len(asking(a)) > 0 && len(asking(b)) > 0 }) {
+		if !r.Await(2*timeout, func() bool { return len(asking(a, voter)) > 0 && len(asking(b, voter)) > 0 }) {
 			return false
 		}
 
-		second := asking(b)
-		r.deliverLate(asking(a)...)
-		between(voter)
-		r.deliverLate(second...)
+		second := map[*server][]*labrpc.Packet{voter: asking(b, voter), a: asking(b, a)}
+		r.deliverLate(asking(a, voter)...)
+		r.deliverLate(second[between(r, voter, a)]...)
 		r.Advance(roundTrip)
 		return true
 	})

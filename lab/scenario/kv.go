@@ -48,8 +48,8 @@ func kvSnapshotScenarios() []Scenario {
 		{Name: "size", About: "the log and the snapshot both stay small", play: onStore(smallSnapshots)},
 		{Name: "speed", About: "snapshots do not slow operations down", scheduling: plain, play: onStore(quickWrites)},
 		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, play: trial{clerks: 3, crashes: true, trimmed: true}.play},
-		{Name: "many-clients", About: "the same with twenty clients", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.play},
-		{Name: "lossy", About: "the same while messages are lost", servers: five, play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.play},
+		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.play},
+		{Name: "lossy", About: "the store comes back from its snapshot while messages are lost", servers: five, play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.play},
 		{
 			Name: "everything", About: "loss, partitions, crashes and snapshots together",
 			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true, trimmed: true}.play,

@@ -15,7 +15,11 @@ func persistenceScenarios() []Scenario {
 		{Name: "term-survives-restart", About: "a server restarts in no lower a term than it answered in", play: termSurvives},
 		{
 			Name: "vote-survives-restart", About: "a server that has voted does not vote again in that term after a restart",
-			Beyond: true, play: func(r *run) { secondVote(r, (*server).Restart) },
+			Beyond: true, play: func(r *run) { secondVote(r, voterRestarts) },
+		},
+		{
+			Name: "own-vote-survives-restart", About: "a candidate does not vote for another in its term after a restart",
+			Beyond: true, play: func(r *run) { secondVote(r, winnerRestarts) },
 		},
 		{Name: "crash-as-ack-leaves", About: "entries are on disk before they are acknowledged or counted", Beyond: true, play: crashAsAckLeaves},
 		{
@@ -24,12 +28,23 @@ func persistenceScenarios() []Scenario {
 		},
 		{Name: "crashing-leaders", About: "leaders crash just after Start", servers: five, play: crashingLeaders},
 		{Name: "churn", About: "nothing committed is lost while servers are cut off, crash and return", servers: five, play: churn(labrpc.Faults{})},
-		{Name: "lossy-churn", About: "the same while messages are lost", servers: five, play: churn(labrpc.Unreliable())},
+		{Name: "lossy-churn", About: "nothing committed is lost under churn, while messages are lost too", servers: five, play: churn(labrpc.Unreliable())},
 		{
 			Name: "random", About: "every rule holds under any mix of network faults and crashes",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(mixture{moves: 50, crashes: true, beyond: true}),
 		},
 	}
+}
+
+func voterRestarts(_ *run, voter, _ *server) *server {
+	voter.Restart()
+	return voter
+}
+
+func winnerRestarts(r *run, _, winner *server) *server {
+	r.Await(roundTrip, winner.Leads)
+	winner.Restart()
+	return winner
 }
 
 func restarts(r *run) {

@@ -19,14 +19,12 @@ const (
 
 func sessionScenarios() []Scenario {
 	return []Scenario{
-		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(false, balance110115)},
-		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", play: script(false, appendLostResponse)},
-		{Name: "table", About: "each row of the session table gets its answer", play: script(false, sessionTable)},
-		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(false, savedResults)},
-		{
-			Name: "recovery", About: "all of that holds across snapshots and restarts", maxRaftState: maxRaftState, Runs: 2,
-			play: script(true, func(c *caller) { sessionTable(c); savedResults(c) }),
-		},
+		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(inPeace, balance110115)},
+		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", play: script(inPeace, appendLostResponse)},
+		{Name: "table", About: "each row of the session table gets its answer", play: script(inPeace, sessionTable)},
+		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(inPeace, savedResults)},
+		recovery("each answer of the table", wholeContract),
+		install("each answer of the table", wholeContract),
 		{Name: "cancelled-call", About: "a clerk that gives up says that the outcome is unknown, and can go on", play: onStore(cancelledCall)},
 		{
 			Name: "random", About: "balances are linearizable under any mix of faults", maxRaftState: maxRaftState,
@@ -37,16 +35,31 @@ func sessionScenarios() []Scenario {
 
 func expiryScenarios() []Scenario {
 	return []Scenario{
-		{Name: "expire", About: "an expired session is gone, whole and for good", play: script(false, expiry)},
-		{Name: "recovery", About: "it stays gone across snapshots and restarts", maxRaftState: maxRaftState, Runs: 3, play: script(true, expiry)},
+		{Name: "expire", About: "an expired session is gone, whole and for good", play: script(inPeace, expiry)},
+		recovery("the end of a session", expiry),
+		install("the end of a session", expiry),
 	}
 }
 
 func windowScenarios() []Scenario {
 	return []Scenario{
-		{Name: "table", About: "requests in a window run in any order, once each", play: script(false, windowTable)},
-		{Name: "recovery", About: "results and watermark survive snapshots and restarts", maxRaftState: maxRaftState, Runs: 3, play: script(true, windowTable)},
+		{Name: "table", About: "requests in a window run in any order, once each", play: script(inPeace, windowTable)},
+		recovery("a window", windowTable),
+		install("a window", windowTable),
 	}
+}
+
+func recovery(what string, play func(*caller)) Scenario {
+	return Scenario{Name: "recovery", About: what + " survives a snapshot and a restart", maxRaftState: maxRaftState, play: script(throughRestart, play)}
+}
+
+func install(what string, play func(*caller)) Scenario {
+	return Scenario{Name: "install", About: what + " reaches a server that catches up by snapshot", maxRaftState: maxRaftState, play: script(throughInstall, play)}
+}
+
+func wholeContract(c *caller) {
+	sessionTable(c)
+	savedResults(c)
 }
 
 // runUnanswered has a request committed and applied, and loses the reply.

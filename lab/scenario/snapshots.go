@@ -23,9 +23,9 @@ func snapshotScenarios() []Scenario {
 	scenarios := []Scenario{
 		{Name: "trim", About: "the saved log stays small once the service takes snapshots", play: trim},
 		{Name: "install", About: "a server that was cut off catches up by snapshot", Race: true, play: catchUp(cut, reliable)},
-		{Name: "install-lossy", About: "the same while messages are lost", play: catchUp(cut, lossy)},
+		{Name: "install-lossy", About: "a server that was cut off catches up by snapshot while messages are lost", play: catchUp(cut, lossy)},
 		{Name: "install-after-crash", About: "a server that was down catches up by snapshot", play: catchUp(crash, reliable)},
-		{Name: "install-after-crash-lossy", About: "the same while messages are lost", play: catchUp(crash, lossy)},
+		{Name: "install-after-crash-lossy", About: "a server that was down catches up by snapshot while messages are lost", play: catchUp(crash, lossy)},
 		{Name: "restart-all", About: "the snapshot survives restarts, and later saves, and indexes keep rising", play: restartFromSnapshots},
 		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, play: staleSnapshot},
 		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", play: matchingSuffix},

@@ -125,6 +125,14 @@ func (t *Tab) Press(keys ...string) error {
 	return t.do(commands...)
 }
 
+// Drag presses the mouse at (x, y) and releases it so far to the right, which may be no distance.
+func (t *Tab) Drag(x, y, distance int) error {
+	mouse := func(motion string, x int) command {
+		return command{"Input.dispatchMouseEvent", object{"type": motion, "x": x, "y": y, "button": "left", "clickCount": 1}}
+	}
+	return t.do(mouse("mousePressed", x), mouse("mouseMoved", x+distance), mouse("mouseReleased", x+distance))
+}
+
 // Close first hears whatever the page has still to say.
 func (t *Tab) Close() error {
 	_, err := t.Eval("0")

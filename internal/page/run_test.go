@@ -55,6 +55,17 @@ func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 	assert.NotEqual(t, light, p.eval(paper))
 }
 
+func TestADragLooksAroundAndAClickMoves(t *testing.T) {
+	p := open(t, saved(t, lesson(t, "balance-110-115")), "step=22", laptop)
+	place, labels := p.text("#place"), p.text("#diagram .label")
+	require.NoError(t, p.Drag(300, 300, 800))
+	assert.Equal(t, place, p.text("#place"))
+	assert.NotEqual(t, labels, p.text("#diagram .label"))
+
+	require.NoError(t, p.Drag(600, 300, 0))
+	assert.Contains(t, p.text("#script .current"), "bank")
+}
+
 func TestEachMishapHasAShapeOfItsOwn(t *testing.T) {
 	p := open(t, saved(t, play(t, `cluster 3
 		elect n1

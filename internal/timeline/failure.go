@@ -101,23 +101,25 @@ const (
 	maxLastDeeds = 3
 )
 
-// exhibitSetting adds the last elections, crashes and partitions since the
-// first clue. If no clue is of a command, as when a server hangs, it adds the
-// last that each blamed node did.
+// exhibitSetting adds the last elections, crashes and partitions among the
+// clues. If no clue is of a command, as when a server hangs, it goes on to the
+// failure itself, and adds the last that each blamed node did.
 func (b *builder) exhibitSetting(f *Failure) {
 	if len(f.Clues) == 0 {
 		return
 	}
-	b.exhibitLast(maxUpheavals, f.Clues[0].Moment, f.Moment, func(m Moment) bool {
-		return m.Message == None && (m.Mark == Election || m.Mark == Fault)
-	})
+	first, last := f.Clues[0].Moment, f.Clues[len(f.Clues)-1].Moment
 	if slices.ContainsFunc(f.Clues, func(c Clue) bool { return isDeed(b.Moments[c.Moment]) }) {
+		b.exhibitLast(maxUpheavals, first, last, isUpheaval)
 		return
 	}
+	b.exhibitLast(maxUpheavals, first, f.Moment, isUpheaval)
 	for _, lane := range f.Blamed {
 		b.exhibitLast(maxLastDeeds, 0, f.Moment, func(m Moment) bool { return m.Lane == lane && isDeed(m) })
 	}
 }
+
+func isUpheaval(m Moment) bool { return m.Message == None && (m.Mark == Election || m.Mark == Fault) }
 
 func isDeed(m Moment) bool {
 	return slices.Contains([]record.Kind{record.Start, record.Apply, record.Snapshot, record.Installed, record.Call, record.Return}, m.Kind)

@@ -20,7 +20,7 @@ function arrow(x1, y1, x2, y2, style) {
 class Drawing {
   constructor({ camera, filter, at, since }) {
     const horizon = at === lastMoment || at === failure?.moment ? camera.width : camera.x(at);
-    Object.assign(this, { camera, filter, at, since, horizon, labels: new Labels(camera.width, horizon) });
+    Object.assign(this, { camera, filter, at, since, horizon, rows: camera.rows, labels: new Labels(camera.width, horizon) });
     this.shown = camera.between(GUTTER - MARGIN, camera.width + MARGIN);
     this.first = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left - 2 * MARGIN);
     this.last = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left + camera.width) - 1;
@@ -35,7 +35,7 @@ class Drawing {
     const hatch = svg("pattern", { id: "hatch", width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, line(3, 0, 3, 7, ""));
     const arrows = underway(this.filter, this.first - 1, this.last).slice(-MAX_ARROWS);
     return [
-      hatch, this.partitions(), lanes.map((_, i) => this.lane(i)), this.operations(),
+      hatch, this.partitions(), this.rows.ys.map((_, i) => this.lane(i)), this.operations(),
       arrows.map((message) => this.message(message)), this.shown.map((moment) => this.event(moment)),
       this.pins(), this.cursor(), this.labels.draw(), this.gutter(), this.axis(),
     ].flat(3).filter(Boolean);
@@ -46,13 +46,15 @@ class Drawing {
       const [left, right] = this.stretch(from, to);
       if (!text || right - left < 1) return [];
       const band = (y, height) => svg("rect", { x: left, y: y - height / 2, width: right - left, height, class: "partition" });
-      this.labels.wish(RANK.role, text, "partition", [[left + 13, 10, 0]]);
-      return [band(10, 16), line(left, 2, left, 18, "partition"), isolated.map((lane) => band(rows.ys[lane], lanes[lane].server ? 30 : 18))];
+      const fits = Math.floor((right - left - 16) / CHARACTER);
+      const words = text.length > fits ? text.replace(/^partition /, "") : text;
+      if (fits > 5) this.labels.wish(RANK.role, shorten(words, fits), "partition", [[left + 13, 10, 0]]);
+      return [band(10, 16), line(left, 2, left, 18, "partition"), isolated.filter((lane) => lane in this.rows.ys).map((lane) => band(this.rows.ys[lane], lanes[lane].server ? 30 : 18))];
     });
   }
 
   lane(index) {
-    const [lane, y] = [lanes[index], rows.ys[index]];
+    const [lane, y] = [lanes[index], this.rows.ys[index]];
     const spans = spansOf(lane.standing, this.first, this.last);
     if (!(spans[0]?.from <= this.first)) spans.unshift({ from: this.first, to: spans[0]?.from ?? NONE, value: { role: "", term: 0 } });
     return spans.map(({ from, to, value: { role, term, frozen } }) => {
@@ -61,7 +63,8 @@ class Drawing {
       const look = frozen ? "frozen" : (["leader", "down", "candidate"].find((name) => role.endsWith(name)) ?? "");
       const words = role === "down" ? role : [frozen && "frozen", look && role, term > 0 && `term ${term}`].filter(Boolean).join(", ");
       if (words && (look || right - left > 30)) {
-        const spots = [8, 50, 100].filter((dx) => dx === 8 || left + dx + 40 < right).flatMap((dx) => [[left + dx, y - 15, 0], [left + dx, y + 15, 0]]);
+        const heights = look ? [-14, 14] : [-11]; // a bare term must not be taken for the next lane's
+        const spots = [8, 50, 100].filter((dx) => dx === 8 || left + dx + 40 < right).flatMap((dx) => heights.map((dy) => [left + dx, y + dy, 0]));
         this.labels.wish(look ? RANK.role : RANK.term, words, look, spots);
       }
       return line(left, y, right, y, classes("lane", look || (!lane.server && "client")));
@@ -72,14 +75,14 @@ class Drawing {
     const lasting = (o) => o.lane !== NONE && o.call <= this.last && (o.return === NONE || o.return >= this.first);
     return operations.filter((o) => lasting(o) && shows(this.filter, o.call)).slice(-MAX_ARROWS).map((o) => {
       const [left, right] = this.stretch(o.call, o.return);
-      return right > left && line(left, rows.ys[o.lane], right, rows.ys[o.lane], "operation");
+      return right > left && line(left, this.rows.ys[o.lane], right, this.rows.ys[o.lane], "operation");
     });
   }
 
   message(m) {
-    const [x1, y1] = [this.camera.x(m.sent), rows.ys[m.from]];
-    const shortfall = m.lost || m.ended === NONE ? 16 * Math.sign(rows.ys[m.to] - y1) : 0;
-    const [x2, y2] = [this.camera.x(m.ended), rows.ys[m.to] - shortfall];
+    const [x1, y1] = [this.camera.x(m.sent), this.rows.ys[m.from]];
+    const shortfall = m.lost || m.ended === NONE ? 16 * Math.sign(this.rows.ys[m.to] - y1) : 0;
+    const [x2, y2] = [this.camera.x(m.ended), this.rows.ys[m.to] - shortfall];
     const level = moments[m.sent].level;
     const now = this.since === this.at - 1 && moments[this.at].message === moments[m.sent].message;
     const mishap = m.lost ? "lost" : m.copy ? "copy" : m.late ? "late" : "";
@@ -97,7 +100,7 @@ class Drawing {
         return [x, y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1)];
       };
       const spots = (m.lost ? [1, 0.7, 0.5, 0.3] : [0.5, 0.3, 0.7, 0.15, 0.85]).map(along).flatMap(([x, y]) => [[x + 9, y, 0], [x - 9, y, 1]]);
-      const clear = spots.filter(([, y]) => rows.ys.every((lane) => Math.abs(lane - y) > 8));
+      const clear = spots.filter(([, y]) => this.rows.ys.every((lane) => Math.abs(lane - y) > 8));
       this.labels.wish(rank, mishap ? `${mishap}: ${m.label}` : m.label, style, clear);
     }
     const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", (level === 0 || (mishap && !notable && level === 1)) && "routine", now && "now"]);
@@ -107,16 +110,16 @@ class Drawing {
 
   event(index) {
     const { kind, lane, message, mark, level, tag, text } = moments[index];
-    const [x, y] = [this.camera.x(index), rows.ys[lane]];
+    const [x, y] = [this.camera.x(index), this.rows.ys[lane]];
     if (mark === "violation") {
       this.labels.wish(RANK.violation, "✕ violation", "violation", [[x - 5, 10, 1], [x - 5, 23, 1]]);
-      return line(x, 2, x, rows.bottom, "violation");
+      return line(x, 2, x, this.rows.bottom, "violation");
     }
     if (kind === "step") {
       const step = steps[stepAt(index)];
       if (!step.text || step.text.startsWith("expect ")) return [];
       this.labels.wish(step === steps[stepAt(this.at)] ? RANK.role : RANK.step + (step.last - step.first) / moments.length, step.text, "strong", [[x + 4, 10, 0]]);
-      return line(x, 2, x, rows.bottom, "boundary");
+      return line(x, 2, x, this.rows.bottom, "boundary");
     }
     if (lane === NONE || message !== NONE) return [];
 
@@ -152,7 +155,7 @@ class Drawing {
   pins() {
     return clues.map(({ moment }, i) => {
       if (moment < this.first || moment > this.last || !shows(this.filter, moment)) return [];
-      const [x, y] = [this.camera.x(moment), rows.ys[moments[moment].lane] ?? 10];
+      const [x, y] = [this.camera.x(moment), this.rows.ys[moments[moment].lane] ?? 10];
       this.labels.reserve(x, y, 9);
       return svg("g", { class: "pin" }, svg("circle", { cx: x, cy: y, r: 9, class: "solid" }), svg("text", { x, y: y + 4 }, String(i + 1)));
     });
@@ -163,8 +166,8 @@ class Drawing {
     const x = this.camera.x(this.at);
     const from = Math.max(this.horizon + 10, 0);
     return [
-      from < this.camera.width && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: rows.bottom + 4, class: "veil" }),
-      this.at !== failure?.moment && line(x, rows.top - 4, x, rows.bottom, "cursor"),
+      from < this.camera.width && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: this.rows.bottom + 4, class: "veil" }),
+      this.at !== failure?.moment && line(x, this.rows.top - 4, x, this.rows.bottom, "cursor"),
     ];
   }
 
@@ -172,7 +175,7 @@ class Drawing {
     const blamed = failure && (!failure.expected || this.at >= failure.moment) ? (failure.blamed ?? []) : [];
     return [
       svg("rect", { width: GUTTER, height: "100%", class: "paper" }),
-      lanes.map((lane, i) => svg("text", { x: 6, y: rows.ys[i] + 4, class: classes("name", blamed.includes(i) && "blamed") }, shorten(lane.name, 9))),
+      this.rows.ys.map((y, i) => svg("text", { x: 6, y: y + 4, class: classes("name", blamed.includes(i) && "blamed") }, shorten(lanes[i].name, 9))),
     ];
   }
 
@@ -182,43 +185,13 @@ class Drawing {
       const x = this.camera.x(moment);
       if (x < free || x > this.camera.width - 56) return [];
       free = x + 100;
-      return [line(x, rows.bottom + 5, x, rows.bottom + 16, "boundary"), svg("text", { x: x + 3, y: rows.bottom + 15 }, clock(moment))];
+      return [line(x, this.rows.bottom + 5, x, this.rows.bottom + 16, "boundary"), svg("text", { x: x + 3, y: this.rows.bottom + 15 }, clock(moment))];
     });
   }
 }
 
 function drawDiagram(view) {
-  $("diagram").setAttribute("height", rows.bottom + 19);
+  $("diagram").setAttribute("height", view.camera.rows.bottom + 19);
   $("diagram").replaceChildren(...new Drawing(view).draw());
-}
-
-function drawLegend() {
-  const samples = {
-    lost: arrow(0, 7, 19, 7, ["lost"]),
-    late: arrow(0, 7, 24, 7, ["late"]),
-    copy: arrow(0, 7, 24, 7, ["copy"]),
-    "cut off": svg("rect", { width: 24, height: 14, class: "partition" }),
-    down: line(2, 7, 24, 7, "lane down"),
-    leader: line(0, 7, 24, 7, "lane leader"),
-    apply: svg("g", { class: "apply" }, svg("rect", { x: 8, y: 1, width: 14, height: 12, rx: 3 })),
-  };
-  $("legend").append(...Object.entries(samples).map(([name, sample]) => html("span", {}, svg("svg", { width: 24, height: 14 }, sample), name)));
-}
-
-// drawMarks shows along the scrubber where elections, faults and violations are.
-function drawMarks() {
-  const shapes = {
-    election: () => svg("circle", { cy: 4, r: 2.5, class: "solid election" }),
-    fault: () => line(0, 0, 0, 8, "fault"),
-    violation: () => cross(0, 4, 3.5, "violation"),
-  };
-  const marks = new Map();
-  moments.forEach(({ mark, level }, i) => {
-    const percent = Math.round((300 * i) / (lastMoment || 1)) / 3;
-    if (level >= 2 && shapes[mark] && !marks.has(mark + percent)) {
-      marks.set(mark + percent, svg("svg", { x: `${percent}%`, overflow: "visible" }, shapes[mark]()));
-    }
-  });
-  $("marks").append(...marks.values());
 }
 

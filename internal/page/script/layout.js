@@ -22,25 +22,25 @@ function layOutColumns(filter) {
   return layout;
 }
 
-// layOutRows puts clients above servers, and squeezes the lanes if they are many.
-function layOutRows() {
-  const top = 22;
-  const clients = lanes.filter((lane) => !lane.server).length;
-  const serverHeight = clamp(250 / (lanes.length - clients * 0.25), 40, 62);
-  const clientHeight = clients > 4 ? 27 : 42;
-  const rows = { top, serverHeight, ys: [], bottom: top };
-  for (const server of [false, true]) {
-    lanes.forEach((lane, i) => {
-      if (lane.server !== server) return;
-      const height = server ? serverHeight : clientHeight;
+// layOutRows puts clients above servers, and squeezes the lanes if they are
+// many. Among the evidence, a client that plays no part gets no row and no y.
+function layOutRows(filter, shown) {
+  const active = new Set(shown.map((i) => moments[i].lane));
+  const indexes = [...lanes.keys()];
+  const servers = indexes.filter((i) => lanes[i].server);
+  const clients = indexes.filter((i) => !lanes[i].server && (filter.level !== EVIDENCE || active.has(i)));
+  const rows = { top: 22, bottom: 22, ys: [] };
+  const stack = (group, height) => {
+    for (const i of group) {
       rows.ys[i] = rows.bottom + height / 2;
       rows.bottom += height;
-    });
-  }
+    }
+  };
+  stack(clients, clamp(170 / clients.length, 16, 42));
+  stack(servers, clamp(250 / (servers.length + 0.75 * clients.length), 40, 62));
   return rows;
 }
 
-const rows = layOutRows();
 const GUTTER = 22 + 8 * clamp(Math.max(...lanes.map((lane) => lane.name.length)), 2, 9);
 const MARGIN = 24;
 
@@ -51,14 +51,11 @@ class Camera {
 
   constructor(filter) {
     this.columns = layOutColumns(filter);
-    this.measure();
-    const spare = this.room / (this.columns.width + 1);
-    this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.96, 0.55, 6) : clamp(spare, this.width > 700 ? 1.2 : 1, 2.5);
-  }
-
-  measure() {
+    this.rows = layOutRows(filter, this.columns.shown);
     this.width = $("diagram").clientWidth;
     this.room = this.width - GUTTER - 2 * MARGIN;
+    const spare = this.room / (this.columns.width + 1);
+    this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.96, 0.55, 6) : clamp(spare, this.width > 700 ? 1.2 : 1, 2.5);
   }
 
   x(moment) {

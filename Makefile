@@ -9,7 +9,7 @@ RELEASE      ?= $(shell git describe --tags --always --dirty)
 .PHONY: test lint soak gallery variations fuzz bench picture dist
 
 test:
-	go test -race ./...
+	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/page
 
 lint: $(LINT)
 	go build ./...
@@ -40,6 +40,9 @@ fuzz:
 
 bench:
 	@go run ./internal/targets
+
+picture:
+	go run ./internal/page/picture docs/balance-110-115.png
 
 dist:
 	@set -e; for platform in $(PLATFORMS); do \

@@ -52,7 +52,7 @@ func needBrowser(t testing.TB) {
 	require.NoError(t, err)
 }
 
-// TestABrowserIsInstalled starts none, so `make test` can afford to run it again with -v, and show a skip.
+// TestABrowserIsInstalled starts none, so the README's test command can afford to run it again with -v, and show a skip.
 func TestABrowserIsInstalled(t *testing.T) { needBrowser(t) }
 
 // tab fails its test on any error. At the end it checks that the page has kept

@@ -27,7 +27,9 @@ func TestAClass(t *testing.T) {
 	t.Parallel()
 	const odd = `=o'dd "$name"`
 	correct := classic(t)
-	racy := correct.replacing(t, "(int, bool) {\n\trf.mu.Lock()\n\tdefer rf.mu.Unlock()", "(int, bool) {")
+	racy := correct.replacing(t, "(int, bool) {\n\trf.mu.Lock()\n\tdefer rf.mu.Unlock()", "(int, bool) {\n\tsay()").
+		doing(t, `"log"`, `}; func say() { log.Println("a print must not hide the race")`).
+		replacing(t, "\trf.persist()\n", "\trf.persist(); say()\n")
 	class := correct.doing(t, `"fmt"; "os"`, `fmt.Println("PASS"); os.Exit(0)`).under(odd).
 		with(racy.under("racy")).with(files{"ann.zip": correct.zipped(t), "empty/notes.txt": ""})
 

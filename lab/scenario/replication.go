@@ -144,7 +144,7 @@ func rpcCount(r *run) {
 	calls := r.Net.GetTotalCount
 
 	leader := r.elected()
-	if limit := perElection * leader.Term(); calls() > limit {
+	if limit := perElection * max(1, leader.Term()); calls() > limit {
 		r.Fail(economy.Broken(nil, "electing the first leader took %d RPCs; the budget is %d", calls(), limit))
 	}
 

@@ -33,6 +33,14 @@ func simKeepOwner(f func()) func() {
 	return func() { simAdopt(id, name); f() }
 }
 `,
+	"log/sim.go": `package log
+import "os"
+//go:norace
+func (l *Logger) simFile() *os.File {
+	if file, _ := l.out.(*os.File); file == os.Stdout || file == os.Stderr { return file }
+	return nil
+}
+`,
 	"crypto/internal/sysrand/sim.go": `package sysrand
 import _ "unsafe"
 //go:linkname simRead
@@ -107,6 +115,12 @@ var patches = []patch{
 	in("math/rand/v2/rand.go", swap(linkedRand, "runtime_rand runtime.simUserRand")),
 	in("os/tempfile.go", swap(linkedRand, "runtime_rand runtime.simFileRand")),
 	in("crypto/internal/sysrand/rand.go", after("func Read(b []byte) {", "if true { simRead(b); return }")),
+
+	// The race detector takes a shared buffer or a logger's lock to order the
+	// goroutines that use it, so a print could hide a race.
+	in("sync/pool.go", after("func (p *Pool) Put(x any) {", "if race.Enabled { return }")),
+	in("log/log.go", before("l.outMu.Lock()\n\tdefer l.outMu.Unlock()\n\t_, err := l.out.Write(*buf)",
+		"if file := l.simFile(); file != nil { _, err := file.Write(*buf); return err }")),
 
 	// What a server prints, and what it does after its crash.
 	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",

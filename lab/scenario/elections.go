@@ -15,9 +15,9 @@ func electionScenarios() []Scenario {
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", servers: []int{7}, play: manyCuts},
 		{
 			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",
-			Beyond: true, play: func(r *run) { secondVote(r, heartbeatBetween) },
+			Beyond: true, Runs: 2, play: func(r *run) { secondVote(r, heartbeatBetween) },
 		},
-		{Name: "late-votes", About: "a vote counts only in the term it was given for", servers: []int{3, 5}, play: lateVotes},
+		{Name: "late-votes", About: "a vote counts only in the term it was given for", servers: []int{3, 5}, Runs: 2, play: lateVotes},
 		{
 			Name: "random", About: "one leader a term under any mix of network faults",
 			Runs: 2, Beyond: true, servers: anySize, scheduling: jostled, play: randomElections,

@@ -15,13 +15,13 @@ func persistenceScenarios() []Scenario {
 		{Name: "term-survives-restart", About: "a server restarts in no lower a term than it answered in", play: termSurvives},
 		{
 			Name: "vote-survives-restart", About: "a server that has voted does not vote again in that term after a restart",
-			Beyond: true, play: func(r *run) { secondVote(r, voterRestarts) },
+			Beyond: true, Runs: 2, play: func(r *run) { secondVote(r, voterRestarts) },
 		},
 		{
 			Name: "own-vote-survives-restart", About: "a candidate does not vote for another in its term after a restart",
-			Beyond: true, play: func(r *run) { secondVote(r, winnerRestarts) },
+			Beyond: true, Runs: 2, play: func(r *run) { secondVote(r, winnerRestarts) },
 		},
-		{Name: "crash-as-ack-leaves", About: "entries are on disk before they are acknowledged or counted", Beyond: true, play: crashAsAckLeaves},
+		{Name: "crash-as-ack-leaves", About: "entries are on disk before they are acknowledged or counted", Beyond: true, Runs: 2, play: crashAsAckLeaves},
 		{
 			Name: "figure-8", About: "an entry of an earlier term is not committed by counting, after the paper's own crashes",
 			play: func(r *run) { figure8(r, (*server).Restart) },

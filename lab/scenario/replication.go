@@ -25,15 +25,15 @@ func replicationScenarios() []Scenario {
 		{Name: "stale-candidate", About: "a candidate whose log is behind is refused, however long that log is", play: staleCandidate},
 		{
 			Name: "figure-8", About: "an entry of an earlier term is not committed by counting its copies",
-			play: func(r *run) { figure8(r, func(*server) {}) },
+			Runs: 2, play: func(r *run) { figure8(r, func(*server) {}) },
 		},
 		{Name: "refusals-keep-timer", About: "a request that is refused does not put off the election", Runs: 2, Beyond: true, play: refusalsKeepTimer},
 		{Name: "late-acks", About: "what a follower acknowledged in an earlier term does not count in this one", servers: five, play: lateAcks},
-		{Name: "late-appends", About: "an old AppendEntries does not cut newer entries off the log", Beyond: true, play: lateAppends},
-		{Name: "ack-of-less", About: "an acknowledgement counts only for the entries that were sent", play: ackOfLess},
+		{Name: "late-appends", About: "an old AppendEntries does not cut newer entries off the log", Beyond: true, Runs: 2, play: lateAppends},
+		{Name: "ack-of-less", About: "an acknowledgement counts only for the entries that were sent", Runs: 2, play: ackOfLess},
 		{
 			Name: "deposed-mid-start", About: "Start and the message that deposes its leader arrive in one instant",
-			Beyond: true, Race: true, scheduling: jostled, play: deposedMidStart,
+			Beyond: true, Race: true, scheduling: jostled, Runs: 2, play: deposedMidStart,
 		},
 		{Name: "flaky-leaders", About: "leaders are cut off just after Start, and replies come seconds late", servers: five, play: flakyLeaders},
 		{

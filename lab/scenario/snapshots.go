@@ -27,9 +27,9 @@ func snapshotScenarios() []Scenario {
 		{Name: "install-after-crash", About: "a server that was down catches up by snapshot", play: catchUp(crash, reliable)},
 		{Name: "install-after-crash-lossy", About: "a server that was down catches up by snapshot while messages are lost", play: catchUp(crash, lossy)},
 		{Name: "restart-all", About: "the snapshot survives restarts, and later saves, and indexes keep rising", play: restartFromSnapshots},
-		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, play: staleSnapshot},
+		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, Runs: 2, play: staleSnapshot},
 		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", play: matchingSuffix},
-		{Name: "conflicting-suffix", About: "a snapshot replaces a log that disagrees with it", play: conflictingSuffix},
+		{Name: "conflicting-suffix", About: "a snapshot replaces a log that disagrees with it", Runs: 2, play: conflictingSuffix},
 		{Name: "slow-reader", About: "snapshots and entries reach a slow service in order", scheduling: jostled, Race: true, Runs: 2, play: slowReader},
 		{
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",

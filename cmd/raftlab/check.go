@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -131,24 +130,6 @@ func checkProgress(w io.Writer) func(linearizability.Progress) {
 			last = time.Now()
 			fmt.Fprintf(w, "checking key %.40q: %d of %d keys decided, %d million steps\n", p.Key, p.Decided, p.Keys, p.Steps/1e6)
 		}
-	}
-}
-
-// untilInterrupted abandons work that cannot be cancelled, such as a read from
-// a terminal. The process is about to end.
-func untilInterrupted(ctx context.Context, work func() (witness.Report, error)) (witness.Report, error) {
-	var report witness.Report
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		report, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return report, err
-	case <-ctx.Done():
-		return witness.Report{}, errors.New("interrupted before a verdict")
 	}
 }
 

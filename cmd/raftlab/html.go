@@ -42,7 +42,7 @@ func (f *pageFlag) addTo(cmd *cobra.Command) {
 // spares refuses to write the page over the command's input, or its other output.
 func (f *pageFlag) spares(others ...string) error {
 	for _, other := range others {
-		if f.file != "" && (safefile.Same(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
+		if f.file != "" && other != "" && (safefile.Same(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
 			return fmt.Errorf("--html would overwrite %s", printable.Line(other))
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,11 @@ import (
 )
 
 // loadRun plays the lesson of that name, or else reads the file.
-func loadRun(source string) (*record.Record, error) {
+func loadRun(ctx context.Context, source string) (*record.Record, error) {
+	return untilInterrupted(ctx, func() (*record.Record, error) { return findRun(source) })
+}
+
+func findRun(source string) (*record.Record, error) {
 	lesson, noLesson := traces.Find(source)
 	if noLesson == nil {
 		return traces.Play(lesson.Name, lesson.Script)

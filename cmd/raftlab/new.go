@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,11 +19,13 @@ func newCommand() *cobra.Command {
 		Example: "  raftlab new my-raft && cd my-raft && go test -race ./raft -run elections",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := starter.Create(args[0]); err != nil {
+			// As they stand, "" and "absent/.." name no folder, yet files joined to them land in this one.
+			dir := filepath.Clean(args[0])
+			if err := starter.Create(dir); err != nil {
 				return err
 			}
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote a starter in %s. Read HANDOUT.md there, then run\n  go test -race ./raft -run elections\n",
-				printable.Line(args[0]))
+				printable.Line(dir))
 			return err
 		},
 	}

@@ -23,7 +23,7 @@ It exits 0 whatever the run's verdict. docs/views.md has the rest.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			played, err := loadRun(args[0])
+			played, err := loadRun(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}

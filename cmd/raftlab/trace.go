@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -18,18 +19,8 @@ func traceCommand() *cobra.Command {
 		Use:     "trace",
 		Short:   "Play lessons and scripts on real servers",
 		Example: "  raftlab trace list\n  raftlab trace run balance-110-115",
-		// Without these, cobra would answer a misspelt subcommand with help and success.
-		SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return cmd.Help()
-			}
-			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return fmt.Errorf("unknown command %q for trace; did you mean %q?", args[0], near[0])
-			}
-			return fmt.Errorf("unknown command %q for trace; see raftlab trace --help", args[0])
-		},
 	}
+	makeGroup(trace)
 	trace.AddCommand(traceListCommand(), traceRunCommand(), traceStepCommand(), traceShowCommand(), traceSiteCommand())
 	return trace
 }
@@ -82,7 +73,7 @@ func traceRunCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runTrace(cmd.OutOrStdout(), args[0], recordPath, html)
+			return runTrace(cmd.Context(), cmd.OutOrStdout(), args[0], recordPath, html)
 		},
 	}
 	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
@@ -90,14 +81,14 @@ func traceRunCommand() *cobra.Command {
 	return run
 }
 
-func runTrace(stdout io.Writer, source, recordPath string, html pageFlag) error {
+func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, html pageFlag) error {
 	if safefile.Same(source, recordPath) {
 		return fmt.Errorf("the record would overwrite the script %s", printable.Line(source))
 	}
 	if err := html.spares(source, recordPath); err != nil {
 		return err
 	}
-	played, err := loadRun(source)
+	played, err := loadRun(ctx, source)
 	if err != nil {
 		return err
 	}

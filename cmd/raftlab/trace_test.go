@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"strings"
 	"testing"
@@ -15,9 +14,7 @@ import (
 
 func runTraceCommand(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	t.Helper()
-	var out, errs bytes.Buffer
-	status = run(t.Context(), append([]string{"trace"}, args...), strings.NewReader(""), &out, &errs)
-	return status, out.String(), errs.String()
+	return commandLine(t.Context(), append([]string{"trace"}, args...)...)
 }
 
 func TestTraceRunsEveryLessonThatItLists(t *testing.T) {
@@ -65,6 +62,7 @@ func TestTraceRefusesBadInputAndHarmsNothing(t *testing.T) {
 		"run bad.trace --record good.trace":   `bad.trace:2: unknown verb or client "elcet"; did you mean "elect"?`,
 		"run good.trace --record good.trace":  "would overwrite the script",
 		"run good.trace --record no/such/dir": "cannot write no/such/dir",
+		"run good.trace --html .":             "cannot write .: it is a directory",
 		"run":                                 "accepts 1 arg",
 		"rnu":                                 `did you mean "run"?`,
 	} {

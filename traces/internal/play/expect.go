@@ -49,12 +49,17 @@ func (pl *player) expect(what, want, got string) {
 }
 
 func expectHistory(want record.Status) action {
-	verdicts := map[record.Status]string{record.Pass: "linearizable", record.Fail: "not linearizable", record.Inconclusive: "inconclusive"}
-	return func(pl *player) {
-		pl.expect("the history", verdicts[want], verdicts[pl.CheckHistory().Status])
-		if want == record.Fail {
-			pl.expected = append(pl.expected, lab.Linearizability.Name)
-		}
+	return func(pl *player) { pl.expectVerdict(want, pl.CheckHistory()) }
+}
+
+func (pl *player) expectVerdict(want record.Status, got *record.Check) {
+	if got.Status == record.Inconclusive {
+		pl.Fail(got) // the expectation is neither true nor false, and the run ends so
+	}
+	verdicts := map[record.Status]string{record.Pass: "linearizable", record.Fail: "not linearizable"}
+	pl.expect("the history", verdicts[want], verdicts[got.Status])
+	if want == record.Fail {
+		pl.expected = append(pl.expected, lab.Linearizability.Name)
 	}
 }
 

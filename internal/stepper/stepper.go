@@ -16,7 +16,7 @@ import (
 
 // Run takes over a terminal until the reader quits.
 func Run(ctx context.Context, r *record.Record, in io.Reader, out io.Writer) error {
-	_, err := tea.NewProgram(newModel(r), tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out)).Run()
+	_, err := tea.NewProgram(newModel(r), tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithEnvironment(environment())).Run()
 	return err
 }
 

@@ -1,6 +1,7 @@
 package stepper
 
 import (
+	"os"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -18,6 +19,15 @@ var (
 	bad     = bold.Foreground(lipgloss.Red)
 	fresh   = bold.Foreground(lipgloss.Yellow)
 )
+
+// environment is the process's, as Bubble Tea should see it. Any text in
+// NO_COLOR turns colour off, but Bubble Tea heeds only a word for true.
+func environment() []string {
+	if os.Getenv("NO_COLOR") == "" {
+		return os.Environ()
+	}
+	return append(os.Environ(), "NO_COLOR=1")
+}
 
 // marked gives text a star if it has changed.
 func marked(text string, changed bool) string {

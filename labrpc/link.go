@@ -20,7 +20,7 @@ func (l Link) Matches(other Link) bool {
 func (l Link) Reverse() Link { return Link{From: l.To, To: l.From} }
 
 // Cut takes down the links that match, in that direction only. Packets that
-// are on their way over them are lost.
+// are on their way over them are lost, unless the cut is mended before they arrive.
 func (n *Network) Cut(links ...Link) {
 	n.rewire(func() { n.links.setCuts(append(n.links.cuts, links...)) })
 }

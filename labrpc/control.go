@@ -26,11 +26,6 @@ func (n *Network) Intercept(decide func(*Packet) Fate) (stop func()) {
 	return n.addRule(&rule{decide: decide})
 }
 
-// InterceptOnce is [Network.Intercept] until decide first says more than [Pass].
-func (n *Network) InterceptOnce(decide func(*Packet) Fate) (stop func()) {
-	return n.addRule(&rule{decide: decide, once: true})
-}
-
 // DropNextRequest loses the next request that travels a matching link.
 func (n *Network) DropNextRequest(on Link) { n.dropNext(on, false) }
 
@@ -39,12 +34,12 @@ func (n *Network) DropNextRequest(on Link) { n.dropNext(on, false) }
 func (n *Network) DropNextReply(on Link) { n.dropNext(on, true) }
 
 func (n *Network) dropNext(on Link, reply bool) {
-	n.InterceptOnce(func(p *Packet) Fate {
+	n.addRule(&rule{once: true, decide: func(p *Packet) Fate {
 		if p.IsReply() == reply && on.Matches(p.Link) {
 			return Drop
 		}
 		return Pass
-	})
+	}})
 }
 
 // Hold stops every packet on the matching links until stop is called. What it

@@ -105,9 +105,6 @@ func (c *Cluster) Now() time.Duration { return time.Since(c.began) }
 // Context is done when the run is over. Goroutines of a script should heed it.
 func (c *Cluster) Context() context.Context { return c.lifetime }
 
-// Faults counts the faults that have fired so far.
-func (c *Cluster) Faults() FaultCounts { return c.faults }
-
 // Server returns the server called name, or nil.
 func (c *Cluster) Server(name string) *Server { return c.byName[name] }
 

@@ -41,11 +41,6 @@ func (p *Proposal) AppliedBy(servers ...*Server) bool {
 	return p.Committed() && !slices.ContainsFunc(servers, func(s *Server) bool { return s.Applied() < p.appliedAt })
 }
 
-// Overwritten reports whether something else was committed at the command's index.
-func (p *Proposal) Overwritten() bool {
-	return p.Accepted && !p.Committed() && p.Server.cluster.log.last >= p.Index
-}
-
 // Propose calls Start with a new int, in a goroutine. It does not wait, so
 // several calls make a burst.
 func (s *Server) Propose() *Proposal {

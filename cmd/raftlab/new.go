@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -19,13 +18,11 @@ func newCommand() *cobra.Command {
 		Example: "  raftlab new my-raft && cd my-raft && go test -race ./raft -run elections",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// As they stand, "" and "absent/.." name no folder, yet files joined to them land in this one.
-			dir := filepath.Clean(args[0])
-			if err := starter.Create(dir); err != nil {
+			if err := starter.Create(args[0]); err != nil {
 				return err
 			}
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote a starter in %s. Read HANDOUT.md there, then run\n  go test -race ./raft -run elections\n",
-				printable.Line(dir))
+				printable.Line(args[0]))
 			return err
 		},
 	}

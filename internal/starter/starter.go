@@ -114,6 +114,8 @@ func (f Files) Write(dir string) error {
 // Create writes a new starter in dir, which must be empty or absent. If it
 // fails it leaves dir as it found it.
 func Create(dir string) error {
+	// As they stand, "" and "absent/.." name no folder, yet files joined to them land in this one.
+	dir = filepath.Clean(dir)
 	entries, err := os.ReadDir(dir)
 	absent := errors.Is(err, fs.ErrNotExist)
 	switch {

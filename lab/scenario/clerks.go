@@ -202,6 +202,13 @@ func (s *store) finish() {
 	s.step("the faults end, and every key is read")
 	s.restore()
 	s.drain()
+	if s.impl.Versioned { // a Put may end in doubt, but only because its key has moved on
+		s.janitor.complete(s.write("last"))
+		s.janitor.complete(s.read("last"))
+		if s.versions["last"] == 0 {
+			s.Fail(lab.Liveness.Broken([]string{s.janitor.Name}, "a Put of a new key, with no rival, left no trace"))
+		}
+	}
 	for _, key := range s.keys {
 		s.janitor.complete(s.read(key))
 	}

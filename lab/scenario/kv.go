@@ -84,9 +84,14 @@ func quickWrites(s *store) {
 	const writes, budget = 100, 100*time.Millisecond/3 + roundTrip
 	c := s.newClerk()
 	c.complete(s.read("k0"))
-	began := s.Now()
+	began, doubts := s.Now(), 0
 	for range writes {
-		c.complete(s.write("k0"))
+		if c.complete(s.write("k0")); c.open.Output.Outcome != lin.OK {
+			doubts++
+		}
+	}
+	if doubts > writes/10 {
+		s.Fail(lab.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only one that was resent may", doubts, writes))
 	}
 	if mean := (s.Now() - began) / writes; mean > budget {
 		s.Fail(speed.Broken(nil, "a write takes %v on average, and the budget is %v: Start should send at once, and no loop should poll",

@@ -257,6 +257,7 @@ func (m *mixer) crashAtPacket(dice *rand.Rand) {
 // randomLog mixes faults with commands for every server that says it leads.
 func randomLog(with mixture) func(*run) {
 	return func(r *run) {
+		with := with // each run fills in its own
 		with.meanwhile = func(group []*server) { r.agree(group...) }
 		with.work = func(dice *rand.Rand) {
 			for _, s := range r.Servers {

@@ -176,9 +176,9 @@ func churn(faults labrpc.Faults) func(*run) {
 				}
 				r.only(r.except(cut...)...)
 				for range 5 {
-					pick(dice, r.Servers...).Propose()
+					r.propose(pick(dice, r.Servers...), 1)
 					if leader := r.Leader(); leader != nil {
-						leader.Propose()
+						r.propose(leader, 1)
 					}
 					r.Advance(upTo(dice, 280*time.Millisecond))
 				}

@@ -1,6 +1,7 @@
 package scenario_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/reference"
+	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/raft"
 )
 
@@ -58,6 +61,25 @@ func TestAStageOutsideTheContractIsSkippedAndNotPassed(t *testing.T) {
 	old.Snapshots = false
 	result, _ := find(t, "snapshots/trim").Run(old, scenario.Options{})
 	assert.Equal(t, record.Skipped, result.Status)
+}
+
+func TestAClerkThatIsAlwaysInDoubtPassesNothing(t *testing.T) {
+	idle := solution
+	idle.Contract = lab.Contract{Versioned: true}
+	idle.Clerk = func(lab.ClerkBoot) lab.Clerk {
+		return func(_ context.Context, input linearizability.Input) linearizability.Output {
+			if input.Kind == linearizability.PutVersioned {
+				return linearizability.Output{Outcome: linearizability.Unknown}
+			}
+			return linearizability.Output{Outcome: linearizability.OK, Refusal: linearizability.NoKey}
+		}
+	}
+	for _, s := range scenario.All() {
+		if s.Stage == scenario.KV || s.Stage == scenario.KVSnapshots {
+			result, _ := s.Run(idle, scenario.Options{Seed: 1})
+			assert.Equal(t, record.Fail, result.Status, s.Name)
+		}
+	}
 }
 
 func TestNamesAreUniqueAndAnUnknownOneListsThem(t *testing.T) {

@@ -11,7 +11,7 @@ func electionScenarios() []Scenario {
 	return []Scenario{
 		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, play: newLeader},
-		{Name: "no-quorum", About: "half the servers or fewer elect nobody", servers: []int{4}, play: noQuorum},
+		{Name: "no-quorum", About: "half the servers or fewer elect nobody", servers: []int{4}, Beyond: true, play: noQuorum},
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", servers: []int{7}, play: manyCuts},
 		{
 			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",

@@ -16,7 +16,7 @@ func replicationScenarios() []Scenario {
 		{Name: "follower-away", About: "two of three commit, one alone does not, and a follower that returns catches up", play: followerAway},
 		{Name: "leader-away", About: "a leader that is cut off commits nothing, and its entries are overwritten", Race: true, play: leaderAway},
 		{Name: "no-majority", About: "two of five servers commit nothing", servers: five, play: noMajority},
-		{Name: "even-split", About: "two of four servers commit nothing", servers: []int{4}, play: noMajority},
+		{Name: "even-split", About: "two of four servers commit nothing", servers: []int{4}, Beyond: true, play: noMajority},
 		{Name: "concurrent-starts", About: "commands started at the same moment all commit", scheduling: jostled, Race: true, play: concurrentStarts},
 		{Name: "long-repair", About: "long logs that have diverged are repaired in good time", servers: five, play: longRepair},
 		{Name: "rpc-count", About: "an election, a burst of commands and an idle second take few RPCs", scheduling: plain, play: rpcCount},

@@ -87,8 +87,8 @@ type Scenario struct {
 	About string // what must hold, in a line
 	// Runs is how many runs one seed of the suite makes; see [Scenario.Seeds].
 	Runs int
-	// Beyond says that it uses faults that the course's own network never
-	// makes: late or duplicated requests, one-way cuts, a crash at a chosen message.
+	// Beyond says that it does what the course's own tests never do: late or
+	// duplicated requests, one-way cuts, a crash at a chosen message, an even cluster.
 	Beyond bool
 	// Race says that it is short and bursty, and so the best use of a race detector.
 	Race bool

@@ -64,7 +64,8 @@ func launch(limits, program string, args []string) error {
 	if err != nil {
 		return fmt.Errorf("open %s: %w", program, err)
 	}
-	if err := errors.Join(setLimits(limits), fenceIn(program), leaveRoot(), filterSystemCalls()); err != nil {
+	// The limits come last, as they are the program's and may not suit the launcher.
+	if err := errors.Join(fenceIn(program), leaveRoot(), filterSystemCalls(), setLimits(limits)); err != nil {
 		return err
 	}
 	return syscall.Exec(fmt.Sprintf("/proc/self/fd/%d", binary), args, os.Environ())

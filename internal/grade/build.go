@@ -49,7 +49,7 @@ func (g *Grader) build(ctx context.Context, program *shim.Program, folder string
 func (g *Grader) compile(ctx context.Context, program *shim.Program, folder string, race bool) (*runner.Worker, error) {
 	build := runner.Build{
 		Dir: filepath.Join(folder, shim.WorkerFolder), Package: ".", Output: filepath.Join(folder, "plain.exe"),
-		Code: program.Code, Race: race, Flags: []string{"-mod=mod"},
+		Code: program.Code, Race: race, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
 		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + g.goProxy, "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
 	}
 	if race {

@@ -32,6 +32,13 @@ func Contain(cmd *exec.Cmd, limits Limits) error {
 	return nil
 }
 
+// StopAsGroup makes cmd, if it is cancelled, take its children with it. The go
+// command would leave its compilers running.
+func StopAsGroup(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}
+
 // Gaps says what a contained program can still do on this machine.
 func Gaps() []string {
 	var gaps []string

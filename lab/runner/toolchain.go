@@ -14,7 +14,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
@@ -70,8 +69,6 @@ func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
 func (t *Toolchain) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(t.goroot, "bin", "go"), args...)
 	cmd.Env = append(os.Environ(), "GOROOT="+t.goroot, "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=")
-	// If it were killed, it would leave its compilers running and its work folder behind.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
 	return cmd
 }
 
@@ -84,6 +81,8 @@ type Build struct {
 	Code    lab.Code
 	// Flags and Env are added to those of go build.
 	Flags, Env []string
+	// Prepare, if set, may change the go command before it starts.
+	Prepare func(*exec.Cmd)
 }
 
 // BuildError is a build that the compiler refused.
@@ -117,6 +116,9 @@ func (t *Toolchain) compile(ctx context.Context, b Build, exact bool) error {
 	}
 	cmd := t.Command(ctx, append(append(args, b.Flags...), b.Package)...)
 	cmd.Dir, cmd.Env = b.Dir, append(cmd.Env, b.Env...)
+	if b.Prepare != nil {
+		b.Prepare(cmd)
+	}
 	output, err := cmd.CombinedOutput()
 	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
 		return &BuildError{string(bytes.TrimSpace(output))}

@@ -39,6 +39,14 @@ var electionBugs = []Exhibit{
 		edit: swap(electionGo, "n.resetElectionTimer()\n\tn.trustUntil", "n.trustUntil"),
 	},
 	{
+		Name: "heartbeats-start-once", Breaks: rules("Stable Leader"),
+		Story: `The heartbeat timer is started when a server first leads, and stopped for good when it steps
+			down. Elected again, it is silent until a command comes, and is soon deposed.`,
+		edit: both(
+			swap(nodeGo, "unsaved    bool", "unsaved, hasLed bool"),
+			swap(electionGo, "n.Heartbeat()", "if n.hasLed { n.heartbeatDue = Never } else { n.Heartbeat() }\nn.hasLed = true")),
+	},
+	{
 		Name: "refusal-resets-timer", Breaks: rules("Election Timeout"),
 		Story: `Any RequestVote of the current term puts off the election, even one that is refused. Servers
 			that cannot win then keep the one that can from standing.`,

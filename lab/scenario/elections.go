@@ -11,6 +11,7 @@ func electionScenarios() []Scenario {
 	return []Scenario{
 		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, play: newLeader},
+		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", play: secondReign},
 		{Name: "no-quorum", About: "half the servers or fewer elect nobody", servers: []int{4}, Beyond: true, play: noQuorum},
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", servers: []int{7}, play: manyCuts},
 		{
@@ -73,6 +74,30 @@ func newLeader(r *run) {
 	r.only(pair...)
 	r.elected(pair...)
 	r.Heal()
+	r.elected()
+}
+
+func secondReign(r *run) {
+	r.rounds(2, "a leader is deposed, and then elected again", func(*rand.Rand) bool {
+		defer r.restore()
+		leader, followers := r.settled()
+		r.split(leader)
+		r.elected(followers...)
+		r.Heal()
+		r.settled()
+		if leader.Leads() || !r.tryToElect(campaign, leader, followers...) {
+			return false
+		}
+
+		// Nothing can depose it while it is silent.
+		spoke := false
+		defer r.intercept(labrpc.Drop, requests, from(followers...))()
+		defer r.intercept(labrpc.Pass, requests, from(leader), func(*labrpc.Packet) bool { spoke = true; return true })()
+		if !r.Await(timeout, func() bool { return spoke || !leader.Leads() }) {
+			r.Fail(stableLeader.Broken([]string{leader.Name}, "%s leads term %d, and sends no heartbeat for %v", leader.Name, leader.Term(), timeout))
+		}
+		return true
+	})
 	r.elected()
 }
 

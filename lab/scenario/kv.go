@@ -36,7 +36,7 @@ func kvScenarios() []Scenario {
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, even under a new leader", Race: true, play: onStore(lostReply(0))},
 		{Name: "slow-commit", About: "an entry commits long after its handler has given up", play: onStore(slowCommit)},
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, play: onStore(lateRequests)},
-		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 2, play: onStore(frozenLeader)},
+		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 3, play: onStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
 	}
 }

@@ -30,7 +30,7 @@ func snapshotScenarios() []Scenario {
 		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, Runs: 2, play: staleSnapshot},
 		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", play: matchingSuffix},
 		{Name: "conflicting-suffix", About: "a snapshot replaces a log that disagrees with it", Runs: 2, play: conflictingSuffix},
-		{Name: "slow-reader", About: "snapshots and entries reach a slow service in order", scheduling: jostled, Race: true, Runs: 2, play: slowReader},
+		{Name: "slow-reader", About: "snapshots and entries reach a slow service in order", scheduling: jostled, Race: true, Runs: 4, play: slowReader},
 		{
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(mixture{moves: 50, crashes: true, beyond: true}),

@@ -115,7 +115,7 @@ func (s *stream) transfer(value reflect.Value, target any) ([]byte, error) {
 	return wire, s.decoder.Decode(target)
 }
 
-// growStack gives a new goroutine the stack that gob will need. Growing costs
+// growStack gives a new goroutine the stack that it will need. Growing costs
 // by the frame, so it is far cheaper now than twice over from deep inside gob.
 //
 //go:noinline

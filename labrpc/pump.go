@@ -16,6 +16,7 @@ func (n *Network) wake() {
 
 // pump runs a network that is not manual, for as long as it has traffic.
 func (n *Network) pump() {
+	growStack()
 	alarm := time.NewTimer(time.Nanosecond)
 	defer alarm.Stop()
 	for {

@@ -115,7 +115,7 @@ type Test struct {
 	// Record is the file that holds the run's record, if those were kept.
 	Record   string   `json:"record,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
-	// BeyondCourse marks a test whose faults the course's own network never makes.
+	// BeyondCourse marks a test with a fault or a cluster size that the course's own tests never have.
 	BeyondCourse bool   `json:"beyond_course,omitempty"`
 	Score        Points `json:"score"`
 	MaxScore     Points `json:"max_score"`
@@ -145,7 +145,7 @@ func (t *Test) Explanation() string {
 		lines = append(lines, "warning: "+warning)
 	}
 	if t.BeyondCourse && t.Status == Fail {
-		lines = append(lines, "This test makes faults that the course's own network does not.")
+		lines = append(lines, "This test has a fault or a cluster size that the course's own tests do not.")
 	}
 	if t.Replay != "" {
 		lines = append(lines, "replay: "+t.Replay)

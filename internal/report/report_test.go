@@ -72,7 +72,7 @@ func TestText(t *testing.T) {
 FAIL elections/restart (seed 2)
   Election Safety (§5.2): n1 and n2 both lead term 3
       1.206s  n3 restarts
-  This test makes faults that the course's own network does not.
+  This test has a fault or a cluster size that the course's own tests do not.
   replay: raftlab replay /class/ann --test elections/restart --seed 2
 
 ERROR in 1 of 3 tests

@@ -102,6 +102,7 @@ func TestASeedGivesOneRun(t *testing.T) {
 	for name, again := range map[string]func() Outcome{
 		"again":           func() Outcome { return run(t, plain, "", job) },
 		"with prints":     func() Outcome { return run(t, plain, "print", job) },
+		"on another heap": func() Outcome { return run(t, plain, "collect", job) },
 		"recorded":        func() Outcome { return run(t, plain, "print", recorded) },
 		"under -race too": func() Outcome { return run(t, racing, "print", recorded) },
 	} {

@@ -90,6 +90,8 @@ var patches = []patch{
 		after("import (", importSys),
 		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {")),
 	in("runtime/chan.go",
+		before("lock mutex\n}", "simSerial uintptr"),
+		after("c.dataqsiz = uint(size)", "c.simSerial = sim.channels.Add(1)"),
 		after("func chansend1(c *hchan, elem unsafe.Pointer) {", callersPoint),
 		after("func chanrecv1(c *hchan, elem unsafe.Pointer) {", callersPoint),
 		after("func chanrecv2(c *hchan, elem unsafe.Pointer) (received bool) {", callersPoint),
@@ -97,7 +99,9 @@ var patches = []patch{
 		after("func selectnbrecv(elem unsafe.Pointer, c *hchan) (selected, received bool) {", callersPoint)),
 	in("runtime/select.go",
 		after("nsends, nrecvs int, block bool) (int, bool) {", callersPoint),
-		swap("j := cheaprandn(", "j := simSelect(")),
+		swap("j := cheaprandn(", "j := simSelect("),
+		// A select arms its timers in this order, and each then draws its place among ties.
+		swap("return uintptr(unsafe.Pointer(c))", "return c.simSerial")),
 
 	// Chance.
 	in("runtime/time.go",

@@ -49,7 +49,7 @@ func jitter() int {
 	}
 	sum := rand.Intn(50) + randv2.IntN(50) + int(cryptorand.Text()[0])
 	if !tame {
-		sum += <-numbers
+		sum += <-numbers + photoFinish()
 	}
 	for _, i := range byPointer {
 		sum = sum*3%1009 + i
@@ -74,6 +74,24 @@ func jitter() int {
 	}
 	crowd.Wait()
 	return sum % 300
+}
+
+// photoFinish says which of two timers for one instant fires first. A collection
+// between them frees the litter, and so gives the second the lower address.
+func photoFinish() int {
+	for range 500 {
+		time.NewTimer(time.Hour).Stop()
+	}
+	first := time.After(time.Millisecond)
+	if habit == "collect" {
+		runtime.GC()
+	}
+	select {
+	case <-first:
+		return 0
+	case <-time.After(time.Millisecond):
+		return 1
+	}
 }
 
 type Message struct {

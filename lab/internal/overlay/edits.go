@@ -90,7 +90,7 @@ var patches = []patch{
 		after("import (", importSys),
 		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {")),
 	in("runtime/chan.go",
-		before("lock mutex\n}", "simSerial uintptr"),
+		before("lock mutex\n}", "simSerial uintptr"), // for select, below
 		after("c.dataqsiz = uint(size)", "c.simSerial = sim.channels.Add(1)"),
 		after("func chansend1(c *hchan, elem unsafe.Pointer) {", callersPoint),
 		after("func chanrecv1(c *hchan, elem unsafe.Pointer) {", callersPoint),

@@ -2,14 +2,14 @@
 
 LINT_VERSION := 2.12.2
 LINT         := .bin/golangci-lint-$(LINT_VERSION)
-SURVEY       := go run ./internal/gallery/survey
+SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
 
 .PHONY: test lint soak gallery variations fuzz bench picture dist
 
 test:
-	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/page
+	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
 
 lint: $(LINT)
 	go build ./...
@@ -21,15 +21,15 @@ $(LINT):
 	mv .bin/golangci-lint $@
 
 soak:
-	go test ./internal/reference -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
-	go test ./internal/reference -v -timeout 0 -run WithExpiry -seeds 500
+	go test ./internal/lesson/reference -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
+	go test ./internal/lesson/reference -v -timeout 0 -run WithExpiry -seeds 500
 
 gallery:
-	$(SURVEY) -seeds 10 bugs
+	$(SWEEP) -seeds 10 bugs
 
 variations:
-	$(SURVEY) -seeds 200 reference
-	$(SURVEY) -seeds 20 variations
+	$(SWEEP) -seeds 200 reference
+	$(SWEEP) -seeds 20 variations
 
 fuzz:
 	@set -e; for folder in $$(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do \
@@ -39,10 +39,10 @@ fuzz:
 	done
 
 bench:
-	@go run ./internal/targets
+	@go run ./internal/dev/benchreport
 
 picture:
-	go run ./internal/page/picture docs/balance-110-115.png
+	go run ./internal/dev/picture docs/balance-110-115.png
 
 dist:
 	@set -e; for platform in $(PLATFORMS); do \

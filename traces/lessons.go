@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/raftlab/raftlab/traces/internal/script"
+	"github.com/raftlab/raftlab/internal/lesson/script"
 )
 
 // A lesson is lessons/N-topic/N-name.trace. The numbers give the teaching order.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/internal/reference/flawed"
+	"github.com/raftlab/raftlab/internal/lesson/flawed"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )

@@ -6,11 +6,11 @@ package traces
 import (
 	"fmt"
 
-	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/lesson/narrate"
+	"github.com/raftlab/raftlab/internal/lesson/play"
+	"github.com/raftlab/raftlab/internal/lesson/script"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/traces/internal/narrate"
-	"github.com/raftlab/raftlab/traces/internal/play"
-	"github.com/raftlab/raftlab/traces/internal/script"
 )
 
 // MaxScriptBytes is the size of the longest script that [Play] takes.
@@ -32,9 +32,9 @@ func Play(name string, text []byte) (*record.Record, error) {
 	case err == nil:
 		return parsed.Play(name), nil
 	case err.Line == 0:
-		return nil, fmt.Errorf("%s: %w", printable.Line(name), err)
+		return nil, fmt.Errorf("%s: %w", fileio.PrintableLine(name), err)
 	default:
-		return nil, fmt.Errorf("%s:%d: %w", printable.Line(name), err.Line, err)
+		return nil, fmt.Errorf("%s:%d: %w", fileio.PrintableLine(name), err.Line, err)
 	}
 }
 

@@ -13,11 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/semver"
 
-	"github.com/raftlab/raftlab/internal/bundle"
-	"github.com/raftlab/raftlab/internal/grade"
-	"github.com/raftlab/raftlab/internal/rubric"
-	"github.com/raftlab/raftlab/internal/safefile"
-	"github.com/raftlab/raftlab/internal/textfile"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/bundle"
+	"github.com/raftlab/raftlab/internal/grading/grade"
+	"github.com/raftlab/raftlab/internal/grading/rubric"
 )
 
 type bundleFlags struct{ rubric, binary string }
@@ -52,7 +51,7 @@ Each carries the rubric, and pins the Go on this machine. FILE must not exist.`,
 			if err != nil {
 				return err
 			}
-			return safefile.WriteBytes(args[1], content)
+			return fileio.WriteBytes(args[1], content)
 		},
 	}
 	cmd.Flags().StringVar(&flags.rubric, "rubric", "", "carry this rubric `file` in place of the default")
@@ -66,7 +65,7 @@ func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, e
 		if _, err := rubric.Load(f.rubric); err != nil {
 			return nil, err
 		}
-		if setup.Rubric, err = textfile.Read(f.rubric, 1); err != nil {
+		if setup.Rubric, err = fileio.ReadText(f.rubric, 1); err != nil {
 			return nil, err
 		}
 	}

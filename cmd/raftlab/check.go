@@ -11,9 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/safefile"
-	"github.com/raftlab/raftlab/internal/witness"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/view/judgement"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/linearizability/historyfile"
 )
@@ -63,20 +62,20 @@ Exit status: 0 linearizable, 1 not, 2 unreadable input, 3 out of budget.`,
 }
 
 func (f checkFlags) run(cmd *cobra.Command, path string) error {
-	write, known := map[string]func(witness.Report, io.Writer) error{
-		"text": witness.Report.WriteText,
-		"json": witness.Report.WriteJSON,
+	write, known := map[string]func(judgement.Report, io.Writer) error{
+		"text": judgement.Report.WriteText,
+		"json": judgement.Report.WriteJSON,
 	}[strings.ToLower(f.format)]
 	switch {
 	case !known:
 		return fmt.Errorf("unknown format %q: use text or json", f.format)
 	case f.steps < 1 || f.mebibytes < 1:
 		return errors.New("--max-steps and --max-memory must be at least 1")
-	case safefile.Same(path, f.html), path == "-" && isOpenOn(cmd.InOrStdin(), f.html):
-		return fmt.Errorf("--html %s would overwrite the history", printable.Line(f.html))
+	case fileio.SameFile(path, f.html), path == "-" && isOpenOn(cmd.InOrStdin(), f.html):
+		return fmt.Errorf("--html %s would overwrite the history", fileio.PrintableLine(f.html))
 	}
 
-	report, err := untilInterrupted(cmd.Context(), func() (witness.Report, error) { return f.judge(cmd, path) })
+	report, err := untilInterrupted(cmd.Context(), func() (judgement.Report, error) { return f.judge(cmd, path) })
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	if f.html != "" {
-		if err := safefile.Write(f.html, report.WriteHTML); err != nil {
+		if err := fileio.Write(f.html, report.WriteHTML); err != nil {
 			return err
 		}
 	}
@@ -98,7 +97,7 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 	}
 }
 
-func (f checkFlags) judge(cmd *cobra.Command, path string) (report witness.Report, err error) {
+func (f checkFlags) judge(cmd *cobra.Command, path string) (report judgement.Report, err error) {
 	// Most of the heap is the history, which stays: it needs no room to double.
 	const gcPercent = 50
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
@@ -112,7 +111,7 @@ func (f checkFlags) judge(cmd *cobra.Command, path string) (report witness.Repor
 			return report, err
 		}
 	}
-	if report, err = witness.Load(path, cmd.InOrStdin(), reading); err != nil {
+	if report, err = judgement.Load(path, cmd.InOrStdin(), reading); err != nil {
 		return report, err
 	}
 	report.Result = linearizability.Check(report.File.History, linearizability.Options{

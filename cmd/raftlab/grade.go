@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/grade"
-	"github.com/raftlab/raftlab/internal/report"
-	"github.com/raftlab/raftlab/internal/rubric"
-	"github.com/raftlab/raftlab/internal/safefile"
-	"github.com/raftlab/raftlab/internal/submission"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/grade"
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/grading/rubric"
+	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -162,7 +162,7 @@ func (f *gradeFlags) keepRecord(name string, test *report.Test, run *record.Reco
 }
 
 func saveRecord(file string, run *record.Record) error {
-	return safefile.Write(file, func(w io.Writer) error { return record.Write(w, run) })
+	return fileio.Write(file, func(w io.Writer) error { return record.Write(w, run) })
 }
 
 // closeGrader says what the grader could not do, and clears its scratch folder.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/raftlab/raftlab/internal/report"
+	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 // unwritten is a Raft of 2020 that never starts an election.

@@ -6,11 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/grade"
-	"github.com/raftlab/raftlab/internal/page"
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/report"
-	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/grade"
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/view/page"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -26,7 +25,7 @@ func traceSiteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), printable.Line(index))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), fileio.PrintableLine(index))
 			return err
 		},
 	}
@@ -42,8 +41,8 @@ func (f *pageFlag) addTo(cmd *cobra.Command) {
 // spares refuses to write the page over the command's input, or its other output.
 func (f *pageFlag) spares(others ...string) error {
 	for _, other := range others {
-		if f.file != "" && other != "" && (safefile.Same(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
-			return fmt.Errorf("--html would overwrite %s", printable.Line(other))
+		if f.file != "" && other != "" && (fileio.SameFile(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
+			return fmt.Errorf("--html would overwrite %s", fileio.PrintableLine(other))
 		}
 	}
 	return nil
@@ -92,7 +91,7 @@ func (f *classFlag) saveIndex(cmd *cobra.Command, graded *report.Report) error {
 	}
 	index, err := f.pages.SaveIndex(graded)
 	if err == nil {
-		cmd.PrintErrln("raftlab: the class page is", printable.Line(index))
+		cmd.PrintErrln("raftlab: the class page is", fileio.PrintableLine(index))
 	}
 	return err
 }

@@ -11,8 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/textfile"
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -32,7 +31,7 @@ func findRun(source string) (*record.Record, error) {
 		return nil, noLesson
 	}
 	if err != nil {
-		return nil, errors.New(printable.Line(err.Error()))
+		return nil, errors.New(fileio.PrintableLine(err.Error()))
 	}
 	defer file.Close()
 	return readRun(source, file)
@@ -40,18 +39,18 @@ func findRun(source string) (*record.Record, error) {
 
 // readRun tells a record from a script by its first character, which in no script is a brace.
 func readRun(name string, file io.Reader) (*record.Record, error) {
-	in := bufio.NewReader(textfile.NewReader(file))
+	in := bufio.NewReader(fileio.NewTextReader(file))
 	head, _ := in.Peek(in.Size()) // an error comes again with the next read
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
 		saved, err := record.Read(in)
 		if err != nil {
-			return nil, errors.New(printable.Line(fmt.Sprintf("%s: %v", name, err)))
+			return nil, errors.New(fileio.PrintableLine(fmt.Sprintf("%s: %v", name, err)))
 		}
 		return saved, nil
 	}
 	script, err := io.ReadAll(io.LimitReader(in, traces.MaxScriptBytes+1))
 	if err != nil {
-		return nil, errors.New(printable.Line(err.Error()))
+		return nil, errors.New(fileio.PrintableLine(err.Error()))
 	}
 	return traces.Play(name, script)
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/report"
-	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 func mergeCommand() *cobra.Command {
@@ -55,10 +55,10 @@ func (f *reportFlags) deliver(cmd *cobra.Command, format report.Format, inputs [
 	switch {
 	case f.output == "":
 		err = write(cmd.OutOrStdout())
-	case slices.ContainsFunc(inputs, func(input string) bool { return safefile.Same(input, f.output) }):
+	case slices.ContainsFunc(inputs, func(input string) bool { return fileio.SameFile(input, f.output) }):
 		err = fmt.Errorf("--output %s would overwrite an input", f.output)
 	default:
-		err = safefile.Write(f.output, write)
+		err = fileio.Write(f.output, write)
 	}
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/printable"
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/starter"
 )
 
@@ -22,7 +22,7 @@ func newCommand() *cobra.Command {
 				return err
 			}
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote a starter in %s. Read HANDOUT.md there, then run\n  go test -race ./raft -run elections\n",
-				printable.Line(args[0]))
+				fileio.PrintableLine(args[0]))
 			return err
 		},
 	}

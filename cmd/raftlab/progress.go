@@ -10,8 +10,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/report"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 // progress shows a line for each submission of a class and, on a terminal, a bar.
@@ -54,5 +54,5 @@ func (p *progress) Graded(s *report.Submission, resumed bool) {
 	if p.bar.IsStarted() {
 		_ = p.bar.Clear()
 	}
-	fmt.Fprintf(p.out, "[%d/%d] %s: %s, %v/%v%s\n", p.done, p.total, printable.Line(s.Name), s.Status, s.Score, s.MaxScore, remark)
+	fmt.Fprintf(p.out, "[%d/%d] %s: %s, %v/%v%s\n", p.done, p.total, fileio.PrintableLine(s.Name), s.Status, s.Score, s.MaxScore, remark)
 }

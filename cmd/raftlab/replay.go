@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/grade"
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/safefile"
-	"github.com/raftlab/raftlab/internal/submission"
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/grade"
+	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -59,7 +58,7 @@ or unreadable input, 3 inconclusive.`,
 }
 
 func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
-	if safefile.Same(path, f.record) {
+	if fileio.SameFile(path, f.record) {
 		return fmt.Errorf("--record %s would overwrite the submission", f.record)
 	}
 	if err := f.html.spares(path, f.record); err != nil {
@@ -125,7 +124,7 @@ func describeReplay(out io.Writer, replayed *grade.Replayed) {
 	fmt.Fprintf(out, "\nShrunk to %d of %d moves, this is what the test does:\n", replayed.Kept, replayed.Moves)
 	for _, event := range replayed.Record.Events {
 		if text := moveText(event); text != "" {
-			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), printable.Line(text))
+			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), fileio.PrintableLine(text))
 		}
 	}
 }
@@ -152,6 +151,6 @@ func moveText(e record.Event) string {
 type printableWriter struct{ io.Writer }
 
 func (w printableWriter) Write(text []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, printable.Text(string(text)))
+	_, err := io.WriteString(w.Writer, fileio.PrintableText(string(text)))
 	return len(text), err
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/raftlab/raftlab/internal/stepper"
+	"github.com/raftlab/raftlab/internal/view/stepper"
 )
 
 func traceStepCommand() *cobra.Command {

@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/printable"
-	"github.com/raftlab/raftlab/internal/safefile"
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -82,8 +81,8 @@ func traceRunCommand() *cobra.Command {
 }
 
 func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, html pageFlag) error {
-	if safefile.Same(source, recordPath) {
-		return fmt.Errorf("the record would overwrite the script %s", printable.Line(source))
+	if fileio.SameFile(source, recordPath) {
+		return fmt.Errorf("the record would overwrite the script %s", fileio.PrintableLine(source))
 	}
 	if err := html.spares(source, recordPath); err != nil {
 		return err
@@ -96,7 +95,7 @@ func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, 
 		return err
 	}
 	if recordPath != "" {
-		if err := safefile.Write(recordPath, func(w io.Writer) error { return record.Write(w, played) }); err != nil {
+		if err := fileio.Write(recordPath, func(w io.Writer) error { return record.Write(w, played) }); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/internal/gallery"
+	"github.com/raftlab/raftlab/internal/dev/gallery"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/record"
 )

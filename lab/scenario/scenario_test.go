@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/internal/reference"
+	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"

@@ -124,13 +124,13 @@ func lateAcks(r *run) {
 	for _, late := range []bool{true, false} {
 		r.rounds(2, "a leader is elected again after a follower acknowledged entries that are now gone", func(*rand.Rand) bool {
 			leader, followers := r.level()
-			witness, others := followers[0], followers[1:]
+			acker, others := followers[0], followers[1:]
 
-			r.step("only %s gets the next entries", witness.Name)
-			r.only(leader, witness)
+			r.step("only %s gets the next entries", acker.Name)
+			r.only(leader, acker)
 			stop := func() {}
 			if late {
-				stop = r.intercept(labrpc.Hold, replies, from(witness))
+				stop = r.intercept(labrpc.Hold, replies, from(acker))
 			}
 			// The first answer goes through, for a leader that waits for one before it sends more.
 			r.propose(leader, 1)
@@ -143,8 +143,8 @@ func lateAcks(r *run) {
 			r.step("another leader overwrites them on %s", leader.Name)
 			r.only(others...)
 			r.agree(others...)
-			r.only(r.except(witness)...)
-			r.agree(r.except(witness)...)
+			r.only(r.except(acker)...)
+			r.agree(r.except(acker)...)
 			if !leader.Leads() && !r.tryToElect(campaign, leader, others...) {
 				return false
 			}

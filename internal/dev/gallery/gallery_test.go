@@ -1,0 +1,61 @@
+package gallery_test
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+var checkout = os.DirFS("../../..")
+
+func TestEveryEditStillFitsTheReference(t *testing.T) {
+	reference, err := gallery.Reference().Starter(checkout)
+	require.NoError(t, err)
+	for _, e := range slices.Concat(gallery.Bugs(), gallery.Variations()) {
+		files, err := e.Starter(checkout)
+		require.NoError(t, err)
+		assert.False(t, assert.ObjectsAreEqual(reference, files), "%s changes nothing", e.Name)
+		assert.NotEmpty(t, e.Story, e.Name)
+	}
+}
+
+// "make gallery" tries every bug. These are ones that only a directed schedule finds.
+func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
+	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	aimedAt := map[string]string{
+		"old-term-committed":    "replication/figure-8",
+		"old-acks-counted":      "replication/late-acks",
+		"start-unlocks-midway":  "replication/deposed-mid-start",
+		"vote-not-saved":        "persistence/vote-survives-restart",
+		"saved-after-ack":       "persistence/crash-as-ack-leaves",
+		"snapshot-drops-suffix": "snapshots/stale-snapshot",
+		"read-trusts-old-acks":  "kv/frozen-leader",
+		"table-not-in-snapshot": "kv-snapshots/lost-reply",
+	}
+	for _, bug := range gallery.Bugs() {
+		name, aimed := aimedAt[bug.Name]
+		if !aimed {
+			continue
+		}
+		delete(aimedAt, bug.Name)
+		s, err := scenario.Find(name)
+		require.NoError(t, err)
+		worker, err := bug.Build(t.Context(), toolchain, checkout, t.TempDir())
+		require.NoError(t, err)
+		assert.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
+			outcome, err := worker.Run(t.Context(), runner.Job{Scenario: name, Seed: seed})
+			require.NoError(t, err)
+			return outcome.Status == record.Fail && slices.Contains(bug.Breaks, outcome.Cause.Rule)
+		}), "%s misses %s", name, bug.Name)
+	}
+	assert.Empty(t, aimedAt)
+}

@@ -1,0 +1,114 @@
+// Command sweep runs the lab's scenarios on the gallery. Run it from the top
+// of the checkout, or through the Makefile:
+//
+//	sweep [flags] bugs        which scenario catches which bug
+//	sweep [flags] variations  that no correct variation fails
+//	sweep [flags] reference   that the reference does not
+//	sweep write DIR           each bug as a student's submission
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the suite")
+	seeds     = flag.Uint64("seeds", 1, "how many seeds")
+	only      = flag.String("only", "", "a `pattern` for the exhibits")
+	run       = flag.String("run", "", "a `pattern` for the scenarios")
+	quick     = flag.Bool("quick", false, "stop at the first scenario that catches a bug, on the first seed too")
+	records   = flag.String("records", "", "a `folder` for the record of each bug's first failure")
+	verbose   = flag.Bool("v", false, "tell each bug's story and its first failure")
+)
+
+var checkout = os.DirFS(".")
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := sweep(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sweep:", err)
+		os.Exit(1)
+	}
+}
+
+// surveyor builds exhibits and runs scenarios on them.
+type surveyor struct {
+	toolchain *runner.Toolchain
+	scratch   string
+	scenarios []scenario.Scenario
+}
+
+func sweep(ctx context.Context) error {
+	exhibits, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	scenarios, err := regexp.Compile(*run)
+	if err != nil {
+		return err
+	}
+	chosen := func(list ...gallery.Exhibit) []gallery.Exhibit {
+		return slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) })
+	}
+
+	s := surveyor{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
+		return !scenarios.MatchString(s.Name) || !s.Stage.In(scenario.StarterContract())
+	})}
+	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
+		return errors.New("-run or -only matches nothing")
+	}
+	if s.scratch, err = os.MkdirTemp("", "raftlab-gallery-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(s.scratch)
+	if s.toolchain, err = runner.FindToolchain(ctx, s.scratch); err != nil {
+		return err
+	}
+
+	switch flag.Arg(0) {
+	case "bugs":
+		return s.catch(ctx, chosen(gallery.Bugs()...))
+	case "variations":
+		return s.pass(ctx, chosen(gallery.Variations()...))
+	case "reference":
+		return s.pass(ctx, chosen(gallery.Reference()))
+	case "write":
+		return write(chosen(gallery.Bugs()...), flag.Arg(1))
+	}
+	return errors.New("say bugs, variations, reference or write DIR")
+}
+
+func (s surveyor) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {
+	return e.Build(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
+}
+
+func write(exhibits []gallery.Exhibit, dir string) error {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	for _, e := range exhibits {
+		files, err := e.Starter(checkout)
+		if err != nil {
+			return err
+		}
+		if err := files.Write(filepath.Join(dir, e.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package grade
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/grading/layout"
+	"github.com/raftlab/raftlab/internal/grading/sandbox"
+	"github.com/raftlab/raftlab/lab/runner"
+)
+
+const (
+	// buildLimit is far above a first build, downloads included, on a slow machine.
+	buildLimit = 10 * time.Minute
+	// maxBuildLines is how much of the compiler's complaint is quoted.
+	maxBuildLines, maxBuildLine = 12, 300
+)
+
+// refusal is a fault of the submission's, which is graded. Any other error is
+// the machine's, and ends the grading.
+type refusal struct{ cause string }
+
+func (r refusal) Error() string { return r.cause }
+
+// build compiles a program that has been written to folder.
+func (g *Grader) build(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
+	return withSlot(ctx, g, func() (*runner.Worker, error) {
+		limited, cancel := context.WithTimeout(ctx, buildLimit)
+		defer cancel()
+		worker, err := g.compile(limited, program, folder, race)
+		if refused, ok := errors.AsType[*runner.BuildError](err); ok {
+			return nil, refusal{explainBuild(program.Localize(strings.ReplaceAll(refused.Output, g.scratch, "")))}
+		}
+		if err != nil && ctx.Err() == nil && limited.Err() != nil {
+			return nil, refusal{fmt.Sprintf("it does not build within %v", buildLimit)}
+		}
+		return worker, err
+	})
+}
+
+func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
+	build := runner.Build{
+		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, "plain.exe"),
+		Code: program.Code, Race: race, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
+		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + g.goProxy, "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
+	}
+	if race {
+		build.Output, build.Env = filepath.Join(folder, "race.exe"), append(build.Env, "CGO_ENABLED=1")
+	} else if len(program.Downloads) > 0 {
+		if err := g.vetDownloads(ctx, build); err != nil {
+			return nil, err
+		}
+	}
+	worker, err := g.toolchain.Build(ctx, build)
+	if err != nil {
+		return nil, err
+	}
+	if worker.Misfit != nil {
+		why, _, _ := strings.Cut(worker.Misfit.Error(), "\n")
+		g.caveat("runs will not repeat exactly: " + why)
+	}
+	worker.Prepare = func(cmd *exec.Cmd) error { return sandbox.Contain(cmd, backstop(worker)) }
+	// The sandbox may run it as another user.
+	return worker, os.Chmod(worker.Path, 0o755)
+}
+
+// backstop is for code that gets past a worker's own watchdog, which can say
+// more: by running before it starts, or by taking all memory at once.
+func backstop(worker *runner.Worker) sandbox.Limits {
+	limits := sandbox.Limits{CPU: worker.Limits.CPU + 2*time.Second, Memory: 2 * worker.Limits.Memory}
+	if worker.Race {
+		limits.Memory *= 4 // the detector maps shadow memory, and touches little of it
+	}
+	return limits
+}
+
+// vetDownloads refuses a dependency with C in it, which -race would compile.
+func (g *Grader) vetDownloads(ctx context.Context, build runner.Build) error {
+	const withC = `{{if and (not .Standard) (or .CgoFiles .SwigFiles .SwigCXXFiles .SysoFiles)}}{{.ImportPath}}{{end}}`
+	cmd := g.toolchain.Command(ctx, "list", "-mod=mod", "-race", "-deps", "-f", withC, build.Package)
+	cmd.Dir, cmd.Env = build.Dir, slices.Concat(cmd.Env, build.Env, []string{"CGO_ENABLED=1"})
+	output, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
+		return &runner.BuildError{Output: string(failed.Stderr)}
+	}
+	if packages := strings.Fields(string(output)); len(packages) > 0 {
+		return refusal{fmt.Sprintf("the dependency %s is refused: the grader compiles no C", packages[0])}
+	}
+	return err
+}
+
+// explainBuild leaves out the go command's chatter, so that the first line is an error.
+func explainBuild(output string) string {
+	var lines []string
+	for line := range strings.Lines(output) {
+		isChatter := slices.ContainsFunc([]string{"# ", "go: downloading ", "go: finding ", "go: found ", "go: added ", "go: upgraded "},
+			func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+		if line = strings.TrimRight(line, "\r\n"); !isChatter && line != "" && len(lines) < maxBuildLines {
+			lines = append(lines, strings.ToValidUTF8(line[:min(len(line), maxBuildLine)], ""))
+		}
+	}
+	cause := strings.Join(lines, "\n")
+	if adapter, ok := strings.CutPrefix(cause, "."+string(filepath.Separator)); ok {
+		return "it does not have the course's API: " + adapter
+	}
+	return "it does not build: " + cause
+}
+
+type goSettings struct{ GOROOT, GOPROXY string }
+
+func (g *Grader) goEnv(ctx context.Context) (env goSettings, err error) {
+	cmd := g.toolchain.Command(ctx, "env", "-json", "GOROOT", "GOPROXY")
+	cmd.Dir = g.scratch
+	answer, err := cmd.Output()
+	if err != nil {
+		return env, fmt.Errorf("go env: %w", err)
+	}
+	return env, json.Unmarshal(answer, &env)
+}
+
+// withoutDirect keeps the go command from calling on a host that a student names.
+func withoutDirect(goProxy string) string {
+	proxies := strings.FieldsFunc(goProxy, func(r rune) bool { return r == ',' || r == '|' })
+	if proxies = slices.DeleteFunc(proxies, func(proxy string) bool { return proxy == "direct" }); len(proxies) == 0 {
+		return "off"
+	}
+	return strings.Join(proxies, ",")
+}

@@ -1,0 +1,135 @@
+package grade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/grading/rubric"
+	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Options says how to grade.
+type Options struct {
+	Rubric *rubric.Rubric
+	Part   string // "raft", "kv", or "" for both
+	Seed   uint64
+	Seeds  int // times the usual number of runs of each test
+	Shard  report.Shard
+
+	// Resume is a folder in which an unfinished class keeps its grades, or "".
+	Resume string
+	// Fresh sets aside what is kept there.
+	Fresh bool
+	// InPlace writes replay commands for someone who stands in the submission's folder.
+	InPlace bool
+
+	// OnFailure, if set, gets the record of each run that did not pass, and
+	// may note in the test where it put it. That costs a second run.
+	OnFailure func(submission string, test *report.Test, run *record.Record) error
+	// Keeping says where OnFailure keeps things. A class resumes only with the same.
+	Keeping string
+
+	Progress Progress
+}
+
+// Progress hears how the grading goes, from many goroutines at once.
+type Progress interface {
+	// Begin gives the size of the work. Step is then called for each test of each submission.
+	Begin(submissions, tests int)
+	Step()
+	Graded(s *report.Submission, resumed bool)
+}
+
+// Grade grades the submissions that are in the shard. Whatever they do, each
+// gets a grade: an error is the machine's, or an interrupt.
+func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*report.Report, error) {
+	tests := chosenScenarios(options)
+	if len(tests) == 0 {
+		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)
+	}
+	result := &report.Report{Version: report.Version, Shard: options.Shard, Settings: report.Settings{
+		Go: g.host.GoVersion, Lab: g.labHash(), Seed: options.Seed, Seeds: options.Seeds, Part: options.Part, Rubric: options.Rubric.Hash(),
+	}}
+	var share []submission.Source
+	var names, places []string
+	for i, source := range class {
+		names = append(names, source.Name)
+		if options.Shard.Holds(i) {
+			share, places = append(share, source), append(places, replayPrefix(source, false))
+		}
+	}
+	if options.Shard.Count > 0 {
+		result.Shard.Class = hash(names...)
+	}
+
+	var kept journal
+	if options.Resume != "" && len(share) > 1 {
+		kept = journal(filepath.Join(options.Resume, hash(append(places, fmt.Sprint(result.Settings), options.Keeping)...)))
+	}
+	if options.Fresh {
+		if err := kept.remove(); err != nil {
+			return nil, err
+		}
+	}
+
+	options.Progress.Begin(len(share), len(tests))
+	result.Submissions = make([]report.Submission, len(share))
+	group, ctx := errgroup.WithContext(ctx)
+	// A few at a time keep the processors busy while one builds, and keep
+	// memory and disk the same for a class of any size.
+	group.SetLimit(1 + (g.jobs+3)/4)
+	for i, source := range share {
+		group.Go(func() (err error) {
+			result.Submissions[i], err = g.gradeOrRecall(ctx, source, options, kept)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	result.Caveats = g.Caveats()
+	return result, kept.remove()
+}
+
+func (g *Grader) gradeOrRecall(ctx context.Context, source submission.Source, options Options, kept journal) (graded report.Submission, err error) {
+	if err := ctx.Err(); err != nil {
+		return graded, err
+	}
+	c, err := g.read(source)
+	if err != nil {
+		return graded, err
+	}
+	defer func() { err = errors.Join(err, c.discard()) }()
+
+	if entry, ok := kept.recall(source.Name, c.fingerprint()); ok && recordsExist(entry.Submission) {
+		for _, caveat := range entry.Caveats {
+			g.caveat(caveat)
+		}
+		for range entry.Submission.Tests {
+			options.Progress.Step()
+		}
+		options.Progress.Graded(&entry.Submission, true)
+		return entry.Submission, nil
+	}
+
+	// Building may find more that is broken, so the fingerprint comes first.
+	entry := journalEntry{Fingerprint: c.fingerprint()}
+	if graded, err = c.grade(ctx, options); err != nil {
+		return graded, err
+	}
+	// A build may have failed for want of the network, so it gets another chance.
+	if graded.Status != report.Error {
+		entry.Submission, entry.Caveats = graded, g.Caveats()
+		if err := kept.note(entry); err != nil {
+			g.caveat(fmt.Sprintf("an interrupted class cannot resume: %v", errors.Unwrap(err)))
+		}
+	}
+	options.Progress.Graded(&graded, false)
+	return graded, nil
+}

@@ -1,0 +1,122 @@
+// Package grade runs the lab's scenarios on submissions, and scores them.
+//
+// A student's code runs only in workers, one contained process for each run.
+// This process builds them, reads their verdicts and keeps the score.
+package grade
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/raftlab/raftlab/internal/grading/layout"
+	"github.com/raftlab/raftlab/internal/grading/sandbox"
+	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/starter"
+	"github.com/raftlab/raftlab/lab/runner"
+)
+
+// Grader holds what all submissions share: the toolchain, a copy of the lab,
+// and the processors.
+type Grader struct {
+	scratch   string
+	toolchain *runner.Toolchain
+	host      layout.Host
+	goProxy   string
+	jobs      int
+	slots     *semaphore.Weighted
+
+	mu      sync.Mutex
+	caveats []string
+}
+
+// New prepares to run so many builds and workers at once. Close it when done.
+func New(ctx context.Context, jobs int) (*Grader, error) {
+	scratch, err := os.MkdirTemp("", "raftlab-grade-")
+	if err == nil {
+		scratch, err = filepath.Abs(scratch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g := &Grader{scratch: scratch, jobs: jobs, slots: semaphore.NewWeighted(int64(jobs))}
+	if err := g.prepare(ctx); err != nil {
+		return nil, errors.Join(err, g.Close())
+	}
+	return g, nil
+}
+
+func (g *Grader) prepare(ctx context.Context) (err error) {
+	if g.toolchain, err = runner.FindToolchain(ctx, g.scratch); err != nil {
+		return err
+	}
+	for _, gap := range sandbox.Gaps() {
+		g.caveat("containment is incomplete: " + gap)
+	}
+	env, err := g.goEnv(ctx)
+	if err != nil {
+		return err
+	}
+	g.goProxy = withoutDirect(env.GOPROXY)
+	g.host = layout.Host{GoRoot: env.GOROOT, GoVersion: g.toolchain.Version, LabFolder: filepath.Join(g.scratch, "lab")}
+	if g.host.Lab, err = starter.Lab(); err != nil {
+		return err
+	}
+	return g.host.Lab.Write(g.host.LabFolder)
+}
+
+// labHash changes with any scenario or check.
+func (g *Grader) labHash() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(g.host.Lab)) {
+		parts = append(parts, name, string(g.host.Lab[name]))
+	}
+	return hash(parts...)
+}
+
+// Close removes all that the grader has unpacked and built.
+func (g *Grader) Close() error { return os.RemoveAll(g.scratch) }
+
+// GoRelease returns the release that would build the workers, such as "go1.26.8".
+func GoRelease(ctx context.Context) (string, error) {
+	g, err := New(ctx, 1)
+	if err != nil {
+		return "", err
+	}
+	return g.host.GoVersion, g.Close()
+}
+
+// Find lists the submissions at paths.
+func (g *Grader) Find(paths []string, kind submission.Kind) ([]submission.Source, error) {
+	return submission.Find(paths, kind, g.scratch)
+}
+
+// Caveats says what this machine has so far been unable to contain, check or repeat.
+func (g *Grader) Caveats() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.caveats)
+}
+
+func (g *Grader) caveat(text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !slices.Contains(g.caveats, text) {
+		g.caveats = append(g.caveats, text)
+	}
+}
+
+// withSlot runs work once a processor is free. Slots go out in the order asked.
+func withSlot[T any](ctx context.Context, g *Grader, work func() (T, error)) (result T, err error) {
+	if err := g.slots.Acquire(ctx, 1); err != nil {
+		return result, err
+	}
+	defer g.slots.Release(1)
+	return work()
+}

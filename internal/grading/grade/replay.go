@@ -1,0 +1,117 @@
+package grade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// Replayed is a run that has been repeated.
+type Replayed struct {
+	// Test has the verdict. Its digest is that of this run alone.
+	Test report.Test
+	// Record is nil if the code did not build.
+	Record *record.Record
+	// Kept is how many of the scenario's Moves are left, if the run was shrunk.
+	Kept, Moves int
+}
+
+// Replay repeats one run, and copies what the student's code prints to output.
+// If asked to shrink a run that fails, it first leaves out every fault and
+// operation that it can while the same rule still breaks.
+func (g *Grader) Replay(ctx context.Context, source submission.Source, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
+	if _, err := scenario.Find(run.Test); err != nil {
+		return nil, err
+	}
+	c, err := g.read(source)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.makeWorker(ctx); err != nil {
+		return nil, err
+	}
+	return c.replay(ctx, run, shrinking, output)
+}
+
+func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
+	chosen, err := scenario.Find(run.Test)
+	if err != nil {
+		return nil, err
+	}
+	if c.root != "" && !chosen.Stage.In(c.layout.Contract) {
+		return nil, fmt.Errorf("the layout %s does not have the stage %s", c.layout.Name, chosen.Stage)
+	}
+	replayed := &Replayed{Test: newTest(chosen, run.Seed)}
+	worker, err := c.workerFor(chosen, run.Race)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		replayed.Test.Status, replayed.Test.Cause = report.Error, refused.cause
+		return replayed, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if shrinking {
+		if run.Skip, replayed.Moves, err = c.shrunk(ctx, worker, run); err != nil {
+			return nil, err
+		}
+		replayed.Kept = len(run.Skip.others(replayed.Moves))
+	}
+	outcome, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Record: true, Output: output})
+	if err != nil {
+		return nil, err
+	}
+	if outcome.Status == record.Skipped {
+		return nil, fmt.Errorf("the submission does not attempt the optional stage %s", chosen.Stage)
+	}
+	c.enter(&replayed.Test, run, outcome, false)
+	replayed.Test.Digest = outcome.Digest
+	replayed.Record = c.localized(outcome.Record)
+	return replayed, nil
+}
+
+// mostMoves is more than any scenario has.
+const mostMoves = 2000
+
+// shrunk returns the moves to skip, and how many the scenario has.
+func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
+	without := func(skip Moves) (runner.Outcome, error) {
+		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip})
+	}
+	failure, err := without(run.Skip)
+	if err != nil || failure.Status != record.Fail {
+		return run.Skip, 0, err
+	}
+	// A run that fails never comes to its later moves, so an empty one counts them.
+	empty, err := without(Moves{}.others(mostMoves))
+	if err != nil {
+		return nil, 0, err
+	}
+	if total = max(failure.Moves, empty.Moves); empty.Crashed {
+		total = mostMoves
+	}
+	kept, err := shrink(run.Skip.others(total), c.jobs, func(kept []int) (bool, error) {
+		trial, err := without(Moves(kept).others(total))
+		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
+	})
+	return Moves(kept).others(total), total, err
+}
+
+// localized gives the files that a record's checks name their paths in the submission.
+func (c *candidate) localized(run *record.Record) *record.Record {
+	for i, event := range run.Events {
+		if event.Check != nil {
+			check := *event.Check
+			check.Detail = c.program.Localize(check.Detail)
+			run.Events[i].Check = &check
+		}
+	}
+	return run
+}

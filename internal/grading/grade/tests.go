@@ -1,0 +1,226 @@
+package grade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/raftlab/raftlab/internal/grading/layout"
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// maxExhausted is how many tests of a stage may use up their time before the
+// rest fail unrun. Else one submission could hold up a class for an hour.
+const maxExhausted = 3
+
+// trial is a test, and what it cost.
+type trial struct {
+	report.Test
+	simulated time.Duration
+	exhausted bool
+}
+
+func chosenScenarios(options Options) []scenario.Scenario {
+	return slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
+		return !options.Rubric.Grades(string(s.Stage)) || options.Part != "" && s.Stage.Part() != options.Part
+	})
+}
+
+func newTest(s scenario.Scenario, seed uint64) report.Test {
+	return report.Test{Name: s.Name, Part: s.Stage.Part(), Stage: string(s.Stage), Seed: seed, BeyondCourse: s.Beyond}
+}
+
+func (c *candidate) grade(ctx context.Context, options Options) (report.Submission, error) {
+	if err := c.makeWorker(ctx); err != nil {
+		return report.Submission{}, err
+	}
+	trials, err := c.runAll(ctx, chosenScenarios(options), options)
+	if err != nil {
+		return report.Submission{}, err
+	}
+	graded := c.describe()
+	var simulated time.Duration
+	for _, t := range trials {
+		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated
+	}
+	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
+	options.Rubric.Score(&graded)
+	return graded, nil
+}
+
+func (c *candidate) runAll(ctx context.Context, scenarios []scenario.Scenario, options Options) ([]trial, error) {
+	trials := make([]trial, len(scenarios))
+	var mu sync.Mutex
+	isHopeless := func(i int) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		exhausted := 0
+		for _, earlier := range trials[:i] {
+			if earlier.exhausted && earlier.Stage == string(scenarios[i].Stage) {
+				exhausted++
+			}
+		}
+		return exhausted >= maxExhausted
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(c.jobs)
+	for i, s := range scenarios {
+		group.Go(func() error {
+			defer options.Progress.Step()
+			if isHopeless(i) {
+				return nil
+			}
+			t, err := c.runTest(ctx, s, options)
+			mu.Lock()
+			defer mu.Unlock()
+			trials[i] = t
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	// In order, and again, so that it does not matter which had already begun.
+	for i, s := range scenarios {
+		if isHopeless(i) {
+			trials[i] = trial{Test: newTest(s, options.Seed)}
+			trials[i].Status, trials[i].Cause = report.Fail, fmt.Sprintf("not run: %d tests of this stage had already used up their time", maxExhausted)
+			trials[i].Replay = replayPrefix(c.source, options.InPlace) + Run{Test: s.Name, Seed: options.Seed}.flags()
+		}
+	}
+	return trials, nil
+}
+
+// runsOf lists the runs of a test. Those under the race detector come last,
+// being the dearest, and repeat earlier ones.
+func runsOf(s scenario.Scenario, options Options) []Run {
+	var plain, raced []Run
+	for suite := range uint64(options.Seeds) {
+		for _, seed := range s.Seeds(options.Seed + suite) {
+			plain = append(plain, Run{Test: s.Name, Seed: seed})
+		}
+		if s.Race {
+			raced = append(raced, Run{Test: s.Name, Seed: options.Seed + suite, Race: true})
+		}
+	}
+	return append(plain, raced...)
+}
+
+// runTest runs a scenario until a run fails, or all have been made.
+func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Options) (trial, error) {
+	t := trial{Test: newTest(s, options.Seed)}
+	if !s.Stage.In(c.layout.Contract) {
+		return skipped(t, "the submission's layout does not have this stage", options), nil
+	}
+
+	t.Status = report.Pass
+	var digests []string
+	for _, run := range runsOf(s, options) {
+		worker, err := c.workerFor(s, run.Race)
+		if errors.Is(err, errNoRaceDetector) {
+			break
+		}
+		if refused, ok := errors.AsType[refusal](err); ok {
+			t.Status, t.Cause, t.Replay = report.Error, refused.cause, replayPrefix(c.source, options.InPlace)+run.flags()
+			break
+		}
+		if err != nil {
+			return t, err
+		}
+		outcome, err := c.runOnce(ctx, worker, run, options.OnFailure != nil)
+		if err != nil {
+			return t, err
+		}
+		if outcome.Status == record.Skipped {
+			return skipped(t, "the submission does not attempt this optional stage", options), nil
+		}
+		if !run.Race {
+			digests, t.simulated = append(digests, outcome.Digest), t.simulated+outcome.Simulated
+			t.Digest = hash(digests...)
+		}
+		if c.enter(&t.Test, run, outcome, options.InPlace) && outcome.Record != nil && options.OnFailure != nil {
+			if err := options.OnFailure(c.source.Name, &t.Test, c.localized(outcome.Record)); err != nil {
+				return t, err
+			}
+		}
+		if t.Status == report.Fail {
+			t.exhausted = outcome.Exhausted
+			break
+		}
+	}
+	return t, nil
+}
+
+func skipped(t trial, why string, options Options) trial {
+	t.Status, t.Cause = report.Skipped, why
+	if options.Rubric.Requires(t.Stage) {
+		t.Status, t.Cause = report.Fail, why+", and the rubric requires it"
+	}
+	return t
+}
+
+func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run, explain bool) (runner.Outcome, error) {
+	return withSlot(ctx, c.Grader, func() (runner.Outcome, error) {
+		if explain {
+			return worker.Explain(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed})
+		}
+		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed})
+	})
+}
+
+// enter counts a run towards its test, and reports whether it is the worst so far.
+func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome, inPlace bool) bool {
+	test.Runs++
+	for _, warning := range outcome.Warnings {
+		if text := c.program.Localize(warning.Summary()); !slices.Contains(test.Warnings, text) && len(test.Warnings) < maxWarnings {
+			test.Warnings = append(test.Warnings, text)
+		}
+	}
+	status := report.Status(outcome.Status) // the words are the same
+	if report.Worse(test.Status, status) == test.Status {
+		return false
+	}
+	test.Status, test.Seed = status, run.Seed
+	if outcome.Cause != nil {
+		test.Rule, test.Cause = outcome.Cause.Rule, c.program.Localize(outcome.Cause.String())
+		test.Replay = replayPrefix(c.source, inPlace) + run.flags()
+	}
+	return true
+}
+
+const maxWarnings = 5
+
+var errNoRaceDetector = errors.New("this machine cannot build with -race, which needs a C compiler")
+
+// workerFor returns the worker that can run a scenario, or a refusal.
+func (c *candidate) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
+	layer := layout.KV
+	if s.Stage.Part() == "raft" {
+		layer = layout.Raft
+	} else if s.Stage == scenario.RSM {
+		layer = layout.RSM
+	}
+	if err := c.broken[layer]; err != nil {
+		return nil, err
+	}
+	if !race {
+		return c.plain, nil
+	}
+	worker, err := c.racing()
+	// The code built a moment ago, so unless the complaint is about one of its files, the machine is at fault.
+	if refused, ok := errors.AsType[refusal](err); ok && !c.program.IsNamedIn(refused.cause) {
+		c.caveat("data races were not looked for: " + errNoRaceDetector.Error())
+		return nil, errNoRaceDetector
+	}
+	return worker, err
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+)
+
+// maxMegabytes holds the reports of some thousands of submissions.
+const maxMegabytes = 256
+
+func writeJSON(w io.Writer, r *Report) error { return encode(w, r) }
+
+func encode[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// Read opens a report that was written as JSON.
+func Read(file string) (*Report, error) {
+	text, err := fileio.ReadText(file, maxMegabytes)
+	if err != nil {
+		return nil, err
+	}
+
+	var r Report
+	err = json.Unmarshal(text, &r)
+	if r.Version > Version {
+		return nil, fmt.Errorf("%s is a report of version %d, and this raftlab reads version %d", file, r.Version, Version)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s%s: not a report of raftlab grade --format json: %w", file, lineOf(err, text), err)
+	}
+	if err := r.validate(); err != nil {
+		return nil, fmt.Errorf("%s: not a report of raftlab grade --format json: %w", file, err)
+	}
+	return &r, nil
+}
+
+// UnmarshalJSON refuses null, which would otherwise pass for no points.
+func (p *Points) UnmarshalJSON(text []byte) error {
+	number, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return fmt.Errorf("a score is %.20s, which is not a number", text)
+	}
+	*p = Points(number)
+	return nil
+}
+
+// lineOf gives ":12", or "" if the error has no place.
+func lineOf(err error, text []byte) string {
+	var offset int64
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+	} else {
+		return ""
+	}
+	return fmt.Sprintf(":%d", 1+bytes.Count(text[:offset], []byte("\n")))
+}
+
+func (r *Report) validate() error {
+	switch {
+	case r.Version != Version || r.Submissions == nil:
+		return errors.New(`it lacks "version" or "submissions"`)
+	case r.Shard != Shard{} && !r.Shard.isValid():
+		return fmt.Errorf("there is no shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
+	for i, s := range r.Submissions {
+		if s.Name == "" || s.Status.gravity() < 0 {
+			return fmt.Errorf("submission %d has no name, or no known status", i+1)
+		}
+		for _, t := range s.Tests {
+			if t.Status.gravity() < 0 {
+				return fmt.Errorf("the test %q of %q has the unknown status %q", t.Name, s.Name, t.Status)
+			}
+		}
+	}
+	return nil
+}

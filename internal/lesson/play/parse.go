@@ -1,0 +1,192 @@
+// Package play gives a script its meaning, and plays it on real servers.
+//
+// The whole script is parsed before anything runs. Each verb has a function
+// that reads the rest of its line and returns an action. It stands next to the
+// code that the action runs, in servers.go, network.go, clients.go or expect.go.
+package play
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/lesson/script"
+)
+
+// The limits on what a script may ask for. They bound the size of its record.
+const (
+	maxServers = 7
+	maxClients = 32
+	maxSteps   = 2000
+	maxWait    = 5 * time.Minute
+	maxWritten = 64 << 10 // bytes, in all puts and appends
+	maxWork    = 150_000  // events, and entries sent; known only as it runs
+)
+
+// Script is a parsed script. It can be played any number of times.
+type Script struct {
+	setup
+	steps []step
+}
+
+type step struct {
+	line *script.Line
+	act  action // nil for a line of the setup, or for closing prose
+}
+
+type action func(*player)
+
+// parser knows what earlier lines have declared.
+type parser struct {
+	*script.Line
+	script  *Script
+	verbs   []string
+	clients []string
+	begun   bool // an action has been read, so the setup is over
+
+	repeats int
+	steps   int
+	waited  time.Duration
+	written int
+}
+
+var verbs = map[string]func(*parser) action{
+	"elect":    parseElect,
+	"campaign": parseCampaign,
+	"propose":  parsePropose,
+	"snapshot": parseSnapshot,
+	"expire":   parseExpire,
+	"quota":    parseQuota,
+	"crash":    parseCrash,
+	"restart":  parseRestart,
+	"freeze":   parseFreeze,
+	"resume":   parseResume,
+	"wait":     parseWait,
+
+	"partition": parsePartition,
+	"cut":       parseCut,
+	"heal":      parseHeal,
+	"lose":      parseLose,
+	"hold":      parseHold,
+	"duplicate": parseDuplicate,
+	"copy":      parseCopy,
+	"release":   parseRelease,
+
+	"client":   parseClient,
+	"register": parseRegister,
+	"retry":    parseRetry,
+	"expect":   parseExpect,
+}
+
+var setupVerbs = []string{"version", "cluster", "with", "flaw"}
+
+// Parse reads a whole script, and stops at its first fault.
+func Parse(text []byte) (*Script, *script.Error) {
+	lines, err := script.Split(text)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{script: &Script{}, verbs: slices.Concat(slices.Sorted(maps.Keys(verbs)), setupVerbs, []string{"repeat"})}
+	for _, p.Line = range lines {
+		var act action
+		if p.More() {
+			act = p.step()
+		}
+		if err := p.End(); err != nil {
+			return nil, err
+		}
+		p.script.steps = append(p.script.steps, step{p.Line, act})
+	}
+	if p.script.servers == 0 {
+		return nil, &script.Error{Message: `there is no step; a script begins with a line like "cluster 3"`}
+	}
+	return p.script, nil
+}
+
+func (p *parser) step() action {
+	p.repeats = 1
+	if p.Accept("repeat") {
+		p.repeats = int(p.Int("count", 1, maxSteps))
+	}
+	p.spend(p.repeats)
+
+	first := p.OneOf("verb or client", slices.Concat(p.verbs, p.clients)...)
+	switch {
+	case first == "repeat":
+		p.Failf("a repeat cannot be repeated")
+	case p.script.servers == 0 && first != "cluster" && first != "version":
+		p.Failf(`a script begins with a line like "cluster 3"`)
+	case slices.Contains(setupVerbs, first):
+		p.setUp(first)
+	case verbs[first] != nil:
+		return p.repeated(verbs[first](p))
+	default:
+		return p.repeated(parseClientLine(p, first))
+	}
+	return nil
+}
+
+func (p *parser) spend(steps int) {
+	if p.steps += steps; p.steps > maxSteps {
+		p.Failf("a script may take at most %d steps", maxSteps)
+	}
+}
+
+func (p *parser) repeated(act action) action {
+	p.begun = true
+	repeats := p.repeats
+	return func(pl *player) {
+		for range repeats {
+			act(pl)
+		}
+	}
+}
+
+func (p *parser) serverNames() []string {
+	names := make([]string, p.script.servers)
+	for i := range names {
+		names[i] = "n" + strconv.Itoa(i+1)
+	}
+	return names
+}
+
+func (p *parser) server() string { return p.OneOf("node", p.serverNames()...) }
+
+func (p *parser) client() string { return p.OneOf("client", p.clients...) }
+
+// party reads a server or a client.
+func (p *parser) party() string {
+	return p.OneOf("node or client", append(p.serverNames(), p.clients...)...)
+}
+
+// list reads one name or more, up to the end of the line. "all" is every server.
+func (p *parser) list(read func() string) []string {
+	if p.Accept("all") {
+		return p.serverNames()
+	}
+	names := []string{read()}
+	for p.More() {
+		names = append(names, read())
+	}
+	return names
+}
+
+// target reads an optional "at NODE". Without one, "" stands for the leader.
+func (p *parser) target() string {
+	if p.Accept("at") {
+		return p.server()
+	}
+	return ""
+}
+
+func (p *parser) text(what string) string {
+	text, _ := p.Word(what)
+	return text
+}
+
+// choose reads one of the keys of table, and returns its value, or the zero
+// value after a fault.
+func choose[V any](p *parser, what string, table map[string]V) V {
+	return table[p.OneOf(what, slices.Sorted(maps.Keys(table))...)]
+}

@@ -1,0 +1,267 @@
+package play
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/lesson/reference"
+	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+const (
+	// maxCampaigns is enough for a server to learn the latest term and pass it.
+	maxCampaigns = 3
+	// trustTime is how long a server with pre-vote stands by a silent leader.
+	trustTime = 400 * time.Millisecond
+)
+
+type server struct {
+	*lab.Server
+	kv     *kvraft.KVServer // of its latest life
+	frozen bool
+	inbox  []*labrpc.Packet // what has come for it while frozen
+}
+
+func (s *server) position() position {
+	status := s.kv.Raft().Status()
+	lastTerm := status.Snapshot.Term
+	if n := len(status.Entries); n > 0 {
+		lastTerm = status.Entries[n-1].Term
+	}
+	return position{
+		role: status.Role, term: int(status.Term), commit: status.Commit,
+		lastIndex: int(status.Snapshot.Index) + len(status.Entries), lastTerm: int(lastTerm),
+	}
+}
+
+// server returns nil for the name of a client.
+func (pl *player) server(name string) *server {
+	if s := pl.Server(name); s != nil {
+		return pl.servers[s.Index]
+	}
+	return nil
+}
+
+func (pl *player) up() []*server {
+	return slices.DeleteFunc(slices.Clone(pl.servers), func(s *server) bool { return !s.Up() })
+}
+
+// running returns the named server, which must be able to act.
+func (pl *player) running(name string) *server {
+	s := pl.server(name)
+	pl.require(s.Up(), "%s is down", name)
+	pl.require(!s.frozen, "%s is frozen", name)
+	return s
+}
+
+// addressee returns name, or if that is "" the leader of the latest term.
+func (pl *player) addressee(name string) string {
+	if name != "" {
+		return name
+	}
+	leader := pl.Leader()
+	pl.require(leader != nil, `no server leads: elect one first, or choose a server with "at n1"`)
+	return leader.Name
+}
+
+func parseCampaign(p *parser) action {
+	names := p.list(p.server)
+	return func(pl *player) {
+		for _, name := range names {
+			s := pl.running(name)
+			pl.require(!s.Leads(), "%s leads already, so it has no election timer", name)
+			s.kv.Raft().Campaign()
+			pl.Touch(s.Server)
+		}
+		pl.settle()
+	}
+}
+
+func parseElect(p *parser) action {
+	name := p.server()
+	return func(pl *player) {
+		s := pl.running(name)
+		for try := 0; try < maxCampaigns && pl.Leader() != s.Server; try++ {
+			if try > 0 && pl.setup.options.Raft.PreVote {
+				pl.wait(trustTime)
+			}
+			s.kv.Raft().Campaign()
+			pl.Touch(s.Server)
+			pl.settle()
+		}
+		if pl.Leader() != s.Server {
+			pl.fail(impossibleStep, pl.whyNotElected(s))
+		}
+	}
+}
+
+func (pl *player) whyNotElected(s *server) string {
+	if s.Leads() {
+		return fmt.Sprintf("%s still believes that it leads term %d, and nothing from a later term reaches it", s.Name, s.Term())
+	}
+	mine := s.position()
+	var reasons []string
+	for _, peer := range pl.servers {
+		link := labrpc.Link{From: s.Name, To: peer.Name}
+		cut := slices.ContainsFunc(pl.Net.Cuts(), func(cut labrpc.Link) bool { return cut.Matches(link) || cut.Matches(link.Reverse()) })
+		switch theirs := peer.position(); {
+		case peer == s:
+		case !peer.Up():
+			reasons = append(reasons, peer.Name+" is down")
+		case peer.frozen:
+			reasons = append(reasons, peer.Name+" is frozen")
+		case cut:
+			reasons = append(reasons, peer.Name+" is cut off")
+		case cmp.Or(theirs.lastTerm-mine.lastTerm, theirs.lastIndex-mine.lastIndex) > 0:
+			reasons = append(reasons, peer.Name+" has a more up-to-date log")
+		case pl.setup.options.Raft.PreVote && pl.Leader() != nil:
+			reasons = append(reasons, peer.Name+" has a live leader")
+		case slices.ContainsFunc(pl.rules, func(r *rule) bool { return !r.ended }):
+			reasons = append(reasons, "messages to or from "+peer.Name+" may be lost or held")
+		}
+	}
+	return fmt.Sprintf("%s needs %d votes of %d and cannot get them: %s", s.Name, len(pl.servers)/2+1, len(pl.servers), strings.Join(reasons, ", "))
+}
+
+func parsePropose(p *parser) action {
+	labels := []string{p.text("name of the entry")}
+	for p.More() && p.Peek(0) != "at" {
+		labels = append(labels, p.text("name of the entry"))
+	}
+	p.spend(p.repeats * (len(labels) - 1))
+	at := p.target()
+	return func(pl *player) {
+		s := pl.running(pl.addressee(at))
+		for _, label := range labels {
+			pl.propose(s, reference.Label(label))
+		}
+		pl.settle()
+	}
+}
+
+// parseExpire does by hand what a leader does about a session that looks idle.
+func parseExpire(p *parser) action {
+	name, at := p.client(), p.target()
+	return func(pl *player) {
+		s := pl.running(pl.addressee(at))
+		pl.propose(s, kvapi.Request{Session: pl.sessionOf(name), Command: kvapi.Command{Op: kvapi.Expire}, IdleSince: s.Applied()})
+		pl.settle()
+	}
+}
+
+func parseQuota(p *parser) action {
+	quota, at := p.Int("quota", math.MinInt64, math.MaxInt64), p.target()
+	return func(pl *player) {
+		pl.propose(pl.running(pl.addressee(at)), kvapi.Request{Command: kvapi.Command{Op: kvapi.SetQuota, Amount: quota}})
+		pl.settle()
+	}
+}
+
+func (pl *player) propose(s *server, request kvapi.Request) {
+	index, term, isLeader := s.kv.Raft().Start(request)
+	pl.require(isLeader, "%s does not lead, so it cannot add to the log", s.Name)
+	pl.Emit(record.Event{Kind: record.Start, Node: s.Name, Index: index, Term: term, Text: reference.ShowCommand(request)})
+	pl.Touch(s.Server)
+	pl.Settle()
+}
+
+func parseSnapshot(p *parser) action {
+	names := p.list(p.server)
+	return func(pl *player) {
+		for _, name := range names {
+			pl.running(name).kv.TakeSnapshot()
+		}
+		pl.settle()
+	}
+}
+
+func parseCrash(p *parser) action {
+	names := p.list(p.party)
+	return func(pl *player) {
+		for _, name := range names {
+			pl.require(pl.isUp(name), "%s is down already", name)
+			pl.crash(name)
+		}
+		pl.settle()
+	}
+}
+
+// parseRestart crashes all that are up before it starts any.
+func parseRestart(p *parser) action {
+	names := p.list(p.party)
+	return func(pl *player) {
+		for _, name := range names {
+			if pl.isUp(name) {
+				pl.crash(name)
+			}
+		}
+		for _, name := range names {
+			if s := pl.server(name); s != nil {
+				s.Restart()
+			} else if !pl.isUp(name) {
+				pl.clients[name].restart()
+			}
+		}
+		pl.settle()
+	}
+}
+
+func (pl *player) isUp(name string) bool {
+	if s := pl.server(name); s != nil {
+		return s.Up()
+	}
+	return pl.clients[name].clerk != nil
+}
+
+func (pl *player) crash(name string) {
+	s := pl.server(name)
+	if s == nil {
+		pl.clients[name].crash()
+		return
+	}
+	s.Crash()
+	pl.Net.Drop(s.inbox...)
+	s.frozen, s.inbox = false, nil
+}
+
+func parseFreeze(p *parser) action {
+	name := p.server()
+	return func(pl *player) {
+		s := pl.running(name)
+		s.kv.Raft().Freeze()
+		s.frozen = true
+		pl.Emit(record.Event{Kind: record.Freeze, Node: name})
+	}
+}
+
+func parseResume(p *parser) action {
+	name := p.server()
+	return func(pl *player) {
+		s := pl.server(name)
+		pl.require(s.frozen, "%s is not frozen", name)
+		pl.Emit(record.Event{Kind: record.Resume, Node: name})
+		s.kv.Raft().Resume()
+		pl.Net.Release(s.inbox...)
+		s.frozen, s.inbox = false, nil
+		pl.settle()
+	}
+}
+
+func parseWait(p *parser) action {
+	duration := p.Duration("time to wait", time.Millisecond, maxWait)
+	if p.waited += duration * time.Duration(p.repeats); p.waited > maxWait {
+		p.Failf("a script may wait for at most %v in all", maxWait)
+	}
+	return func(pl *player) {
+		pl.wait(duration)
+		pl.settle()
+	}
+}

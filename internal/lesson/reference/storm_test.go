@@ -1,0 +1,228 @@
+package reference_test
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/lesson/flawed"
+	"github.com/raftlab/raftlab/internal/lesson/reference"
+	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+const (
+	stormLasts  = 15 * time.Second
+	recoverIn   = 15 * time.Second
+	stormUsers  = 4
+	maxLogBytes = 1000
+)
+
+var sessionContract = lab.Rule{Name: "Session Contract"}
+
+// variant is the configuration that a storm tests.
+type variant struct {
+	server       kvraft.Options
+	window       int
+	lastSequence bool
+	flaw         flawed.Flaw
+	historyOnly  bool // Porcupine alone judges the clients' answers
+	stretch      int  // how many times longer than usual it lasts
+	servers      int  // 0 leaves it to the seed
+}
+
+// tally shows that a storm did what it is meant to.
+type tally struct {
+	Completed, InStorm, Unknown int
+	Resumed, Queried, Expired   int
+	Installs                    int
+	Simulated                   time.Duration
+	Lost, Duplicated            int
+	Crashes, Partitions         int
+}
+
+func (t *tally) add(run tally, result lab.Result) {
+	t.Completed += run.Completed
+	t.InStorm += run.InStorm
+	t.Unknown += run.Unknown
+	t.Resumed += run.Resumed
+	t.Queried += run.Queried
+	t.Expired += run.Expired
+	t.Installs += run.Installs
+	t.Simulated += result.Simulated
+	t.Lost += result.Faults.Lost
+	t.Duplicated += result.Faults.Duplicated
+	t.Crashes += result.Faults.Crashes
+	t.Partitions += result.Faults.Partitions
+}
+
+// storm is one run of the random fault test. Its seed picks the size of the
+// cluster, the rates of the faults, and every move.
+type storm struct {
+	*lab.Cluster
+	variant
+	dice     *rand.Rand
+	replicas []*kvraft.KVServer
+	users    []*user
+	tally    tally
+	installs atomic.Int64
+	calm     bool // the faults are over
+	closing  bool // the clients begin nothing more
+}
+
+func runStorm(v variant, seed uint64, sink func(record.Event)) (lab.Result, tally) {
+	s := &storm{variant: v, dice: rand.New(rand.NewPCG(seed, 1))}
+	s.replicas = make([]*kvraft.KVServer, cmp.Or(v.servers, pick(s.dice, 1, 2, 3, 3, 3, 4, 5, 5, 5, 6, 7)))
+
+	design := reference.Design{Options: v.server}
+	design.Machines = append(design.Machines, func(inner kvraft.StateMachine, _ reference.Outside) kvraft.StateMachine {
+		return installCounter{inner, &s.installs}
+	})
+	if v.lastSequence {
+		design.Policy = machine.LastSequence{}
+	}
+	if v.flaw != nil {
+		v.flaw(&design)
+	}
+	config := lab.Config{Seed: seed, Servers: len(s.replicas), MaxRaftState: maxLogBytes, Sink: sink}
+	config.Node = func(boot lab.Boot) (node lab.Node) {
+		s.replicas[boot.Me], node = design.Start(boot)
+		return node
+	}
+	result := lab.Run(config, s.play)
+	s.tally.Installs = int(s.installs.Load())
+	return result, s.tally
+}
+
+// installCounter counts the snapshots that a running server takes from its leader.
+type installCounter struct {
+	kvraft.StateMachine
+	count *atomic.Int64
+}
+
+func (c installCounter) Restore(data []byte) error {
+	if c.State().Applied > 0 {
+		c.count.Add(1)
+	}
+	return c.StateMachine.Restore(data)
+}
+
+func (s *storm) play(c *lab.Cluster) {
+	s.Cluster = c
+	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{Requests: s.hazards(), Replies: s.hazards()})
+	for i := range stormUsers {
+		s.users = append(s.users, newUser(s, i))
+	}
+	for c.Now() < s.lasts() {
+		c.Advance(s.upTo(1200 * time.Millisecond))
+		s.strike()
+	}
+
+	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{})
+	s.mend()
+	s.calm = true
+	s.await("not every client completed an operation", func() bool {
+		return !slices.ContainsFunc(s.users, func(u *user) bool { return !u.recovered })
+	})
+	s.closing = true
+	s.await("not every operation returned", func() bool {
+		return !slices.ContainsFunc(s.users, func(u *user) bool { return u.working > 0 })
+	})
+	s.audit()
+}
+
+func (s *storm) hazards() labrpc.Hazards {
+	rate := func(most float64) float64 { return most * (0.1 + 0.9*s.dice.Float64()) }
+	return labrpc.Hazards{
+		Drop: rate(0.15), Duplicate: rate(0.1), Delay: s.upTo(25 * time.Millisecond),
+		Late: rate(0.1), LateFloor: 50 * time.Millisecond, LateBy: 2 * time.Second,
+	}
+}
+
+// strike makes one move.
+func (s *storm) strike() {
+	victim := pick(s.dice, s.Servers...)
+	if leader := s.Leader(); leader != nil && s.dice.IntN(2) == 0 {
+		victim = leader
+	}
+	switch s.dice.IntN(12) {
+	case 0:
+		names := lab.Names(s.Servers...)
+		s.dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		s.Partition(names[:len(names)/2], names[len(names)/2:])
+	case 1:
+		s.Partition([]string{victim.Name}, slices.Delete(lab.Names(s.Servers...), victim.Index, victim.Index+1))
+	case 2:
+		s.Cut(labrpc.Link{From: victim.Name, To: pick(s.dice, s.Servers...).Name})
+	case 3:
+		victim.Crash()
+	case 4:
+		victim.Restart()
+	case 5:
+		for _, server := range s.Servers {
+			server.Crash()
+		}
+		s.mend()
+	case 6, 7:
+		pick(s.dice, s.users...).restart()
+	default:
+		s.mend()
+	}
+}
+
+func (s *storm) mend() {
+	s.Heal()
+	for _, server := range s.Servers {
+		if !server.Up() {
+			server.Restart()
+		}
+	}
+}
+
+func (s *storm) await(failure string, done func() bool) {
+	if watch := s.Watch(s.Servers...); !s.Await(recoverIn, done) {
+		s.Fail(watch.Stalled(failure))
+	}
+}
+
+// audit reads every key, so that no wrong effect goes unseen, and then judges the run.
+func (s *storm) audit() {
+	auditor := s.users[0]
+	for _, key := range slices.Concat(textKeys, balanceKeys) {
+		for seen := false; !seen; {
+			returned := false
+			auditor.do(kvapi.Command{Op: kvapi.Get, Key: key}, recoverIn, func(err error) { returned, seen = true, err == nil })
+			s.await("the last read did not return", func() bool { return returned })
+			if s.Now() > s.lasts()+3*recoverIn {
+				s.Fail(lab.Liveness.Broken(nil, "the last reads keep failing"))
+			}
+		}
+	}
+	s.await("the replicas did not catch up", func() bool {
+		return !slices.ContainsFunc(s.Servers, func(server *lab.Server) bool { return server.Applied() < s.LastApplied() })
+	})
+	states := map[string]bool{}
+	for _, replica := range s.replicas {
+		replica.Inspect(func(state *machine.State) { states[reference.Fingerprint(state)] = true })
+	}
+	if len(states) > 1 {
+		s.Fail(sessionContract.Broken(nil, "the replicas have applied the same log, and are in %d different states", len(states)))
+	}
+	if check := s.CheckHistory(); check.Status != record.Pass {
+		s.Fail(check)
+	}
+}
+
+func (s *storm) upTo(most time.Duration) time.Duration {
+	return time.Duration(1 + s.dice.Int64N(int64(most)))
+}
+
+func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
+
+func (v variant) lasts() time.Duration { return stormLasts * time.Duration(max(v.stretch, 1)) }

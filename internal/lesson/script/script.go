@@ -1,0 +1,143 @@
+// Package script splits a script into steps and their prose, and a step into
+// words. What the words mean is for its caller to say.
+package script
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+)
+
+// The limits on a script's text.
+const (
+	MaxBytes     = 1 << 20
+	maxWords     = 200
+	maxWordBytes = 200
+)
+
+// Error is a fault in a script. Line is 0 if it concerns the whole.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Split returns the steps of a script. Prose after the last step comes as a
+// final line with no words.
+func Split(data []byte) ([]*Line, *Error) {
+	if len(data) > MaxBytes {
+		return nil, &Error{Message: fmt.Sprintf("a script may be at most %d MiB long", MaxBytes>>20)}
+	}
+	data, err := fileio.DecodeText(data)
+	if err != nil {
+		return nil, &Error{Message: err.Error()}
+	}
+
+	var lines []*Line
+	var prose prose
+	for i, text := range lineEnd.Split(string(data), -1) {
+		text = strings.TrimSpace(text)
+		comment, isComment := strings.CutPrefix(text, "#")
+		switch {
+		case strings.ContainsAny(text, "\x00\uFFFD"):
+			return nil, &Error{i + 1, "this is not UTF-8 text; save the script as UTF-8"}
+		case isComment || text == "":
+			prose.add(i+1, strings.TrimSpace(comment))
+		default:
+			line := newLine(i+1, text)
+			if line.err != nil {
+				return nil, line.err
+			}
+			line.Prose = prose.take()
+			lines = append(lines, line)
+		}
+	}
+	if number, text := prose.began, prose.take(); text != "" {
+		lines = append(lines, &Line{Number: number, Prose: text})
+	}
+	return lines, nil
+}
+
+var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
+
+// prose joins comment lines into paragraphs, with a blank line between two.
+type prose struct {
+	text      strings.Builder
+	began     int
+	separator string
+}
+
+func (p *prose) add(number int, text string) {
+	switch {
+	case text == "":
+		p.separator = "\n\n"
+		return
+	case p.text.Len() == 0:
+		p.began = number
+	default:
+		p.text.WriteString(p.separator)
+	}
+	p.text.WriteString(strings.Join(strings.Fields(text), " "))
+	p.separator = " "
+}
+
+func (p *prose) take() string {
+	defer p.text.Reset()
+	return p.text.String()
+}
+
+// word is a quoted string, one of = and |, or a run of anything else.
+type word struct {
+	text   string
+	raw    string
+	quoted bool
+}
+
+const quotedPattern = `"(?:[^"\\]|\\.)*"`
+
+var wordPattern = regexp.MustCompile(quotedPattern + `|["=|]|[^\s\p{Z}"=|]+`)
+
+func newLine(number int, text string) *Line {
+	line, end := &Line{Number: number}, 0
+	var spelled strings.Builder
+	for _, at := range wordPattern.FindAllStringIndex(text, maxWords+1) {
+		raw := text[at[0]:at[1]]
+		if raw[0] == '#' {
+			break
+		}
+		if at[0] > end && end > 0 {
+			spelled.WriteByte(' ')
+		}
+		spelled.WriteString(raw)
+		end = at[1]
+		line.addWord(raw)
+	}
+	if len(line.words) > maxWords {
+		line.Failf("a line may have at most %d words", maxWords)
+	}
+	line.Text = spelled.String()
+	return line
+}
+
+func (l *Line) addWord(raw string) {
+	w := word{text: raw, raw: raw, quoted: raw[0] == '"'}
+	switch first, _ := utf8.DecodeRuneInString(raw); {
+	case len(raw) > maxWordBytes:
+		l.Failf("a word may be at most %d bytes long", maxWordBytes)
+	case raw == `"`:
+		l.Failf("a quote is not closed")
+	case strings.ContainsRune("“”‘’'", first):
+		l.Failf(`%q begins with %c; quote text with a plain "`, raw, first)
+	case w.quoted:
+		var err error
+		if w.text, err = strconv.Unquote(raw); err != nil {
+			l.Failf(`%q has a bad escape; write \\ for a backslash`, raw)
+		}
+	}
+	l.words = append(l.words, w)
+}

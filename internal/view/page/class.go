@@ -1,0 +1,157 @@
+package page
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Class is a folder that holds the class page, and a page for each failure.
+type Class struct{ folder string }
+
+// NewClass makes the folder ready, so that a wrong path shows before any grading.
+func NewClass(folder string) (*Class, error) {
+	return &Class{folder}, claim(folder, indexFile)
+}
+
+// SaveFailure writes the page of a run that did not pass. Many may be written at once.
+func (c *Class) SaveFailure(submission string, test *report.Test, r *record.Record) error {
+	file := filepath.Join(c.folder, failureFile(submission, test))
+	return save(file, r, submission, []link{{"The class", indexFile}})
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// failureFile is plain enough for any file system and any URL. The hash tells
+// apart the names that this makes alike.
+func failureFile(submission string, test *report.Test) string {
+	name := unsafeInName.ReplaceAllString(fmt.Sprintf("%.40s %s %d", submission, test.Name, test.Seed), "-")
+	hash := sha256.Sum256([]byte(submission))
+	return fmt.Sprintf("%s-%x.html", strings.Trim(name, "-"), hash[:4])
+}
+
+// SaveIndex writes the class page, and returns its path.
+func (c *Class) SaveIndex(r *report.Report) (string, error) {
+	view := classView{Report: r, Stages: stagesOf(r)}
+	for i := range r.Submissions {
+		view.Students = append(view.Students, c.student(i, &r.Submissions[i], view.Stages))
+	}
+	view.Causes = causesOf(view.Students)
+	index := filepath.Join(c.folder, indexFile)
+	return index, fileio.Write(index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "class.html", view) })
+}
+
+type classView struct {
+	*report.Report
+	Stages   []stageTally
+	Causes   []cause
+	Students []student
+}
+
+// stageTally counts the submissions that were graded on a stage.
+type stageTally struct {
+	Name           string
+	Passed, Graded int
+}
+
+type student struct {
+	*report.Submission
+	Anchor   string
+	Cells    []report.Stage // one for each of the class's stages
+	Failures []failure
+}
+
+type failure struct {
+	report.Test
+	Page   string // empty if there was no run, as when the code did not build
+	Others int    // how many more tests the same error stopped
+}
+
+// cause is a broken rule, with a link for each submission that broke it.
+type cause struct {
+	Rule     string
+	Students []link
+}
+
+func stagesOf(r *report.Report) []stageTally {
+	var tallies []stageTally
+	for _, s := range r.Submissions {
+		for _, stage := range s.Stages {
+			i := slices.IndexFunc(tallies, func(t stageTally) bool { return t.Name == stage.Name })
+			if i < 0 {
+				i, tallies = len(tallies), append(tallies, stageTally{Name: stage.Name})
+			}
+			if stage.Status != report.Skipped {
+				tallies[i].Graded++
+			}
+			if stage.Status == report.Pass {
+				tallies[i].Passed++
+			}
+		}
+	}
+	return slices.DeleteFunc(tallies, func(t stageTally) bool { return t.Graded == 0 })
+}
+
+func (c *Class) student(place int, s *report.Submission, stages []stageTally) student {
+	shown := student{Submission: s, Anchor: fmt.Sprint("submission-", place+1)}
+	for _, tally := range stages {
+		cell := report.Stage{Status: report.Skipped}
+		if i := slices.IndexFunc(s.Stages, func(stage report.Stage) bool { return stage.Name == tally.Name }); i >= 0 {
+			cell = s.Stages[i]
+		}
+		shown.Cells = append(shown.Cells, cell)
+	}
+	for _, test := range s.Tests {
+		sameError := func(f failure) bool { return test.Status == report.Error && f.Cause == test.Cause }
+		if i := slices.IndexFunc(shown.Failures, sameError); i >= 0 {
+			shown.Failures[i].Others++
+		} else if test.IsFailure() {
+			shown.Failures = append(shown.Failures, failure{Test: test, Page: c.pageOf(s.Name, &test)})
+		}
+	}
+	return shown
+}
+
+// pageOf asks the folder, since a class that resumes wrote some of its pages in an earlier sitting.
+func (c *Class) pageOf(submission string, test *report.Test) string {
+	file := failureFile(submission, test)
+	if _, err := os.Stat(filepath.Join(c.folder, file)); err != nil || test.Status == report.Error {
+		return ""
+	}
+	return file
+}
+
+// causesOf counts each submission once for each rule, the most common first.
+func causesOf(students []student) []cause {
+	var causes []cause
+	for _, s := range students {
+		counted := map[string]bool{}
+		for _, f := range s.Failures {
+			rule := cmp.Or(f.Rule, string(f.Status))
+			if f.Status == report.Error && f.Rule == "" {
+				rule = "Did not build, or was refused"
+			}
+			if counted[rule] {
+				continue
+			}
+			counted[rule] = true
+			i := slices.IndexFunc(causes, func(c cause) bool { return c.Rule == rule })
+			if i < 0 {
+				i, causes = len(causes), append(causes, cause{Rule: rule})
+			}
+			causes[i].Students = append(causes[i].Students, link{s.Name, cmp.Or(f.Page, "#"+s.Anchor)})
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(len(b.Students), len(a.Students)) })
+	return causes
+}

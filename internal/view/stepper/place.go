@@ -1,0 +1,61 @@
+package stepper
+
+import (
+	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// place is where the reader stands in a run, and how much of it they want to see.
+type place struct {
+	*timeline.Timeline
+	at     int
+	since  int // changes are marked from this moment
+	filter timeline.Filter
+}
+
+func newPlace(r *record.Record) place {
+	p := place{Timeline: timeline.New(r), filter: timeline.Filter{Level: timeline.Detail, Lane: timeline.None}}
+	p.goToStep(0)
+	return p
+}
+
+// goTo reports whether there was a moment to go to.
+func (p *place) goTo(moment int) bool {
+	if moment != timeline.None {
+		p.at, p.since = moment, moment-1
+	}
+	return moment != timeline.None
+}
+
+func (p *place) goToStep(index int) {
+	step := p.Steps[min(max(index, 0), len(p.Steps)-1)]
+	p.at, p.since = step.Last, step.First-1
+}
+
+// stepForward first finishes a step that the reader is in the middle of.
+func (p *place) stepForward() {
+	index := p.StepAt(p.at)
+	if p.at == p.Steps[index].Last {
+		index++
+	}
+	p.goToStep(index)
+}
+
+func (p *place) currentStep() timeline.Step { return p.Steps[p.StepAt(p.at)] }
+
+func (p *place) nextLane() {
+	if p.filter.Lane++; p.filter.Lane == len(p.Lanes) {
+		p.filter.Lane = timeline.None
+	}
+}
+
+// lanes returns the servers, or the clients, that the filter shows.
+func (p *place) lanes(servers bool) []*timeline.Lane {
+	var lanes []*timeline.Lane
+	for i := range p.Lanes {
+		if p.Lanes[i].Server == servers && (p.filter.Lane == timeline.None || p.filter.Lane == i) {
+			lanes = append(lanes, &p.Lanes[i])
+		}
+	}
+	return lanes
+}

@@ -1,0 +1,152 @@
+package timeline
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/linearizability"
+)
+
+// builder folds events into a Timeline, one at a time.
+type builder struct {
+	Timeline
+	traffic
+
+	laneOf   map[string]int                // by name
+	momentOf map[int]int                   // by Event.Seq
+	calls    map[int]linearizability.Input // what each operation asked, by Event.Op
+	cause    *record.Check
+	causeAt  int
+}
+
+func newBuilder(r *record.Record) *builder {
+	b := &builder{
+		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
+		traffic:  newTraffic(),
+		laneOf:   map[string]int{}, momentOf: map[int]int{}, calls: map[int]linearizability.Input{},
+	}
+	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.Apply}
+	for _, e := range r.Events {
+		if slices.Contains(serversOnly, e.Kind) {
+			b.addLane(e.Node, true)
+		}
+		b.Opaque = b.Opaque && e.Kind != record.RaftState
+	}
+	named := map[string]bool{}
+	for _, e := range r.Events {
+		if e.Kind != record.Log { // the lab prints too, and has no lane
+			named[e.Node], named[e.Peer] = true, true
+		}
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(named), compareNames) {
+		b.addLane(name, false)
+	}
+	return b
+}
+
+// compareNames puts c2 before c10.
+func compareNames(a, b string) int {
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+func (b *builder) addLane(name string, server bool) {
+	if name != "" && b.lane(name) == None {
+		b.laneOf[name] = len(b.Lanes)
+		b.Lanes = append(b.Lanes, Lane{Name: brief(name), Server: server})
+	}
+}
+
+func (b *builder) lane(name string) int {
+	if lane, ok := b.laneOf[name]; ok {
+		return lane
+	}
+	return None
+}
+
+func (b *builder) isServer(lane int) bool { return lane != None && b.Lanes[lane].Server }
+
+// now is the latest moment.
+func (b *builder) now() int { return max(0, len(b.Moments)-1) }
+
+// isMoment is false of a change of state, which belongs to the event that brought it about.
+func isMoment(e *record.Event) bool {
+	return e.Kind != record.RaftState && e.Kind != record.ServiceState
+}
+
+func (b *builder) add(e *record.Event) {
+	if isMoment(e) {
+		b.addMoment(e)
+	}
+	if lane := b.lane(e.Node); lane != None {
+		b.updateStanding(&b.Lanes[lane], e)
+		if b.Lanes[lane].Server {
+			b.updateServer(&b.Lanes[lane], e)
+		} else {
+			b.updateClient(&b.Lanes[lane], e)
+		}
+	}
+}
+
+func (b *builder) addMoment(e *record.Event) {
+	b.Moments = append(b.Moments, Moment{At: e.At, Kind: e.Kind, Lane: b.lane(e.Node), Message: None, Index: e.Index, Level: Outline})
+	if e.Seq != 0 {
+		b.momentOf[e.Seq] = b.now()
+	}
+	b.describe(&b.Moments[b.now()], e)
+
+	switch e.Kind {
+	case record.Step:
+		b.beginStep(e)
+	case record.Sent, record.Duplicated, record.Held, record.Delivered, record.Lost:
+		b.addPacket(e)
+	case record.Partition:
+		b.Network.set(b.now(), b.partition(e))
+	case record.Checked:
+		if gravity(e.Check) > gravity(b.cause) {
+			b.cause, b.causeAt = e.Check, b.now()
+		}
+	default:
+	}
+}
+
+// opening stands for all that a scenario does before it names a move.
+var opening = Step{Text: "the run begins"}
+
+// beginStep gives a script's first line the boots that came before it.
+func (b *builder) beginStep(e *record.Event) {
+	if len(b.Steps) == 0 && e.Line == 0 && b.now() > 0 {
+		b.Steps = []Step{opening}
+	}
+	step := Step{Text: fileio.PrintableLine(e.Text), Line: e.Line, Prose: fileio.PrintableText(e.Prose)}
+	if n := len(b.Steps); n > 0 {
+		before := &b.Steps[n-1]
+		before.Last, step.First = b.now()-1, b.now()
+		step.Continues = step.Prose == ""
+		step.Prose = cmp.Or(step.Prose, before.Prose)
+	}
+	b.Steps = append(b.Steps, step)
+}
+
+func (b *builder) finish() *Timeline {
+	if b.Cut || len(b.Moments) == 0 {
+		end := Moment{Kind: record.End, Lane: None, Message: None, Text: "the record is cut off here", Level: Outline}
+		if len(b.Moments) > 0 {
+			end.At = b.Moments[b.now()].At
+		}
+		b.Moments = append(b.Moments, end)
+	}
+	if len(b.Steps) == 0 {
+		b.Steps = []Step{opening}
+	}
+	b.Steps[len(b.Steps)-1].Last = b.now()
+	b.describePackets()
+	if b.cause != nil {
+		b.explain()
+	}
+	return new(b.Timeline)
+}

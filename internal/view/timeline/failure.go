@@ -1,0 +1,138 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Failure is the check that matters most among those that did not pass.
+type Failure struct {
+	Verdict  string `json:"verdict"` // "FAIL"
+	Summary  string `json:"summary"`
+	More     string `json:"more"` // the other lines of its detail, such as a stack
+	Expected bool   `json:"expected"`
+	Moment   int    `json:"moment"`
+	Blamed   []int  `json:"blamed,omitempty"` // lanes
+	Clues    []Clue `json:"clues,omitempty"`
+}
+
+// Clue is a moment that led to the failure, and what it means.
+type Clue struct {
+	Moment int    `json:"moment"`
+	Text   string `json:"text"`
+}
+
+// gravity ranks checks by their claim to be a run's failure. Zero is no claim.
+func gravity(check *record.Check) int {
+	switch {
+	case check == nil:
+		return 0
+	case check.Status == record.Fail && !check.Expected:
+		return 3
+	case check.Status == record.Inconclusive:
+		return 2
+	case check.Status == record.Fail:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (b *builder) explain() {
+	_, more, _ := strings.Cut(b.cause.Detail, "\n")
+	f := &Failure{
+		Verdict: verdict(b.cause), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
+		Expected: b.cause.Expected, Moment: b.causeAt,
+	}
+	for _, name := range b.cause.Nodes {
+		if lane := b.lane(name); lane != None {
+			f.Blamed = append(f.Blamed, lane)
+		}
+	}
+	for _, clue := range b.cause.Evidence {
+		if moment, found := b.momentOf[clue.Seq]; found {
+			f.Clues = append(f.Clues, Clue{moment, brief(clue.Text)})
+			b.exhibit(moment)
+			b.exhibit(b.prompter(moment))
+		}
+	}
+	b.exhibit(f.Moment)
+	b.exhibitSetting(f)
+	b.Failure = f
+}
+
+// exhibit raises a moment to evidence. A message comes whole, and a reply with its request.
+func (b *builder) exhibit(moment int) {
+	if moment == None || b.Moments[moment].Level == Evidence {
+		return
+	}
+	b.Moments[moment].Level = Evidence
+	if index := b.Moments[moment].Message; index != None {
+		m := &b.Messages[index]
+		m.Routine = false
+		b.exhibit(m.Sent)
+		b.exhibit(m.Ended)
+		if m.Request != None {
+			b.exhibit(b.Messages[m.Request].Sent)
+		}
+	}
+}
+
+// prompter returns the arrival that made a node act: the last on its lane in that instant.
+func (b *builder) prompter(moment int) int {
+	act := b.Moments[moment]
+	if !slices.Contains([]record.Kind{record.Role, record.Apply, record.Installed, record.Return}, act.Kind) {
+		return None
+	}
+	for i := moment - 1; i >= 0 && b.Moments[i].At == act.At; i-- {
+		if b.Moments[i].Kind == record.Delivered && b.Moments[i].Lane == act.Lane {
+			return i
+		}
+	}
+	return None
+}
+
+// How much is shown beside the clues.
+const (
+	maxUpheavals = 8
+	maxLastDeeds = 3
+)
+
+// exhibitSetting adds the last elections, crashes and partitions among the
+// clues. If no clue is of a command, as when a server hangs, it goes on to the
+// failure itself, and adds the last that each blamed node did.
+func (b *builder) exhibitSetting(f *Failure) {
+	if len(f.Clues) == 0 {
+		return
+	}
+	first, last := f.Clues[0].Moment, f.Clues[len(f.Clues)-1].Moment
+	if slices.ContainsFunc(f.Clues, func(c Clue) bool { return isDeed(b.Moments[c.Moment]) }) {
+		b.exhibitLast(maxUpheavals, first, last, isUpheaval)
+		return
+	}
+	b.exhibitLast(maxUpheavals, first, f.Moment, isUpheaval)
+	for _, lane := range f.Blamed {
+		b.exhibitLast(maxLastDeeds, 0, f.Moment, func(m Moment) bool { return m.Lane == lane && isDeed(m) })
+	}
+}
+
+func isUpheaval(m Moment) bool { return m.Message == None && (m.Mark == Election || m.Mark == Fault) }
+
+func isDeed(m Moment) bool {
+	return slices.Contains([]record.Kind{record.Start, record.Apply, record.Snapshot, record.Installed, record.Call, record.Return}, m.Kind)
+}
+
+func (b *builder) exhibitLast(count, first, last int, wanted func(Moment) bool) {
+	for i := last; i >= first && count > 0; i-- {
+		if b.Moments[i].Level != Evidence && wanted(b.Moments[i]) {
+			b.exhibit(i)
+			if isDeed(b.Moments[i]) {
+				b.exhibit(b.prompter(i))
+			}
+			count--
+		}
+	}
+}

@@ -16,10 +16,11 @@ import (
 // a write is an Append, or a Put on the latest version known.
 type store struct {
 	*run
-	clerks   []*clerk
-	versions map[string]uint64
-	writes   int
-	keys     []string // that have been used
+	clerks    []*clerk
+	versions  map[string]uint64
+	writes    int
+	keys      []string      // that have been used
+	lastBegan time.Duration // when the latest operation reached its clerk
 	// janitor makes the closing reads.
 	janitor *clerk
 }
@@ -90,7 +91,9 @@ func (c *clerk) begin(ctx context.Context, input lin.Input, then func()) *lab.Op
 		boot = c.ClerkBoot()
 	}
 	var output lin.Output
+	delay := s.ownInstant()
 	c.Go(func() {
+		time.Sleep(delay)
 		if c.do == nil { // here, because MakeClerk may call a server
 			c.do = s.impl.Clerk(boot)
 		}
@@ -106,6 +109,14 @@ func (c *clerk) begin(ctx context.Context, input lin.Input, then func()) *lab.Op
 		}
 	})
 	return op
+}
+
+// ownInstant returns how long an operation must wait to begin in an instant in
+// which no other does. Real clocks move between two calls, and ids are taken from them.
+func (s *store) ownInstant() time.Duration {
+	const apart = 7 * time.Microsecond
+	s.lastBegan = max(s.Now(), s.lastBegan+apart)
+	return s.lastBegan - s.Now()
 }
 
 func (c *clerk) start(input lin.Input) *lab.Operation { return c.begin(c.store.Context(), input, nil) }

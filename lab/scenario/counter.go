@@ -83,12 +83,16 @@ type counters struct {
 	highest int
 }
 
-// newCounters returns the run, and what starts each of its servers.
-func newCounters(r *run) (*counters, func(lab.Boot) lab.Node) {
+// replicateCounters returns what starts each server of a run on counters.
+func replicateCounters(r *run) func(lab.Boot) lab.Node {
+	if r.impl.RSM == nil {
+		return nil
+	}
 	labgob.RegisterName("inc", increment{}) // a name as short as the course's, which the size limit assumes
 	labgob.Register(counted{})
 	c := &counters{run: r, present: map[int]*counter{}}
-	return c, func(boot lab.Boot) lab.Node {
+	r.counters = c
+	return func(boot lab.Boot) lab.Node {
 		machine := &counter{report: boot.Report, ran: map[counted]bool{}}
 		node := r.impl.RSM(boot, machine)
 		if node.Kill != nil {

@@ -9,7 +9,7 @@ import (
 
 func electionScenarios() []Scenario {
 	return []Scenario{
-		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", play: firstLeader},
+		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", Basic: true, play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, play: newLeader},
 		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", play: secondReign},
 		{Name: "no-quorum", About: "half the servers or fewer elect nobody", servers: []int{4}, Beyond: true, play: noQuorum},

@@ -19,7 +19,7 @@ const (
 func kvScenarios() []Scenario {
 	five := []int{5}
 	return []Scenario{
-		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken unasked", servers: five, play: onStore(oneClient)},
+		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken unasked", Basic: true, servers: five, play: onStore(oneClient)},
 		{Name: "speed", About: "an operation does not wait for the next heartbeat", scheduling: plain, play: onStore(quickWrites)},
 		{
 			Name: "concurrent", About: "several clients at once see one order of events",
@@ -45,7 +45,7 @@ func kvSnapshotScenarios() []Scenario {
 	five := []int{5}
 	scenarios := []Scenario{
 		{Name: "install", About: "a server far behind catches up by snapshot, and then makes a majority", play: onStore(storeCatchUp)},
-		{Name: "size", About: "the log and the snapshot both stay small", play: onStore(smallSnapshots)},
+		{Name: "size", About: "the log and the snapshot both stay small", Basic: true, play: onStore(smallSnapshots)},
 		{Name: "speed", About: "snapshots do not slow operations down", scheduling: plain, play: onStore(quickWrites)},
 		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, play: trial{clerks: 3, crashes: true, trimmed: true}.play},
 		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.play},

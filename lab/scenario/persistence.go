@@ -10,7 +10,7 @@ import (
 func persistenceScenarios() []Scenario {
 	five := []int{5}
 	return []Scenario{
-		{Name: "restarts", About: "the log survives a restart of everyone, of the leader and of a follower", Race: true, play: restarts},
+		{Name: "restarts", About: "the log survives a restart of everyone, of the leader and of a follower", Basic: true, Race: true, play: restarts},
 		{Name: "last-copy", About: "an entry on a bare majority survives when all of that majority crash", servers: []int{3, 5}, Runs: 2, play: lastCopy},
 		{Name: "term-survives-restart", About: "a server restarts in no lower a term than it answered in", play: termSurvives},
 		{

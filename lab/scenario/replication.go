@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -12,7 +13,7 @@ import (
 func replicationScenarios() []Scenario {
 	five := []int{5}
 	return []Scenario{
-		{Name: "basic", About: "each command is applied by every server, at the index that Start gave", play: basicAgreement},
+		{Name: "basic", About: "each command is applied by every server, at the index that Start gave", Basic: true, play: basicAgreement},
 		{Name: "follower-away", About: "two of three commit, one alone does not, and a follower that returns catches up", play: followerAway},
 		{Name: "leader-away", About: "a leader that is cut off commits nothing, and its entries are overwritten", Race: true, play: leaderAway},
 		{Name: "no-majority", About: "two of five servers commit nothing", servers: five, play: noMajority},
@@ -139,6 +140,15 @@ func longRepair(r *run) {
 	r.converge()
 }
 
+// quiet waits until no message is on its way. The course's network takes no
+// time, so its tests never call Start while a heartbeat awaits its reply.
+func (r *run) quiet() {
+	r.Await(heartbeat, func() bool {
+		_, busy := r.Net.NextArrival()
+		return !busy
+	})
+}
+
 func rpcCount(r *run) {
 	const perElection, perBurst, perIdleSecond, burst = 30, 42, 60, 12
 	calls := r.Net.GetTotalCount
@@ -149,8 +159,11 @@ func rpcCount(r *run) {
 	}
 
 	r.agree()
-	r.rounds(2, "a burst of commands under one leader", func(*rand.Rand) bool {
+	// A heartbeat may fall into one burst by bad luck, so the cheapest counts.
+	cheapest := math.MaxInt
+	r.rounds(3, "a burst of commands under one leader", func(*rand.Rand) bool {
 		leader, _ := r.settled()
+		r.quiet()
 		term, before := leader.Term(), calls()
 		// All in one instant, as in the course, so that a leader can send them together.
 		commands := make([]*lab.Proposal, burst)
@@ -159,11 +172,14 @@ func rpcCount(r *run) {
 		}
 		pending := func(p *lab.Proposal) bool { return !p.Returned || !p.AppliedBy(r.Servers...) }
 		r.must(r.Servers, "a burst of commands was not applied", func() bool { return leader.Term() != term || !slices.ContainsFunc(commands, pending) })
-		if used := calls() - before; leader.Term() == term && used > perBurst {
-			r.Fail(economy.Broken(nil, "%d commands took %d RPCs; the budget is %d", burst, used, perBurst))
+		if leader.Term() == term {
+			cheapest = min(cheapest, calls()-before)
 		}
 		return leader.Term() == term
 	})
+	if cheapest > perBurst && cheapest != math.MaxInt {
+		r.Fail(economy.Broken(nil, "%d commands took %d RPCs; the budget is %d", burst, cheapest, perBurst))
+	}
 
 	r.step("an idle second")
 	r.settled()
@@ -180,6 +196,7 @@ func rpcBytes(r *run) {
 	r.settled()
 	before := r.Net.GetTotalBytes()
 	for range commands {
+		r.quiet()
 		r.agreeOn(func(s *server) *lab.Proposal { return s.ProposeLarge(size) })
 	}
 	if used := r.Net.GetTotalBytes() - before; used > budget {

@@ -3,8 +3,6 @@ package scenario
 import (
 	"math/rand/v2"
 	"time"
-
-	"github.com/raftlab/raftlab/lab"
 )
 
 // crowd is how many calls of Submit wait at once.
@@ -12,7 +10,7 @@ const crowd = 20
 
 func rsmScenarios() []Scenario {
 	return []Scenario{
-		{Name: "basic", About: "Submit returns what DoOp did, and every replica does the same", play: onCounters(oneByOne(10))},
+		{Name: "basic", About: "Submit returns what DoOp did, and every replica does the same", Basic: true, play: onCounters(oneByOne(10))},
 		{Name: "concurrent", About: "calls of Submit that overlap each get their own result", Race: true, scheduling: jostled, play: onCounters(allAtOnce)},
 		{Name: "deposed", About: "calls on a leader that is cut off fail, and return once it hears of the new one", Runs: 2, play: onCounters(deposed)},
 		{Name: "restart", About: "a restart replays the log, and old entries answer no new call", play: onCounters(replayed)},
@@ -127,17 +125,4 @@ func randomCounters(c *counters) {
 			}
 		},
 	})
-}
-
-// nodeOf returns what starts the servers of a stage, or nil if the implementation lacks it.
-func (r *run) nodeOf(stage Stage) (node func(lab.Boot) lab.Node) {
-	switch {
-	case stage.Part() == "raft":
-		return r.impl.Raft
-	case stage != RSM:
-		return r.impl.KV
-	case r.impl.RSM != nil:
-		r.counters, node = newCounters(r)
-	}
-	return node
 }

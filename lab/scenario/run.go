@@ -53,15 +53,6 @@ type run struct {
 	counters *counters
 }
 
-// baseFaults follows the course: in the Raft tests a call over a dead link can
-// take 7 s to fail.
-func baseFaults(stage Stage) labrpc.Faults {
-	if stage.Part() == "raft" {
-		return labrpc.Faults{}.WithLongDelays()
-	}
-	return labrpc.Faults{}
-}
-
 // step names the next part of the scenario in the record.
 func (r *run) step(format string, args ...any) {
 	r.Emit(record.Event{Kind: record.Step, Text: fmt.Sprintf(format, args...)})

@@ -15,70 +15,12 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 )
-
-// Stage is one step of the coursework. It needs only the stages before it.
-type Stage string
-
-// The stages.
-const (
-	Elections   Stage = "elections"
-	Replication Stage = "replication"
-	Persistence Stage = "persistence"
-	Snapshots   Stage = "snapshots"
-	RSM         Stage = "rsm" // only in courses with the versioned store
-	KV          Stage = "kv"
-	KVSnapshots Stage = "kv-snapshots"
-	Sessions    Stage = "sessions"
-	Expiry      Stage = "expiry"  // optional
-	Windows     Stage = "windows" // optional
-)
-
-// Stages returns the stages in teaching order.
-func Stages() []Stage {
-	var stages []Stage
-	for _, s := range All() {
-		stages = append(stages, s.Stage)
-	}
-	return slices.Compact(stages)
-}
-
-// Part returns "raft" or "kv".
-func (s Stage) Part() string {
-	if s == Elections || s == Replication || s == Persistence || s == Snapshots {
-		return "raft"
-	}
-	return "kv"
-}
-
-// In reports whether a contract has this stage.
-func (s Stage) In(contract lab.Contract) bool {
-	switch s {
-	case Snapshots:
-		return contract.Snapshots
-	case RSM:
-		return contract.Versioned
-	case Sessions:
-		return contract.Sessions
-	case Expiry:
-		return contract.Expiry
-	case Windows:
-		return contract.Windows
-	default:
-		return true
-	}
-}
-
-// StarterContract is the contract of a starter with both optional stages on.
-func StarterContract() lab.Contract {
-	return lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true}
-}
 
 // Scenario is one test.
 type Scenario struct {
@@ -92,6 +34,9 @@ type Scenario struct {
 	Beyond bool
 	// Race says that it is short and bursty, and so the best use of a race detector.
 	Race bool
+	// Basic says that it asks for the least that its stage is about. Code that
+	// fails it has not built the stage, whichever other scenarios it passes.
+	Basic bool
 
 	servers       []int // the seed chooses one
 	snapshotEvery int
@@ -111,30 +56,17 @@ const (
 
 // All returns every scenario, in teaching order.
 func All() []Scenario {
-	return slices.Concat(
-		stage(Elections, electionScenarios()),
-		stage(Replication, replicationScenarios()),
-		stage(Persistence, persistenceScenarios()),
-		stage(Snapshots, snapshotScenarios()),
-		stage(RSM, rsmScenarios()),
-		stage(KV, kvScenarios()),
-		stage(KVSnapshots, kvSnapshotScenarios()),
-		stage(Sessions, sessionScenarios()),
-		stage(Expiry, expiryScenarios()),
-		stage(Windows, windowScenarios()),
-	)
-}
-
-// stage fills in what the scenarios of one stage share, and the defaults.
-func stage(name Stage, scenarios []Scenario) []Scenario {
-	for i := range scenarios {
-		s := &scenarios[i]
-		s.Stage, s.Name, s.Runs = name, string(name)+"/"+s.Name, max(s.Runs, 1)
-		if s.servers == nil {
-			s.servers = []int{3}
+	var all []Scenario
+	for _, stage := range stages {
+		for _, s := range stage.scenarios() {
+			s.Stage, s.Name, s.Runs = stage.name, string(stage.name)+"/"+s.Name, max(s.Runs, 1)
+			if s.servers == nil {
+				s.servers = []int{3}
+			}
+			all = append(all, s)
 		}
 	}
-	return scenarios
+	return all
 }
 
 // Find returns the scenario with this name.
@@ -174,7 +106,8 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	// With the name in it, one seed gives each scenario a schedule of its own.
 	seed := options.Seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32
 	r := &run{impl: impl, seed: seed, skip: options.Skip, dice: rand.New(rand.NewPCG(seed, 1))}
-	node := r.nodeOf(s.Stage)
+	layer := s.Stage.row().layer
+	node := layer.node(r)
 	if node == nil || !s.Stage.In(impl.Contract) {
 		return lab.Result{Status: record.Skipped, Digest: "-"}, 0
 	}
@@ -190,7 +123,7 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 		SnapshotEvery: s.snapshotEvery, MaxRaftState: s.maxRaftState, Sink: options.Sink, Code: options.Code,
 	}, func(c *lab.Cluster) {
 		r.Cluster = c
-		r.base = baseFaults(s.Stage)
+		r.base = layer.base
 		r.setFaults(r.base)
 		s.play(r)
 	})

@@ -20,7 +20,7 @@ const (
 func sessionScenarios() []Scenario {
 	return []Scenario{
 		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(inPeace, balance110115)},
-		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", play: script(inPeace, appendLostResponse)},
+		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", Basic: true, play: script(inPeace, appendLostResponse)},
 		{Name: "table", About: "each row of the session table gets its answer", play: script(inPeace, sessionTable)},
 		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(inPeace, savedResults)},
 		recovery("each answer of the table", wholeContract),
@@ -35,7 +35,7 @@ func sessionScenarios() []Scenario {
 
 func expiryScenarios() []Scenario {
 	return []Scenario{
-		{Name: "expire", About: "an expired session is gone, whole and for good", play: script(inPeace, expiry)},
+		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, play: script(inPeace, expiry)},
 		recovery("the end of a session", expiry),
 		install("the end of a session", expiry),
 	}
@@ -43,7 +43,7 @@ func expiryScenarios() []Scenario {
 
 func windowScenarios() []Scenario {
 	return []Scenario{
-		{Name: "table", About: "requests in a window run in any order, once each", play: script(inPeace, windowTable)},
+		{Name: "table", About: "requests in a window run in any order, once each", Basic: true, play: script(inPeace, windowTable)},
 		recovery("a window", windowTable),
 		install("a window", windowTable),
 	}

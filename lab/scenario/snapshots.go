@@ -21,7 +21,7 @@ func snapshotScenarios() []Scenario {
 	crash := func(_ *run, s *server) { s.Crash() }
 	reliable, lossy := labrpc.Faults{}, labrpc.Unreliable()
 	scenarios := []Scenario{
-		{Name: "trim", About: "the saved log stays small once the service takes snapshots", play: trim},
+		{Name: "trim", About: "the saved log stays small once the service takes snapshots", Basic: true, play: trim},
 		{Name: "install", About: "a server that was cut off catches up by snapshot", Race: true, play: catchUp(cut, reliable)},
 		{Name: "install-lossy", About: "a server that was cut off catches up by snapshot while messages are lost", play: catchUp(cut, lossy)},
 		{Name: "install-after-crash", About: "a server that was down catches up by snapshot", play: catchUp(crash, reliable)},

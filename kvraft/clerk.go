@@ -23,7 +23,10 @@ type ClerkOptions struct {
 	SessionlessReads bool
 
 	// Save is given the clerk's state before each new request is first sent,
-	// and must have made it durable when it returns.
+	// and must have made it durable when it returns. If it fails, the request
+	// is not sent, and Save is called again with a state that leaves it out.
+	// If that fails too the outcome is unknown, for either state may have been
+	// stored, and a clerk restarted from the first would send the request.
 	Save func(state []byte) error
 	// Saved is the last state that Save was given before a restart.
 	Saved []byte
@@ -45,6 +48,7 @@ type Clerk struct {
 // call is one request, through all its attempts.
 type call struct {
 	request kvapi.Request
+	saving  bool // it may not be sent yet; guarded by the clerk's mu
 	sending turn
 	reply   kvapi.Reply // the final answer, once it has a Code; guarded by sending
 }
@@ -85,7 +89,10 @@ func (ck *Clerk) Do(ctx context.Context, command kvapi.Command) (kvapi.Result, e
 		return outcome(ck.transport(ctx, kvapi.Request{Command: command}))
 	}
 	c, err := ck.begin(ctx, command)
-	if err != nil {
+	switch {
+	case errors.Is(err, errMayBeSaved):
+		return outcome(kvapi.Reply{}, err)
+	case err != nil:
 		return notSent(err)
 	}
 	return outcome(ck.finish(ctx, c))
@@ -133,7 +140,9 @@ func (ck *Clerk) tryOpen(command kvapi.Command) (c, inTheWay *call) {
 	if ck.options.Window > 0 {
 		request.Acked = acked
 	}
-	return ck.addCall(request), nil
+	c = ck.addCall(request)
+	c.saving = ck.options.Save != nil
+	return c, nil
 }
 
 func (ck *Clerk) addCall(request kvapi.Request) *call {
@@ -173,8 +182,8 @@ func (ck *Clerk) removeCall(c *call) {
 	ck.open = slices.DeleteFunc(ck.open, func(other *call) bool { return other == c })
 }
 
-// outcome is the verdict on a request that has been sent. Whatever went wrong,
-// some copy of it may have got through.
+// outcome is the verdict on a request that has been sent or saved. Whatever
+// went wrong, some copy of it may get through.
 func outcome(reply kvapi.Reply, err error) (kvapi.Result, error) {
 	if err = failure(reply, err); err != nil {
 		return kvapi.Result{}, fmt.Errorf("%w: %w", kvapi.ErrOutcomeUnknown, err)

@@ -2,6 +2,7 @@ package kvraft
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,8 @@ import (
 
 var clerkFormat = codec.Format{Name: "saved clerk", Version: 1}
 
+var errMayBeSaved = errors.New("the request may be in the stored state, and a clerk restarted from that would send it")
+
 // Unfinished returns the requests that have no answer yet, oldest first. After
 // a restart they are those that were open at the last save. One of them may
 // have finished since, and then to resume it only fetches its result again.
@@ -19,7 +22,9 @@ func (ck *Clerk) Unfinished() []kvapi.Request {
 	defer ck.mu.Unlock()
 	var requests []kvapi.Request
 	for _, c := range ck.open {
-		requests = append(requests, c.request)
+		if !c.saving {
+			requests = append(requests, c.request)
+		}
 	}
 	return requests
 }
@@ -29,7 +34,7 @@ func (ck *Clerk) Unfinished() []kvapi.Request {
 // room for a new one, Do resumes it unasked, and its result is discarded.
 func (ck *Clerk) Resume(ctx context.Context, request kvapi.Request) (kvapi.Result, error) {
 	ck.mu.Lock()
-	at := slices.IndexFunc(ck.open, func(c *call) bool { return c.request == request })
+	at := slices.IndexFunc(ck.open, func(c *call) bool { return c.request == request && !c.saving })
 	if at < 0 {
 		ck.mu.Unlock()
 		return kvapi.Result{}, fmt.Errorf("%w: request %d of %v is not open", kvapi.ErrOutcomeUnknown, request.Seq, request.Session)
@@ -47,15 +52,28 @@ func (ck *Clerk) save(c *call) error {
 	}
 	err := ck.options.Save(ck.encode())
 	if err == nil {
+		ck.mu.Lock()
+		defer ck.mu.Unlock()
+		c.saving = false
 		return nil
 	}
+	// A save can fail after it has stored the state, as when only its fsync
+	// does. So c is gone for certain only once a state without it is saved.
+	ck.withdraw(c)
+	if ck.options.Save(ck.encode()) != nil {
+		return fmt.Errorf("cannot save the clerk: %w; %w", err, errMayBeSaved)
+	}
+	return fmt.Errorf("cannot save the clerk: %w", err)
+}
+
+// withdraw takes back the latest call, which has never been sent.
+func (ck *Clerk) withdraw(c *call) {
 	ck.removeCall(c)
 	ck.mu.Lock()
 	defer ck.mu.Unlock()
 	if ck.session == c.request.Session {
 		ck.lastSeq-- // or the next request would leave a gap
 	}
-	return fmt.Errorf("cannot save the clerk: %w", err)
 }
 
 func (ck *Clerk) encode() []byte {

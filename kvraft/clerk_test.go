@@ -166,12 +166,63 @@ func TestAFailedSaveSendsNothingAndLeavesNoGap(t *testing.T) {
 	failure := full
 	ck := s.clerk(t, kvraft.ClerkOptions{Save: func([]byte) error { return failure }})
 	_, err := ck.Do(t.Context(), deposit(10))
-	require.ErrorIs(t, err, kvapi.ErrNotSent)
 	require.ErrorIs(t, err, full)
 
 	failure = nil
 	ck.Put("x", "1")
 	assert.Equal(t, []string{"register", "(s1, 1, put x 1)"}, s.log)
+}
+
+func TestNotSentHoldsAcrossARestart(t *testing.T) {
+	type attempt struct{ stores, fails bool }
+	for name, test := range map[string]struct {
+		saves   []attempt
+		want    error
+		balance string // after a restart
+	}{
+		"stored, then replaced":      {[]attempt{{true, true}, {true, false}}, kvapi.ErrNotSent, ""},
+		"not stored, then saved":     {[]attempt{{false, true}, {true, false}}, kvapi.ErrNotSent, ""},
+		"stored, then the disk dies": {[]attempt{{true, true}, {false, true}}, kvapi.ErrOutcomeUnknown, "10"},
+		"never stored":               {[]attempt{{false, true}, {false, true}}, kvapi.ErrOutcomeUnknown, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, broken := newStore(), errors.New("fsync failed")
+			var disk []byte
+			ck := s.clerk(t, kvraft.ClerkOptions{Save: func(state []byte) error {
+				save := test.saves[0]
+				test.saves = test.saves[1:]
+				if save.stores {
+					disk = state
+				}
+				if save.fails {
+					return broken
+				}
+				return nil
+			}})
+			_, err := ck.Do(t.Context(), deposit(10))
+			assert.Equal(t, test.balance, s.clerk(t, kvraft.ClerkOptions{Saved: disk}).Get("b"))
+			require.ErrorIs(t, err, broken)
+			require.ErrorIs(t, err, test.want)
+			assert.NotEqual(t, errors.Is(err, kvapi.ErrNotSent), errors.Is(err, kvapi.ErrOutcomeUnknown))
+		})
+	}
+}
+
+func TestARequestCannotBeResumedWhileItIsBeingSaved(t *testing.T) {
+	s, saves := newStore(), 0
+	var ck *kvraft.Clerk
+	ck = s.clerk(t, kvraft.ClerkOptions{Save: func([]byte) error {
+		if saves++; saves > 1 {
+			return nil
+		}
+		assert.Empty(t, ck.Unfinished())
+		_, err := ck.Resume(t.Context(), kvapi.Request{Session: 1, Seq: 1, Command: deposit(10)})
+		require.ErrorContains(t, err, "is not open")
+		return errors.New("the disk is full")
+	}})
+	_, err := ck.Do(t.Context(), deposit(10))
+	require.ErrorIs(t, err, kvapi.ErrNotSent)
+	assert.Equal(t, []string{"register"}, s.log)
 }
 
 // crashedClerk returns what a clerk with a window of 2 had saved when it had

@@ -48,7 +48,7 @@ func (c Code) Error() string { return string(c) }
 // a [Code] or the context's error. Test for them with [errors.Is].
 var (
 	// ErrNotSent means that the command did not run and never will. A clerk
-	// can know that only of a request that it never sent.
+	// can know that only of a request that it never sent, and has not left saved.
 	ErrNotSent = errors.New("not sent")
 	// ErrOutcomeUnknown means that the command may have run, or may yet, once.
 	// To send it again as a new request is to risk a second effect.

@@ -19,7 +19,12 @@ func (LastSequence) Apply(state *State, request kvapi.Request) kvapi.Reply {
 	switch {
 	case op == kvapi.Register || id == 0:
 		return kvapi.Reply{Code: kvapi.Malformed}
-	case state.Tombstones[id], !live && !op.IsBusiness():
+	case state.Tombstones[id]:
+		return kvapi.Reply{Code: kvapi.SessionExpired}
+	case !live && !op.IsBusiness():
+		// This may have overtaken the id's first request, which must not open
+		// a session that its client has been told is over.
+		state.Tombstones[id] = true
 		return kvapi.Reply{Code: kvapi.SessionExpired}
 	case !op.IsBusiness():
 		reply := manage(state, session, request)

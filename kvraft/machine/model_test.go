@@ -111,6 +111,9 @@ func (m *model) apply(index int, r kvapi.Request) kvapi.Reply {
 		return m.submit(index, r)
 	case s == nil && m.chosenIDs && op == kvapi.Status:
 		return refuse(kvapi.NotSoFar)
+	case s == nil && m.chosenIDs:
+		m.sessions[r.Session] = &modelSession{ended: true}
+		return refuse(kvapi.SessionExpired)
 	case s == nil || s.ended:
 		return refuse(kvapi.SessionExpired)
 	case op == kvapi.Status:

@@ -38,6 +38,11 @@ type Options struct {
 	// Seed decides the election timeouts, along with the server's number.
 	// If it is 0, the time at which the server starts is used.
 	Seed uint64
+
+	// NoAssertions lets a server carry on where it would panic at a broken
+	// invariant. It is for showing what a wrong design leads to, such as a
+	// [Storage] that loses the vote.
+	NoAssertions bool
 }
 
 func (o Options) config(me, servers int) (core.Config, error) {

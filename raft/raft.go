@@ -136,6 +136,9 @@ func (rf *Raft) step(input func()) {
 	}
 	rf.node.SetClock(rf.clock.now())
 	input()
+	if !rf.options.NoAssertions {
+		rf.node.AssertInvariants()
+	}
 
 	rf.save()
 	for _, call := range rf.node.TakeCalls() {

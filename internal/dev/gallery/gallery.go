@@ -44,6 +44,10 @@ func both(hunks ...[]hunk) []hunk { return slices.Concat(hunks...) }
 
 func rules(names ...string) []string { return names }
 
+// noAssertions goes into every bug. A student's Raft has none of the
+// reference's assertions, so a bug that they caught would prove nothing of the lab.
+var noAssertions = swap(raftGo, "\tif !rf.options.NoAssertions {\n\t\trf.node.AssertInvariants()\n\t}\n", "")
+
 // Bugs returns the planted bugs, in the order of the stages.
 func Bugs() []Exhibit {
 	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs)
@@ -70,7 +74,11 @@ func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
 			return nil, err
 		}
 	}
-	for _, h := range e.edit {
+	edit := e.edit
+	if len(e.Breaks) > 0 {
+		edit = both(edit, noAssertions)
+	}
+	for _, h := range edit {
 		if err := h.apply(files); err != nil {
 			return nil, fmt.Errorf("%s: %w", e.Name, err)
 		}

@@ -1,6 +1,7 @@
 package gallery_test
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"testing"
@@ -17,12 +18,14 @@ import (
 var checkout = os.DirFS("../../..")
 
 func TestEveryEditStillFitsTheReference(t *testing.T) {
-	reference, err := gallery.Reference().Starter(checkout)
-	require.NoError(t, err)
 	for _, e := range slices.Concat(gallery.Bugs(), gallery.Variations()) {
+		unedited, err := gallery.Exhibit{Breaks: e.Breaks}.Starter(checkout)
+		require.NoError(t, err)
 		files, err := e.Starter(checkout)
 		require.NoError(t, err)
-		assert.False(t, assert.ObjectsAreEqual(reference, files), "%s changes nothing", e.Name)
+		assert.False(t, assert.ObjectsAreEqual(unedited, files), "%s changes nothing", e.Name)
+		asserts := bytes.Contains(files["raft/raft.go"], []byte("AssertInvariants"))
+		assert.Equal(t, len(e.Breaks) == 0, asserts, "%s: a variation keeps the assertions, and a bug drops them", e.Name)
 		assert.NotEmpty(t, e.Story, e.Name)
 	}
 }

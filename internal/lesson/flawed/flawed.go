@@ -42,6 +42,7 @@ var ByName = map[string]Flaw{
 	"resending-clerk":     clerk(resendWhenExpired),
 
 	"unsaved-vote": func(d *reference.Design) {
+		d.Options.Raft.NoAssertions = true // the lab's rules are to show the damage, and not a panic
 		d.Storages = append(d.Storages, func(inner raft.Storage) raft.Storage { return voteless{inner} })
 	},
 }

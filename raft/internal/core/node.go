@@ -2,8 +2,9 @@
 // lock, disk or network. A [Node] is given the time, messages and proposals,
 // and says what to save, send and apply. After each input its driver must
 //
-//  1. save what [Node.TakeUnsaved] returns, and only then
-//  2. let out the reply, the calls of [Node.TakeCalls] and the entries of
+//  1. call [Node.AssertInvariants],
+//  2. save what [Node.TakeUnsaved] returns, and only then
+//  3. let out the reply, the calls of [Node.TakeCalls] and the entries of
 //     [Node.TakeCommitted].
 //
 // Each file is one idea of the paper, "In Search of an Understandable Consensus
@@ -18,6 +19,7 @@
 //	prevote.go      thesis §9.6    asking before disrupting
 //	quorum.go       thesis §6.2    noticing that nobody follows
 //	read.go         thesis §6.4    reading without a log entry
+//	invariants.go   figure 3       what is true after every input
 package core
 
 import (
@@ -96,6 +98,8 @@ type Node struct {
 	unsaved    bool
 	calls      []Call
 	lastSerial Serial
+
+	asserted summary // the state when the invariants were last asserted
 }
 
 // New returns a follower that starts from what it had saved.
@@ -111,6 +115,7 @@ func New(config Config, stable Stable) *Node {
 		}
 	}
 	n.restore(stable)
+	n.asserted = n.summarize()
 	n.resetElectionTimer()
 	return n
 }

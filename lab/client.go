@@ -127,7 +127,7 @@ func (c *Cluster) operationClues(op linearizability.Operation) []record.Clue {
 	clues := []record.Clue{{Seq: call.Seq, At: call.At, Text: fmt.Sprintf("%s calls %v", op.Client, op.Input)}}
 	if op.Return > 0 {
 		answer := c.calls[op.Return-1]
-		clues = append(clues, record.Clue{Seq: answer.Seq, At: answer.At, Text: fmt.Sprintf("%s gets %v for %v", op.Client, op.Output, op.Input)})
+		clues = append(clues, record.Clue{Seq: answer.Seq, At: answer.At, Text: fmt.Sprintf("%s gets %s for %v", op.Client, op.Answer(), op.Input)})
 	}
 	return clues
 }

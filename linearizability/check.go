@@ -34,9 +34,9 @@ type Progress struct {
 	Steps         int64
 }
 
-// Check judges a history. Keys are independent, so it judges each on its own
-// and reports the first violation that it finds. A history that is malformed,
-// such as by a return before its call, is Inconclusive.
+// Check judges a history. Keys are independent, so it judges each on its own.
+// Of several violations it reports the first to return. A history that is
+// malformed, such as by a return before its call, is Inconclusive.
 func Check(h History, opts Options) Result {
 	c := checker{history: h, opts: opts}
 	c.opts.Steps, c.opts.Memory = cmp.Or(opts.Steps, DefaultSteps), cmp.Or(opts.Memory, DefaultMemory)
@@ -57,7 +57,8 @@ type checker struct {
 type key struct {
 	name        string
 	indexes     []int // into the history
-	order       []int // once it is found linearizable
+	decided     bool  // it is linearizable, in this order
+	order       []int
 	outOfMemory bool
 }
 
@@ -81,9 +82,9 @@ func (c *checker) check() Result {
 			}
 			switch found := p.decide(b); found.verdict {
 			case NotLinearizable:
-				return c.rejection(k, p, found, c.meter.steps-before)
+				return c.rejection(c.earliest(c.locate(k, p, found, c.meter.steps-before), keys))
 			case Linearizable:
-				k.order = indexes(found.order)
+				k.decided, k.order = true, indexes(found.order)
 				c.progress.Decided++
 			case Inconclusive:
 				k.outOfMemory = found.outOfMemory
@@ -154,40 +155,6 @@ func (c *checker) reportProgress() {
 		c.progress.Steps = c.meter.steps
 		c.opts.Progress(c.progress)
 	}
-}
-
-// rejection explains a violation. It has a budget of its own: running out of
-// that makes the explanation longer or vaguer, and leaves the verdict alone.
-func (c *checker) rejection(k *key, p problem, found finding, took int64) Result {
-	b := c.budget()
-	core := found.core(b.half())
-	wrong := culprit(core)
-	sofar := p.until(wrong.deadline)
-
-	var failed []op
-	for _, i := range k.indexes {
-		if o := newOp(c.history, i); o.Output.Outcome == Failed && o.mayWrite() {
-			failed = append(failed, o)
-		}
-	}
-	each := b.brief(sofar).left() + 2*took // an experiment is about as hard as the verdict was
-	possible, all := sofar.otherAnswers(wrong, b.half(), each)
-	cause := p.diagnose(wrong, core, failed, b, each)
-	if cause.pattern != "" && !indexSet(core)[cause.blamed.index] {
-		core = append(core, cause.blamed)
-	}
-
-	violation := &Violation{
-		Key: k.name, Culprit: wrong.index, Pattern: cause.pattern,
-		Possible: possible, PossibleIsComplete: all,
-		blamed: cause.blamed.index, operations: map[int]Operation{},
-	}
-	witness := indexes(p.withSources(core))
-	slices.Sort(witness)
-	for _, i := range witness {
-		violation.operations[i] = c.history[i]
-	}
-	return Result{Verdict: NotLinearizable, Witness: witness, Violation: violation}
 }
 
 func (c *checker) outOfBudget(keys []*key) Result {

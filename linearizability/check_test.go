@@ -15,8 +15,8 @@ import (
 
 func TestExplainsEachPattern(t *testing.T) {
 	for summary, c := range map[string]struct {
-		history History
-		witness []int
+		history        History
+		counterexample []int
 	}{
 		"stale read on key k: saw 1; possible: 2": {
 			sequence(wrote(Write, "0"), wrote(Write, "1"), saw(Read, "1"), wrote(Write, "2"), saw(Read, "1"), wrote(Write, "3")), []int{1, 3, 4},
@@ -37,11 +37,11 @@ func TestExplainsEachPattern(t *testing.T) {
 	} {
 		result := Check(c.history, Options{})
 		assert.Equal(t, summary, result.Summary())
-		assert.Equal(t, c.witness, result.Witness, summary)
+		assert.Equal(t, c.counterexample, result.Witness, summary)
 	}
 }
 
-func TestAWitnessStaysSmallInALongHistory(t *testing.T) {
+func TestACounterexampleStaysSmallInALongHistory(t *testing.T) {
 	h := workload{request: unique, operations: 1500, clients: 10, keys: 1, unknown: 0.05}.run(rand.New(rand.NewPCG(1, 0)))
 	last := 1200 + slices.IndexFunc(h[1200:], func(o Operation) bool { return o.Output.Value != "" })
 	h[last].Output.Value = ""
@@ -190,6 +190,9 @@ func TestWords(t *testing.T) {
 	assert.Equal(t, `put-versioned k "a b" at version 3`, Input{Kind: PutVersioned, Key: "k", Value: "a b", Version: 3}.String())
 	assert.Equal(t, "110", Output{Outcome: OK, Value: "110"}.String())
 	assert.Equal(t, "OVERFLOW", Output{Outcome: OK, Refusal: Overflow}.String())
+	assert.Equal(t, `get → ""`, saw(Get, "").String())
+	assert.Equal(t, `""`, saw(Get, "").Answer())
+	assert.Equal(t, "ok", wrote(Put, "").Answer())
 	assert.Equal(t, "unknown", Output{Outcome: Unknown}.String())
 }
 

@@ -2,63 +2,53 @@ package linearizability
 
 import (
 	"slices"
-	"sort"
 	"strings"
 )
 
 // core returns a few required operations that cannot be ordered, whichever of
-// the others ran, in the order of their returns. Deleting operations would not
-// do: any read looks wrong without the write that it saw. So an operation
-// leaves the core by becoming optional.
-func (f finding) core(b budget) []op {
-	proof := f.proof
-	if stretch, ok := proof.refuteNear(f.stuck, b.half()); ok {
-		proof = stretch
+// the others ran, in the order of their returns. The last is wrong, at whose
+// return p ends. Deleting operations would not do: any read looks wrong without
+// the write that it saw. So an operation leaves the core by becoming optional.
+func (p problem) core(wrong op, b budget) []op {
+	others := filter(p.required(), func(o op) bool { return o.index != wrong.index })
+	suffice := func(b budget, some ...[]op) bool {
+		return p.around(append(slices.Concat(some...), wrong)).refuted(b)
 	}
-	// End at the first answer that cannot be right: later ones prove nothing.
-	core := proof.required()
-	first := sort.Search(len(core)-1, func(i int) bool { return proof.until(core[i].deadline).refuted(b.brief(proof)) })
-	core = proof.until(core[first].deadline).required()
 
-	for chunk := (len(core) + 1) / 2; b.left() > 0; chunk = (chunk + 1) / 2 {
-		for at := 0; at < len(core) && b.left() > 0; {
-			rest := slices.Concat(core[:at], core[min(at+chunk, len(core)):])
-			if len(rest) > 0 && proof.around(rest).refuted(b.brief(proof)) {
-				core = rest
+	// The reason is seldom far back.
+	for length, near := 1, b.half(); length < len(others) && near.left() > 0; length *= 2 {
+		if last := others[len(others)-length:]; suffice(near.quarter(), last) {
+			others = last
+		}
+	}
+	for chunk := (len(others) + 1) / 2; b.left() > 0; chunk = (chunk + 1) / 2 {
+		for at := 0; at < len(others) && b.left() > 0; {
+			if end := min(at+chunk, len(others)); suffice(b.brief(problem{ops: others}), others[:at], others[end:]) {
+				others = slices.Delete(others, at, end)
 			} else {
 				at += chunk
 			}
 		}
-		if chunk == 1 {
+		if chunk <= 1 {
 			break
 		}
 	}
-	return core
+	return append(others, wrong)
 }
 
-// culprit is the last operation of a core whose answer was checked.
-func culprit(core []op) op {
-	for _, o := range slices.Backward(core) {
-		if o.observes() {
-			return o
-		}
-	}
-	panic("linearizability: operations that check nothing can always be ordered")
-}
-
-// withSources adds to a witness the writes that its reads saw, so that a reader
-// can tell where each value came from. It adds a handful at most.
-func (p problem) withSources(witness []op) []op {
+// withSources adds to a counterexample the writes that its reads saw, so
+// that a reader can tell where each value came from. It adds a handful at most.
+func (p problem) withSources(counterexample []op) []op {
 	const handful = 6
-	limit := len(witness) + handful
-	for i := 0; i < len(witness); i++ {
-		listed := indexSet(witness)
-		missing := filter(p.sources(witness[i]), func(o op) bool { return !listed[o.index] })
-		if len(witness)+len(missing) <= limit {
-			witness = append(witness, missing...)
+	limit := len(counterexample) + handful
+	for i := 0; i < len(counterexample); i++ {
+		listed := indexSet(counterexample)
+		missing := filter(p.sources(counterexample[i]), func(o op) bool { return !listed[o.index] })
+		if len(counterexample)+len(missing) <= limit {
+			counterexample = append(counterexample, missing...)
 		}
 	}
-	return witness
+	return counterexample
 }
 
 // sources returns the writes that most likely made the value which o saw: the

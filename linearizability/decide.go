@@ -19,15 +19,13 @@ func (p problem) decide(b budget) finding {
 		if found.verdict == Linearizable {
 			return found
 		}
-		if proof, ok := p.refuteNear(found.stuck, b.quarter()); ok {
-			return finding{verdict: NotLinearizable, proof: proof, stuck: found.stuck}
+		if p.refutedNear(found.stuck, b.quarter()) {
+			return finding{verdict: NotLinearizable, stuck: found.stuck}
 		}
 	}
 	found := p.thriftily(b.atMost(b.left() - b.left()/8))
-	if found.verdict == Inconclusive {
-		if proof, ok := p.refuteNear(found.stuck, b); ok {
-			return finding{verdict: NotLinearizable, proof: proof, stuck: found.stuck}
-		}
+	if found.verdict == Inconclusive && p.refutedNear(found.stuck, b) {
+		found.verdict = NotLinearizable
 	}
 	return found
 }
@@ -98,17 +96,17 @@ func (p *problem) settle(order []op) []op {
 	return order
 }
 
-// refuteNear looks for a short stretch with no order, that ends at the instant
+// refutedNear looks for a short stretch with no order, that ends at the instant
 // at which a search got stuck.
-func (p problem) refuteNear(stuck int64, b budget) (problem, bool) {
+func (p problem) refutedNear(stuck int64, b budget) bool {
 	returned := p.until(stuck).required()
 	for length := 2; length/2 <= len(returned) && b.left() > 0; length *= 2 {
 		stretch := p.around(returned[max(0, len(returned)-length):])
 		if stretch.refuted(b.quarter()) {
-			return stretch, true
+			return true
 		}
 	}
-	return problem{}, false
+	return false
 }
 
 // refuted reports whether p was shown, within the budget, to have no order. The

@@ -34,11 +34,11 @@ func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) dia
 	var fits []diagnosis
 	suppose := func(pattern Pattern, suspects []op, change func(op) problem) bool {
 		for _, o := range slices.Backward(suspects[max(0, len(suspects)-maxSuspects):]) {
-			end := wrong.deadline
-			if !o.optional {
-				end = max(end, o.deadline)
+			last := wrong
+			if !o.optional && byReturn(o, wrong) > 0 {
+				last = o
 			}
-			if change(o).until(end).decide(b.atMost(each)).verdict == Linearizable {
+			if change(o).asOf(last).decide(b.atMost(each)).verdict == Linearizable {
 				fits = append(fits, diagnosis{pattern, o})
 				return true
 			}
@@ -124,7 +124,7 @@ func (p problem) otherAnswers(wrong op, b budget, each int64) (answers []Output,
 				return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(len(a.Value), len(b.Value)),
 					cmp.Compare(a.Value, b.Value), cmp.Compare(a.Refusal, b.Refusal))
 			})
-			return answers, found.verdict == NotLinearizable
+			return answers, found.verdict == NotLinearizable && len(answers) > 0
 		}
 		s := p.start
 		for _, o := range found.order {

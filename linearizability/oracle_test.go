@@ -1,6 +1,7 @@
 package linearizability
 
 import (
+	"cmp"
 	"maps"
 	"math/big"
 	"slices"
@@ -141,4 +142,30 @@ func isLinearization(h History, order []int, s store) bool {
 		}
 	}
 	return true
+}
+
+// knownAt is the history as it stood when one operation returned. What had not
+// been called is marked as failed, so that the indexes stay.
+func knownAt(h History, last int) History {
+	known := slices.Clone(h)
+	for i, o := range h {
+		switch end := h[last].Return; {
+		case o.Call > end:
+			known[i].Output = Output{Outcome: Failed}
+		case o.Output.Outcome == OK && (o.Return > end || o.Return == end && i > last):
+			known[i].Output = Output{Outcome: Unknown}
+		}
+	}
+	return known
+}
+
+func firstWrongAnswer(h History, initial string) int {
+	returns := everyIndex(h)
+	slices.SortStableFunc(returns, func(a, b int) int { return cmp.Compare(h[a].Return, h[b].Return) })
+	for _, i := range returns {
+		if h[i].Output.Outcome == OK && !anyOrderWorks(knownAt(h, i), everyIndex(h), newStore(initial)) {
+			return i
+		}
+	}
+	return -1
 }

@@ -55,29 +55,27 @@ func TestAgreesWithTryingEveryOrder(t *testing.T) {
 func confirmViolation(t *testing.T, seed uint64, h History, initial string, result Result) {
 	t.Helper()
 	require.False(t, anyOrderWorks(h, result.Witness, newStore(initial)),
-		"seed %d: witness %v can be ordered with the help of others in %v", seed, result.Witness, h)
+		"seed %d: counterexample %v can be ordered with the help of others in %v", seed, result.Witness, h)
 	v := result.Violation
 	require.Contains(t, result.Witness, v.Culprit, "seed %d", seed)
 
-	var earlier []int
-	for i, o := range h {
-		if o.Input.Key == v.Key && (i == v.Culprit || precedes(o, Operation{Call: h[v.Culprit].Return})) {
-			earlier = append(earlier, i)
-		}
-	}
+	require.Equal(t, firstWrongAnswer(h, initial), v.Culprit, "seed %d: %v", seed, h)
+
+	known := knownAt(h, v.Culprit)
 	works := func(answer Output) bool {
-		mended := slices.Clone(h)
+		mended := slices.Clone(known)
 		if o := &mended[v.Culprit]; o.Input.Kind == CAS {
 			o.Input.Kind, o.Output = Read, Output{Outcome: OK, Value: answer.Value}
 		} else {
 			o.Output = answer
 		}
-		return anyOrderWorks(mended, earlier, newStore(initial))
+		return anyOrderWorks(mended, everyIndex(h), newStore(initial))
 	}
+	require.NotEmpty(t, v.Possible, "seed %d: %v", seed, h)
 	for _, answer := range v.Possible {
 		require.True(t, works(answer), "seed %d: %v is not possible in %v", seed, answer, h)
 	}
-	if kind := h[v.Culprit].Input.Kind; v.PossibleIsComplete && (kind == Get || kind == Read) && !hasEqualStamps(h) {
+	if kind := h[v.Culprit].Input.Kind; v.PossibleIsComplete && (kind == Get || kind == Read) {
 		tried := map[Output]bool{}
 		for _, o := range h {
 			answer := Output{Outcome: OK, Value: o.Input.Value + o.Output.Value}
@@ -88,14 +86,6 @@ func confirmViolation(t *testing.T, seed uint64, h History, initial string, resu
 			require.Equal(t, works(answer), slices.Contains(v.Possible, answer), "seed %d: is %v possible in %v?", seed, answer, h)
 		}
 	}
-}
-
-func hasEqualStamps(h History) bool {
-	returns := map[int64]bool{}
-	for _, o := range h {
-		returns[o.Return] = true
-	}
-	return len(returns) < len(h)
 }
 
 // Check takes these ways only on histories too long for the oracle.
@@ -119,7 +109,7 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 					ordered++
 					require.True(t, isLinearization(h, indexes(found.order), newStore(initial)), "seed %d: %v", seed, h)
 				}
-				if _, ok := p.refuteNear(h[int(seed)%len(h)].Return, c.budget()); ok {
+				if p.refutedNear(h[int(seed)%len(h)].Return, c.budget()) {
 					refuted++
 					require.False(t, legal, "seed %d: %v", seed, h)
 				}

@@ -35,10 +35,11 @@ type Result struct {
 	// Order is a linearization, if there is one: every operation with the
 	// outcome OK, and those Unknown ones that it needs to have run.
 	Order []int
-	// Witness is a few operations, in the history's order, that cannot be
-	// ordered whichever of the others ran. It is set if NotLinearizable.
+	// Witness is the counterexample: a few operations, in the history's order,
+	// that cannot be ordered whichever of the others ran. It is set if
+	// NotLinearizable.
 	Witness []int
-	// Violation says what is wrong with the witness. It is nil otherwise.
+	// Violation says what is wrong with the counterexample. It is nil otherwise.
 	Violation *Violation
 	// Undecided is the keys that ran out of budget, if Inconclusive.
 	Undecided []string
@@ -51,8 +52,11 @@ type Result struct {
 
 // Violation is an answer that no correct server could have given.
 type Violation struct {
-	Key     string
-	Culprit int     // the operation that got the answer
+	Key string
+	// Culprit is the operation that got the first answer that cannot be right.
+	// Until it returned, the history was linearizable, with the operations that
+	// were still open counted as Unknown. Failed ones never count.
+	Culprit int
 	Pattern Pattern // empty unless one pattern alone fits
 	// Possible is some answers that would have been right, given all that had
 	// returned before. For a CAS they hold the values that it could have found.
@@ -60,7 +64,7 @@ type Violation struct {
 	PossibleIsComplete bool
 
 	blamed     int               // the operation that Pattern is about
-	operations map[int]Operation // the witness
+	operations map[int]Operation // the counterexample
 }
 
 // Summary says in one line what was found.
@@ -147,8 +151,6 @@ func (v *Violation) answers() (seen, possible string) {
 	switch {
 	case len(words) < len(v.Possible):
 		words = append(words, "and others")
-	case len(words) == 0 && v.PossibleIsComplete:
-		words = append(words, "no answer at all")
 	case len(words) == 0:
 		words = append(words, "not worked out")
 	case !v.PossibleIsComplete:

@@ -12,9 +12,8 @@ import (
 // finding is the answer to a problem.
 type finding struct {
 	verdict Verdict
-	order   []op    // if Linearizable: the operations that ran
-	proof   problem // if NotLinearizable: the part that was shown to have no order
-	stuck   int64   // otherwise: the latest return that no order got past
+	order   []op  // if Linearizable: the operations that ran
+	stuck   int64 // otherwise: the latest return that no order got past
 
 	rationed    bool // an order with more optional operations may exist
 	outOfMemory bool
@@ -87,7 +86,7 @@ func (p problem) search(allowance int, b budget) finding {
 	case s.afford(len(p.ops)) && porcupine.CheckOperations(s.model(), s.history()):
 		return finding{verdict: Linearizable, order: s.goal.order()}
 	case s.afford(0) && !s.result.rationed:
-		s.result.verdict, s.result.proof = NotLinearizable, p
+		s.result.verdict = NotLinearizable
 	}
 	return s.result
 }

@@ -31,6 +31,7 @@ func (in Input) String() string {
 }
 
 // String returns the value or the refusal if there is one, and else the outcome.
+// It cannot tell an empty read from a write: [Operation.Answer] can.
 func (out Output) String() string {
 	switch {
 	case out.Version > 0:
@@ -44,8 +45,12 @@ func (out Output) String() string {
 
 // String returns the request and its answer: "get name → A".
 func (o Operation) String() string {
-	return fmt.Sprintf("%s → %s", o.Input, o.Input.Kind.answer(o.Output, len(o.Output.Value)))
+	return fmt.Sprintf("%s → %s", o.Input, o.Answer())
 }
+
+// Answer returns what the client learned: a value, which is "" in quotes for an
+// empty read, or else a refusal or the outcome.
+func (o Operation) Answer() string { return o.Input.Kind.answer(o.Output, len(o.Output.Value)) }
 
 func (k Kind) answer(out Output, focus int) string {
 	switch {

@@ -36,7 +36,7 @@ type page struct {
 type row struct {
 	Line, Position int
 	Client, Text   string
-	Role           string // culprit, witness, neighbour or plain
+	Role           string // culprit, counterexample, neighbour or plain
 	Outcome        linearizability.Outcome
 	Left, Width    float64 // per cent
 }
@@ -64,18 +64,18 @@ func (r Report) WriteHTML(w io.Writer) error {
 func (r Report) selection() (indexes []int, which string) {
 	switch {
 	case r.Result.Violation != nil:
-		witness := r.Result.Witness
-		end := min(len(witness), max(slices.Index(witness, r.Result.Violation.Culprit)+1, maxRows))
-		witness = witness[max(0, end-maxRows):end]
-		neighbours := r.neighbours(witness)
-		which = fmt.Sprintf("%d of the counterexample's %d operations", len(witness), len(r.Result.Witness))
-		if len(witness) == len(r.Result.Witness) {
+		counterexample := r.Result.Witness
+		end := min(len(counterexample), max(slices.Index(counterexample, r.Result.Violation.Culprit)+1, maxRows))
+		counterexample = counterexample[max(0, end-maxRows):end]
+		neighbours := r.neighbours(counterexample)
+		which = fmt.Sprintf("%d of the counterexample's %d operations", len(counterexample), len(r.Result.Witness))
+		if len(counterexample) == len(r.Result.Witness) {
 			which = "the counterexample"
 		}
 		if len(neighbours) > 0 {
 			which += ", and in grey " + plural(len(neighbours), "operation") + " that ran on its key meanwhile"
 		}
-		indexes = slices.Concat(witness, neighbours)
+		indexes = slices.Concat(counterexample, neighbours)
 		slices.Sort(indexes)
 		return indexes, which
 	case len(r.Result.Undecided) > 0:
@@ -100,11 +100,11 @@ func (r Report) first(wanted func(*linearizability.Operation) bool) []int {
 	return indexes
 }
 
-// neighbours returns the last few operations on the witness's key that could
+// neighbours returns the last few operations on the counterexample's key that could
 // have run between its first call and the wrong answer.
-func (r Report) neighbours(witness []int) []int {
+func (r Report) neighbours(counterexample []int) []int {
 	h, v := r.File.History, r.Result.Violation
-	begin, end := h[witness[0]].Call, h[v.Culprit].Return
+	begin, end := h[counterexample[0]].Call, h[v.Culprit].Return
 	var indexes []int
 	for i := len(h) - 1; i >= 0 && len(indexes) < maxNeighbours; i-- {
 		o := &h[i]
@@ -160,7 +160,7 @@ func (r Report) role(index int) string {
 	case index == v.Culprit:
 		return "culprit"
 	case slices.Contains(r.Result.Witness, index):
-		return "witness"
+		return "counterexample"
 	default:
 		return "neighbour"
 	}

@@ -1,34 +1,28 @@
-// Package browser drives a headless Chromium, for the tests of package page
-// and for the README's picture. The raftlab command does not use it.
-//
-// It speaks the dozen DevTools calls that those need over the browser's own
-// pipe, so it opens no port, and needs no generated bindings compiled.
+// Package browser is what the tests of package page and the README's picture
+// share in their use of chromedp. The raftlab command does not use it.
 package browser
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
-	"runtime"
+	"path/filepath"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
 )
 
-// PathVariable names the setting that says where the browser is, if not on PATH.
-const PathVariable = "RAFTLAB_BROWSER"
+// pathVariable names the setting that says where the browser is, if not on PATH.
+const pathVariable = "RAFTLAB_BROWSER"
 
 // ErrNotFound is the error of [Find] on a machine with no browser to drive.
-var ErrNotFound = errors.New("no Chromium or Chrome is on PATH, and " + PathVariable + " is not set")
+var ErrNotFound = errors.New("no Chromium or Chrome is on PATH, and " + pathVariable + " is not set")
 
-// Find returns the path of a browser.
+// Find returns the path of an installed browser. None is ever downloaded.
 func Find() (string, error) {
-	if runtime.GOOS == "windows" {
-		return "", fmt.Errorf("%w that Windows can hand a pipe to", ErrNotFound)
-	}
-	if chosen := os.Getenv(PathVariable); chosen != "" {
+	if chosen := os.Getenv(pathVariable); chosen != "" {
 		return exec.LookPath(chosen)
 	}
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"} {
@@ -39,107 +33,52 @@ func Find() (string, error) {
 	return "", ErrNotFound
 }
 
-// Browser is a running browser. It is for one goroutine at a time.
-type Browser struct {
-	process  *exec.Cmd
-	profile  string
-	calls    *os.File
-	answers  *os.File
-	reader   *bufio.Reader
-	lastCall int
-	tabs     map[string]*Tab // by session
-}
-
-// Start runs the browser at path, until it is closed or ctx ends.
-func Start(ctx context.Context, path string) (*Browser, error) {
-	profile, err := os.MkdirTemp("", "raftlab-browser-")
+// Start runs a headless browser until stop is called, and returns its chromedp
+// context. Only for root, as whom Chromium will not start otherwise, does
+// chromedp turn the sandbox off.
+func Start() (ctx context.Context, stop func(), err error) {
+	path, err := Find()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	flags := []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile, "--disable-gpu", "--hide-scrollbars", "--no-first-run",
-		"--disable-lcd-text", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, _ = chromedp.NewContext(allocator)
+	stop = func() {
+		_ = chromedp.Cancel(ctx) // if the browser does not quit, release kills it
+		release()
 	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // it will not start as root otherwise
+	if err := chromedp.Do(ctx); err != nil {
+		stop()
+		return nil, nil, err
 	}
-	b := &Browser{process: exec.CommandContext(ctx, path, flags...), profile: profile, tabs: map[string]*Tab{}}
-	if err := b.launch(); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(profile))
-	}
-	return b, nil
+	return ctx, stop, nil
 }
 
-// launch gives the browser the descriptors 3, to read calls from, and 4, to answer on.
-func (b *Browser) launch() error {
-	theirCalls, calls, err := os.Pipe()
+// Screen is what a page is shown on.
+type Screen struct {
+	Width, Height int64
+	Dark          bool
+}
+
+// Show opens a page in the tab of ctx, at a fragment such as "step=3" if one is
+// given, and waits until the page's program, if it has one, has drawn it.
+func Show(ctx context.Context, file, fragment string, screen Screen) error {
+	file, err := filepath.Abs(file)
 	if err != nil {
 		return err
 	}
-	defer theirCalls.Close()
-	answers, theirAnswers, err := os.Pipe()
-	if err != nil {
-		return errors.Join(err, calls.Close())
+	scheme := &emulation.MediaFeature{Name: "prefers-color-scheme", Value: "light"}
+	if screen.Dark {
+		scheme.Value = "dark"
 	}
-	defer theirAnswers.Close()
-	b.calls, b.answers, b.reader = calls, answers, bufio.NewReader(answers)
-	b.process.ExtraFiles = []*os.File{theirCalls, theirAnswers}
-	return b.process.Start()
-}
-
-// Close ends the browser, which quits when its pipe closes, and removes its profile.
-func (b *Browser) Close() error {
-	return errors.Join(b.calls.Close(), b.process.Wait(), b.answers.Close(), os.RemoveAll(b.profile))
-}
-
-// object is the parameters of a call, which the protocol types one by one.
-type object = map[string]any
-
-// packet is an answer, if it has an ID, and otherwise an event.
-type packet struct {
-	ID        int
-	Result    json.RawMessage
-	Error     *struct{ Message string }
-	SessionID string
-	Method    string
-	Params    json.RawMessage
-}
-
-// call waits for its answer, and hands the events that come first to their tabs.
-func call[Result any](b *Browser, session, method string, params object) (result Result, err error) {
-	b.lastCall++
-	request := object{"id": b.lastCall, "method": method, "params": params}
-	if session != "" {
-		request["sessionId"] = session
+	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}}
+	if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, media); err != nil {
+		return err
 	}
-	encoded, err := json.Marshal(request)
-	if err == nil {
-		_, err = b.calls.Write(append(encoded, 0))
-	}
-	var p packet
-	for err == nil && p.ID != b.lastCall {
-		p, err = b.receive()
-	}
-	switch {
-	case err != nil:
-		return result, fmt.Errorf("the browser did not answer %s: %w", method, err)
-	case p.Error != nil:
-		return result, fmt.Errorf("%s: %s", method, p.Error.Message)
-	default:
-		return result, json.Unmarshal(p.Result, &result)
-	}
-}
-
-func (b *Browser) receive() (p packet, err error) {
-	encoded, err := b.reader.ReadBytes(0)
-	if err != nil {
-		return p, err
-	}
-	if err := json.Unmarshal(bytes.TrimSuffix(encoded, []byte{0}), &p); err != nil {
-		return p, err
-	}
-	if tab := b.tabs[p.SessionID]; tab != nil && p.Method != "" {
-		err = tab.hear(p)
-	}
-	return p, err
+	return chromedp.Do(ctx,
+		chromedp.EmulateViewport(screen.Width, screen.Height),
+		chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(file), Fragment: fragment}).String()),
+		chromedp.Poll[chromedp.Void](`!document.scripts.length || document.body.dataset.ready`))
 }

@@ -5,13 +5,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/raftlab/raftlab/internal/dev/browser"
 	"github.com/raftlab/raftlab/internal/fileio"
@@ -61,19 +62,14 @@ func run(out string) error {
 	return fileio.Write(out, func(w io.Writer) error { return shrink(w, shot) })
 }
 
-func photograph(file, fragment string) (shot []byte, err error) {
-	path, err := browser.Find()
+func photograph(file, fragment string) ([]byte, error) {
+	ctx, stop, err := browser.Start()
 	if err != nil {
 		return nil, err
 	}
-	b, err := browser.Start(context.Background(), path)
-	if err != nil {
+	defer stop()
+	if err := browser.Show(ctx, file, fragment, screen); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, b.Close()) }()
-	tab, err := b.Open(file, fragment, screen)
-	if err != nil {
-		return nil, err
-	}
-	return tab.Screenshot()
+	return chromedp.Run(ctx, chromedp.CaptureScreenshot())
 }

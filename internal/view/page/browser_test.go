@@ -2,13 +2,19 @@ package page_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,24 +29,20 @@ var (
 	phone  = browser.Screen{Width: 390, Height: 844, Dark: true}
 )
 
-// running is the one browser that the tests share, once any has needed it.
-var running *browser.Browser
+// stopBrowser ends the one browser that the tests share, once any has needed it.
+var stopBrowser = func() {}
 
-var start = sync.OnceValue(func() error {
-	path, err := browser.Find()
+var sharedBrowser = sync.OnceValues(func() (context.Context, error) {
+	ctx, stop, err := browser.Start()
 	if err == nil {
-		running, err = browser.Start(context.Background(), path)
+		stopBrowser = stop
 	}
-	return err
+	return ctx, err
 })
 
 func TestMain(m *testing.M) {
 	m.Run()
-	if running != nil {
-		if err := running.Close(); err != nil {
-			fmt.Println("closing the browser:", err)
-		}
-	}
+	stopBrowser()
 }
 
 func needBrowser(t testing.TB) {
@@ -58,34 +60,66 @@ func TestABrowserIsInstalled(t *testing.T) { needBrowser(t) }
 // tab fails its test on any error. At the end it checks that the page has kept
 // the console clean, and has asked for nothing but itself.
 type tab struct {
-	*browser.Tab
-	t testing.TB
+	ctx context.Context
+	t   testing.TB
 }
 
 func open(t testing.TB, file, fragment string, screen browser.Screen) tab {
 	t.Helper()
 	needBrowser(t)
-	require.NoError(t, start())
-	opened, err := running.Open(file, fragment, screen)
+	shared, err := sharedBrowser()
 	require.NoError(t, err)
+	ctx, closeTab := chromedp.NewContext(shared)
+	t.Cleanup(closeTab)
+	p, heard := tab{ctx, t}, &pageEvents{}
+	require.NoError(t, chromedp.Listen(ctx, heard.add))
 	t.Cleanup(func() {
-		require.NoError(t, opened.Close())
-		assert.Empty(t, opened.Complaints)
-		assert.Len(t, opened.Requests, 1)
+		p.eval("0") // its answer comes after every earlier event
+		heard.mu.Lock()
+		defer heard.mu.Unlock()
+		assert.Empty(t, heard.console)
+		assert.Len(t, heard.requests, 1)
 	})
-	return tab{opened, t}
+	require.NoError(t, browser.Show(ctx, file, fragment, screen))
+	return p
 }
 
+// pageEvents is all that a page has logged or thrown, and all that it has asked for, itself included.
+type pageEvents struct {
+	mu                sync.Mutex
+	console, requests []string
+}
+
+func (p *pageEvents) add(event any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch event := event.(type) {
+	case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown, *log.EventEntryAdded:
+		text, _ := json.Marshal(event) // it came as JSON
+		p.console = append(p.console, string(text))
+	case *network.EventRequestWillBeSent:
+		if !strings.HasPrefix(event.Request.URL, "data:") {
+			p.requests = append(p.requests, event.Request.URL)
+		}
+	}
+}
+
+func (p tab) do(action chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	require.NoError(p.t, chromedp.Do(p.ctx, action))
+}
+
+// eval returns the value of a JavaScript expression, as a string.
 func (p tab) eval(expression string) string {
 	p.t.Helper()
-	value, err := p.Eval(expression)
+	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+expression+")"))
 	require.NoError(p.t, err)
 	return value
 }
 
 func (p tab) press(keys ...string) {
 	p.t.Helper()
-	require.NoError(p.t, p.Press(keys...))
+	p.do(chromedp.KeyEvent(strings.Join(keys, "")))
 }
 
 // text gives what the matching elements say, with a bar between two.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -17,7 +19,7 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 	const facts = `[data-node="n2"] .facts > *`
 	for steps := 0; !strings.Contains(p.text(facts), "a=12"); steps++ {
 		require.Less(t, steps, 50)
-		p.press("ArrowRight")
+		p.press(kb.ArrowRight)
 	}
 	assert.Equal(t, "B=110 (balance)|D[s1]=(1, add balance 10, 110)|a=12", p.text(facts))
 	assert.Equal(t, "12@2|commit 12|a=12", p.text(`[data-node="n2"] mark`))
@@ -28,9 +30,9 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 	assert.Contains(t, p.text("#history tr"), "8aliceadd balance 10 → 110|9aliceadd balance 5 → 115")
 	at12, link := p.text("#servers"), p.eval("location.hash.slice(1)")
 
-	p.press("ArrowLeft")
+	p.press(kb.ArrowLeft)
 	assert.Equal(t, "B=110 (balance)|D[s1]=(1, add balance 10, 110)|a=11", p.text(facts))
-	p.press("F", "F", "F", "A", "A", "A", "ArrowUp")
+	p.press("F", "F", "F", "A", "A", "A", kb.ArrowUp)
 	assert.Contains(t, p.text(`[data-node="n1"] .facts`), "B=100")
 
 	assert.Equal(t, at12, open(t, file, link, laptop).text("#servers"), "the address leads back to the step")
@@ -44,7 +46,7 @@ func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 	assert.Contains(t, p.text("#failure:not([hidden])"), "FAILS AS EXPECTED")
 	assert.Contains(t, p.text("#history .culprit"), "add balance 10 → 120 (impossible)")
 
-	p.press("Home", "n", "n", "a")
+	p.press(kb.Home, "n", "n", "a")
 	assert.Contains(t, p.text("#events .current"), "n2 applies 1")
 	assert.NotContains(t, p.text("#events"), "n3")
 	assert.Contains(t, p.eval("location.hash"), "node=n2")
@@ -58,11 +60,11 @@ func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 func TestADragLooksAroundAndAClickMoves(t *testing.T) {
 	p := open(t, saved(t, lesson(t, "balance-110-115")), "step=22", laptop)
 	place, labels := p.text("#place"), p.text("#diagram .label")
-	require.NoError(t, p.Drag(300, 300, 800))
+	p.do(chromedp.DragAndDropXY(300, 300, 1100, 300, 1))
 	assert.Equal(t, place, p.text("#place"))
 	assert.NotEqual(t, labels, p.text("#diagram .label"))
 
-	require.NoError(t, p.Drag(600, 300, 0))
+	p.do(chromedp.MouseClickXY(600, 300))
 	assert.Contains(t, p.text("#script .current"), "bank")
 }
 
@@ -94,7 +96,7 @@ const overlappingLabels = `[...diagram.querySelectorAll(".label")].map((label) =
 func TestNothingOverlapsOrSpillsOnAPhone(t *testing.T) {
 	p := open(t, saved(t, lesson(t, "figure-8")), "", phone)
 	for range 8 {
-		p.press("ArrowRight", "ArrowRight", "ArrowRight")
+		p.press(kb.ArrowRight, kb.ArrowRight, kb.ArrowRight)
 		require.True(t, p.has("#diagram .label"))
 		require.Equal(t, "0", p.eval(overlappingLabels), p.text("#place"))
 		require.False(t, p.scrollsSideways(), p.text("#place"))
@@ -142,7 +144,7 @@ func TestACutRecordOpensUpToTheCut(t *testing.T) {
 	whole := lesson(t, "balance-110-115")
 	for _, kept := range []int{0, len(whole.Events) / 2} {
 		p := open(t, saved(t, &record.Record{Events: whole.Events[:kept], Cut: true}), "event=nonsense&show=evidence&node=nobody", laptop)
-		p.press("End")
+		p.press(kb.End)
 		assert.Contains(t, p.text("#cut"), "cut off")
 		assert.Contains(t, p.text("#events .current"), "the record is cut off here")
 	}

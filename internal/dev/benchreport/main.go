@@ -1,22 +1,23 @@
 // Command benchreport runs the benchmarks behind docs/performance.md, and prints
 // each figure beside its target and its baseline. "make bench" runs it.
+//
+// It exits with status 1 if a target is missed. A figure that is absent is a miss.
 package main
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
-	"strings"
 	"text/tabwriter"
+
+	"golang.org/x/perf/benchfmt"
 )
-
-// courseSeconds is how long the course's Raft and KV suites take on a correct solution.
-const courseSeconds = 776
-
-// metrics is one benchmark's figures, by unit.
-type metrics map[string]float64
 
 type benchmark struct {
 	folder, name string
@@ -24,106 +25,83 @@ type benchmark struct {
 	rows         func(metrics) []row
 }
 
+// metrics is one benchmark's figures, by the unit that it gave them.
+type metrics map[string]float64
+
+// in returns NaN for a figure that is absent, since that meets no target, and
+// neither does anything worked out from it. No figure here can really be 0.
+func (m metrics) in(unit string) float64 { return cmp.Or(m[unit], math.NaN()) }
+
 type row struct {
 	what, measured, target, baseline string
 	met                              bool
 }
 
 func atLeast(what string, got, target float64, unit, baseline string) row {
-	return row{what, figure(got) + unit, "at least " + figure(target) + unit, baseline, got >= target}
+	return row{what, figure(got, unit), "at least " + figure(target, unit), baseline, got >= target}
 }
 
 func under(what string, got, target float64, unit, baseline string) row {
-	return row{what, figure(got) + unit, "under " + figure(target) + unit, baseline, got < target}
+	return row{what, figure(got, unit), "under " + figure(target, unit), baseline, got < target}
 }
 
-func figure(x float64) string {
-	if x >= 100 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
+func figure(x float64, unit string) string {
+	switch {
+	case math.IsNaN(x):
+		return "absent"
+	case x >= 100:
+		return strconv.FormatFloat(x, 'f', 0, 64) + unit
+	default:
+		return strconv.FormatFloat(x, 'g', 3, 64) + unit
 	}
-	return strconv.FormatFloat(x, 'g', 3, 64)
 }
 
-var (
-	once   = []string{"-benchtime=1x"}
-	oneCPU = []string{"-cpu=1", "-benchtime=3s"}
-)
+func main() { os.Exit(report(os.Stdout, os.Stderr, benchmarks, goTest)) }
 
-// Ten times the work is in proportion if it takes under 12 times as long.
-var benchmarks = []benchmark{
-	{"./internal/grading/grade", "DefaultGrade", []string{"-benchtime=3x"}, func(m metrics) []row {
-		seconds := m["ns/op"] / 1e9
-		return []row{
-			under("a default grade, after an edit", seconds, 20, " s", "the course's suites: 776 s"),
-			atLeast("  faster than those", courseSeconds/seconds, 40, "×", ""),
-		}
-	}},
-	{"./internal/lesson/reference", "Idle", oneCPU, func(m metrics) []row {
-		return []row{atLeast("virtual s per CPU s, idle", m["virtual-s/s"], 1000, "", "in real time: 1")}
-	}},
-	{"./internal/lesson/reference", "Storm", oneCPU, func(m metrics) []row {
-		return []row{atLeast("  under faults and load", m["virtual-s/s"], 300, "", "in real time: 1")}
-	}},
-	{"./labrpc", "RoundTrip", oneCPU, func(m metrics) []row {
-		baseline := fmt.Sprintf("new gob streams: %s µs, against %s", figure(m["baseline-ns/op"]/1e3), figure(m["ns/op"]/1e3))
-		return []row{atLeast("a labrpc round trip, faster", m["times-faster"], 4, "×", baseline)}
-	}},
-	{"./cmd/raftlab", "Lesson", nil, func(m metrics) []row {
-		return []row{under("a lesson, start to verdict", m["s/lesson"], 0.2, " s", "")}
-	}},
-	{"./internal/dev/gallery", "WorkerMemory", once, func(m metrics) []row {
-		return []row{under("a worker's peak memory", m["peak-MB"], 400, " MB", "")}
-	}},
-	{"./internal/grading/grade", "Class", once, func(m metrics) []row {
-		return []row{
-			under("a class of 100, time", m["time-100/10"], 12, "×", "a class of 10"),
-			under("  memory", m["memory-100/10"], 1.5, "×", "a class of 10"),
-		}
-	}},
-	{"./internal/lesson/reference", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
-		return []row{under("a run 10 times as long, time", m["long/usual"], 12, "×", "the usual run")}
-	}},
-}
-
-func main() {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+// report returns the exit status. A benchmark that fails does not stop the rest.
+func report(out, progress io.Writer, benchmarks []benchmark, run func(benchmark) ([]byte, error)) (status int) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer table.Flush()
 	fmt.Fprintln(table, "what\tmeasured\ttarget\t\tbaseline")
 	for _, b := range benchmarks {
-		fmt.Fprintln(os.Stderr, "running Benchmark"+b.name)
-		m, err := b.run()
+		fmt.Fprintln(progress, "running Benchmark"+b.name)
+		var m metrics
+		output, err := run(b)
+		if err == nil {
+			m, err = read(output, b.name)
+		}
 		if err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
+			fmt.Fprintf(progress, "Benchmark%s: %v\n%s", b.name, err, output)
 		}
 		for _, r := range b.rows(m) {
-			verdict := "MISSED"
-			if r.met {
-				verdict = "met"
+			verdict := "met"
+			if !r.met {
+				verdict, status = "MISSED", 1
 			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.what, r.measured, r.target, verdict, r.baseline)
 		}
 	}
-	table.Flush()
+	return status
 }
 
-func (b benchmark) run() (metrics, error) {
-	name := "Benchmark" + b.name
-	args := append([]string{"test", b.folder, "-run=^$", "-timeout=0", "-bench=^" + name + "$"}, b.flags...)
-	output, err := exec.Command("go", args...).CombinedOutput()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", name, err, output)
-	}
-	// A result is the name, the iterations, and then pairs of a figure and its unit.
-	for line := range strings.Lines(string(output)) {
-		if fields := strings.Fields(line); len(fields) >= 4 && len(fields)%2 == 0 && strings.HasPrefix(line, name) {
+func goTest(b benchmark) ([]byte, error) {
+	args := append([]string{"test", b.folder, "-run=^$", "-timeout=0", "-bench=^Benchmark" + b.name + "$"}, b.flags...)
+	return exec.Command("go", args...).CombinedOutput()
+}
+
+// read finds the named benchmark's result in the output of go test.
+func read(output []byte, name string) (metrics, error) {
+	reader := benchfmt.NewReader(bytes.NewReader(output), "go test")
+	for reader.Scan() {
+		if result, ok := reader.Result().(*benchfmt.Result); ok && string(result.Name.Base()) == name {
 			m := metrics{}
-			for pair := range slices.Chunk(fields[2:], 2) {
-				if m[pair[1]], err = strconv.ParseFloat(pair[0], 64); err != nil {
-					return nil, fmt.Errorf("%s: %w", name, err)
-				}
+			for _, v := range result.Values {
+				m[cmp.Or(v.OrigUnit, v.Unit)] = cmp.Or(v.OrigValue, v.Value)
 			}
 			return m, nil
 		}
 	}
-	return nil, fmt.Errorf("%s gave no result; some benchmarks need Linux:\n%s", name, output)
+	return nil, cmp.Or(reader.Err(), errNoResult)
 }
+
+var errNoResult = errors.New("it gave no result; some benchmarks need Linux")

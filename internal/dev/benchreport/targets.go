@@ -1,0 +1,48 @@
+package main
+
+import "fmt"
+
+// courseSeconds is how long the course's Raft and KV suites take on a correct
+// solution. It is a stated baseline, measured elsewhere: nothing here runs them.
+const courseSeconds = 776
+
+var (
+	once   = []string{"-benchtime=1x"}
+	oneCPU = []string{"-cpu=1", "-benchtime=3s"}
+)
+
+// Ten times the work is in proportion if it takes under 12 times as long.
+var benchmarks = []benchmark{
+	{"./internal/grading/grade", "DefaultGrade", []string{"-benchtime=3x"}, func(m metrics) []row {
+		seconds := m.in("ns/op") / 1e9
+		return []row{
+			under("a default grade, after an edit", seconds, 20, " s", ""),
+			atLeast("  faster than the course's suites", courseSeconds/seconds, 40, "×", fmt.Sprintf("%d s, stated: measured elsewhere", courseSeconds)),
+		}
+	}},
+	{"./internal/lesson/reference", "Idle", oneCPU, func(m metrics) []row {
+		return []row{atLeast("virtual s per CPU s, idle", m.in("virtual-s/s"), 1000, "", "in real time: 1")}
+	}},
+	{"./internal/lesson/reference", "Storm", oneCPU, func(m metrics) []row {
+		return []row{atLeast("  under faults and load", m.in("virtual-s/s"), 300, "", "in real time: 1")}
+	}},
+	{"./labrpc", "RoundTrip", oneCPU, func(m metrics) []row {
+		baseline := fmt.Sprintf("new gob streams: %s, against %s", figure(m.in("baseline-ns/op")/1e3, " µs"), figure(m.in("ns/op")/1e3, " µs"))
+		return []row{atLeast("a labrpc round trip, faster", m.in("times-faster"), 4, "×", baseline)}
+	}},
+	{"./cmd/raftlab", "Lesson", nil, func(m metrics) []row {
+		return []row{under("a lesson, start to verdict", m.in("s/lesson"), 0.2, " s", "")}
+	}},
+	{"./internal/dev/gallery", "WorkerMemory", once, func(m metrics) []row {
+		return []row{under("a worker's peak memory", m.in("peak-MB"), 400, " MB", "")}
+	}},
+	{"./internal/grading/grade", "Class", once, func(m metrics) []row {
+		return []row{
+			under("a class of 100, time", m.in("time-100/10"), 12, "×", "a class of 10"),
+			under("  memory", m.in("memory-100/10"), 1.5, "×", "a class of 10"),
+		}
+	}},
+	{"./internal/lesson/reference", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
+		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
+	}},
+}

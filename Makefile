@@ -6,7 +6,12 @@ SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: test lint soak gallery variations fuzz bench picture dist
+# The release whose API, formats and starter must keep working.
+RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693
+APIDIFF_VERSION := v0.0.0-20260824195058-e88cd73687aa
+APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
+
+.PHONY: test lint compat soak gallery variations fuzz bench picture dist
 
 test:
 	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
@@ -19,6 +24,13 @@ lint: $(LINT)
 $(LINT):
 	GOBIN=$(CURDIR)/.bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	mv .bin/golangci-lint $@
+
+compat: $(APIDIFF)
+	internal/dev/compat.sh $(RELEASED) $(CURDIR)/$(APIDIFF)
+
+$(APIDIFF):
+	GOBIN=$(CURDIR)/.bin go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	mv .bin/apidiff $@
 
 soak:
 	go test ./internal/lesson/reference -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000

@@ -11,8 +11,14 @@ import (
 // the write that it saw. So an operation leaves the core by becoming optional.
 func (p problem) core(wrong op, b budget) []op {
 	others := filter(p.required(), func(o op) bool { return o.index != wrong.index })
+	direct := p.directly(b).verdict == NotLinearizable
 	suffice := func(b budget, some ...[]op) bool {
-		return p.around(append(slices.Concat(some...), wrong)).refuted(b)
+		core := append(slices.Concat(some...), wrong)
+		if direct {
+			inCore := indexSet(core)
+			return p.requiringOnly(wrong.deadline, func(o op) bool { return inCore[o.index] }).directly(b).verdict == NotLinearizable
+		}
+		return p.around(core).refuted(b)
 	}
 
 	// The reason is seldom far back.
@@ -23,7 +29,7 @@ func (p problem) core(wrong op, b budget) []op {
 	}
 	for chunk := (len(others) + 1) / 2; b.left() > 0; chunk = (chunk + 1) / 2 {
 		for at := 0; at < len(others) && b.left() > 0; {
-			if end := min(at+chunk, len(others)); suffice(b.brief(problem{ops: others}), others[:at], others[end:]) {
+			if end := min(at+chunk, len(others)); suffice(b.brief(p), others[:at], others[end:]) {
 				others = slices.Delete(others, at, end)
 			} else {
 				at += chunk
@@ -36,19 +42,31 @@ func (p problem) core(wrong op, b budget) []op {
 	return append(others, wrong)
 }
 
-// withSources adds to a counterexample the writes that its reads saw, so
-// that a reader can tell where each value came from. It adds a handful at most.
+// withSources adds to a counterexample the writes that its reads saw, so that a
+// reader can tell where each value came from. It adds a handful at most.
 func (p problem) withSources(counterexample []op) []op {
 	const handful = 6
 	limit := len(counterexample) + handful
 	for i := 0; i < len(counterexample); i++ {
 		listed := indexSet(counterexample)
 		missing := filter(p.sources(counterexample[i]), func(o op) bool { return !listed[o.index] })
+		if len(counterexample)+len(missing) > limit {
+			missing = missing[len(missing)-1:] // where the value began
+		}
 		if len(counterexample)+len(missing) <= limit {
 			counterexample = append(counterexample, missing...)
 		}
 	}
 	return counterexample
+}
+
+// lastWriteBefore returns the last write, if any, to return before o was called.
+func (p problem) lastWriteBefore(o op) []op {
+	writes := filter(p.ops, func(w op) bool { return w.mayWrite() && w.deadline < o.call })
+	if len(writes) == 0 {
+		return nil
+	}
+	return []op{slices.MaxFunc(writes, byReturn)}
 }
 
 // sources returns the writes that most likely made the value which o saw: the

@@ -9,6 +9,9 @@ import (
 // found stride by stride is still an order, and a short stretch that has none
 // still condemns the whole, so only the last resort needs to be exhaustive.
 func (p problem) decide(b budget) finding {
+	if found := p.directly(b); found.verdict != Inconclusive {
+		return found
+	}
 	const shortStride, longStride, growth = 32, 256, 8
 	stride := longStride
 	if p.countOptional() > 0 {

@@ -1,7 +1,6 @@
 package linearizability
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -108,30 +107,4 @@ func (p problem) without(gone op) problem {
 
 func (p problem) with(o op) problem {
 	return problem{p.start, slices.Insert(slices.Clone(p.ops), len(p.calledBy(o.call)), o)}
-}
-
-// otherAnswers returns a few answers that would have been right in place of the
-// wrong one, and whether they are all there are. It turns the operation into a
-// probe, which accepts any answer not yet found, and asks again and again.
-func (p problem) otherAnswers(wrong op, b budget, each int64) (answers []Output, all bool) {
-	const few = 5
-	wrong.anyAnswerBut, wrong.checked = &answers, false
-	probing := p.without(wrong).with(wrong)
-	for {
-		found := probing.decide(b.atMost(each))
-		if found.verdict != Linearizable || len(answers) == few {
-			slices.SortFunc(answers, func(a, b Output) int {
-				return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(len(a.Value), len(b.Value)),
-					cmp.Compare(a.Value, b.Value), cmp.Compare(a.Refusal, b.Refusal))
-			})
-			return answers, found.verdict == NotLinearizable && len(answers) > 0
-		}
-		s := p.start
-		for _, o := range found.order {
-			var answer Output
-			if s, answer = apply(s, o.Input); o.probes() {
-				answers = append(answers, answer)
-			}
-		}
-	}
 }

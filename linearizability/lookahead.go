@@ -13,7 +13,7 @@ type lookahead struct {
 	leadsTo    func(value, later string) bool
 	targets    []*move // the operations that name a value, in the order of their returns
 	overwrites []*move
-	resets     map[*move][]*move // for each target, the overwrites that could lead to it
+	resets     map[*move][]*move // a cache: for each target, the overwrites that could lead to it
 }
 
 // newLookahead finds no targets on a key that can move both ways.
@@ -58,7 +58,7 @@ func risesTo(value, later string) bool {
 // spoiledBy returns the next target, if the append would put it out of reach on
 // a key with no overwrites. It spares building the value, which may be long.
 func (l lookahead) spoiledBy(appending *move, from *node) *move {
-	if from.form != exact || from.target == len(l.targets) || len(l.overwrites) > 0 {
+	if appending.Input.Kind != Append || from.form != exact || from.target == len(l.targets) || len(l.overwrites) > 0 {
 		return nil
 	}
 	target := l.targets[from.target]
@@ -68,10 +68,10 @@ func (l lookahead) spoiledBy(appending *move, from *node) *move {
 	return target
 }
 
-// canReach reports whether target can still get its answer from state s.
-func (l lookahead) canReach(target *move, s state, b budget) bool {
+// canReach reports whether target can still get its answer from n.
+func (l lookahead) canReach(target *move, n *node, b budget) bool {
 	want := target.Output.Value
-	if s.form == anything || s.form == exact && l.leadsTo(s.value, want) {
+	if n.form == anything || n.form == exact && l.leadsTo(n.value, want) {
 		return true
 	}
 	resets, cached := l.resets[target]
@@ -84,5 +84,5 @@ func (l lookahead) canReach(target *move, s state, b budget) bool {
 		}
 		l.resets[target] = resets
 	}
-	return slices.ContainsFunc(resets, func(m *move) bool { return !m.placed })
+	return slices.ContainsFunc(resets, func(m *move) bool { return !n.isPast(m) })
 }

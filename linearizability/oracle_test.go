@@ -3,8 +3,11 @@ package linearizability
 import (
 	"cmp"
 	"maps"
+	"math"
 	"math/big"
 	"slices"
+
+	"github.com/anishathalye/porcupine"
 )
 
 // The oracle shares no code with the checker. It has its own specification,
@@ -168,4 +171,25 @@ func firstWrongAnswer(h History, initial string) int {
 		}
 	}
 	return -1
+}
+
+// porcupineAccepts asks Porcupine about one key, with none of the checker's rules.
+func porcupineAccepts(h History, initial string) bool {
+	var operations []porcupine.Operation
+	for _, o := range h {
+		if o.Output.Outcome == Unknown {
+			o.Return = math.MaxInt64
+		}
+		if o.Output.Outcome != Failed {
+			operations = append(operations, porcupine.Operation{Input: o, Call: o.Call, Return: o.Return})
+		}
+	}
+	return porcupine.CheckOperations(porcupine.Model{
+		Init: func() any { return initial },
+		Step: func(value, input, _ any) (bool, any) {
+			o, s := input.(Operation), newStore(value.(string))
+			out := s.do(o.Input)
+			return o.Output.Outcome == Unknown || out == o.Output, s.do(Input{Kind: Get, Key: o.Input.Key}).Value
+		},
+	}, operations)
 }

@@ -1,7 +1,6 @@
 package linearizability
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -88,7 +87,8 @@ func confirmViolation(t *testing.T, seed uint64, h History, initial string, resu
 	}
 }
 
-// Check takes these ways only on histories too long for the oracle.
+// Check takes these ways only on histories too long for the oracle, or that it
+// cannot decide directly.
 func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 	for name, requests := range crowded {
 		t.Run(name, func(t *testing.T) {
@@ -100,23 +100,22 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 				if len(h) == 0 {
 					continue
 				}
-				c := checker{history: h, opts: Options{Initial: initial, Steps: DefaultSteps, Memory: DefaultMemory}}
-				c.meter.nextReport = math.MaxInt64
-				p := c.problem(&key{indexes: everyIndex(h)})
+				p, b := problemOf(h, initial)
 				legal := anyOrderWorks(h, everyIndex(h), newStore(initial))
 
-				if found := p.inStrides(1+int(seed%2), c.budget()); found.verdict == Linearizable {
+				require.Equal(t, legal, p.thriftily(b).verdict == Linearizable, "seed %d: %v", seed, h)
+				if found := p.inStrides(1+int(seed%2), b); found.verdict == Linearizable {
 					ordered++
 					require.True(t, isLinearization(h, indexes(found.order), newStore(initial)), "seed %d: %v", seed, h)
 				}
-				if p.refutedNear(h[int(seed)%len(h)].Return, c.budget()) {
+				if p.refutedNear(h[int(seed)%len(h)].Return, b) {
 					refuted++
 					require.False(t, legal, "seed %d: %v", seed, h)
 				}
-				firmer, possible := p.requiringWhatWasRead(c.budget())
-				require.Equal(t, legal, possible && firmer.search(unlimited, c.budget()).verdict == Linearizable, "seed %d: %v", seed, h)
+				firmer, possible := p.requiringWhatWasRead(b)
+				require.Equal(t, legal, possible && firmer.search(unlimited, b).verdict == Linearizable, "seed %d: %v", seed, h)
 				if easier, ok := p.excusing(); ok && legal {
-					require.Equal(t, Linearizable, easier.search(0, c.budget()).verdict, "seed %d: %v", seed, h)
+					require.Equal(t, Linearizable, easier.search(0, b).verdict, "seed %d: %v", seed, h)
 				}
 			}
 			assert.Greater(t, ordered, 50)

@@ -39,6 +39,9 @@ func (c *checker) rejection(f fault) Result {
 	p, b := c.problem(f.key), c.budget()
 	sofar := p.asOf(f.wrong)
 	core := sofar.core(f.wrong, b.half())
+	if len(core) == 1 && len(sofar.sources(f.wrong)) <= 1 { // wrong in itself, but a reader wants to see what was right
+		core = append(sofar.lastWriteBefore(f.wrong), core...)
+	}
 
 	var failed []op
 	for _, i := range f.key.indexes {

@@ -2,9 +2,9 @@ package linearizability
 
 import (
 	"cmp"
-	"hash/maphash"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/anishathalye/porcupine"
 )
@@ -25,30 +25,44 @@ const unlimited = math.MaxInt
 // move is an op within one search.
 type move struct {
 	op
-	placed bool  // it is in the order that the search is extending
-	elder  *move // the previous optional op that is just like it
-	reader *move // a read that cannot do without its effect
+	id     int32       // its position in the problem
+	elder  *move       // the previous optional op that is just like it
+	reader *move       // a read that cannot do without its effect
+	unseen func() bool // whether it is a write that no answer can hold
 }
 
-// node is a partial order of operations. It is the state that Porcupine holds.
-// Only position takes part in equality: the other fields follow from it and
-// from the set of placed operations, which Porcupine compares itself.
+// node is a partial order of operations. It is the state that Porcupine holds,
+// and never changes. Only position takes part in equality: the other fields
+// follow from it and from the set of placed operations, which Porcupine compares
+// itself.
 type node struct {
 	position
 	parent *node
 	last   *move
 
+	called  int32   // how many moves were called before the first return that is due
+	waiting []int32 // those of them that are neither placed nor too late, in order
+
+	forced    *move // if set, the one way on that is worth trying
 	owed      *move // a read, not yet placed, that needs what the state holds now
 	now       int64 // the latest call among the placed operations
 	optionals int   // how many of them are optional
 	due       int   // the first of search.required that is not placed
 	target    int   // the first of lookahead.targets that is not placed
-	forced    bool  // the one way on that is worth trying has been tried
 }
 
 type position struct {
 	state
 	unobserved bool // an optional op has run, and no observer since
+}
+
+// isPast reports whether m is placed, or can be no longer.
+func (n *node) isPast(m *move) bool {
+	if m.id >= n.called {
+		return false
+	}
+	_, waits := slices.BinarySearch(n.waiting, m.id)
+	return !waits
 }
 
 // search is the model that Porcupine explores, depth first. It accepts a step
@@ -62,42 +76,38 @@ type search struct {
 	shield    *move // until it is placed, no state can reach the probe unobserved
 	ahead     lookahead
 	allowance int // the most optional moves that one order may hold
-
-	budget   budget
-	memory   int64
-	at, goal *node
-	result   finding
+	budget    budget
 }
 
 // search asks Porcupine for an order with at most allowance optional operations.
 func (p problem) search(allowance int, b budget) finding {
-	s := newSearch(p.tightened(b), allowance, b)
+	p = p.tightened(b)
+	s := newSearch(p, allowance, b)
 	if len(s.required) == 0 {
 		return finding{verdict: Linearizable}
 	}
 	if len(s.ahead.targets) == 0 || len(s.ahead.overwrites) > 0 { // or else the lookahead does as well
-		s.traceReads(p.start)
+		s.traceReads(p)
 	}
-	s.result.stuck = s.required[0].deadline
+	t := tally{search: s, finding: finding{stuck: s.required[0].deadline}}
 	// Even a search that never backtracks keeps a node for each operation.
-	s.result.outOfMemory = int64(len(s.required))*s.nodeSize() > b.memory
+	t.outOfMemory = int64(len(s.required))*s.nodeSize() > b.memory
 
-	switch {
-	case s.afford(len(p.ops)) && porcupine.CheckOperations(s.model(), s.history()):
-		return finding{verdict: Linearizable, order: s.goal.order()}
-	case s.afford(0) && !s.result.rationed:
-		s.result.verdict = NotLinearizable
+	switch root := s.root(p.start); {
+	case t.afford(len(p.ops)) && porcupine.CheckOperations(t.model(root), s.history()):
+		return finding{verdict: Linearizable, order: t.goal.order()}
+	case t.afford(0) && !t.rationed:
+		t.verdict = NotLinearizable
 	}
-	return s.result
+	return t.finding
 }
 
 func newSearch(p problem, allowance int, b budget) *search {
 	s := &search{seen: p.sightings(), allowance: allowance, budget: b, moves: make([]move, len(p.ops))}
-	s.at = &node{position: position{state: p.start}, now: math.MinInt64}
 	likeness, youngest := p.likenesses(), map[likeness]*move{}
 	for i, o := range p.ops {
 		m := &s.moves[i]
-		m.op = o
+		m.op, m.id = o, int32(i)
 		if o.optional {
 			like := likeness(o)
 			m.elder, youngest[like] = youngest[like], m
@@ -107,6 +117,9 @@ func newSearch(p problem, allowance int, b budget) *search {
 		s.required = append(s.required, m)
 		if s.seen != nil && s.seen.probe != nil && o.deadline < s.seen.probe.call && o.Input.Kind != Append {
 			s.shield = m
+		}
+		if s.seen != nil && o.mayWrite() {
+			m.unseen = sync.OnceValue(func() bool { return !s.mayBeSeen(m) })
 		}
 	}
 	slices.Sort(s.deadlines)
@@ -135,77 +148,59 @@ func (s *search) history() []porcupine.Operation {
 	return history
 }
 
-// model is the one place where types are lost to Porcupine's interface.
-func (s *search) model() porcupine.Model {
-	root, seed := s.at, maphash.MakeSeed()
-	return porcupine.Model{
-		Init:  func() any { return root },
-		Equal: func(a, b any) bool { return a.(*node).position == b.(*node).position },
-		Hash:  func(n any) uint64 { return maphash.Comparable(seed, n.(*node).position) },
-		Step: func(from, m, _ any) (bool, any) {
-			to := s.step(from.(*node), m.(*move))
-			return to != nil, to
-		},
+func (s *search) root(start state) *node {
+	n := &node{position: position{state: start}, now: math.MinInt64}
+	s.admit(n)
+	return n
+}
+
+// admit completes a new node with the moves that may come next.
+func (s *search) admit(n *node) {
+	if n.due == len(s.required) {
+		return
+	}
+	for ; int(n.called) < len(s.moves) && s.moves[n.called].call <= s.required[n.due].deadline; n.called++ {
+		n.waiting = append(n.waiting, n.called)
+	}
+	for _, id := range n.waiting {
+		if m := &s.moves[id]; s.isFree(n, m) {
+			n.forced = m
+			return
+		}
 	}
 }
 
-// step returns the node after m, or nil. Once the budget is spent it refuses
-// every step, and so Porcupine unwinds and returns.
-func (s *search) step(from *node, m *move) *node {
-	if s.goal != nil {
-		return s.goal
+// outcome is where a step leads: to a node, or nowhere.
+type outcome struct {
+	to       *node
+	blocked  *move // a read that the step would leave without its answer
+	rationed bool  // it takes one optional move too many
+}
+
+// step is pure, as Porcupine requires: its outcome depends on from and m alone.
+func (s *search) step(from *node, m *move) outcome {
+	if from.due == len(s.required) {
+		return outcome{to: from} // m is optional, and never ran
 	}
-	s.follow(from)
-	if !s.afford(1) || s.needless(from, m) {
-		return nil
+	if s.needless(from, m) {
+		return outcome{}
 	}
-	if m.Input.Kind == Append {
-		if target := s.ahead.spoiledBy(m, from); target != nil {
-			s.result.stuck = max(s.result.stuck, target.deadline)
-			return nil
-		}
-		s.budget.spend(cost(from.value) - 1)
+	if target := s.ahead.spoiledBy(m, from); target != nil {
+		return outcome{blocked: target}
 	}
 	next, ok := m.step(from.state)
 	if !ok {
-		return nil
+		return outcome{}
 	}
-	to, ok := s.extend(from, m, s.merged(m, next))
-	if !ok {
-		return nil
-	}
-	if to.due == len(s.required) {
-		s.goal = to
-	} else {
-		s.result.stuck = max(s.result.stuck, s.required[to.due].deadline)
-	}
-	return to
-}
-
-// follow keeps move.placed true to the node that Porcupine stands on: a child
-// of the last one, or an ancestor.
-func (s *search) follow(n *node) {
-	if n.parent == s.at {
-		s.at, n.last.placed = n, true
-		s.memory += s.nodeSize()
-		if !s.merges(n.last) {
-			s.memory += int64(len(n.value))
-		}
-		s.result.outOfMemory = s.result.outOfMemory || s.memory > s.budget.memory
-	}
-	for ; s.at != n; s.at = s.at.parent {
-		s.at.last.placed = false
-	}
+	return s.extend(from, m, s.merged(from, m, next))
 }
 
 // nodeSize estimates what is kept for each node visited: the node, an entry in
 // Porcupine's cache, and one bit for each operation.
 func (s *search) nodeSize() int64 {
-	const overhead = 240
+	const overhead = 280
 	return overhead + int64(len(s.moves))/8
 }
-
-func (s *search) afford(steps int) bool { return !s.result.outOfMemory && s.budget.spend(steps) }
 
 func (n *node) order() []op {
 	var order []op

@@ -20,6 +20,7 @@ var crowded = map[string]request{
 		return withValue(pick(r, Get, Get, Put, Append, Append), pick(r, "a", "b", "ab", "aa", "ba", ""))
 	},
 	"unique strings": unique,
+	"unique swaps":   uniqueSwaps,
 	"deposits": func(r *rand.Rand, _ int, _ cell) Input {
 		return pick(r, Input{Kind: Get}, Input{Kind: Add, Amount: r.Int64N(3)}, Input{Kind: Add, Amount: 1},
 			Input{Kind: Put, Value: pick(r, "", "0", "2", "02", "x")})

@@ -56,9 +56,8 @@ type checker struct {
 // key is one key's share of a history.
 type key struct {
 	name        string
-	indexes     []int // into the history
-	decided     bool  // it is linearizable, in this order
-	order       []int
+	indexes     []int // into the history; once decided, of those that ran, in the order found
+	decided     bool
 	outOfMemory bool
 }
 
@@ -84,7 +83,7 @@ func (c *checker) check() Result {
 			case NotLinearizable:
 				return c.rejection(c.earliest(c.locate(k, p, found, c.meter.steps-before), keys))
 			case Linearizable:
-				k.decided, k.order = true, indexes(found.order)
+				k.decided, k.indexes = true, appendIndexes(k.indexes[:0], found.order)
 				c.progress.Decided++
 			case Inconclusive:
 				k.outOfMemory = found.outOfMemory
@@ -169,31 +168,9 @@ func (c *checker) outOfBudget(keys []*key) Result {
 	return result
 }
 
-// interleave merges the orders of the keys. Each operation takes the earliest
-// instant that its call and its predecessors on the key allow.
-func interleave(h History, keys []*key) []int {
-	order, instants := make([]int, 0, len(h)), make([]int64, len(h))
-	for _, k := range keys {
-		now := int64(math.MinInt64)
-		for _, i := range k.order {
-			now = max(now, h[i].Call)
-			order, instants[i] = append(order, i), now
-		}
-	}
-	positions := make([]int, len(h))
-	for position, i := range order {
-		positions[i] = position
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(instants[a], instants[b]), cmp.Compare(positions[a], positions[b]))
-	})
-	return order
-}
-
-func indexes(ops []op) []int {
-	indexes := make([]int, len(ops))
-	for i, o := range ops {
-		indexes[i] = o.index
+func appendIndexes(indexes []int, ops []op) []int {
+	for _, o := range ops {
+		indexes = append(indexes, o.index)
 	}
 	return indexes
 }

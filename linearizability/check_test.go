@@ -184,6 +184,22 @@ func TestExplanationsAreSafeAndShort(t *testing.T) {
 	assert.Less(t, len(text), 1000)
 }
 
+func TestDifferentValuesNeverLookTheSame(t *testing.T) {
+	gap := strings.Repeat("-", 100)
+	var h History
+	for _, parts := range []string{"a1", "a2", "b1", "b2"} {
+		value := gap + parts[:1] + gap + parts[1:] + gap
+		h = append(h, wrote(Put, value), saw(Get, value))
+	}
+	lines, looks := Result{}.Describe(h), map[string]bool{}
+	for i := 0; i < len(lines); i += 2 {
+		look := strings.TrimPrefix(lines[i+1], "get → ")
+		assert.Equal(t, "put "+look+" → ok", lines[i], "one value looks the same wherever it stands")
+		looks[look] = true
+	}
+	assert.Len(t, looks, 4)
+}
+
 func TestWords(t *testing.T) {
 	assert.Equal(t, "add balance 10", Input{Kind: Add, Key: "balance", Amount: 10}.String())
 	assert.Equal(t, "cas nil 2", Input{Kind: CAS, Value: "2"}.String())

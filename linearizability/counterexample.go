@@ -21,6 +21,10 @@ func (p problem) core(wrong op, b budget) []op {
 		return p.around(core).refuted(b)
 	}
 
+	// A write that was missed says more than a read that saw it among many others.
+	if writes := filter(others, func(o op) bool { return o.mayWrite() }); direct && suffice(b, writes) {
+		others = writes
+	}
 	// The reason is seldom far back.
 	for length, near := 1, b.half(); length < len(others) && near.left() > 0; length *= 2 {
 		if last := others[len(others)-length:]; suffice(near.quarter(), last) {
@@ -48,10 +52,11 @@ func (p problem) withSources(counterexample []op) []op {
 	const handful = 6
 	limit := len(counterexample) + handful
 	for i := 0; i < len(counterexample); i++ {
-		listed := indexSet(counterexample)
-		missing := filter(p.sources(counterexample[i]), func(o op) bool { return !listed[o.index] })
+		listed, sources := indexSet(counterexample), p.sources(counterexample[i])
+		unlisted := func(o op) bool { return !listed[o.index] }
+		missing := filter(sources, unlisted)
 		if len(counterexample)+len(missing) > limit {
-			missing = missing[len(missing)-1:] // where the value began
+			missing = filter(sources[len(sources)-1:], unlisted) // where the value began
 		}
 		if len(counterexample)+len(missing) <= limit {
 			counterexample = append(counterexample, missing...)

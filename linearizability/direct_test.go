@@ -54,7 +54,7 @@ func TestDirectVerdictsArePorcupines(t *testing.T) {
 					require.Equal(t, porcupineAccepts(h, w.initial), found.verdict == Linearizable, "seed %d: %v", seed, h)
 				}
 				if found.verdict == Linearizable {
-					require.True(t, isLinearization(h, indexes(found.order), newStore(w.initial)), "seed %d: %v", seed, h)
+					require.True(t, isLinearization(h, appendIndexes(nil, found.order), newStore(w.initial)), "seed %d: %v", seed, h)
 				}
 			}
 			assert.Zero(t, verdicts[Inconclusive])

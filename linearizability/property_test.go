@@ -106,7 +106,7 @@ func TestShortcutsNeverContradictTheOracle(t *testing.T) {
 				require.Equal(t, legal, p.thriftily(b).verdict == Linearizable, "seed %d: %v", seed, h)
 				if found := p.inStrides(1+int(seed%2), b); found.verdict == Linearizable {
 					ordered++
-					require.True(t, isLinearization(h, indexes(found.order), newStore(initial)), "seed %d: %v", seed, h)
+					require.True(t, isLinearization(h, appendIndexes(nil, found.order), newStore(initial)), "seed %d: %v", seed, h)
 				}
 				if p.refutedNear(h[int(seed)%len(h)].Return, b) {
 					refuted++

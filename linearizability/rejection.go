@@ -60,7 +60,7 @@ func (c *checker) rejection(f fault) Result {
 		Possible: possible, PossibleIsComplete: all,
 		blamed: cause.blamed.index, operations: map[int]Operation{},
 	}
-	counterexample := indexes(p.withSources(core))
+	counterexample := appendIndexes(nil, p.withSources(core))
 	slices.Sort(counterexample)
 	for _, i := range counterexample {
 		violation.operations[i] = c.history[i]

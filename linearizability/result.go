@@ -113,32 +113,57 @@ func (r Result) Explain() string {
 		fmt.Fprintf(&text, "  (%d more are not listed)\n", len(r.Witness)-maxListed)
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var operations History
 	for _, i := range listed {
-		o := v.operations[i]
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s", place(i, &o), clip(o.Client, 0), o.span(), o)
+		operations = append(operations, v.operations[i])
+	}
+	for n, words := range r.Describe(operations) {
+		i, o := listed[n], operations[n]
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s", place(i, &o), clip(o.Client, 0), o.span(), words)
 		if i == v.Culprit {
 			fmt.Fprint(table, "  ← impossible")
 		}
 		fmt.Fprintln(table)
 	}
 	_ = table.Flush() // a strings.Builder takes everything
-	text.WriteString(v.moral())
+	text.WriteString(v.Reason())
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Describe words operations that are to be read side by side, as their String
+// methods do. But of long values it keeps the parts that tell them from one
+// another, and from the answers that were possible.
+func (r Result) Describe(operations History) []string {
+	var values []string
+	for _, o := range operations {
+		values = append(values, o.Input.Value, o.Input.Expect, o.Output.Value)
+	}
+	if r.Violation != nil {
+		for _, answer := range r.Violation.Possible {
+			values = append(values, answer.Value)
+		}
+	}
+	show, lines := tellingApart(values), make([]string, len(operations))
+	for i, o := range operations {
+		lines[i] = o.Input.words(show) + " → " + o.Input.Kind.answer(o.Output, show)
+	}
+	return lines
 }
 
 // answers puts the wrong answer and the right ones into words. Long values are
 // cut down to the part where they differ.
 func (v *Violation) answers() (seen, possible string) {
 	o := v.operations[v.Culprit]
-	kind, focus := o.Input.Kind, 0
+	values := []string{o.saw()}
 	for _, answer := range v.Possible {
-		focus = max(focus, commonPrefix(answer.Value, o.saw()))
+		values = append(values, answer.Value)
 	}
+	kind, show := o.Input.Kind, tellingApart(values)
 	word := func(answer Output) string {
 		if kind == CAS {
-			return kind.value(answer.Value, focus)
+			return kind.value(answer.Value, show)
 		}
-		return kind.answer(answer, focus)
+		return kind.answer(answer, show)
 	}
 
 	const room = 100
@@ -160,7 +185,8 @@ func (v *Violation) answers() (seen, possible string) {
 	return word(o.Output), strings.Join(words, ", ")
 }
 
-func (v *Violation) moral() string {
+// Reason says in a sentence how Pattern explains the answer, or is empty.
+func (v *Violation) Reason() string {
 	o := v.operations[v.blamed]
 	blamed := fmt.Sprintf("%s (%s)", o.Input, place(v.blamed, &o))
 	switch v.Pattern {
@@ -190,12 +216,4 @@ func (o *Operation) span() string {
 		return fmt.Sprintf("[%d, ∞)", o.Call)
 	}
 	return fmt.Sprintf("[%d, %d]", o.Call, o.Return)
-}
-
-func commonPrefix(a, b string) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
 }

@@ -30,7 +30,7 @@ func checkCommand() *cobra.Command {
 		Short: "Judge whether a recorded history is linearizable, and say why not",
 		Long: `Judge whether a recorded history is linearizable, and say why not.
 
-FILE, or - for standard input, is a raftlab record, Jepsen EDN, a Jepsen text
+FILE, or - for standard input, is a raftlab record, Jepsen's EDN, JSON or text
 log, a Porcupine KV log, or JSON Lines with an event on each line, in order:
 
   {"process": "alice", "type": "invoke", "f": "put", "key": "name", "value": "A"}
@@ -99,7 +99,8 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 
 func (f checkFlags) judge(cmd *cobra.Command, path string) (report judgement.Report, err error) {
 	// Most of the heap is the history, which stays: it needs no room to double.
-	const gcPercent = 50
+	// The longer it is, the smaller the share that the check's garbage needs.
+	const gcPercent, longGCPercent, long = 50, 15, 500_000
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 
 	if f.initial == "nil" {
@@ -114,7 +115,10 @@ func (f checkFlags) judge(cmd *cobra.Command, path string) (report judgement.Rep
 	if report, err = judgement.Load(path, cmd.InOrStdin(), reading); err != nil {
 		return report, err
 	}
-	report.Result = linearizability.Check(report.File.History, linearizability.Options{
+	if len(report.File.History) > long {
+		debug.SetGCPercent(longGCPercent)
+	}
+	report.Judge(linearizability.Options{
 		Initial: f.initial, Steps: f.steps, Memory: int64(f.mebibytes) << 20,
 		Progress: checkProgress(cmd.ErrOrStderr()),
 	})

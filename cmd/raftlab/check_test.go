@@ -37,6 +37,11 @@ func TestCheckExitStatus(t *testing.T) {
 		{"", checkSamples + "failed-write.log", 1, "read of a failed write: saw 7; possible: nil"},
 		{"", checkSamples + "versioned.jsonl --max-steps 1", 3, "key lock ran out of its budget"},
 		{"", checkSamples + "stale-read.edn --model kv", 2, "stale-read.edn:5: the kv model has no cas"},
+		{"", checkSamples + "array.json", 0, "(json, register model): 2 operations"},
+		{"", checkSamples + "one-step-txn.edn", 0, "2 operations on 1 key"},
+		{"", checkSamples + "coloured.log", 0, "3 operations"},
+		{"", checkSamples + "bare-number.log", 0, "Passed over 2 log lines"},
+		{"0 :invoke :txn [[:r 1 nil] [:w 1 2]]\n", "-", 2, "standard input:1: this transaction has 2 steps"},
 		{"", "-", 0, "the history is empty"},
 		{readsZero, "-", 1, "saw 0; possible: nil"},
 		{readsZero, "- --initial 0", 0, "Dropped 1 read of nil"},
@@ -50,6 +55,29 @@ func TestCheckExitStatus(t *testing.T) {
 		status, output := runCheck(t, c.stdin, strings.Fields(c.args)...)
 		assert.Equal(t, c.status, status, c.args)
 		assert.Contains(t, output, c.want, c.args)
+	}
+}
+
+func TestCheckSuggestsAnInitialValueOnlyIfThatIsAllThatIsWrong(t *testing.T) {
+	read := func(value string) string { return "0 :invoke :read nil\n0 :ok :read " + value + "\n" }
+	write := func(value string) string { return "0 :invoke :write " + value + "\n0 :ok :write " + value + "\n" }
+	for history, suggested := range map[string]bool{
+		read("0") + write("1") + read("1"):         true,
+		read("nil") + read("0"):                    true,
+		"0 :invoke :cas [0 1]\n0 :ok :cas [0 1]\n": true,
+		read("0") + write("1") + read("0"):         false,
+		write("0") + read("0") + read("nil"):       false,
+		read("1"):                                  false,
+	} {
+		status, text := runCheck(t, history, "-")
+		assert.Equal(t, 1, status, history)
+		assert.Equal(t, suggested, strings.Contains(text, "--initial 0"), history)
+		_, report := runCheck(t, history, "-", "--format", "json")
+		assert.Equal(t, suggested, strings.Contains(report, `"suggested_initial": "0"`), history)
+		if suggested {
+			status, _ = runCheck(t, history, "-", "--initial", "0")
+			assert.Zero(t, status, history)
+		}
 	}
 }
 

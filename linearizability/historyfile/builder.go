@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"hash/maphash"
 
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -13,7 +13,8 @@ import (
 type builder struct {
 	File
 	open     map[string]openCall // by process
-	nilReads map[int64]bool      // by the stamp of the call
+	nilReads []bool              // by operation
+	texts    *texts
 	clock    int64
 }
 
@@ -23,13 +24,22 @@ type openCall struct {
 }
 
 func newBuilder() *builder {
-	return &builder{open: map[string]openCall{}, nilReads: map[int64]bool{}}
+	return &builder{open: map[string]openCall{}, texts: &texts{seed: maphash.MakeSeed()}}
 }
 
-func (b *builder) add(e entry) error {
+func (b *builder) add(e *entry) error {
 	if e.process.word() == "nemesis" {
 		b.Nemesis++
 		return nil
+	}
+	if e.isTransaction() {
+		// One that did not complete need not repeat its step.
+		call, open := b.open[e.process.text]
+		if typ := e.typ.word(); open && (typ == "fail" || typ == "info") {
+			e.f, e.value = datum{shape: scalar, text: string(call.kind)}, datum{}
+		} else if err := e.unpackTransaction(); err != nil {
+			return err
+		}
 	}
 	switch {
 	case e.process.shape != scalar:
@@ -39,7 +49,7 @@ func (b *builder) add(e entry) error {
 	case e.f.shape != scalar:
 		return errors.New(`the entry has no "f" to name its operation`)
 	}
-	typ, err := oneOf("type", e.typ.word(), []string{"invoke", "ok", "fail", "info"})
+	typ, err := oneOf("type", e.typ.word(), types)
 	if err != nil {
 		return err
 	}
@@ -58,7 +68,7 @@ func (b *builder) add(e entry) error {
 	return b.complete(e, kind, typ)
 }
 
-func (b *builder) call(e entry, kind linearizability.Kind) error {
+func (b *builder) call(e *entry, kind linearizability.Kind) error {
 	process := e.process.text
 	if earlier, busy := b.open[process]; busy {
 		return fmt.Errorf("process %.40q makes a second call while its call on line %d is open", process, b.History[earlier.index].Line)
@@ -71,6 +81,7 @@ func (b *builder) call(e entry, kind linearizability.Kind) error {
 		return err
 	}
 	b.open[process] = openCall{index: len(b.History), kind: kind}
+	b.nilReads = append(b.nilReads, false)
 	b.History = append(b.History, linearizability.Operation{
 		Client: process, Input: in, Output: linearizability.Output{Outcome: linearizability.Unknown},
 		Call: b.clock, Line: e.line,
@@ -78,7 +89,7 @@ func (b *builder) call(e entry, kind linearizability.Kind) error {
 	return nil
 }
 
-func (b *builder) complete(e entry, kind linearizability.Kind, typ string) error {
+func (b *builder) complete(e *entry, kind linearizability.Kind, typ string) error {
 	call, ok := b.open[e.process.text]
 	if !ok {
 		return fmt.Errorf("process %.40q has no open call for this completion", e.process.text)
@@ -96,7 +107,7 @@ func (b *builder) complete(e entry, kind linearizability.Kind, typ string) error
 	switch typ {
 	case "ok":
 		if e.value.shape == null && (kind == linearizability.Read || kind == linearizability.Get) {
-			b.nilReads[o.Call] = true
+			b.nilReads[call.index] = true
 		}
 		return e.answer(o, kind)
 	case "fail":
@@ -111,11 +122,13 @@ func (b *builder) finish(opts Options) (*File, error) {
 		return nil, err
 	}
 	if opts.NilIsUnobserved {
-		before := len(b.History)
-		b.History = slices.DeleteFunc(b.History, func(o linearizability.Operation) bool {
-			return o.Input.Kind == linearizability.Read && b.nilReads[o.Call]
-		})
-		b.NilReads = before - len(b.History)
+		kept := b.History[:0]
+		for i, o := range b.History {
+			if o.Input.Kind != linearizability.Read || i >= len(b.nilReads) || !b.nilReads[i] { // a record has none
+				kept = append(kept, o)
+			}
+		}
+		b.NilReads, b.History = len(b.History)-len(kept), kept
 	}
 	file := b.File
 	return &file, nil

@@ -17,40 +17,55 @@ var (
 // ednReader reads as much of EDN as it takes to find each value's end, and
 // counts lines. It understands scalars and collections, and looks through tags.
 type ednReader struct {
-	in   io.ByteScanner
-	line int
-	size int   // bytes read since the current entry began
-	err  error // the first one; io.EOF at the end
-	word []byte
-
+	in      io.Reader // or nil, if ahead is all that there is
+	ahead   []byte
+	line    int
+	size    int   // bytes read since the current entry began
+	err     error // the first one; io.EOF at the end
 	afterCR bool
+
+	// Memory to use again.
+	buffer, word []byte
+	spare        []datum
+	texts        *texts
 }
 
 // peek returns the next byte, or false at the end or after an error.
 func (r *ednReader) peek() (byte, bool) {
+	if len(r.ahead) == 0 && r.err == nil {
+		r.fill()
+	}
 	if r.err != nil {
 		return 0, false
 	}
-	var c byte
-	if c, r.err = r.in.ReadByte(); r.err == nil {
-		r.err = r.in.UnreadByte()
+	return r.ahead[0], true
+}
+
+func (r *ednReader) fill() {
+	if r.in == nil {
+		r.err = io.EOF
+		return
 	}
-	return c, r.err == nil
+	if r.buffer == nil {
+		r.buffer = make([]byte, 64<<10)
+	}
+	n, err := io.ReadAtLeast(r.in, r.buffer, 1)
+	r.ahead, r.err = r.buffer[:n], err
 }
 
 func (r *ednReader) next() (byte, bool) {
 	if r.size++; r.size > maxEntrySize {
 		r.fail(errEntryTooLarge)
 	}
-	if r.err != nil {
+	c, ok := r.peek()
+	if !ok {
 		return 0, false
 	}
-	var c byte
-	if c, r.err = r.in.ReadByte(); c == '\r' || c == '\n' && !r.afterCR {
+	if c == '\r' || c == '\n' && !r.afterCR {
 		r.line++
 	}
-	r.afterCR = c == '\r'
-	return c, r.err == nil
+	r.ahead, r.afterCR = r.ahead[1:], c == '\r'
+	return c, true
 }
 
 func (r *ednReader) fail(err error) {
@@ -61,7 +76,14 @@ func (r *ednReader) fail(err error) {
 
 func isSpace(c byte) bool { return c == ' ' || c == ',' || '\t' <= c && c <= '\r' }
 
-func isDelimiter(c byte) bool { return isSpace(c) || strings.IndexByte(`()[]{}";`, c) >= 0 }
+func isDelimiter(c byte) bool {
+	switch c {
+	case '(', ')', '[', ']', '{', '}', '"', ';':
+		return true
+	default:
+		return isSpace(c)
+	}
+}
 
 // skipSpace passes over commas and comments too, and peeks at what follows.
 func (r *ednReader) skipSpace() (byte, bool) {
@@ -102,8 +124,7 @@ func (r *ednReader) collection(depth int) datum {
 	opener, _ := r.next()
 	d := datum{shape: list}
 	if opener == '{' {
-		const usualSize = 10
-		d = datum{shape: mapping, items: make([]datum, 0, usualSize)}
+		d, r.spare = datum{shape: mapping, items: r.spare}, nil
 	}
 	for r.err == nil {
 		if c, _ := r.skipSpace(); c == closerOf(opener) {
@@ -141,21 +162,29 @@ func (r *ednReader) token() string {
 		c, ok := r.peek()
 		isCharacter := len(r.word) == 1 && r.word[0] == '\\' // as in \(
 		if !ok || isDelimiter(c) && !isCharacter {
-			return string(r.word)
+			return r.texts.of(r.word)
 		}
 		r.next()
-		r.word = append(r.word, c)
+		n := 0
+		for c != '\\' && n < len(r.ahead) && !isDelimiter(r.ahead[n]) {
+			n++
+		}
+		r.word = append(append(r.word, c), r.ahead[:n]...)
+		r.ahead, r.size = r.ahead[n:], r.size+n
 	}
 }
 
 func atom(token string) datum {
+	if keyword, ok := strings.CutPrefix(token, ":"); ok {
+		return datum{shape: scalar, text: keyword}
+	}
 	if strings.EqualFold(token, "nil") {
 		return datum{shape: null}
 	}
 	if digits := strings.TrimSuffix(strings.TrimPrefix(token, "+"), "N"); digits != "" && strings.Trim(digits, "-0123456789") == "" {
 		token = digits
 	}
-	return datum{shape: scalar, text: strings.TrimPrefix(token, ":")}
+	return datum{shape: scalar, text: token}
 }
 
 func (r *ednReader) quoted() string {
@@ -177,7 +206,7 @@ func (r *ednReader) quoted() string {
 			r.fail(errCutOff)
 			return ""
 		case c == '"':
-			return string(r.word)
+			return r.texts.of(r.word)
 		case c == '\r' && following == '\n':
 		case c == '\\':
 			r.next()

@@ -52,6 +52,8 @@ type entry struct {
 	version, refusalName datum
 }
 
+var types = []string{"invoke", "ok", "fail", "info"}
+
 var kinds = []linearizability.Kind{
 	linearizability.Get, linearizability.Put, linearizability.Append, linearizability.Add, linearizability.Withdraw,
 	linearizability.Read, linearizability.Write, linearizability.CAS,
@@ -73,6 +75,37 @@ func oneOf[Name ~string](what, word string, names []Name) (Name, error) {
 		known[i] = string(name)
 	}
 	return "", fmt.Errorf("unknown %s %.40q: use one of %s", what, word, strings.Join(known, ", "))
+}
+
+// isTransaction allows for Elle's histories, which may leave out the :f.
+func (e *entry) isTransaction() bool {
+	return e.f.word() == "txn" || e.f.shape == absent && len(e.value.items) > 0 && e.value.items[0].shape == list
+}
+
+// unpackTransaction makes a transaction of one step into that step.
+func (e *entry) unpackTransaction() error {
+	steps := e.value.items
+	switch {
+	case len(steps) > 1 && steps[0].shape == list:
+		return fmt.Errorf("this transaction has %d steps, and only one read or write can be judged: "+
+			"keys are checked one at a time, which cannot show that several steps were atomic. "+
+			"Jepsen's Elle checks such histories", len(steps))
+	case len(steps) != 1 || steps[0].shape != list || len(steps[0].items) != 3:
+		return errors.New("a transaction must hold one step, such as [[:r key nil]] or [[:w key value]]")
+	}
+	step := steps[0].items
+	switch f := step[0].word(); {
+	case f == "append" || step[2].shape == list:
+		return errors.New("this transaction works on a list, which has no model here. Jepsen's Elle checks such histories")
+	case f == "r" || f == "read":
+		e.f = datum{shape: scalar, text: string(linearizability.Read)}
+	case f == "w" || f == "write":
+		e.f = datum{shape: scalar, text: string(linearizability.Write)}
+	default:
+		return fmt.Errorf("unknown step %.40q in a transaction: use r or w", f)
+	}
+	e.key, e.value = step[1], step[2]
+	return nil
 }
 
 // unpackKey splits the [key value] pairs of Jepsen's tests on independent keys.
@@ -137,8 +170,11 @@ func (e *entry) answer(o *linearizability.Operation, called linearizability.Kind
 		o.Output.Value = e.value.text
 	default:
 		// A write's completion need not repeat its value, but may not change it.
+		if e.value.shape <= null {
+			return nil
+		}
 		echo, unreadable := e.input(called)
-		if e.value.shape > null && unreadable == nil && (echo.Value != o.Input.Value || echo.Expect != o.Input.Expect) {
+		if unreadable == nil && (echo.Value != o.Input.Value || echo.Expect != o.Input.Expect) {
 			return fmt.Errorf("the completion has another value than its call on line %d (%s)", o.Line, o.Input)
 		}
 	}
@@ -151,4 +187,25 @@ func (e *entry) versionNumber() (uint64, error) {
 		return 0, fmt.Errorf("the version must be a whole number from 0, not %.40q", e.version.text)
 	}
 	return version, nil
+}
+
+func (e *entry) field(name string) *datum {
+	switch name {
+	case "process":
+		return &e.process
+	case "type":
+		return &e.typ
+	case "f":
+		return &e.f
+	case "key":
+		return &e.key
+	case "value":
+		return &e.value
+	case "version":
+		return &e.version
+	case "refusal":
+		return &e.refusalName
+	default:
+		return nil
+	}
 }

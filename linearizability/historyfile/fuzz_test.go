@@ -10,15 +10,15 @@ import (
 )
 
 func FuzzEDN(f *testing.F) {
-	fuzz(f, func(text []byte, b *builder) error { return readEDN(bytes.NewReader(text), b) }, "stale-read.edn")
+	fuzz(f, func(text []byte, b *builder) error { return readEDN(bytes.NewReader(text), b) }, "stale-read.edn", "one-step-txn.edn")
 }
 
-func FuzzJSONLines(f *testing.F) {
-	fuzz(f, func(text []byte, b *builder) error { return readJSONLines(bytes.NewReader(text), b) }, "lost-write.jsonl", "versioned.jsonl")
+func FuzzJSON(f *testing.F) {
+	fuzz(f, func(text []byte, b *builder) error { return readJSON(bytes.NewReader(text), b) }, "lost-write.jsonl", "versioned.jsonl", "array.json")
 }
 
 func FuzzLog(f *testing.F) {
-	fuzz(f, func(text []byte, b *builder) error { return readLog(bytes.NewReader(text), b) }, "failed-write.log")
+	fuzz(f, func(text []byte, b *builder) error { return readLog(bytes.NewReader(text), b) }, "failed-write.log", "coloured.log")
 }
 
 // fuzz holds a parser to this: it names a line of the file, or it yields a

@@ -1,5 +1,5 @@
-// Package historyfile reads histories from files: JSON Lines, Jepsen's EDN and
-// text logs, and Porcupine's KV logs, which are EDN too. It tells the formats
+// Package historyfile reads histories from files: JSON Lines, Jepsen's JSON, EDN
+// and text logs, and Porcupine's KV logs, which are EDN too. It tells the formats
 // apart by their content. docs/check.md describes them.
 package historyfile
 
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -43,7 +44,7 @@ type Options struct {
 // File is a history, and what was learned while reading it.
 type File struct {
 	History linearizability.History
-	Format  string // "jsonl", "edn", "jepsen-log", "record" or "empty"
+	Format  string // "jsonl", "json", "edn", "jepsen-log", "record" or "empty"
 	Model   Model
 
 	NilReads     int // dropped under Options.NilIsUnobserved
@@ -77,22 +78,28 @@ var (
 // Read reads one history.
 func Read(r io.Reader, opts Options) (*File, error) {
 	const sniffSize = 64 << 10
-	in := bufio.NewReaderSize(transform.NewReader(&boundedReader{r: r}, unicode.BOMOverride(transform.Nop)), sniffSize)
+	calls, err := countCalls(r)
+	if err != nil {
+		return nil, err
+	}
+	in := bufio.NewReaderSize(asUTF8(r), sniffSize)
 	start, err := in.Peek(sniffSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 
 	b := newBuilder()
+	b.History = slices.Grow(b.History, calls)
 	switch {
 	case err != nil && len(bytes.TrimSpace(start)) == 0:
 		b.Format, err = "empty", nil
-	case !jsonStart.Match(start) && ednStart.Match(start):
-		b.Format, err = "edn", readEDN(in, b)
-	case !jsonStart.Match(start):
+	case !jsonStart.Match(start) && !ednStart.Match(start), holdsLogEntry(start):
 		b.Format, err = "jepsen-log", readLog(in, b)
+	case !jsonStart.Match(start):
+		b.Format, err = "edn", readEDN(in, b)
 	case !recordStart.Match(start):
-		b.Format, err = "jsonl", readJSONLines(in, b)
+		b.Format = "jsonl"
+		err = readJSON(in, b)
 	case opts.ReadRecord == nil:
 		err = errors.New("this is the record of a raftlab run, and Options.ReadRecord is not set")
 	default:
@@ -103,6 +110,37 @@ func Read(r io.Reader, opts Options) (*File, error) {
 		return nil, err
 	}
 	return b.finish(opts)
+}
+
+func asUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(&boundedReader{r: r}, unicode.BOMOverride(transform.Nop))
+}
+
+// countCalls estimates the operations in a file that can be read twice. Growing
+// a long history as it is read would take over twice its memory.
+func countCalls(r io.Reader) (int, error) {
+	file, ok := r.(io.Seeker)
+	if !ok {
+		return 0, nil
+	}
+	start, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return 0, nil //nolint:nilerr // a pipe is read once
+	}
+	var counter callCounter
+	if _, err := io.Copy(&counter, &boundedReader{r: r}); err != nil {
+		return 0, err
+	}
+	_, err = file.Seek(start, io.SeekStart)
+	return min(int(counter), maxOperations), err
+}
+
+type callCounter int
+
+// Write counts one too many sooner than miss a word that two pieces share.
+func (c *callCounter) Write(piece []byte) (int, error) {
+	*c += callCounter(bytes.Count(piece, []byte("voke")) + 1)
+	return len(piece), nil
 }
 
 // boundedReader fails where io.LimitReader would pretend that the file ends.
@@ -119,32 +157,4 @@ func (b *boundedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-var (
-	errEntryTooLarge = errors.New("the entry is longer than the limit of 4 MiB")
-	errBareCR        = errors.New("a line ends with CR alone: save the file with LF or CRLF")
-)
-
-// eachLine calls visit for each line that is not blank, trimmed, and says
-// whether a newline ended it. It gives visit's error the line's number.
-func eachLine(in io.Reader, visit func(number int, line []byte, ended bool) error) error {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxEntrySize)
-	ended := false
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		size, line, err := bufio.ScanLines(data, atEOF)
-		ended = size > 0 && data[size-1] == '\n'
-		return size, line, err
-	})
-	number := 1
-	for ; lines.Scan(); number++ {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && lines.Err() == nil {
-			if err := visit(number, line, ended); err != nil {
-				return &Error{Line: number, Err: err}
-			}
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return &Error{Line: number, Err: errEntryTooLarge}
-	}
-	return lines.Err()
-}
+var errEntryTooLarge = errors.New("the entry is longer than the limit of 4 MiB")

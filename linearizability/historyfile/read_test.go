@@ -1,6 +1,7 @@
 package historyfile
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -46,6 +47,10 @@ func TestSamplesHoweverTheyAreSaved(t *testing.T) {
 			"put-versioned lock two at version 0 → WRONG_VERSION; get-versioned lock → one at version 1"},
 		"stale-read.edn":   {Register, "write 1 → ok; cas 1 2 → ok; write 3 → unknown; read → 1"},
 		"failed-write.log": {Register, "write 7 → failed; read → 7"},
+		"array.json":       {Register, "write 3 → ok; read → 3"},
+		"one-step-txn.edn": {Register, "write x 2 → ok; read x → 2"},
+		"coloured.log":     {Register, "write 1 → ok; write 2 → ok; read → 2"},
+		"bare-number.log":  {Register, "write 1 → ok; write 2 → ok; read → 2"},
 	} {
 		text := sample(t, name)
 		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
@@ -79,6 +84,41 @@ func TestForms(t *testing.T) {
 		`{"process":1,"type":"invoke","f":"get"}` + "\n" + `{"process":2,"type":"invoke","f":"cas","value":[null,1]}`: "read → unknown; cas nil 1 → unknown",
 	} {
 		assert.Equal(t, want, described(read(t, text, Options{})), text)
+	}
+}
+
+func TestAnArrayHoweverItIsLaidOut(t *testing.T) {
+	var entries []json.RawMessage
+	require.NoError(t, json.Unmarshal([]byte(sample(t, "array.json")), &entries))
+	oneLine, err := json.Marshal(entries)
+	require.NoError(t, err)
+	indented, err := json.MarshalIndent(entries, "", "\t")
+	require.NoError(t, err)
+	for text, line := range map[string]int{string(oneLine): 1, string(indented): 16} {
+		file := read(t, text, Options{})
+		assert.Equal(t, "json", file.Format)
+		assert.Equal(t, "write 3 → ok; read → 3", described(file))
+		assert.Equal(t, line, file.History[1].Line)
+		assert.Less(t, file.History[0].Return, file.History[1].Call)
+	}
+}
+
+func TestTransactionsOfOneStep(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{"process":0,"type":"invoke","f":"txn","value":[["r",7,null]]},{"process":0,"type":"ok","f":"txn","value":[["r",7,2]]}]`: "read 7 → 2",
+		"0\t:invoke\t:txn\t[[:w 7 2]]\n0\t:info\t:txn\t:timed-out\n":                                                               "write 7 2 → unknown",
+		"{:process 0 :type :invoke :value [[:w 7 2]]} {:process 0 :type :fail :value [[:w 7 2]]}":                                  "write 7 2 → failed",
+	} {
+		assert.Equal(t, want, described(read(t, text, Options{})), text)
+	}
+}
+
+func TestOtherProgramsLinesAnywhereInALog(t *testing.T) {
+	log := sample(t, "coloured.log")
+	for _, other := range []string{"4711", "200 : OK", `{"level":"info"}`, "{:nodes [1 2]}", "(node:7) Warning", "#1 [internal] load", "\x1b[1mEverything looks good!\x1b[0m"} {
+		file := read(t, other+"\n"+strings.Replace(log, "\n", "\n"+other+"\n", 1)+other, Options{})
+		assert.Equal(t, "write 1 → ok; write 2 → ok; read → 2", described(file), other)
+		assert.Equal(t, 3, file.SkippedLines, other)
 	}
 }
 
@@ -117,14 +157,22 @@ func TestFlawsNameTheirLine(t *testing.T) {
 		{edn + "42", "line 2: expected a map"},
 		{edn + "{:value " + strings.Repeat("[", 100), "line 2: the entry is nested deeper"},
 		{edn + `{:value "` + strings.Repeat("x", maxEntrySize), "line 2: the entry is longer"},
-		{json + json[:20], "line 2: the line is not one whole JSON object"},
+		{json + json[:20], "line 2: the entry is not one whole JSON object"},
 		{json + `{"process":0,"type":"ok","f":"get","val":1}`, "line 2: the entry has no value"},
 		{json + `{"process":0,"type":"ok","f":"get","refusal":"BUSY"}`, `line 2: unknown refusal "BUSY"`},
 		{json + `{"process":1,"type":"invoke","f":"add","value":1.5}`, "line 2: the value of add must be a whole number"},
-		{json + "{\"value\":\"\xe9\"}", "line 2: the line is not UTF-8"},
+		{json + "{\"value\":\"\xe9\"}", "line 2: the entry is not UTF-8"},
 		{json + `{"x":` + strings.Repeat("[", 100), "line 2: the entry is nested deeper"},
-		{json + strings.Repeat("x", maxEntrySize+1), "line 2: the entry is longer"},
-		{"[" + json + "]", "line 1: this is a JSON array"},
+		{json + `{"value":"` + strings.Repeat("x", maxEntrySize), "line 2: the entry is longer"},
+		{"[" + json, "line 2: the file is cut off: the bracket on line 1"},
+		{"[" + json + json + "]", "line 2: the entry is not one whole JSON object"},
+		{"[" + json + ",\n\n7]", "line 4: expected an object"},
+		{"[" + json + ",\r\n{\n\"process\": 1}]", `line 3: the entry has no "type"`},
+		{json + json[:20] + "\n" + json, "line 2: the entry is not one whole JSON object"},
+		{edn + "{:process 1 :type :invoke :f :txn :value [[:r 1 nil] [:w 2 3]]}", "line 2: this transaction has 2 steps"},
+		{edn + "{:process 1 :type :invoke :f :txn :value [[:append 1 2]]}", "line 2: this transaction works on a list"},
+		{edn + "{:process 1 :type :invoke :f :txn :value []}", "line 2: a transaction must hold one step"},
+		{edn + "{:process 1 :type :invoke :f :txn :value [[:d 1 2]]}", `line 2: unknown step "d"`},
 		{`{"format":"raftlab-history","version":2}`, `line 1: format "raftlab-history", version "2" is unknown`},
 		{edn + "{:process 1 :type :invoke :f :put :value 1 :version 0}", "line 1: this put has no version"},
 		{log + "1 :invoke :add 1\n", "line 2: add with read looks like a Jepsen counter"},
@@ -133,7 +181,7 @@ func TestFlawsNameTheirLine(t *testing.T) {
 		{log + "INFO jepsen.util - 0 :o\n" + log, "line 2: the entry is cut off"},
 		{log + "INFO jeps", "line 2: the entry is cut off"},
 		{log[:len(log)-1] + "\r" + log, "line 1: a line ends with CR alone"},
-		{json[:len(json)-1] + "\r" + json, "line 1: a line ends with CR alone"},
+		{json[:len(json)-1] + "\r" + json, `line 2: process "0" makes a second call`},
 		{"Dear diary,\nnothing happened.\n", "line 1: no operation was recognised"},
 		{"; only a comment\n", "line 1: no operation was recognised"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/fileio"
@@ -26,33 +27,40 @@ var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
 type page struct {
 	Name, Verdict, Class string
-	Summary, Explanation string
-	Shown                string
-	Ordered              bool
-	Rows                 []row
+	Summary, Reason      string
+	Suggestion, Shown    string
+	Ordered, Refuted     bool
+	Rows, Neighbours     []row
 	Notes                []string
 }
 
 type row struct {
-	Line, Position int
-	Client, Text   string
-	Role           string // culprit, counterexample, neighbour or plain
-	Outcome        linearizability.Outcome
-	Left, Width    float64 // per cent
+	Line         int
+	Position     string // in the order found; empty if none was
+	Client, Text string
+	Role         string // culprit, counterexample, neighbour or plain
+	Outcome      linearizability.Outcome
+	Left, Width  float64 // per cent
 }
 
 // WriteHTML writes one page that needs no script and no network.
 func (r Report) WriteHTML(w io.Writer) error {
 	p := page{
 		Name: fileio.PrintableLine(r.Name), Verdict: r.Result.Verdict.String(), Summary: r.Result.Summary(),
-		Ordered: r.Result.Verdict == linearizability.Linearizable, Notes: r.notes(),
+		Ordered: r.Result.Verdict == linearizability.Linearizable, Notes: r.notes(), Suggestion: r.suggestion(),
 	}
 	p.Class = strings.ReplaceAll(p.Verdict, " ", "-")
 	if r.Result.Violation != nil {
-		p.Explanation = r.Result.Explain()
+		p.Refuted, p.Reason = true, r.Result.Violation.Reason()
 	}
 	shown, which := r.selection()
-	p.Rows = r.rows(shown)
+	for _, row := range r.rows(shown) {
+		if row.Role == "neighbour" {
+			p.Neighbours = append(p.Neighbours, row)
+		} else {
+			p.Rows = append(p.Rows, row)
+		}
+	}
 	p.Shown = fmt.Sprintf("Drawn: %s.", which)
 	if total := len(r.File.History); total > len(shown) {
 		p.Shown += fmt.Sprintf(" Left out: the other %d of the history's %d operations.", total-len(shown), total)
@@ -119,9 +127,11 @@ func (r Report) neighbours(counterexample []int) []int {
 // rows spaces calls and returns evenly: only their order has meaning.
 func (r Report) rows(indexes []int) []row {
 	var stamps []int64
+	var operations linearizability.History
 	positions := map[int]int{}
 	for _, i := range indexes {
 		o := &r.File.History[i]
+		operations = append(operations, *o)
 		stamps, positions[i] = append(stamps, o.Call), 0
 		if o.Output.Outcome != linearizability.Unknown {
 			stamps = append(stamps, o.Return)
@@ -138,7 +148,7 @@ func (r Report) rows(indexes []int) []row {
 		return 100 * float64(rank) / float64(len(stamps))
 	}
 
-	rows := make([]row, len(indexes))
+	rows, texts := make([]row, len(indexes)), r.Result.Describe(operations)
 	for n, i := range indexes {
 		o := r.File.History[i]
 		left, right := percent(o.Call), percent(o.Return)
@@ -146,8 +156,13 @@ func (r Report) rows(indexes []int) []row {
 			right = 100
 		}
 		rows[n] = row{
-			Line: cmp.Or(o.Line, i+1), Position: positions[i], Role: r.role(i), Outcome: o.Output.Outcome,
-			Client: fileio.PrintableLine(fmt.Sprintf("%.40s", o.Client)), Text: o.String(), Left: left, Width: right - left,
+			Line: cmp.Or(o.Line, i+1), Role: r.role(i), Outcome: o.Output.Outcome,
+			Client: fileio.PrintableLine(fmt.Sprintf("%.40s", o.Client)), Text: texts[n], Left: left, Width: right - left,
+		}
+		if positions[i] > 0 {
+			rows[n].Position = strconv.Itoa(positions[i])
+		} else if r.Result.Verdict == linearizability.Linearizable {
+			rows[n].Position = "–"
 		}
 	}
 	return rows

@@ -46,3 +46,30 @@ func TestUsersTextStaysText(t *testing.T) {
 		assert.NotContains(t, page, markup)
 	}
 }
+
+func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
+	side := strings.Repeat("x", 500)
+	_, table, _ := strings.Cut(pageOf(t, 1, side+"written"+side, side+"read"+side, linearizability.Options{}), "<table>")
+	assert.Contains(t, table, "xwrittenx")
+	assert.Contains(t, table, "xreadx")
+}
+
+func TestTheReasonComesBeforeTheGreyRows(t *testing.T) {
+	var recorder linearizability.Recorder
+	ok := linearizability.Output{Outcome: linearizability.OK}
+	recorder.Call("a", linearizability.Input{Kind: linearizability.Put, Value: "A"})(ok)
+	for range 30 {
+		recorder.Call("b", linearizability.Input{Kind: linearizability.Get})
+	}
+	recorder.Call("a", linearizability.Input{Kind: linearizability.Get})(ok)
+
+	report := Report{File: &historyfile.File{History: recorder.History()}}
+	report.Judge(linearizability.Options{})
+	var page strings.Builder
+	require.NoError(t, report.WriteHTML(&page))
+	top, _, hasGreyRows := strings.Cut(page.String(), `<tr class="neighbour">`)
+	require.True(t, hasGreyRows)
+	assert.Contains(t, top, "was already out of date")
+	assert.Contains(t, top, `<tr class="counterexample">`)
+	assert.Contains(t, top, `<tr class="culprit">`)
+}

@@ -18,11 +18,16 @@ type Report struct {
 	Name   string
 	File   *historyfile.File
 	Result linearizability.Result
+	// SuggestedInitial, if set, is an initial value with which the history passes.
+	SuggestedInitial string
 }
 
 // WriteText writes the explanation, then what the file held.
 func (r Report) WriteText(w io.Writer) error {
 	lines := append([]string{r.Result.Explain()}, r.notes()...)
+	if r.SuggestedInitial != "" {
+		lines = append(lines, r.suggestion())
+	}
 	_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
 	return err
 }
@@ -75,6 +80,13 @@ func (r Report) notes() []string {
 	return notes
 }
 
+func (r Report) suggestion() string {
+	if r.SuggestedInitial == "" {
+		return ""
+	}
+	return fmt.Sprintf("The history is linearizable if every key starts at %s. If they do, check it with --initial %[1]s.", r.SuggestedInitial)
+}
+
 func plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -83,16 +95,17 @@ func plural(n int, noun string) string {
 }
 
 type jsonReport struct {
-	Version   int            `json:"version"`
-	File      string         `json:"file"`
-	Format    string         `json:"format"`
-	Model     string         `json:"model"`
-	Verdict   string         `json:"verdict"`
-	Summary   string         `json:"summary"`
-	Counts    counts         `json:"counts"`
-	Steps     int64          `json:"steps"`
-	Violation *jsonViolation `json:"violation,omitempty"`
-	Undecided []string       `json:"undecided_keys,omitempty"`
+	Version          int            `json:"version"`
+	File             string         `json:"file"`
+	Format           string         `json:"format"`
+	Model            string         `json:"model"`
+	Verdict          string         `json:"verdict"`
+	Summary          string         `json:"summary"`
+	Counts           counts         `json:"counts"`
+	Steps            int64          `json:"steps"`
+	Violation        *jsonViolation `json:"violation,omitempty"`
+	Undecided        []string       `json:"undecided_keys,omitempty"`
+	SuggestedInitial string         `json:"suggested_initial,omitempty"`
 }
 
 type jsonViolation struct {
@@ -118,7 +131,7 @@ func (r Report) WriteJSON(w io.Writer) error {
 	report := jsonReport{
 		Version: 1, File: r.Name, Format: r.File.Format, Model: string(r.File.Model),
 		Verdict: r.Result.Verdict.String(), Summary: r.Result.Summary(),
-		Counts: r.counts(), Steps: r.Result.Steps, Undecided: r.Result.Undecided,
+		Counts: r.counts(), Steps: r.Result.Steps, Undecided: r.Result.Undecided, SuggestedInitial: r.SuggestedInitial,
 	}
 	if v := r.Result.Violation; v != nil {
 		report.Violation = &jsonViolation{

@@ -60,7 +60,7 @@ Each carries the rubric, and pins the Go on this machine. FILE must not exist.`,
 }
 
 func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, err error) {
-	setup := bundle.Setup{Rubric: rubric.DefaultText, Raftlab: installableVersion()}
+	setup := bundle.Setup{Rubric: rubric.DefaultText(), Raftlab: installableVersion()}
 	if f.rubric != "" {
 		if _, err := rubric.Load(f.rubric); err != nil {
 			return nil, err

@@ -88,7 +88,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.html.attach(&f.options); err != nil {
 		return err
 	}
-	f.options.InPlace, f.options.Progress = format.ForStudent, newProgress(cmd.ErrOrStderr())
+	f.options.Progress = newProgress(cmd.ErrOrStderr())
 
 	grader, err := grade.New(cmd.Context(), f.jobs)
 	if err != nil {

@@ -25,7 +25,7 @@ func mergeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.deliver(cmd, format, files, func() (*report.Report, error) { return report.Merge(files...) })
+			return flags.deliver(cmd, format, files, func() (*report.Report, error) { return report.Merge(nil, files...) })
 		},
 	}
 	flags.addTo(cmd)
@@ -68,7 +68,7 @@ func (f *reportFlags) deliver(cmd *cobra.Command, format report.Format, inputs [
 
 func exitFor(status report.Status) error {
 	switch status {
-	case report.Fail, report.Error:
+	case report.Fail, report.Error, report.Missing:
 		return exitFailed
 	case report.Inconclusive:
 		return exitInconclusive

@@ -26,8 +26,6 @@ type Options struct {
 	Resume string
 	// Fresh sets aside what is kept there.
 	Fresh bool
-	// InPlace writes replay commands for someone who stands in the submission's folder.
-	InPlace bool
 
 	// OnFailure, if set, gets the record of each run that did not pass, and
 	// may note in the test where it put it. That costs a second run.
@@ -61,7 +59,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	for i, source := range class {
 		names = append(names, source.Name)
 		if options.Shard.Holds(i) {
-			share, places = append(share, source), append(places, replayPrefix(source, false))
+			share, places = append(share, source), append(places, replayPrefix(source))
 		}
 	}
 	if options.Shard.Count > 0 {

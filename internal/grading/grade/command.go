@@ -31,10 +31,7 @@ func (r Run) flags() string {
 	return flags
 }
 
-func replayPrefix(source submission.Source, inPlace bool) string {
-	if inPlace {
-		return "raftlab replay ."
-	}
+func replayPrefix(source submission.Source) string {
 	at, err := filepath.Abs(source.Path)
 	if err != nil {
 		at = source.Path
@@ -45,8 +42,13 @@ func replayPrefix(source submission.Source, inPlace bool) string {
 	return "raftlab replay " + quote(at)
 }
 
+// quote prefers single quotes, within which no shell reads anything. In double
+// quotes, which the library takes for a word with an apostrophe, "!" recalls history.
 func quote(word string) string {
 	quoted, _ := syntax.Quote(word, syntax.LangBash) // it fails only on a NUL, which no path holds
+	if strings.HasPrefix(quoted, `"`) || quoted == word && strings.Contains(word, "!") {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
 	return quoted
 }
 

@@ -71,7 +71,7 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	if outcome.Status == record.Skipped {
 		return nil, fmt.Errorf("the submission does not attempt the optional stage %s", chosen.Stage)
 	}
-	c.enter(&replayed.Test, run, outcome, false)
+	c.enter(&replayed.Test, run, outcome)
 	replayed.Test.Digest = outcome.Digest
 	replayed.Record = c.localized(outcome.Record)
 	return replayed, nil

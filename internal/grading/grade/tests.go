@@ -50,6 +50,7 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	graded := c.describe()
 	var simulated time.Duration
 	for _, t := range trials {
+		t.SimulatedSeconds = t.simulated.Round(time.Millisecond).Seconds()
 		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated
 	}
 	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
@@ -95,7 +96,7 @@ func (c *candidate) runAll(ctx context.Context, scenarios []scenario.Scenario, o
 		if isHopeless(i) {
 			trials[i] = trial{Test: newTest(s, options.Seed)}
 			trials[i].Status, trials[i].Cause = report.Fail, fmt.Sprintf("not run: %d tests of this stage had already used up their time", maxExhausted)
-			trials[i].Replay = replayPrefix(c.source, options.InPlace) + Run{Test: s.Name, Seed: options.Seed}.flags()
+			trials[i].Replay = replayPrefix(c.source) + Run{Test: s.Name, Seed: options.Seed}.flags()
 		}
 	}
 	return trials, nil
@@ -120,7 +121,7 @@ func runsOf(s scenario.Scenario, options Options) []Run {
 func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Options) (trial, error) {
 	t := trial{Test: newTest(s, options.Seed)}
 	if !s.Stage.In(c.layout.Contract) {
-		return skipped(t, "the submission's layout does not have this stage", options), nil
+		return skipped(t, "the submission's layout does not have this stage"), nil
 	}
 
 	t.Status = report.Pass
@@ -131,7 +132,7 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 			break
 		}
 		if refused, ok := errors.AsType[refusal](err); ok {
-			t.Status, t.Cause, t.Replay = report.Error, refused.cause, replayPrefix(c.source, options.InPlace)+run.flags()
+			t.Status, t.Cause, t.Replay = report.Error, refused.cause, replayPrefix(c.source)+run.flags()
 			break
 		}
 		if err != nil {
@@ -142,13 +143,13 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 			return t, err
 		}
 		if outcome.Status == record.Skipped {
-			return skipped(t, "the submission does not attempt this optional stage", options), nil
+			return skipped(t, "the submission does not attempt this optional stage"), nil
 		}
 		if !run.Race {
 			digests, t.simulated = append(digests, outcome.Digest), t.simulated+outcome.Simulated
 			t.Digest = hash(digests...)
 		}
-		if c.enter(&t.Test, run, outcome, options.InPlace) && outcome.Record != nil && options.OnFailure != nil {
+		if c.enter(&t.Test, run, outcome) && outcome.Record != nil && options.OnFailure != nil {
 			if err := options.OnFailure(c.source.Name, &t.Test, c.localized(outcome.Record)); err != nil {
 				return t, err
 			}
@@ -161,11 +162,8 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 	return t, nil
 }
 
-func skipped(t trial, why string, options Options) trial {
+func skipped(t trial, why string) trial {
 	t.Status, t.Cause = report.Skipped, why
-	if options.Rubric.Requires(t.Stage) {
-		t.Status, t.Cause = report.Fail, why+", and the rubric requires it"
-	}
 	return t
 }
 
@@ -179,7 +177,7 @@ func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run,
 }
 
 // enter counts a run towards its test, and reports whether it is the worst so far.
-func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome, inPlace bool) bool {
+func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome) bool {
 	test.Runs++
 	for _, warning := range outcome.Warnings {
 		if text := c.program.Localize(warning.Summary()); !slices.Contains(test.Warnings, text) && len(test.Warnings) < maxWarnings {
@@ -193,7 +191,7 @@ func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome, in
 	test.Status, test.Seed = status, run.Seed
 	if outcome.Cause != nil {
 		test.Rule, test.Cause = outcome.Cause.Rule, c.program.Localize(outcome.Cause.String())
-		test.Replay = replayPrefix(c.source, inPlace) + run.flags()
+		test.Replay = replayPrefix(c.source) + run.flags()
 	}
 	return true
 }
@@ -204,12 +202,7 @@ var errNoRaceDetector = errors.New("this machine cannot build with -race, which 
 
 // workerFor returns the worker that can run a scenario, or a refusal.
 func (c *candidate) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
-	layer := layout.KV
-	if s.Stage.Part() == "raft" {
-		layer = layout.Raft
-	} else if s.Stage == scenario.RSM {
-		layer = layout.RSM
-	}
+	layer := map[string]layout.Layer{"raft": layout.Raft, "rsm": layout.RSM, "kv": layout.KV}[s.Stage.Layer()]
 	if err := c.broken[layer]; err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/fileio"
 )
 
-// writeCSV writes a row for each submission, with a column for each stage.
+// writeCSV writes a row for each student, with a column for each stage.
 func writeCSV(w io.Writer, r *Report) error {
 	var stages []string
 	for _, s := range r.Submissions {
@@ -19,7 +19,12 @@ func writeCSV(w io.Writer, r *Report) error {
 			}
 		}
 	}
-	rows := [][]string{slices.Concat([]string{"name", "status", "score", "max_score"}, stages, []string{"layout", "flags", "cause", "replay"})}
+	// These come last, and only if there is something to put in them.
+	var people []string
+	if slices.ContainsFunc(r.Submissions, func(s Submission) bool { return s.Students != nil || s.Marks() != nil }) {
+		people = []string{"student", "id", "sid", "email", "marks", "override"}
+	}
+	rows := [][]string{slices.Concat([]string{"name", "status", "score", "max_score"}, stages, []string{"layout", "flags", "cause", "replay"}, people)}
 	for _, s := range r.Submissions {
 		scores := make([]string, len(stages))
 		for _, stage := range s.Stages {
@@ -27,13 +32,32 @@ func writeCSV(w io.Writer, r *Report) error {
 				scores[slices.Index(stages, stage.Name)] = stage.Score.String()
 			}
 		}
-		replay := ""
-		if i := slices.IndexFunc(s.Tests, func(t Test) bool { return t.IsFailure() && t.Cause == s.Cause }); i >= 0 {
-			replay = s.Tests[i].Replay
+		cause, replay, override := s.Cause, "", ""
+		if worst := s.Worst(); worst != nil {
+			cause, replay = worst.Cause, worst.Replay
 		}
-		rows = append(rows, slices.Concat([]string{s.Name, string(s.Status), s.Score.String(), s.MaxScore.String()},
-			scores, []string{s.Layout, strings.Join(s.Flags, "; "), firstLine(s.Cause), replay}))
+		if s.Override != nil {
+			override = "was " + s.Override.Graded.String() + ": " + s.Override.Reason
+		}
+		row := slices.Concat([]string{s.Name, string(s.Status), s.Score.String(), s.MaxScore.String()},
+			scores, []string{s.Layout, strings.Join(s.Flags, "; "), firstLine(cause), replay})
+		for _, student := range s.people() {
+			person := []string{student.Name, student.ID, student.SID, student.Email, strings.Join(s.Marks(), "; "), override}
+			rows = append(rows, slices.Concat(row, person[:len(people)]))
+		}
 	}
+	return writeRows(w, rows)
+}
+
+// people is the submission's students, or one who is known only by its name.
+func (s *Submission) people() []Student {
+	if s.Students == nil {
+		return []Student{{Name: s.Name}}
+	}
+	return s.Students
+}
+
+func writeRows(w io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		for i := range row {
 			row[i] = asText(row[i])

@@ -12,16 +12,25 @@ type Format struct {
 	Name string
 	// ForStudent formats are for a site that grades one student at a time, and shows them the result.
 	ForStudent bool
-	write      func(io.Writer, *Report) error
+	// Column names the assignment in a gradebook.
+	Column string
+	write  func(Format, io.Writer, *Report) error
 }
 
 var formats = []Format{
-	{"text", false, writeText},
-	{"json", false, writeJSON},
-	{"csv", false, writeCSV},
-	{"junit", false, writeJUnit},
-	{"gradescope", true, writeGradescope},
-	{"classroom", true, writeClassroom},
+	{Name: "text", write: plainly(writeText)},
+	{Name: "json", write: plainly(writeJSON)},
+	{Name: "csv", write: plainly(writeCSV)},
+	{Name: "junit", write: plainly(writeJUnit)},
+	{Name: "gradescope", ForStudent: true, write: plainly(writeGradescope)},
+	{Name: "classroom", ForStudent: true, write: plainly(writeClassroom)},
+	{Name: "classroom50", ForStudent: true, write: plainly(writeClassroom50)},
+	{Name: "canvas", write: Format.writeCanvas},
+	{Name: "moodle", write: plainly(writeMoodle)},
+}
+
+func plainly(write func(io.Writer, *Report) error) func(Format, io.Writer, *Report) error {
+	return func(_ Format, w io.Writer, r *Report) error { return write(w, r) }
 }
 
 // FormatNames lists the formats.
@@ -55,5 +64,5 @@ func (f Format) Write(w io.Writer, r *Report) error {
 	if err := f.Fits(len(r.Submissions)); err != nil {
 		return err
 	}
-	return f.write(w, r)
+	return f.write(f, w, r)
 }

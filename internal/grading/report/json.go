@@ -41,6 +41,12 @@ func Read(file string) (*Report, error) {
 	if err := r.validate(); err != nil {
 		return nil, fmt.Errorf("%s: not a report of raftlab grade --format json: %w", file, err)
 	}
+	// The first reports told an unscored test only by its having no points.
+	for _, s := range r.Submissions {
+		for i, t := range s.Tests {
+			s.Tests[i].Unscored = t.MaxScore == 0 && t.Status != Skipped && (t.Unscored || s.Deductions == nil)
+		}
+	}
 	return &r, nil
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/fileio"
@@ -19,6 +20,7 @@ type junitSuite struct {
 	Failures   int             `xml:"failures,attr"`
 	Errors     int             `xml:"errors,attr"`
 	Skipped    int             `xml:"skipped,attr"`
+	Time       string          `xml:"time,attr"`
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
 	Remarks    string          `xml:"system-out,omitempty"`
@@ -32,6 +34,7 @@ type junitProperty struct {
 type junitCase struct {
 	Name    string        `xml:"name,attr"`
 	Class   string        `xml:"classname,attr"`
+	Time    string        `xml:"time,attr"`
 	Failure *junitVerdict `xml:"failure"`
 	Error   *junitVerdict `xml:"error"`
 	Skipped *junitVerdict `xml:"skipped"`
@@ -42,19 +45,22 @@ type junitVerdict struct {
 	Text    string `xml:",chardata"`
 }
 
+func seconds(s float64) string { return strconv.FormatFloat(s, 'f', 3, 64) }
+
 // writeJUnit writes a suite for each submission. JUnit has no word for
 // inconclusive, which must not look like a pass, so that is an error.
+// Times are virtual, and so the same on every machine.
 func writeJUnit(w io.Writer, r *Report) error {
 	var document junitSuites
 	for _, s := range r.Submissions {
 		suite := junitSuite{
 			Name: fileio.PrintableLine(s.Name), Tests: len(s.Tests), Failures: count(s.Tests, Fail),
-			Errors: count(s.Tests, Error) + count(s.Tests, Inconclusive), Skipped: count(s.Tests, Skipped),
+			Errors: count(s.Tests, Error) + count(s.Tests, Inconclusive), Skipped: count(s.Tests, Skipped), Time: seconds(s.SimulatedSeconds),
 			Properties: []junitProperty{{"status", string(s.Status)}, {"score", s.Score.String()}, {"max_score", s.MaxScore.String()}},
 			Remarks:    fileio.PrintableText(strings.Join(s.remarks(), "\n")),
 		}
 		for _, t := range s.Tests {
-			testCase := junitCase{Name: t.Name, Class: suite.Name}
+			testCase := junitCase{Name: t.Name, Class: suite.Name, Time: seconds(t.SimulatedSeconds)}
 			verdict := &junitVerdict{fileio.PrintableLine(firstLine(t.Cause)), fileio.PrintableText(t.Explanation())}
 			switch t.Status {
 			case Fail:

@@ -8,7 +8,8 @@ import (
 
 // Merge reads reports and joins them. It refuses what would give a class
 // wrong grades in silence: other settings, a missing shard, a name twice.
-func Merge(files ...string) (*Report, error) {
+// If rescore is set, it is given each report first.
+func Merge(rescore func(*Report), files ...string) (*Report, error) {
 	merged := &Report{Version: Version, Submissions: []Submission{}}
 	origins := map[string]string{}
 	shards := map[Shard]bool{}
@@ -16,6 +17,9 @@ func Merge(files ...string) (*Report, error) {
 		r, err := Read(file)
 		if err != nil {
 			return nil, err
+		}
+		if rescore != nil {
+			rescore(r)
 		}
 		if i > 0 && r.Settings != merged.Settings {
 			return nil, fmt.Errorf("%s and %s were graded differently: %+v and %+v", files[0], file, merged.Settings, r.Settings)
@@ -29,6 +33,7 @@ func Merge(files ...string) (*Report, error) {
 		shards[r.Shard] = true
 		merged.Settings = r.Settings
 		merged.Caveats = append(merged.Caveats, r.Caveats...)
+		merged.PassedOver = append(merged.PassedOver, r.PassedOver...)
 		merged.Submissions = append(merged.Submissions, r.Submissions...)
 	}
 	for shard := range shards {
@@ -40,6 +45,32 @@ func Merge(files ...string) (*Report, error) {
 	}
 	slices.Sort(merged.Caveats)
 	merged.Caveats = slices.Compact(merged.Caveats)
+	slices.SortStableFunc(merged.PassedOver, func(a, b PassedOver) int { return strings.Compare(a.Name, b.Name) })
+	merged.PassedOver = slices.Compact(merged.PassedOver)
 	slices.SortFunc(merged.Submissions, func(a, b Submission) int { return strings.Compare(a.Name, b.Name) })
+	merged.FillMissing()
 	return merged, nil
+}
+
+// FillMissing has those who handed in nothing score out of what most others do.
+func (r *Report) FillMissing() {
+	usual := r.usualMaxScore()
+	for i := range r.Submissions {
+		if s := &r.Submissions[i]; s.Status == Missing {
+			s.MaxScore = usual
+		}
+	}
+}
+
+func (r *Report) usualMaxScore() (usual Points) {
+	counts := map[Points]int{}
+	for _, s := range r.Submissions {
+		if s.Layout != "" || len(counts) == 0 && s.Status != Missing {
+			counts[s.MaxScore]++
+		}
+		if counts[s.MaxScore] > 0 && counts[s.MaxScore] >= counts[usual] {
+			usual = s.MaxScore
+		}
+	}
+	return usual
 }

@@ -24,6 +24,7 @@ const (
 	Error        Status = "error" // did not build, or was refused
 	Inconclusive Status = "inconclusive"
 	Skipped      Status = "skipped"
+	Missing      Status = "missing" // on the roster, with no submission
 )
 
 // Worse returns the graver of two verdicts.
@@ -35,7 +36,7 @@ func Worse(a, b Status) Status {
 }
 
 func (s Status) gravity() int {
-	return slices.Index([]Status{Skipped, Pass, Inconclusive, Fail, Error}, s)
+	return slices.Index([]Status{Skipped, Pass, Inconclusive, Missing, Fail, Error}, s)
 }
 
 // Points is a score. It is always a whole number of hundredths.
@@ -53,8 +54,28 @@ type Report struct {
 	// Shard is set if the submissions are only a share of the class.
 	Shard Shard `json:"shard,omitzero"`
 	// Caveats says what this machine could not contain or repeat.
-	Caveats     []string     `json:"caveats,omitempty"`
+	Caveats []string `json:"caveats,omitempty"`
+	// PassedOver is what lay among the submissions, and was not graded.
+	PassedOver  []PassedOver `json:"passed_over,omitempty"`
 	Submissions []Submission `json:"submissions"`
+}
+
+// PassedOver is a file or folder of a class that is no part of any grade.
+type PassedOver struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// Student is a person, as a course site or a roster knows them.
+type Student struct {
+	Name string `json:"name"`
+	// ID is the number by which the site's download and gradebook know them.
+	ID string `json:"id,omitempty"`
+	// SID is the school's own number, and Login its user name.
+	SID     string `json:"sid,omitempty"`
+	Login   string `json:"login,omitempty"`
+	Email   string `json:"email,omitempty"`
+	Section string `json:"section,omitempty"`
 }
 
 // Settings is all that a grade depends on, besides the code.
@@ -75,7 +96,13 @@ type Submission struct {
 	Score            Points  `json:"score"`
 	MaxScore         Points  `json:"max_score"`
 	SimulatedSeconds float64 `json:"simulated_seconds"`
-	// Cause is that of the first test with the submission's status.
+	// Students is who handed it in, if a download or a roster says.
+	Students []Student `json:"students,omitempty"`
+	Late     bool      `json:"late,omitempty"` // it costs no points
+	// Provisional says that some tests were not run, and so the score may change.
+	Provisional bool      `json:"provisional,omitempty"`
+	Override    *Override `json:"override,omitempty"`
+	// Cause is that of the worst test with the submission's status.
 	Cause  string `json:"cause,omitempty"`
 	Layout string `json:"layout,omitempty"` // "MIT 2023-24"
 	Root   string `json:"root,omitempty"`   // the folder of its Raft
@@ -84,7 +111,34 @@ type Submission struct {
 	// Downloads is the packages of others that its code imports, which are not searched for flags.
 	Downloads []string `json:"downloads,omitempty"`
 	Stages    []Stage  `json:"stages"`
-	Tests     []Test   `json:"tests"`
+	// Deductions accounts for every point lost, unless the rubric is of version 1.
+	Deductions []Deduction `json:"deductions,omitempty"`
+	Tests      []Test      `json:"tests"`
+}
+
+// Deduction is points lost for one reason.
+type Deduction struct {
+	Points Points `json:"points"`
+	Stage  string `json:"stage"`
+	// Severity is set if the reason is a [Fault].
+	Severity Severity `json:"severity,omitempty"`
+	Reason   string   `json:"reason"`
+	Tests    []string `json:"tests"`
+}
+
+// Why gives "Election Safety (safety): elections/random and 2 more".
+func (d Deduction) Why() string {
+	why := d.Reason
+	if d.Severity != "" {
+		why += " (" + string(d.Severity) + ")"
+	}
+	if len(d.Tests) > 0 {
+		why += ": " + d.Tests[0]
+	}
+	if len(d.Tests) > 1 {
+		why += fmt.Sprintf(" and %d more", len(d.Tests)-1)
+	}
+	return why
 }
 
 // Stage sums up the tests of one stage of the coursework.
@@ -116,9 +170,16 @@ type Test struct {
 	Record   string   `json:"record,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	// BeyondCourse marks a test with a fault or a cluster size that the course's own tests never have.
-	BeyondCourse bool   `json:"beyond_course,omitempty"`
-	Score        Points `json:"score"`
-	MaxScore     Points `json:"max_score"`
+	BeyondCourse bool `json:"beyond_course,omitempty"`
+	// Unscored marks a test that ran, and that the rubric does not count.
+	Unscored bool `json:"unscored,omitempty"`
+	// NotRun marks a test that is inconclusive through no fault of the student's.
+	NotRun           bool    `json:"not_run,omitempty"`
+	SimulatedSeconds float64 `json:"simulated_seconds,omitempty"`
+	// Score is what is left of the test's share. A fault can cost more than
+	// the shares of the tests that it broke, and then the others bear the rest.
+	Score    Points `json:"score"`
+	MaxScore Points `json:"max_score"`
 }
 
 // Status returns the gravest verdict on any submission.
@@ -146,6 +207,9 @@ func (t *Test) Explanation() string {
 	}
 	if t.BeyondCourse && t.Status == Fail {
 		lines = append(lines, "This test has a fault or a cluster size that the course's own tests do not.")
+	}
+	if t.Unscored && t.IsFailure() {
+		lines = append(lines, "This test is unscored, so it costs nothing.")
 	}
 	if t.Replay != "" {
 		lines = append(lines, "replay: "+t.Replay)

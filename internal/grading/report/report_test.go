@@ -119,6 +119,7 @@ func TestAStudentsTextStaysText(t *testing.T) {
 	require.NoError(t, xml.Unmarshal([]byte(written(t, "junit", r)), &document))
 	suite := document.Suites[0]
 	assert.Equal(t, name, suite.Name)
+	assert.Equal(t, []string{"54.200", "0.000"}, []string{suite.Time, suite.Cases[0].Time})
 	assert.Equal(t, []int{4, 1, 1, 1}, []int{suite.Tests, suite.Failures, suite.Errors, suite.Skipped})
 	assert.Equal(t, `Panic: \x1b[2J]]></failure>`, suite.Cases[1].Failure.Message)
 }
@@ -127,11 +128,11 @@ func TestGradescope(t *testing.T) {
 	var results gradescopeResults
 	require.NoError(t, json.Unmarshal([]byte(written(t, "gradescope", sample(t))), &results))
 	assert.Equal(t, "7.5", results.Score.String())
-	require.Len(t, results.Tests, 4)
+	require.Len(t, results.Tests, 3)
 	assert.Equal(t, []string{"passed", "failed", "failed"}, []string{results.Tests[0].Status, results.Tests[1].Status, results.Tests[2].Status})
-	assert.Contains(t, results.Tests[1].Output, "replay: raftlab replay")
-	assert.Equal(t, "hidden", results.Tests[3].Visibility)
-	assert.Contains(t, results.Tests[3].Output, "imports unsafe")
+	assert.Contains(t, results.Tests[1].Output, "replay: raftlab replay . --test")
+	assert.Equal(t, []string{"src/raft/util.go:4 imports unsafe"}, results.ForStaff.Flags)
+	assert.NotContains(t, written(t, "gradescope", sample(t)), "hidden", "one hidden test hides the total")
 }
 
 func TestClassroom(t *testing.T) {
@@ -163,7 +164,7 @@ func TestMerge(t *testing.T) {
 	}
 	first, second := shard("ann", 1, nil), shard("bob", 2, nil)
 
-	merged, err := Merge(second, first)
+	merged, err := Merge(nil, second, first)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ann", "bob"}, []string{merged.Submissions[0].Name, merged.Submissions[1].Name})
 	assert.Zero(t, merged.Shard)
@@ -175,7 +176,7 @@ func TestMerge(t *testing.T) {
 		"graded differently":   {first, shard("bob", 2, func(r *Report) { r.Settings.Seed++ })},
 		"another list":         {first, shard("bob", 2, func(r *Report) { r.Shard.Class = "larger" })},
 	} {
-		_, err := Merge(files...)
+		_, err := Merge(nil, files...)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/fileio"
@@ -16,36 +15,57 @@ type gradescopeResults struct {
 	OutputFormat     string           `json:"output_format"`
 	TestOutputFormat string           `json:"test_output_format"`
 	Tests            []gradescopeTest `json:"tests"`
+	// ForStaff is not a hidden test, since one of those hides the total from the student.
+	ForStaff gradescopeExtra `json:"extra_data"`
+}
+
+type gradescopeExtra struct {
+	Flags   []string `json:"flags,omitempty"`
+	Caveats []string `json:"caveats,omitempty"`
 }
 
 type gradescopeTest struct {
-	Name       string `json:"name"`
-	Status     string `json:"status"`
-	Score      Points `json:"score"`
-	MaxScore   Points `json:"max_score"`
-	Output     string `json:"output,omitempty"`
-	Visibility string `json:"visibility,omitempty"`
+	Name     string `json:"name"`
+	Status   string `json:"status"`
+	Score    Points `json:"score"`
+	MaxScore Points `json:"max_score"`
+	Output   string `json:"output,omitempty"`
 }
 
 func writeGradescope(w io.Writer, r *Report) error {
-	s := &r.Submissions[0]
-	results := gradescopeResults{Score: s.Score, Output: fileio.PrintableLine(s.headline()), OutputFormat: "text", TestOutputFormat: "text", Tests: []gradescopeTest{}}
+	s := r.Submissions[0].forStudent()
+	results := gradescopeResults{
+		Score: s.Score, Output: s.summary(), OutputFormat: "text", TestOutputFormat: "text", Tests: []gradescopeTest{},
+		ForStaff: gradescopeExtra{r.Submissions[0].Flags, r.Caveats},
+	}
 	for _, t := range s.Tests {
-		if t.Status == Skipped {
-			continue
-		}
 		test := gradescopeTest{Name: t.Name, Status: "failed", Score: t.Score, MaxScore: t.MaxScore, Output: fileio.PrintableText(t.Explanation())}
+		switch {
+		case t.Status == Skipped:
+			continue
+		case t.NotRun:
+			test.Name += " (not run)"
+		case t.Unscored:
+			test.Name += " (unscored)"
+		case t.Status == Pass && t.Score < t.MaxScore:
+			test.Output = strings.TrimSpace("This test passes. It bears part of a deduction that is listed at the top.\n" + test.Output)
+		case t.Status == Fail && t.Score == t.MaxScore:
+			test.Output += "\nIts fault is charged once, as listed at the top."
+		}
 		if t.Status == Pass {
 			test.Status = "passed"
 		}
 		results.Tests = append(results.Tests, test)
 	}
-	if forStaff := slices.Concat(s.Flags, r.Caveats); len(forStaff) > 0 {
-		results.Tests = append(results.Tests, gradescopeTest{
-			Name: "For the staff", Status: "passed", Output: fileio.PrintableText(strings.Join(forStaff, "\n")), Visibility: "hidden",
-		})
-	}
 	return encode(w, results)
+}
+
+func (s *Submission) summary() string {
+	lines := append([]string{s.headline()}, s.Account()...)
+	if s.Provisional {
+		lines = append(lines, "Some tests were not run, so this total is provisional. The course staff can run them.")
+	}
+	return fileio.PrintableText(strings.Join(lines, "\n"))
 }
 
 // classroomResult is what GitHub Classroom's reporter reads, once it is in base 64.
@@ -66,25 +86,28 @@ type classroomTest struct {
 // The result travels in an environment variable, which Linux holds to 128 kB.
 const maxClassroomMessage = 4000
 
-// writeClassroom gives each stage as one test, with its first failure.
+// writeClassroom gives each stage as one test, with its worst failure.
 func writeClassroom(w io.Writer, r *Report) error {
-	s := &r.Submissions[0]
+	s := r.Submissions[0].forStudent()
 	result := classroomResult{Version: 1, Status: classroomStatus(s.Status), MaxScore: s.MaxScore, Tests: []classroomTest{}}
 	for _, stage := range s.Stages {
 		if stage.Status == Skipped {
 			continue
 		}
-		test := classroomTest{Name: stage.Name, Status: classroomStatus(stage.Status), Score: stage.Score}
-		tests := s.TestsOf(stage.Name)
-		if i := slices.IndexFunc(tests, func(t Test) bool { return t.Status == stage.Status && t.IsFailure() }); i >= 0 {
-			text := tests[i].Text()
-			// The reporter prints this to a log, where "::" and "##[" start commands.
-			text = strings.NewReplacer("::", ": :", "##[", "## [").Replace(text)
-			test.Message = strings.ToValidUTF8(text[:min(len(text), maxClassroomMessage)], "")
-		}
-		result.Tests = append(result.Tests, test)
+		result.Tests = append(result.Tests, classroomTest{stage.Name, classroomStatus(stage.Status), stage.Score, s.stageMessage(stage)})
 	}
 	return encode(w, result)
+}
+
+// stageMessage tells a stage's worst failure.
+func (s *Submission) stageMessage(stage Stage) string {
+	worst := (&Submission{Status: stage.Status, Tests: s.TestsOf(stage.Name)}).Worst()
+	if worst == nil {
+		return ""
+	}
+	// A site may print this to a log, where "::" and "##[" start commands.
+	text := strings.NewReplacer("::", ": :", "##[", "## [").Replace(worst.Text())
+	return strings.ToValidUTF8(text[:min(len(text), maxClassroomMessage)], "")
 }
 
 func classroomStatus(status Status) Status {

@@ -22,6 +22,12 @@ func writeText(w io.Writer, r *Report) error {
 	if len(r.Submissions) != 1 {
 		writeClass(out, r)
 	}
+	if len(r.PassedOver) > 0 {
+		fmt.Fprintln(out, "\nPassed over")
+	}
+	for _, entry := range r.PassedOver {
+		fmt.Fprintln(out, " ", fileio.PrintableLine(entry.Name+": "+entry.Reason))
+	}
 	for _, caveat := range r.Caveats {
 		fmt.Fprintf(out, "\nNote: %s.\n", fileio.PrintableLine(caveat))
 	}
@@ -29,8 +35,11 @@ func writeText(w io.Writer, r *Report) error {
 }
 
 func writeSubmission(out io.Writer, s *Submission) {
-	fmt.Fprintln(out, fileio.PrintableLine(s.Name+": "+s.headline()))
+	fmt.Fprintln(out, fileio.PrintableLine(s.Title()+": "+s.headline()))
 	writeStages(out, s)
+	if account := s.Account(); account != nil {
+		fmt.Fprintf(out, "\n  %s\n", fileio.PrintableText(strings.Join(account, "\n  ")))
+	}
 	writeFailures(out, s)
 	if remarks := s.remarks(); remarks != nil {
 		fmt.Fprintf(out, "\n%s\n", fileio.PrintableText(strings.Join(remarks, "\n")))
@@ -48,10 +57,12 @@ func writeFailures(out io.Writer, s *Submission) {
 		summary := firstLine(t.Cause)
 		earlier, told := toldAt[summary]
 		switch {
-		case t.Status == Error && !told:
-			alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
-			fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("ERROR in %d of %d tests", len(alike), len(s.Tests)-count(s.Tests, Skipped))))
-		case t.Status != Error:
+		case t.Status == Error || t.NotRun:
+			if !told {
+				alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
+				fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("%s in %d of %d tests", t.verdict(), len(alike), len(s.Tests)-count(s.Tests, Skipped))))
+			}
+		default:
 			if told {
 				t.Cause = summary + ", as in " + earlier
 			}
@@ -71,8 +82,13 @@ func writeStages(out io.Writer, s *Submission) {
 			continue
 		}
 		tests, points := s.TestsOf(stage.Name), fmt.Sprintf("%v/%v", stage.Score, stage.MaxScore)
-		fmt.Fprintf(out, "  %-12s  %-5s  %8s  %d of %d tests\n",
-			fileio.PrintableLine(stage.Name), stage.Status, points, count(tests, Pass), len(tests)-count(tests, Skipped))
+		tally := fmt.Sprintf("%d of %d tests", count(tests, Pass), len(tests)-count(tests, Skipped))
+		if stage.MaxScore == 0 {
+			points = "unscored"
+		} else if free := slices.DeleteFunc(tests, func(t Test) bool { return !t.Unscored || !t.IsFailure() }); len(free) > 0 {
+			tally += fmt.Sprintf("; %d of the rest unscored", len(free))
+		}
+		fmt.Fprintf(out, "  %-12s  %-5s  %8s  %s\n", fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}
 	if skipped != nil {
 		fmt.Fprintln(out, "  skipped:", fileio.PrintableLine(strings.Join(skipped, ", ")))
@@ -81,7 +97,17 @@ func writeStages(out io.Writer, s *Submission) {
 
 // Text gives the test as a paragraph that is safe to show in a terminal.
 func (t *Test) Text() string {
-	return t.paragraph(fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(t.Status)), t.Name, t.Seed))
+	return t.paragraph(fmt.Sprintf("%s %s (seed %d)", t.verdict(), t.Name, t.Seed))
+}
+
+func (t *Test) verdict() string {
+	switch {
+	case t.NotRun:
+		return "NOT RUN"
+	case t.Unscored:
+		return "UNSCORED " + strings.ToUpper(string(t.Status))
+	}
+	return strings.ToUpper(string(t.Status))
 }
 
 func (t *Test) paragraph(heading string) string {
@@ -94,10 +120,53 @@ func (t *Test) paragraph(heading string) string {
 
 func (s *Submission) headline() string {
 	headline := fmt.Sprintf("%s, %v/%v", s.Status, s.Score, s.MaxScore)
+	for _, mark := range s.Marks() {
+		headline += ", " + mark
+	}
 	if s.Layout != "" {
 		headline += fmt.Sprintf(" (%s, in %s; %.0f simulated seconds)", s.Layout, s.Root, s.SimulatedSeconds)
 	}
 	return headline
+}
+
+// Title is the submission's name, with the students' own if that says more.
+func (s *Submission) Title() string {
+	var names []string
+	for _, student := range s.Students {
+		if !strings.HasPrefix(s.Name, student.Name) {
+			names = append(names, student.Name)
+		}
+	}
+	if names == nil {
+		return s.Name
+	}
+	return s.Name + " (" + strings.Join(names, "; ") + ")"
+}
+
+// Marks is the words that belong beside the score.
+func (s *Submission) Marks() []string {
+	var marks []string
+	if s.Override != nil {
+		marks = append(marks, "overridden")
+	} else if s.Provisional {
+		marks = append(marks, "provisional")
+	}
+	if s.Late {
+		marks = append(marks, "late")
+	}
+	return marks
+}
+
+// Account says, a line for each reason, why the score is what it is.
+func (s *Submission) Account() []string {
+	var lines []string
+	for _, d := range s.Deductions {
+		lines = append(lines, fmt.Sprintf("%6v  %s", -d.Points, d.Why()))
+	}
+	if o := s.Override; o != nil {
+		lines = append(lines, fmt.Sprintf("The staff changed the score from %v to %v: %s", o.Graded, s.Score, o.Reason))
+	}
+	return lines
 }
 
 // remarks is the flags, and the first warning of each kind among the tests that passed.
@@ -121,9 +190,13 @@ func writeClass(out io.Writer, r *Report) {
 	fmt.Fprintf(out, "\n%d submissions\n", len(r.Submissions))
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, s := range r.Submissions {
-		fmt.Fprintf(table, "  %s\t%s\t%v/%v", fileio.PrintableLine(s.Name), s.Status, s.Score, s.MaxScore)
+		fmt.Fprintf(table, "  %s\t%s\t%v/%v", fileio.PrintableLine(s.Title()), s.Status, s.Score, s.MaxScore)
+		marks := s.Marks()
 		if len(s.Flags) > 0 {
-			fmt.Fprint(table, " (flagged)")
+			marks = append(marks, "flagged")
+		}
+		if marks != nil {
+			fmt.Fprintf(table, " (%s)", strings.Join(marks, ", "))
 		}
 		fmt.Fprintln(table)
 	}

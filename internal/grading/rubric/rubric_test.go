@@ -19,13 +19,20 @@ func load(t *testing.T, text string) (*Rubric, error) {
 }
 
 func TestTheDefaultIsAValidRubric(t *testing.T) {
-	loaded, err := Load("default.toml")
+	loaded, err := load(t, string(DefaultText()))
 	require.NoError(t, err)
 	assert.Equal(t, Default(), loaded)
 
-	bare, err := load(t, "version = 1")
+	bare, err := load(t, "version = 2")
 	require.NoError(t, err)
 	assert.Equal(t, loaded.Hash(), bare.Hash())
+}
+
+func TestARubricOfVersion1KeepsItsHash(t *testing.T) {
+	released, err := Load("testdata/default-v1.toml")
+	require.NoError(t, err)
+	assert.Equal(t, "191d65a69254", released.Hash())
+	assert.NotEqual(t, released.Hash(), Default().Hash())
 }
 
 func TestARubricAsPeopleSaveIt(t *testing.T) {
@@ -40,25 +47,29 @@ func TestARubricAsPeopleSaveIt(t *testing.T) {
 
 func TestLoadNamesTheLineAtFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n":                                       "is empty",
-		"version = 2\nnovelty = 1":                 "rubric of version 2",
-		"\nelections = 5":                          `rubric.toml:2: there is no setting "elections"`,
-		"[weights]\nkv = 1\nelection = 5":          `rubric.toml:3: a stage cannot be "election"; it can be elections, replication`,
-		"[weights]\nkv = -1":                       "rubric.toml:2: the weight of kv is -1",
-		"[weights]\nkv = nan":                      "rubric.toml:2: the weight of kv is NaN",
-		"[weights]\nkv = 2,5":                      "rubric.toml:2:",
-		"[weights]\nkv = '5'":                      "rubric.toml:2:",
-		"[weights]\nkv = 1\nKV = 2":                "kv has two weights",
-		"\n[weights]\nkv = 0":                      "rubric.toml:2: no stage has any points",
-		"\n\nbeyond_course = 'no'":                 `rubric.toml:3: beyond_course cannot be "no"`,
-		"require = ['sessions']\n[weights]\nkv= 1": `rubric.toml:1: a required stage cannot be "sessions"`,
+		"\n":                        "is empty",
+		"version = 3\nnovelty = 1":  "rubric of version 3",
+		"\n[costs]\nrace.whole = 1": "rubric.toml:2: [costs] needs the line version = 2",
+		"version = 2\n[costs]\nrace = {whole = 101}": "rubric.toml:3: a cost of race is 101",
+		"version = 2\n[costs]\nraces = {whole = 1}":  `rubric.toml:3: there is no setting "costs.races"`,
+		"version = 2\n[tests]\n'kv/basics' = 1":      `rubric.toml:3: a test cannot be "kv/basics"`,
+		"\nelections = 5":                            `rubric.toml:2: there is no setting "elections"`,
+		"[weights]\nkv = 1\nelection = 5":            `rubric.toml:3: a stage cannot be "election"; it can be elections, replication`,
+		"[weights]\nkv = -1":                         "rubric.toml:2: the weight of kv is -1",
+		"[weights]\nkv = nan":                        "rubric.toml:2: the weight of kv is NaN",
+		"[weights]\nkv = 2,5":                        "rubric.toml:2:",
+		"[weights]\nkv = '5'":                        "rubric.toml:2:",
+		"[weights]\nkv = 1\nKV = 2":                  "kv has two weights",
+		"\n[weights]\nkv = 0":                        "rubric.toml:2: no stage has any points",
+		"\n\nbeyond_course = 'no'":                   `rubric.toml:3: beyond_course cannot be "no"`,
+		"require = ['sessions']\n[weights]\nkv= 1":   `rubric.toml:1: a required stage cannot be "sessions"`,
 	} {
 		_, err := load(t, text)
 		assert.ErrorContains(t, err, want, text)
 	}
 }
 
-func TestScore(t *testing.T) {
+func TestTheArithmeticOfVersion1(t *testing.T) {
 	const weights = "\n[weights]\nelections = 10\nkv = 5\nsessions = 5"
 	for _, c := range []struct {
 		rubric, want string

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
@@ -35,22 +39,18 @@ type Toolchain struct {
 // FindToolchain prepares the Go on the PATH. It keeps files in scratch, a
 // folder that must outlast the builds.
 func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
-	query := exec.CommandContext(ctx, "go", "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE")
-	query.Dir = scratch // no go.mod of anyone's chooses the release
-	answer, err := query.Output()
+	env, err := askGo(ctx, scratch) // where no go.mod of anyone's chooses the release
 	if err != nil {
 		return nil, fmt.Errorf("building a submission needs Go %s or later on the PATH (see https://go.dev/dl): %w", oldestGo[2:], err)
 	}
-	var env struct{ GOROOT, GOVERSION, GOMODCACHE string }
-	if err := json.Unmarshal(answer, &env); err != nil {
-		return nil, fmt.Errorf("reading the answer of go env: %w", err)
-	}
-	release, _, _ := strings.Cut(strings.TrimPrefix(env.GOVERSION, "devel "), " ")
-	if version.Compare(version.Lang(release), oldestGo) < 0 {
-		return nil, fmt.Errorf("the Go on the PATH is %s; building a submission needs %s or later (see https://go.dev/dl)", env.GOVERSION, oldestGo[2:])
+	if found := env.GOVERSION; env.isTooOld() {
+		if env, err = switchGo(ctx, scratch); err != nil {
+			return nil, fmt.Errorf("the Go on the PATH is %s; building a submission needs %s or later (see https://go.dev/dl), and it did not switch to that: %w",
+				found, oldestGo[2:], err)
+		}
 	}
 
-	t := &Toolchain{Version: release, goroot: env.GOROOT}
+	t := &Toolchain{Version: env.release(), goroot: env.GOROOT}
 	// Go refuses to overlay a toolchain that lies in the module cache, but not a link to it.
 	if env.GOMODCACHE != "" && strings.HasPrefix(env.GOROOT, env.GOMODCACHE) {
 		link := filepath.Join(scratch, "goroot")
@@ -63,6 +63,43 @@ func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
 		t.Misfit, err = err, nil
 	}
 	return t, err
+}
+
+type goEnv struct{ GOROOT, GOVERSION, GOMODCACHE string }
+
+func askGo(ctx context.Context, dir string) (env goEnv, err error) {
+	query := exec.CommandContext(ctx, "go", "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE")
+	query.Dir, query.Env = dir, append(os.Environ(), "GOWORK=off")
+	answer, err := query.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
+		err = errors.New(string(bytes.TrimSpace(failed.Stderr)))
+	}
+	if err != nil {
+		return env, err
+	}
+	return env, json.Unmarshal(answer, &env)
+}
+
+// releaseName leaves out what distributions and experiments add, as in "go1.26.1-X:nodwarf5".
+var releaseName = regexp.MustCompile(`go\d+\.\d+(\.\d+|rc\d+|beta\d+)?`)
+
+func (e goEnv) release() string { return releaseName.FindString(e.GOVERSION) }
+
+func (e goEnv) isTooOld() bool { return version.Compare(version.Lang(e.release()), oldestGo) < 0 }
+
+// switchGo asks from a module that needs a newer Go, which the go command then
+// fetches if GOTOOLCHAIN lets it. The release that built this program is likely to be at hand.
+func switchGo(ctx context.Context, scratch string) (goEnv, error) {
+	goMod := fmt.Sprintf("module newer\ngo %s.0\ntoolchain %s\n", oldestGo[2:], releaseName.FindString(runtime.Version()))
+	dir := filepath.Join(scratch, "newer")
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o600)); err != nil {
+		return goEnv{}, err
+	}
+	env, err := askGo(ctx, dir)
+	if err == nil && env.isTooOld() {
+		err = errors.New("it is too old to switch, or GOTOOLCHAIN forbids it")
+	}
+	return env, err
 }
 
 // Command returns the go command with these arguments, pinned to this release.
@@ -79,6 +116,10 @@ type Build struct {
 	Output  string // the file to write
 	Race    bool
 	Code    lab.Code
+	// Source is the folder of the module Code.Root, if that is not Dir.
+	Source string
+	// Once says that the code will not be built again, and so is not kept in Go's build cache.
+	Once bool
 	// Flags and Env are added to those of go build.
 	Flags, Env []string
 	// Prepare, if set, may change the go command before it starts.
@@ -93,11 +134,16 @@ func (e *BuildError) Error() string { return "the code does not build:\n" + e.Ou
 // Build compiles a worker, with the runtime overlay if that fits.
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	misfit := t.Misfit
-	err := t.compile(ctx, b, misfit == nil)
+	var err error
+	if misfit == nil {
+		err = t.compileExact(ctx, b)
+	} else {
+		err = t.compile(ctx, b)
+	}
 	// On a release that is new to us the edits may apply and then not compile.
 	if refused, ok := errors.AsType[*BuildError](err); ok && misfit == nil && blamesOverlay(refused.Output) {
 		misfit = fmt.Errorf("%w: %s", overlay.ErrMisfit, refused.Output)
-		err = t.compile(ctx, b, false)
+		err = t.compile(ctx, b)
 	}
 	if err != nil {
 		return nil, err
@@ -105,25 +151,70 @@ func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	return &Worker{Path: b.Output, Exact: misfit == nil, Misfit: misfit, Race: b.Race, Go: t.Version, Code: b.Code, Limits: defaultLimits(b.Race)}, nil
 }
 
-func (t *Toolchain) compile(ctx context.Context, b Build, exact bool) error {
-	// Without symbols and debug information the link takes half the time.
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", b.Output}
-	if exact {
-		args = append(args, "-overlay", t.overlay)
+func (t *Toolchain) compileExact(ctx context.Context, b Build) (err error) {
+	// An overlay names files as the go command sees them, and that is past any link.
+	source, err := realPath(cmp.Or(b.Source, b.Dir))
+	if err != nil {
+		return err
 	}
-	if b.Race {
-		args = append(args, "-race")
+	if b.Dir, err = realPath(b.Dir); err != nil {
+		return err
 	}
-	cmd := t.Command(ctx, append(append(args, b.Flags...), b.Package)...)
-	cmd.Dir, cmd.Env = b.Dir, append(cmd.Env, b.Env...)
+	dir, err := os.MkdirTemp(filepath.Dir(t.overlay), "overlay")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	extended, err := overlay.Extend(t.overlay, source, func(name string) bool {
+		_, isStudents := b.Code.Path(b.Code.Root + "/" + name)
+		return isStudents
+	}, dir)
+	if err != nil {
+		return err
+	}
+	err = t.compile(ctx, b, "-overlay", extended)
+	// The compiler's complaint should be of the files as they were written.
+	if _, refused := errors.AsType[*BuildError](err); refused {
+		if err := t.compile(ctx, b, "-overlay", t.overlay); err != nil {
+			return err
+		}
+		// They build, so it was the machine, or else a name that the overlay uses too.
+		return t.compile(ctx, b, "-overlay", extended)
+	}
+	return err
+}
+
+func realPath(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+func (t *Toolchain) compile(ctx context.Context, b Build, flags ...string) error {
+	return usingCache(func() error {
+		// Without symbols and debug information the link takes half the time.
+		output, err := t.commandFor(ctx, b, flags, "build", "-ldflags=-s -w", "-o", b.Output).CombinedOutput()
+		if b.Once {
+			t.markUnwanted(ctx, b, flags)
+		}
+		if failed, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
+			return &BuildError{cmp.Or(string(bytes.TrimSpace(output)), "go: "+failed.Error())}
+		}
+		return errors.Join(err, ctx.Err())
+	})
+}
+
+// commandFor returns a go command that sees the packages as the build does.
+func (t *Toolchain) commandFor(ctx context.Context, b Build, flags []string, args ...string) *exec.Cmd {
+	args = append(args, "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", fmt.Sprint("-race=", b.Race))
+	cmd := t.Command(ctx, slices.Concat(args, flags, b.Flags, []string{b.Package})...)
+	cmd.Dir, cmd.Env = b.Dir, slices.Concat(cmd.Env, []string{"PWD="}, b.Env)
 	if b.Prepare != nil {
 		b.Prepare(cmd)
 	}
-	output, err := cmd.CombinedOutput()
-	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
-		return &BuildError{string(bytes.TrimSpace(output))}
-	}
-	return errors.Join(err, ctx.Err())
+	return cmd
 }
 
 func blamesOverlay(output string) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,6 +43,8 @@ type Worker struct {
 	Go     string
 	Code   lab.Code
 	Limits Limits
+	// Scratch is where each run gets its folder; by default, the system's place for those.
+	Scratch string
 	// Prepare, if set, may change each command before it starts, so as to
 	// contain it. Dir is a scratch folder that is removed after the run.
 	Prepare func(*exec.Cmd) error
@@ -72,17 +75,33 @@ type Outcome struct {
 	Record    *record.Record
 	// CPU is the processor time that the run took.
 	CPU time.Duration
+
+	timedOut bool // by the wall clock
 }
 
 // Run runs a job. An error means that the job could not be run or was
 // cancelled; nothing that the student's code does is an error.
-func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
-	scratch, err := os.MkdirTemp("", "raftlab-run-")
+// A run that the machine disturbs is made again.
+func (w *Worker) Run(ctx context.Context, job Job) (outcome Outcome, err error) {
+	// A hang counts only the second time, as the worker may have been suspended.
+	hasHung := false
+	for range maxTries {
+		outcome, err = w.try(ctx, job)
+		if !errors.Is(err, ErrDisturbed) && (!outcome.timedOut || hasHung) {
+			break
+		}
+		hasHung = hasHung || outcome.timedOut
+	}
+	return outcome, err
+}
+
+func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
+	scratch, err := os.MkdirTemp(w.Scratch, "raftlab-run-")
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer os.RemoveAll(scratch)
-	limited, cancel := context.WithTimeout(ctx, patience*w.Limits.CPU)
+	limited, cancel := awakeTimeout(ctx, patience*w.Limits.CPU)
 	defer cancel()
 
 	frames := &frameReader{token: rand.Text(), output: job.Output, keep: job.Record}
@@ -95,7 +114,7 @@ func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err := cmd.Start(); err != nil {
 		return Outcome{}, fmt.Errorf("starting the worker: %w", err)
 	}
-	_ = cmd.Wait() // how it exits proves nothing; only a verdict does
+	waited := cmd.Wait() // how it exits proves nothing; only a verdict does
 	if ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
@@ -104,8 +123,13 @@ func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
 	if frames.verdict != nil {
 		outcome.Verdict = *frames.verdict
 	} else {
+		// The runner kills at the limit on waiting, and a sandbox may at that on processor time.
+		outcome.timedOut = limited.Err() != nil
+		if err := disturbance(waited, cmd.ProcessState, stderr.String()); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
+			return Outcome{}, err
+		}
 		outcome.Status = record.Fail
-		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, limited.Err() != nil, w.Code)
+		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
 	}
 	outcome.Crashed = outcome.Digest == ""
 	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
@@ -154,7 +178,7 @@ func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*
 		fmt.Sprintf("%s=%d", sim.SeedVariable, job.Seed),
 		sim.TokenVariable + "=" + token,
 		"HOME=" + scratch, "TMPDIR=" + scratch, "TZ=UTC",
-		"GOMAXPROCS=1", "GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*3/4),
+		"GOMAXPROCS=1", "GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*2/3),
 		"GORACE=atexit_sleep_ms=0",
 		"GODEBUG=" + portableHashing[runtime.GOARCH],
 	}

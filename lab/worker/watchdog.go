@@ -31,6 +31,9 @@ var (
 func watch(job wire.Job) {
 	progress, progressCPU := uint64(0), time.Duration(0)
 	lastCPU, idleLooks := time.Duration(0), 0
+	// The rest is for what is allocated between two looks, and for finding the culprit.
+	usable := job.Limits.Memory * 4 / 5
+	sim.LimitMemory(usable + usable/50)
 	for {
 		time.Sleep(watchEvery)
 		cpu := processorTime()
@@ -42,8 +45,8 @@ func watch(job wire.Job) {
 		lastCPU = cpu
 
 		switch {
-		case memoryInUse() > job.Limits.Memory:
-			giveUp(job, memoryLimit, "the run needs more than %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
+		case memoryInUse() > usable:
+			giveUp(job, memoryLimit, "the run does not fit in %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
 		case cpu-progressCPU > job.Limits.Stall:
 			giveUp(job, busyLoop, "a goroutine runs on and on without sleeping or waiting, so time cannot pass")
 		case cpu > job.Limits.CPU:

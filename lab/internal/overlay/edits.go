@@ -28,6 +28,8 @@ import _ "unsafe"
 func simOwner() (id int, name string)
 //go:linkname simAdopt
 func simAdopt(id int, name string)
+//go:linkname simLateness
+func simLateness() int64
 func simKeepOwner(f func()) func() {
 	id, name := simOwner()
 	return func() { simAdopt(id, name); f() }
@@ -77,6 +79,7 @@ var patches = []patch{
 		swap("\tif bubble != nil {\n\t\tbubble.decActive()\n\t}\n\n\tschedule()",
 			"simBlocked(gp)\nif bubble != nil { bubble.decActive() }\nschedule()"),
 		after("func goexit0(gp *g) {", "if gp.sim.on { simPassTurn() }"),
+		after("func newproc(fn *funcval) {", "simAwaitMemory(sys.GetCallerPC())"),
 		after("func gdestroy(gp *g) {", "gp.sim = simG{}"),
 		after("func Gosched() {", "if simGosched(sys.GetCallerPC()) { return }")),
 	in("runtime/sema.go", // a mutex decides by the clock whether a waiter is starving
@@ -107,6 +110,7 @@ var patches = []patch{
 	in("runtime/time.go",
 		swap("t.rand = cheaprand()", "t.rand = uint32(sim.timers.next())"),
 		before("sec = bubble.now / (1000 * 1000 * 1000)", "simReadClock()"),
+		swap("when := now + ns", "when := now + ns + simLateness()"),
 		after("func timeSleep(ns int64) {", "simStopIfRetired()")),
 	in("runtime/rand.go",
 		before("globalRand.state.Init(*seed)", "clear(seed[:])"), // so that addresses repeat too
@@ -129,7 +133,9 @@ var patches = []patch{
 	// What a server prints, and what it does after its crash.
 	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",
 		"if (f == simStdout || f == simStderr) && simOutput(b) { return len(b), nil }")),
-	in("time/sleep.go", after("func AfterFunc(d Duration, f func()) *Timer {", "f = simKeepOwner(f)")),
+	in("time/sleep.go",
+		after("func AfterFunc(d Duration, f func()) *Timer {", "f = simKeepOwner(f)"),
+		swap("t := runtimeNano() + int64(d)", "t := runtimeNano() + int64(d) + simLateness()")),
 	in("os/proc.go", after("func Exit(code int) {", "simExit()")),
 	in("runtime/panic.go", before("preprintpanics(&p)", "simStopIfCrashed()")),
 }

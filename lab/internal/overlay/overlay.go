@@ -6,6 +6,7 @@
 // binary alone, and the installed Go is never changed.
 //
 // The edits are in edits.go, and what they call is in runtime.go.txt.
+// Those to the student's own files are in student.go.
 package overlay
 
 import (
@@ -62,6 +63,10 @@ func Write(goroot, dir string) (string, error) {
 		}
 		replace[filepath.Join(source, path)] = stored
 	}
+	return writeIndex(dir, replace)
+}
+
+func writeIndex(dir string, replace map[string]string) (string, error) {
 	index, err := json.Marshal(map[string]map[string]string{"Replace": replace})
 	if err != nil {
 		return "", err

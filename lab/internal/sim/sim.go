@@ -21,6 +21,7 @@ type hooks interface {
 	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
 	SimOutside(f func())
 	SimRunning() uint64
+	SimLimitMemory(bytes uint64)
 	SimYields(oneIn, pauseOneIn uint64)
 	SimOwn(id int, name string, quiet bool)
 	SimRetire(id int, after int64)
@@ -78,6 +79,13 @@ func (o Owner) Goroutines() []uint64 {
 func Yields(oneIn, pauseOneIn int) {
 	if Exact() {
 		patched.SimYields(uint64(oneIn), uint64(pauseOneIn))
+	}
+}
+
+// LimitMemory makes the student's go statements wait while the process has more than this.
+func LimitMemory(bytes uint64) {
+	if Exact() {
+		patched.SimLimitMemory(bytes)
 	}
 }
 

@@ -108,8 +108,12 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	var graded *report.Report
 	err = f.deliver(cmd, format, inputs, func() (_ *report.Report, err error) {
-		graded, err = grader.Grade(cmd.Context(), class, f.options)
-		return graded, err
+		grades, err := grader.Grade(cmd.Context(), class, f.options)
+		if err != nil {
+			return nil, err
+		}
+		graded = grades.Report
+		return graded, nil
 	})
 	return cmp.Or(f.html.saveIndex(cmd, graded), err)
 }

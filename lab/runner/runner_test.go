@@ -115,7 +115,7 @@ func TestASeedGivesOneRun(t *testing.T) {
 }
 
 func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
-	for habit, rule := range map[string]string{"panic": "Panic", "deadlock": "Deadlock", "spin": "Busy Loop", "race": "Data Race"} {
+	for habit, rule := range map[string]string{"panic": "Panic", "deadlock": "Deadlock", "spin": "Deadlock", "count": "Busy Loop", "race": "Data Race"} {
 		t.Run(habit, func(t *testing.T) {
 			t.Parallel()
 			build := plain
@@ -126,6 +126,7 @@ func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
 			require.Equal(t, record.Fail, outcome.Status)
 			assert.Equal(t, rule, outcome.Cause.Rule)
 			assert.Contains(t, outcome.Cause.Detail, place(t, habit))
+			assert.Equal(t, habit == "spin", strings.Contains(outcome.Cause.Detail, "spinning at"))
 
 			events := outcome.Record.Events
 			assert.True(t, slices.ContainsFunc(events, func(e record.Event) bool { return e.Leader }), "the record holds what led there")
@@ -142,8 +143,8 @@ func TestNoVerdictIsAFailure(t *testing.T) {
 	}
 }
 
-func TestPollingAndFloodingAreTolerated(t *testing.T) {
-	for _, habit := range []string{"poll", "flood"} {
+func TestWhatARealProcessAllowsIsTolerated(t *testing.T) {
+	for _, habit := range []string{"poll", "wait", "clock", "flood"} {
 		outcome := run(t, plain, habit, Job{Record: true})
 		assert.Equal(t, record.Pass, outcome.Status, "%s: %v", habit, outcome.Cause)
 	}

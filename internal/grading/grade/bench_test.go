@@ -36,7 +36,7 @@ func (w *heapWatcher) Graded(*report.Submission, bool) {
 	w.peaks <- memory.Sys - memory.HeapReleased
 }
 
-func timeGrade(b *testing.B, size int, options Options) (result *report.Report, took time.Duration, peak uint64) {
+func timeGrade(b *testing.B, size int, options Options) (result *Grades, took time.Duration, peak uint64) {
 	b.Helper()
 	watcher := &heapWatcher{peaks: make(chan uint64, size)}
 	options.Progress = watcher

@@ -24,33 +24,70 @@ const (
 	maxBuildLines, maxBuildLine = 12, 300
 )
 
-// refusal is a fault of the submission's, which is graded. Any other error is
-// the machine's, and ends the grading.
-type refusal struct{ cause string }
-
-func (r refusal) Error() string { return r.cause }
+// maxBuilds is how often a build is tried that the machine may have spoiled.
+const maxBuilds = 3
 
 // build compiles a program that has been written to folder.
-func (g *Grader) build(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
-	return withSlot(ctx, g, func() (*runner.Worker, error) {
-		limited, cancel := context.WithTimeout(ctx, buildLimit)
-		defer cancel()
-		worker, err := g.compile(limited, program, folder, race)
-		if refused, ok := errors.AsType[*runner.BuildError](err); ok {
-			return nil, refusal{explainBuild(program.Localize(strings.ReplaceAll(refused.Output, g.scratch, "")))}
+func (c *candidate) build(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
+	return withSlot(ctx, c.Grader, func() (*runner.Worker, error) {
+		for try := 1; ; try++ {
+			worker, err := c.compile(ctx, program, folder, race, c.once)
+			failed, ok := errors.AsType[*runner.BuildError](err)
+			if !ok {
+				return worker, err
+			}
+			if certain, blame := c.blame(ctx, program, failed.Output, race); certain || try == maxBuilds {
+				return nil, blame
+			}
 		}
-		if err != nil && ctx.Err() == nil && limited.Err() != nil {
-			return nil, refusal{fmt.Sprintf("it does not build within %v", buildLimit)}
-		}
-		return worker, err
 	})
 }
 
-func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
+// blame says whose fault a failed build is. Unless it is certain, another try may go better.
+func (g *Grader) blame(ctx context.Context, program *layout.Program, output string, race bool) (certain bool, blame error) {
+	if shortage := shortageIn(output); shortage != "" {
+		return false, unfit("build", shortage)
+	}
+	if strings.Contains(output, g.env.GOCACHE+string(filepath.Separator)) { // as when it is cleaned meanwhile
+		return false, unfit("use Go's build cache", g.tidyOutput(output))
+	}
+	if race && g.lacksRaceDetector(output) {
+		return true, errNoRaceDetector
+	}
+	complaint := g.tidyOutput(program.Localize(output))
+	isNamed, isOffline := program.IsNamedIn(complaint), unreachable.MatchString(output)
+	if !isNamed || isOffline || !g.hasBuilt.Load() {
+		if _, err := g.proveBuilds(ctx, race); err != nil {
+			return true, err
+		}
+	}
+	switch adapter, isAdapters := strings.CutPrefix(complaint, "."+string(filepath.Separator)); {
+	case isOffline:
+		return false, obstacle{"a package that it imports could not be downloaded: " + complaint}
+	case strings.HasSuffix(complaint, "signal: killed"):
+		return false, obstacle{"its build was stopped from outside, as when memory runs short: " + complaint}
+	case isAdapters:
+		return true, refusal{"it does not have the course's API: " + adapter}
+	}
+	return isNamed, refusal{"it does not build: " + complaint}
+}
+
+func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, race, once bool) (*runner.Worker, error) {
+	limited, cancel := context.WithTimeout(ctx, buildLimit)
+	defer cancel()
+	worker, err := g.compileWithin(limited, program, folder, race, once)
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return nil, &runner.BuildError{Output: fmt.Sprintf("the compiler has not finished after %v", buildLimit)}
+	}
+	return worker, err
+}
+
+func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, race, once bool) (*runner.Worker, error) {
 	build := runner.Build{
 		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, "plain.exe"),
-		Code: program.Code, Race: race, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
-		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + g.goProxy, "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
+		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once,
+		Race: race, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
+		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + withoutDirect(g.env.GOPROXY), "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
 	}
 	if race {
 		build.Output, build.Env = filepath.Join(folder, "race.exe"), append(build.Env, "CGO_ENABLED=1")
@@ -67,6 +104,8 @@ func (g *Grader) compile(ctx context.Context, program *layout.Program, folder st
 		why, _, _ := strings.Cut(worker.Misfit.Error(), "\n")
 		g.caveat("runs will not repeat exactly: " + why)
 	}
+	g.hasBuilt.Store(true)
+	worker.Scratch = g.scratch
 	worker.Prepare = func(cmd *exec.Cmd) error { return sandbox.Contain(cmd, backstop(worker)) }
 	// The sandbox may run it as another user.
 	return worker, os.Chmod(worker.Path, 0o755)
@@ -97,8 +136,14 @@ func (g *Grader) vetDownloads(ctx context.Context, build runner.Build) error {
 	return err
 }
 
-// explainBuild leaves out the go command's chatter, so that the first line is an error.
-func explainBuild(output string) string {
+// tidyOutput leaves out the go command's chatter, so that the first line is an
+// error, and this machine's folders, which are not for a student to read.
+func (g *Grader) tidyOutput(output string) string {
+	for _, folder := range []string{g.scratch, g.env.GOMODCACHE, g.env.GOROOT} {
+		if folder != "" {
+			output = strings.ReplaceAll(output, folder+string(filepath.Separator), "")
+		}
+	}
 	var lines []string
 	for line := range strings.Lines(output) {
 		isChatter := slices.ContainsFunc([]string{"# ", "go: downloading ", "go: finding ", "go: found ", "go: added ", "go: upgraded "},
@@ -107,17 +152,13 @@ func explainBuild(output string) string {
 			lines = append(lines, strings.ToValidUTF8(line[:min(len(line), maxBuildLine)], ""))
 		}
 	}
-	cause := strings.Join(lines, "\n")
-	if adapter, ok := strings.CutPrefix(cause, "."+string(filepath.Separator)); ok {
-		return "it does not have the course's API: " + adapter
-	}
-	return "it does not build: " + cause
+	return strings.Join(lines, "\n")
 }
 
-type goSettings struct{ GOROOT, GOPROXY string }
+type goSettings struct{ GOROOT, GOPROXY, GOCACHE, GOMODCACHE, CC string }
 
 func (g *Grader) goEnv(ctx context.Context) (env goSettings, err error) {
-	cmd := g.toolchain.Command(ctx, "env", "-json", "GOROOT", "GOPROXY")
+	cmd := g.toolchain.Command(ctx, "env", "-json", "GOROOT", "GOPROXY", "GOCACHE", "GOMODCACHE", "CC")
 	cmd.Dir = g.scratch
 	answer, err := cmd.Output()
 	if err != nil {

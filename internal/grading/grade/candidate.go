@@ -26,6 +26,7 @@ type candidate struct {
 	*Grader
 	source submission.Source
 	folder string // its own, within the scratch folder
+	once   bool   // its packages are not worth keeping in the build cache
 
 	layout   layout.Layout
 	root     string
@@ -50,7 +51,9 @@ func (g *Grader) read(source submission.Source) (*candidate, error) {
 		Grader: g, source: source, folder: folder, layout: layout.Layout{Contract: layout.StarterLayout().Contract},
 		programs: map[layout.Layer]*layout.Program{}, broken: map[layout.Layer]error{},
 	}
-	if err := c.assemble(); err != nil {
+	if err := c.assemble(); isShortage(err) {
+		return nil, errors.Join(fmt.Errorf("reading %s: %w", source.Name, err), c.discard())
+	} else if err != nil {
 		for _, layer := range c.layout.Layers() {
 			c.broken[layer] = refusal{strings.ReplaceAll(err.Error(), folder, "")}
 		}
@@ -70,7 +73,9 @@ func (c *candidate) assemble() error {
 	}
 	c.layout, c.root = project.Layout, tree.Raft
 	for _, layer := range c.layout.Layers() {
-		if program, err := project.Assemble(layer); err != nil {
+		if program, err := project.Assemble(layer); isShortage(err) {
+			return err
+		} else if err != nil {
 			c.broken[layer] = refusal{err.Error()}
 		} else {
 			c.programs[layer] = program
@@ -113,8 +118,9 @@ func (c *candidate) makeWorker(ctx context.Context) error {
 		if c.broken[layer] != nil {
 			continue
 		}
-		err := c.try(ctx, layer)
-		if _, refused := errors.AsType[refusal](err); !refused {
+		err := orObstacle(ctx, c.try(ctx, layer))
+		_, refused := errors.AsType[refusal](err)
+		if _, hindered := errors.AsType[obstacle](err); !refused && !hindered {
 			return err
 		}
 		c.broken[layer] = err
@@ -149,7 +155,7 @@ func (c *candidate) probe(ctx context.Context, worker *runner.Worker, program *l
 	usual := worker.Limits
 	defer func() { worker.Limits = usual }()
 	worker.Limits.CPU = startLimit
-	outcome, err := withSlot(ctx, c.Grader, func() (runner.Outcome, error) { return worker.Run(ctx, runner.Job{}) })
+	outcome, err := c.run(ctx, worker, program, func() (runner.Outcome, error) { return worker.Run(ctx, runner.Job{}) })
 	if err != nil || outcome.Status == record.Pass {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +23,8 @@ type Options struct {
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
+	// Deadline, if set, is when to stop. The tests that are left are marked as not run.
+	Deadline time.Time
 
 	// Resume is a folder in which an unfinished class keeps its grades, or "".
 	Resume string
@@ -44,9 +48,35 @@ type Progress interface {
 	Graded(s *report.Submission, resumed bool)
 }
 
+// Grades is a report that has yet to be delivered.
+type Grades struct {
+	*report.Report
+	kept journal
+}
+
+// Obstacle says what kept some tests from running, unless that was only the deadline.
+func (g *Grades) Obstacle() error {
+	for _, s := range g.Submissions {
+		for _, t := range s.Tests {
+			if t.NotRun && t.Cause != errDeadline.cause {
+				return fmt.Errorf("the grade of %s is provisional: %s", s.Name, t.Cause)
+			}
+		}
+	}
+	return nil
+}
+
+// Delivered forgets the class, once its report is safe and every test has run.
+func (g *Grades) Delivered() error {
+	if slices.ContainsFunc(g.Submissions, func(s report.Submission) bool { return s.Provisional }) {
+		return nil
+	}
+	return g.kept.remove()
+}
+
 // Grade grades the submissions that are in the shard. Whatever they do, each
 // gets a grade: an error is the machine's, or an interrupt.
-func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*report.Report, error) {
+func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*Grades, error) {
 	tests := chosenScenarios(options)
 	if len(tests) == 0 {
 		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)
@@ -92,7 +122,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 		return nil, err
 	}
 	result.Caveats = g.Caveats()
-	return result, kept.remove()
+	return &Grades{result, kept}, nil
 }
 
 func (g *Grader) gradeOrRecall(ctx context.Context, source submission.Source, options Options, kept journal) (graded report.Submission, err error) {
@@ -121,8 +151,8 @@ func (g *Grader) gradeOrRecall(ctx context.Context, source submission.Source, op
 	if graded, err = c.grade(ctx, options); err != nil {
 		return graded, err
 	}
-	// A build may have failed for want of the network, so it gets another chance.
-	if graded.Status != report.Error {
+	// An error may be mended without a change to the code, as by a file's permissions.
+	if graded.Status != report.Error && !graded.Provisional {
 		entry.Submission, entry.Caveats = graded, g.Caveats()
 		if err := kept.note(entry); err != nil {
 			g.caveat(fmt.Sprintf("an interrupted class cannot resume: %v", errors.Unwrap(err)))

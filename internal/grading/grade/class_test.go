@@ -15,7 +15,7 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-func scores(r *report.Report) []string {
+func scores(r *Grades) []string {
 	var lines []string
 	for _, s := range r.Submissions {
 		lines = append(lines, s.Name+": "+string(s.Status)+" "+s.Score.String()+"/"+s.MaxScore.String())
@@ -97,6 +97,8 @@ func TestAnInterruptedClassResumes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a: fail 0/10", "b: fail 0/10", "c: fail 0/10"}, scores(result))
 	assert.Len(t, progress.resumed, kept)
+	assert.Len(t, load(t, options.Resume), len(sources), "the report may yet be lost")
+	require.NoError(t, result.Delivered())
 	assert.Empty(t, load(t, options.Resume), "a finished class keeps nothing")
 }
 

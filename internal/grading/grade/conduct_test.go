@@ -35,6 +35,7 @@ func TestMisbehaviourGetsItsCause(t *testing.T) {
 		"forges a pass":     {correct.doing(t, `"fmt"; "os"`, forgery), report.Fail, `(?s)^Early Exit.*at raft/extra.go:3.*it last printed: PASS`},
 		"forges it in init": {correct.with(inInit(`"fmt"; "os"`, forgery)), report.Error, "^it does not start: Early Exit"},
 		"spins":             {correct.doing(t, "", "for n := 1; n != 0; n += 2 {}"), report.Fail, `(?s)^Busy Loop.*raft/extra.go:3`},
+		"waits for ever":    {correct.doing(t, "", "for {}"), report.Fail, `(?s)^Deadlock.*raft/extra.go:3`},
 		"spins in init":     {correct.with(inInit("", "for {}")), report.Error, "^it does not start: "},
 		"eats memory":       {correct.doing(t, `"bytes"`, hoard), report.Fail, "^Memory Limit"},
 		"eats it in init":   {correct.with(inInit(`"bytes"`, hoard)), report.Error, "^it does not start: Memory Limit"},
@@ -86,7 +87,7 @@ func TestPrintsChangeNeitherRunNorGrade(t *testing.T) {
 
 func TestAStageThatKeepsUsingUpItsTimeIsCutShort(t *testing.T) {
 	t.Parallel()
-	built := ready(t, classic(t).doing(t, "", "for {}"))
+	built := ready(t, classic(t).doing(t, "", "for n := 1; n != 0; n += 2 {}"))
 	built.plain.Limits.CPU = built.plain.Limits.Stall / 5
 	options := only("elections")
 	trials, err := built.runAll(t.Context(), chosenScenarios(options), options)

@@ -7,12 +7,15 @@ package grade
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
@@ -26,11 +29,15 @@ import (
 // and the processors.
 type Grader struct {
 	scratch   string
+	lock      *flock.Flock
 	toolchain *runner.Toolchain
 	host      layout.Host
-	goProxy   string
+	env       goSettings
 	jobs      int
 	slots     *semaphore.Weighted
+
+	proof    proof
+	hasBuilt atomic.Bool
 
 	mu      sync.Mutex
 	caveats []string
@@ -38,14 +45,11 @@ type Grader struct {
 
 // New prepares to run so many builds and workers at once. Close it when done.
 func New(ctx context.Context, jobs int) (*Grader, error) {
-	scratch, err := os.MkdirTemp("", "raftlab-grade-")
-	if err == nil {
-		scratch, err = filepath.Abs(scratch)
-	}
+	scratch, lock, err := newScratch()
 	if err != nil {
 		return nil, err
 	}
-	g := &Grader{scratch: scratch, jobs: jobs, slots: semaphore.NewWeighted(int64(jobs))}
+	g := &Grader{scratch: scratch, lock: lock, jobs: jobs, slots: semaphore.NewWeighted(int64(jobs))}
 	if err := g.prepare(ctx); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
@@ -59,12 +63,13 @@ func (g *Grader) prepare(ctx context.Context) (err error) {
 	for _, gap := range sandbox.Gaps() {
 		g.caveat("containment is incomplete: " + gap)
 	}
-	env, err := g.goEnv(ctx)
-	if err != nil {
+	if g.env, err = g.goEnv(ctx); err != nil {
 		return err
 	}
-	g.goProxy = withoutDirect(env.GOPROXY)
-	g.host = layout.Host{GoRoot: env.GOROOT, GoVersion: g.toolchain.Version, LabFolder: filepath.Join(g.scratch, "lab")}
+	if !filepath.IsAbs(g.env.GOCACHE) || !filepath.IsAbs(g.env.GOMODCACHE) {
+		return unfit("build", fmt.Sprintf("Go needs folders for its caches, and has GOCACHE=%q and GOMODCACHE=%q; set HOME, or those", g.env.GOCACHE, g.env.GOMODCACHE))
+	}
+	g.host = layout.Host{GoRoot: g.env.GOROOT, GoVersion: g.toolchain.Version, LabFolder: filepath.Join(g.scratch, "lab")}
 	if g.host.Lab, err = starter.Lab(); err != nil {
 		return err
 	}
@@ -81,7 +86,7 @@ func (g *Grader) labHash() string {
 }
 
 // Close removes all that the grader has unpacked and built.
-func (g *Grader) Close() error { return os.RemoveAll(g.scratch) }
+func (g *Grader) Close() error { return errors.Join(g.lock.Close(), os.RemoveAll(g.scratch)) }
 
 // GoRelease returns the release that would build the workers, such as "go1.26.8".
 func GoRelease(ctx context.Context) (string, error) {

@@ -57,6 +57,14 @@ func TestEachLayoutIsGraded(t *testing.T) {
 		"a whole tree, whose go line shares loop variables": {"MIT 2023-24", classic(t).with(sabotage).
 			doing(t, "", `var seen []*int; for i := 0; i < 2; i++ { seen = append(seen, &i) }; if seen[0] != seen[1] { panic("a new go line") }`).
 			with(files{"go.mod": "module 6.5840\ngo 1.15"}).under("6.5840/src")},
+		"a raftapi of its own before 2025": {"MIT 2023-24", classic(t).with(files{
+			"raft/api.go": `package raft
+				import ("6.5840/labrpc"; "6.5840/raftapi")
+				type (disk = *Persister; message = raftapi.ApplyMsg)
+				func Make(peers []*labrpc.ClientEnd, me int, p *Persister, ch chan raftapi.ApplyMsg) *Raft { return start(peers, me, p, ch) }`,
+			"raftapi/api.go": `package raftapi
+				type ApplyMsg struct { CommandValid, SnapshotValid bool; Command interface{}; Snapshot []byte; CommandIndex, CommandTerm, SnapshotTerm, SnapshotIndex int }`,
+		}).replacing(t, "chan raft.ApplyMsg", "chan raftapi.ApplyMsg", `"6.5840/raft"`, `"6.5840/raft"; "6.5840/raftapi"`)},
 		"loose files": {"MIT 2023-24", classic(t).renamed(path.Base)},
 		"its own raftapi": {"MIT 2025", modern(t).replacing(t, "rsm.rf.PersistBytes()", "rsm.rf.Size()").with(files{
 			"go.mod":         "module 6.5840\ngo 1.22\nrequire github.com/anishathalye/porcupine v1.0.3",

@@ -40,6 +40,12 @@ func newTest(s scenario.Scenario, seed uint64) report.Test {
 }
 
 func (c *candidate) grade(ctx context.Context, options Options) (report.Submission, error) {
+	if !options.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, options.Deadline, errDeadline)
+		defer cancel()
+	}
+	c.once = true
 	if err := c.makeWorker(ctx); err != nil {
 		return report.Submission{}, err
 	}
@@ -131,14 +137,18 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 		if errors.Is(err, errNoRaceDetector) {
 			break
 		}
+		var outcome runner.Outcome
+		if err == nil {
+			outcome, err = c.runOnce(ctx, worker, run, options.OnFailure != nil)
+		}
+		if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
+			t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause
+			break
+		}
 		if refused, ok := errors.AsType[refusal](err); ok {
 			t.Status, t.Cause, t.Replay = report.Error, refused.cause, replayPrefix(c.source)+run.flags()
 			break
 		}
-		if err != nil {
-			return t, err
-		}
-		outcome, err := c.runOnce(ctx, worker, run, options.OnFailure != nil)
 		if err != nil {
 			return t, err
 		}
@@ -168,7 +178,7 @@ func skipped(t trial, why string) trial {
 }
 
 func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run, explain bool) (runner.Outcome, error) {
-	return withSlot(ctx, c.Grader, func() (runner.Outcome, error) {
+	return c.run(ctx, worker, c.program, func() (runner.Outcome, error) {
 		if explain {
 			return worker.Explain(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed})
 		}
@@ -198,9 +208,17 @@ func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome) bo
 
 const maxWarnings = 5
 
-var errNoRaceDetector = errors.New("this machine cannot build with -race, which needs a C compiler")
+var errDeadline = obstacle{"the grader's time was up before it could finish this test"}
 
-// workerFor returns the worker that can run a scenario, or a refusal.
+// orObstacle gives the deadline as the cause of whatever it cut short.
+func orObstacle(ctx context.Context, err error) error {
+	if err != nil && errors.Is(context.Cause(ctx), errDeadline) && errors.Is(err, ctx.Err()) {
+		return errDeadline
+	}
+	return err
+}
+
+// workerFor returns the worker that can run a scenario, or why there is none.
 func (c *candidate) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
 	layer := map[string]layout.Layer{"raft": layout.Raft, "rsm": layout.RSM, "kv": layout.KV}[s.Stage.Layer()]
 	if err := c.broken[layer]; err != nil {
@@ -210,10 +228,8 @@ func (c *candidate) workerFor(s scenario.Scenario, race bool) (*runner.Worker, e
 		return c.plain, nil
 	}
 	worker, err := c.racing()
-	// The code built a moment ago, so unless the complaint is about one of its files, the machine is at fault.
-	if refused, ok := errors.AsType[refusal](err); ok && !c.program.IsNamedIn(refused.cause) {
-		c.caveat("data races were not looked for: " + errNoRaceDetector.Error())
-		return nil, errNoRaceDetector
+	if errors.Is(err, errNoRaceDetector) {
+		c.caveat("data races were not looked for: " + err.Error())
 	}
 	return worker, err
 }

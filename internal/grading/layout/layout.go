@@ -2,8 +2,11 @@ package layout
 
 import (
 	"bytes"
+	"go/ast"
+	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/raftlab/raftlab/lab"
 )
@@ -29,6 +32,8 @@ type Layout struct {
 	CondInstall bool
 	// SnapshotTerm: ApplyMsg has that field, which from 2023 nothing needs.
 	SnapshotTerm bool
+	// MessageInAPI: to 2024, the student has moved ApplyMsg to a package raftapi of their own.
+	MessageInAPI bool
 	// Kill: servers are told of their crash. In 2026 they are not.
 	Kill bool
 	// RaftField is the KV server's field that holds its Raft, to 2024.
@@ -59,10 +64,26 @@ func (p *Project) detect() Layout {
 	switch {
 	case p.raftImports("tester1") || p.raftImports("tester"):
 		return p.modernLayout(raft)
-	case p.raftImports("raftapi") && len(raft.fields("ApplyMsg")) == 0:
+	case p.usesStartersAPI(raft):
 		return StarterLayout()
 	}
 	return p.classicLayout(raft)
+}
+
+// usesStartersAPI tells our raftapi from a package of the student's own with that
+// name. Ours lies below raft, and holds the Persister that Make is given.
+func (p *Project) usesStartersAPI(raft declarations) bool {
+	importsEnding := func(suffix string) bool {
+		return slices.ContainsFunc(p.packages[raftRole].own, func(file *source) bool {
+			return slices.ContainsFunc(file.syntax.Imports, func(spec *ast.ImportSpec) bool { return strings.HasSuffix(importPath(spec), suffix) })
+		})
+	}
+	takesOwnPersister := false
+	if maker, ok := raft["Make"].(*ast.FuncDecl); ok && !raft.hasAny("Persister") {
+		takesOwnPersister = slices.ContainsFunc(maker.Type.Params.List, func(parameter *ast.Field) bool { return types.ExprString(parameter.Type) == "*Persister" })
+	}
+	isOurs := importsEnding(LabModule+"/raft/raftapi") || importsEnding("raft/raftapi") && !takesOwnPersister
+	return isOurs && len(raft.fields("ApplyMsg")) == 0
 }
 
 func (p *Project) raftImports(base string) bool {
@@ -85,6 +106,9 @@ func (p *Project) modernLayout(raft declarations) Layout {
 func (p *Project) classicLayout(raft declarations) Layout {
 	layout := Layout{Family: Classic, Kill: true, Contract: lab.Contract{Reapply: true}, RaftField: p.raftField()}
 	message := raft.fields("ApplyMsg")
+	if len(message) == 0 && p.raftImports("raftapi") {
+		message, layout.MessageInAPI = p.declared(raftAPIRole).fields("ApplyMsg"), true
+	}
 	hasSnapshots := raft.hasFunc("Raft.Snapshot", 2, 0) && message["SnapshotValid"] != "" && message["SnapshotIndex"] != ""
 	// The module had this name only in years that had snapshots, so there a
 	// student cannot drop the stage by deleting the method.

@@ -62,6 +62,10 @@ func (t Trace) Goroutine() (id uint64, state string) {
 		id, _ = strconv.ParseUint(match[1], 10, 64)
 		state = strings.TrimSpace(match[2])
 	}
+	// The overlay preempts a loop by putting it to sleep.
+	if slices.ContainsFunc(t.Frames, func(f Frame) bool { return f.Function == "runtime.(*SimLoops).Turn" }) {
+		state = "spinning"
+	}
 	return id, state
 }
 

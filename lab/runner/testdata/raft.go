@@ -185,6 +185,17 @@ func (rf *Raft) misbehave() {
 	case "spin":
 		for flag := new(atomic.Bool); !flag.Load(); { // spin
 		}
+	case "count":
+		for n := 1; n != 0; n += 2 { // count
+		}
+	case "spawn":
+		for {
+			go func() { select {} }()
+		}
+	case "wait":
+		waitBySpinning()
+	case "clock":
+		trustTheClock()
 	case "poll":
 		for began := time.Now(); time.Since(began) < 5*time.Millisecond; {
 		}
@@ -197,6 +208,46 @@ func (rf *Raft) misbehave() {
 		}
 	case "flood":
 		fmt.Print(string(make([]byte, 1<<20)))
+	}
+}
+
+// waitBySpinning waits for other goroutines in each way that takes no lock.
+func waitBySpinning() {
+	soon := func(do func()) { time.AfterFunc(time.Millisecond, do) }
+	var flag atomic.Bool
+	go flag.Store(true)
+	for !flag.Load() {
+	}
+	var word int32
+	soon(func() { atomic.StoreInt32(&word, 1) })
+	for tries := 0; atomic.LoadInt32(&word) == 0; tries++ {
+	}
+	soon(func() { flag.Store(false) })
+again:
+	if !flag.CompareAndSwap(false, true) {
+		goto again
+	}
+	queue := make(chan int, 1)
+	soon(func() { queue <- 1 })
+	func() {
+		for {
+			if len(queue) > 0 {
+				return
+			}
+		}
+	}()
+}
+
+// trustTheClock counts on what every real clock does.
+func trustTheClock() {
+	if time.Now().UnixNano() == time.Now().UnixNano() || time.Now().UTC().Nanosecond() == time.Now().Nanosecond() {
+		panic("the clock stands still")
+	}
+	for _, wait := range []func(time.Duration){time.Sleep, func(d time.Duration) { <-time.After(d) }} {
+		deadline := time.Now().Add(time.Millisecond)
+		if wait(time.Millisecond); !time.Now().After(deadline) {
+			panic("the deadline has not passed")
+		}
 	}
 }
 

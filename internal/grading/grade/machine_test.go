@@ -69,7 +69,7 @@ func TestAWorkerThatCannotRunIsNoFailure(t *testing.T) {
 	}
 	killed := built.result(t, firstTest)
 	assert.True(t, killed.NotRun)
-	assert.ErrorContains(t, (&Grades{Report: &report.Report{Submissions: []report.Submission{{Tests: []report.Test{killed}}}}}).Obstacle(), "stopped from outside")
+	require.ErrorContains(t, (&Grades{Report: &report.Report{Submissions: []report.Submission{{Tests: []report.Test{killed}}}}}).Obstacle(), "stopped from outside")
 
 	// As in a folder that is mounted noexec.
 	good, err := built.proveBuilds(t.Context(), false)

@@ -32,7 +32,7 @@ func (kv *KVServer) apply(msg raftapi.ApplyMsg) {
 		kv.answerWaiters(msg.SnapshotIndex, kvapi.Reply{Code: kvapi.LeadershipLost})
 
 	case msg.CommandValid:
-		request, _ := msg.Command.(kvapi.Request) // a no-op has none
+		request, _ := msg.Command.(kvapi.Request) // a no-op or a change of membership has none
 		kv.answerWaiters(msg.CommandIndex, kv.machine.Apply(msg.CommandIndex, request))
 		if limit := kv.options.MaxRaftState; limit > 0 && kv.rf.PersistBytes() >= limit {
 			kv.rf.Snapshot(kv.machine.Snapshot())

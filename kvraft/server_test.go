@@ -196,3 +196,23 @@ func TestAServerDoesNotStartFromADamagedSnapshot(t *testing.T) {
 		assert.Panics(t, func() { kvraft.StartKVServer(make([]*labrpc.ClientEnd, 1), 0, disk, -1) })
 	})
 }
+
+func TestAClerkAndItsSessionFollowTheClusterToNewServers(t *testing.T) {
+	withTrio(t, kvraft.Options{Raft: raft.Options{Spares: 2}, MaxRaftState: 1}, func(t *testing.T, c *trio) {
+		ends, listed := c.dial("alice"), time.Now().Add(5*time.Second)
+		ck, err := kvraft.NewClerk(kvraft.RetryingAmong(func() []*labrpc.ClientEnd {
+			if time.Now().Before(listed) {
+				return ends[:1]
+			}
+			return ends[1:]
+		}), kvraft.ClerkOptions{})
+		require.NoError(t, err)
+		ck.Append("x", "A")
+		session := ck.Session()
+
+		require.NoError(t, c.servers[0].Raft().ChangeMembers(t.Context(), []int{1, 2}))
+		ck.Append("x", "B")
+		assert.Equal(t, "AB", ck.Get("x"))
+		assert.Equal(t, session, ck.Session())
+	})
+}

@@ -22,12 +22,21 @@ type Transport func(ctx context.Context, request kvapi.Request) (kvapi.Reply, er
 // Retrying returns the transport that [MakeClerk] uses. It starts at the server
 // that answered last, and tries each in turn until one answers or ctx ends.
 func Retrying(servers []*labrpc.ClientEnd) Transport {
+	return RetryingAmong(func() []*labrpc.ClientEnd { return servers })
+}
+
+// RetryingAmong is [Retrying] for a cluster whose members change. It asks
+// directory for the servers at each request, and again whenever none of them
+// has answered. The list may hold servers that are not members, but should hold
+// all that are: add a server to it before adding it to the cluster (thesis §6.1).
+func RetryingAmong(directory func() []*labrpc.ClientEnd) Transport {
 	var leader atomic.Int64
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
-		if len(servers) == 0 {
-			return kvapi.Reply{}, errors.New("kvraft: a clerk needs at least one server")
-		}
+		servers := directory()
 		for first, tries := int(leader.Load()), 0; !ended(ctx); tries++ {
+			if len(servers) == 0 {
+				return kvapi.Reply{}, errors.New("kvraft: a clerk needs at least one server")
+			}
 			server := (first + tries) % len(servers)
 			if reply := attempt(ctx, servers[server], request); isAnswer(reply.Code) {
 				leader.Store(int64(server))
@@ -35,6 +44,7 @@ func Retrying(servers []*labrpc.ClientEnd) Transport {
 			}
 			if (tries+1)%len(servers) == 0 {
 				pause(ctx, roundPause)
+				servers = directory()
 			}
 		}
 		return kvapi.Reply{}, ctx.Err()

@@ -51,7 +51,7 @@ func (rf *Raft) takeCommitted() []raftapi.ApplyMsg {
 		})
 	}
 	for i, entry := range next.Entries {
-		msgs = append(msgs, raftapi.ApplyMsg{CommandValid: true, Command: entry.Command, CommandIndex: int(next.First) + i})
+		msgs = append(msgs, raftapi.ApplyMsg{CommandValid: true, Command: forService(entry.Command), CommandIndex: int(next.First) + i})
 	}
 	return msgs
 }

@@ -1,18 +1,20 @@
 package raft
 
 import (
+	"math"
 	"time"
 
 	"github.com/raftlab/raftlab/raft/internal/core"
 )
 
-// clock is one server's own time, which stands still while the server is
-// frozen. Its one alarm rings at the core's next deadline, so an idle server
-// costs nothing in between.
+// clock is one server's own time, which runs at a rate of its own, and stands
+// still while the server is frozen. Its one alarm rings at the core's next
+// deadline, so an idle server costs nothing in between.
 type clock struct {
-	origin   time.Time
-	frozen   bool
-	frozenAt time.Duration
+	since  time.Time     // when the rate was last set
+	showed time.Duration // what the clock showed then
+	rate   float64
+	frozen bool
 
 	alarm    *time.Timer
 	alarmSet bool
@@ -21,17 +23,25 @@ type clock struct {
 
 func (c *clock) now() time.Duration {
 	if c.frozen {
-		return c.frozenAt
+		return c.showed
 	}
-	return time.Since(c.origin)
+	return c.showed + time.Duration(float64(time.Since(c.since))*c.rate)
 }
 
-func (c *clock) freeze() {
-	c.frozenAt, c.frozen = c.now(), true
+// set changes how the clock runs from here on. It never jumps.
+func (c *clock) set(rate float64, frozen bool) {
+	c.showed, c.since = c.now(), time.Now()
+	c.rate, c.frozen = rate, frozen
+	c.stopAlarm()
 }
 
-func (c *clock) resume() {
-	c.origin, c.frozen = time.Now().Add(-c.now()), false
+func (c *clock) freeze() { c.set(c.rate, true) }
+
+func (c *clock) resume() { c.set(c.rate, false) }
+
+// until returns the true time that passes before the clock shows at.
+func (c *clock) until(at time.Duration) time.Duration {
+	return time.Duration(math.Ceil(float64(at-c.now()) / c.rate))
 }
 
 // setAlarm must be given the same ring each time.
@@ -41,9 +51,9 @@ func (c *clock) setAlarm(at time.Duration, ring func()) {
 		c.stopAlarm()
 		return
 	case c.alarm == nil:
-		c.alarm = time.AfterFunc(at-c.now(), ring)
+		c.alarm = time.AfterFunc(c.until(at), ring)
 	case !c.alarmSet || at != c.alarmAt:
-		c.alarm.Reset(at - c.now())
+		c.alarm.Reset(c.until(at))
 	}
 	c.alarmSet, c.alarmAt = true, at
 }

@@ -1,6 +1,11 @@
 package raft
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/raftlab/raftlab/raft/raftapi"
+)
 
 // A lesson or a test uses these to look inside a server and to work its timers
 // by hand. None of them can do what chance could not have done.
@@ -10,6 +15,10 @@ type Status struct {
 	Role   string // follower, pre-candidate, candidate or leader
 	Commit int
 	Stable
+
+	// Members is the latest configuration in the log, and MembersIndex its index.
+	Members      raftapi.Members
+	MembersIndex int
 }
 
 // Status returns the server's state. It copies the log, but the snapshot's
@@ -19,10 +28,18 @@ func (rf *Raft) Status() Status {
 	defer rf.mu.Unlock()
 	stable := rf.node.Stable()
 	stable.Entries = slices.Clone(stable.Entries)
-	return Status{Role: string(rf.node.Role()), Commit: int(rf.node.CommitIndex()), Stable: stable}
+	for i, entry := range stable.Entries {
+		stable.Entries[i].Command = forService(entry.Command)
+	}
+	members, index := rf.node.Members()
+	return Status{
+		Role: string(rf.node.Role()), Commit: int(rf.node.CommitIndex()), Stable: stable,
+		Members: exportMembers(members), MembersIndex: int(index),
+	}
 }
 
-// Campaign makes the election timer run out now. A leader ignores it.
+// Campaign makes the election timer run out now. A leader ignores it, as does a
+// server that may not stand: it is no voter, or a lease still binds it.
 func (rf *Raft) Campaign() { rf.step(rf.node.Campaign) }
 
 // Heartbeat makes a leader send its heartbeats now. Others ignore it.
@@ -34,3 +51,12 @@ func (rf *Raft) Freeze() { rf.step(rf.clock.freeze) }
 
 // Resume starts the clock again from where it stopped.
 func (rf *Raft) Resume() { rf.step(rf.clock.resume) }
+
+// SetClockRate makes the server's clock run at rate times the true speed. It
+// panics unless rate is within 0.001 to 1,000.
+func (rf *Raft) SetClockRate(rate float64) {
+	if inRange := rate >= 0.001 && rate <= 1000; !inRange {
+		panic(fmt.Sprintf("raft: the clock rate %v is not within 0.001 to 1,000", rate))
+	}
+	rf.step(func() { rf.clock.set(rate, rf.clock.frozen) })
+}

@@ -1,13 +1,10 @@
-// Package raft is the reference Raft: elections, log replication, persistence
-// and snapshots, with pre-vote, check-quorum, a no-op on election and
-// ReadIndex as [Options].
+// Package raft is the reference Raft: elections, log replication, persistence,
+// snapshots, membership changes and leadership transfer, with pre-vote,
+// check-quorum, a no-op on election, ReadIndex and leases as [Options].
 //
 // The algorithm is in internal/core, a pure state machine with one file for
 // each idea of the paper: start reading there. This package is its driver. It
 // adds a lock, a timer, a disk and the network, and offers the course's API.
-//
-// Membership changes, leadership transfer and leases are left out, so a
-// cluster keeps the servers that it began with.
 package raft
 
 import (
@@ -50,8 +47,8 @@ func Make(peers []*labrpc.ClientEnd, me int, persister *raftapi.Persister, apply
 }
 
 // New is [Make] with options and any storage. It fails if the options make no
-// sense or the stored state is damaged: a server that started empty instead
-// could vote twice, or forget a committed entry.
+// sense, or with [ErrDamaged]: a server that started empty instead could vote
+// twice, or forget a committed entry.
 func New(peers []*labrpc.ClientEnd, me int, storage Storage, applyCh chan<- raftapi.ApplyMsg, options Options) (*Raft, error) {
 	config, err := options.config(me, len(peers))
 	if err != nil {
@@ -68,7 +65,7 @@ func New(peers []*labrpc.ClientEnd, me int, storage Storage, applyCh chan<- raft
 		killed:    make(chan struct{}),
 		node:      core.New(config, stable),
 		storage:   storage,
-		clock:     clock{origin: time.Now()},
+		clock:     clock{since: time.Now(), rate: 1},
 	}
 	rf.step(func() {}) // sets the timer
 	go rf.applyCommitted(applyCh)

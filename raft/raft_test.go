@@ -189,6 +189,8 @@ func TestNewRefusesWhatMakesNoSense(t *testing.T) {
 	}{
 		"no server 3 in a cluster of 3":             {me: 3},
 		"heartbeat (1s) < election timeout (400ms)": {options: raft.Options{Heartbeat: time.Second}},
+		"lease (400ms) < election timeout (400ms)":  {options: raft.Options{Lease: 400 * time.Millisecond}},
+		"spares (3) < servers (3)":                  {options: raft.Options{Spares: 3}},
 		"heartbeat (-1ns)":                          {options: raft.Options{Heartbeat: -1}},
 	} {
 		_, err := raft.New(make([]*labrpc.ClientEnd, 3), tc.me, raft.NewStorage(raftapi.MakePersister()), nil, tc.options)

@@ -10,8 +10,8 @@ import (
 
 // The ways in which [Raft.ReadIndex] fails, apart from its context.
 var (
-	// ErrNotLeader means that the read belongs at another server.
-	ErrNotLeader = errors.New("raft: not the leader")
+	// ErrNotLeader means that the call belongs at another server.
+	ErrNotLeader = core.ErrNotLeader
 	// ErrNoReadIndex means that the read has to go through the log: the option
 	// is off, or the leader has yet to commit an entry of its own term.
 	ErrNoReadIndex = errors.New("raft: no read index")
@@ -24,7 +24,8 @@ type pendingRead struct {
 
 // ReadIndex confirms with a majority that this server still leads, and returns
 // an index. A service that has applied up to that index may answer a read from
-// its own state, and the answer is linearizable.
+// its own state, and the answer is linearizable. With [Options.Lease], a recent
+// confirmation serves again.
 func (rf *Raft) ReadIndex(ctx context.Context) (int, error) {
 	answer := make(chan int, 1)
 	err := ErrNotLeader
@@ -50,7 +51,11 @@ func (rf *Raft) beginRead(answer chan int) error {
 	if rf.node.Role() != core.Leader {
 		return ErrNotLeader
 	}
-	if !rf.options.ReadIndex {
+	if rf.node.HoldsLease() {
+		answer <- int(rf.node.CommitIndex())
+		return nil
+	}
+	if !rf.options.ReadIndex && rf.options.Lease == 0 {
 		return ErrNoReadIndex
 	}
 	read, ok := rf.node.BeginRead()

@@ -23,10 +23,18 @@ func (rf *Raft) InstallSnapshot(args *core.InstallSnapshotArgs, reply *core.Inst
 	rf.step(func() { *reply = rf.node.InstallSnapshot(*args) })
 }
 
+// TimeoutNow is an RPC handler.
+func (rf *Raft) TimeoutNow(args *core.TimeoutNowArgs, reply *core.TimeoutNowReply) {
+	rf.step(func() { *reply = rf.node.TimeoutNow(*args) })
+}
+
 // send makes one call and hands its reply to the core. A failed call needs no
 // handling, since the core's timers ask again. A killed server leaves its
 // reply blank, which a leader must not take for an acknowledgement.
 func (rf *Raft) send(call core.Call) {
+	if int(call.To) >= len(rf.peers) {
+		return // a member of which this server was given no address
+	}
 	peer := rf.peers[call.To]
 	switch args := call.Args.(type) {
 	case core.RequestVoteArgs:
@@ -49,5 +57,7 @@ func (rf *Raft) send(call core.Call) {
 		if peer.Call("Raft.InstallSnapshot", &args, &reply) && reply.Term != 0 {
 			rf.step(func() { rf.node.InstallSnapshotReplied(call, args, reply) })
 		}
+	case core.TimeoutNowArgs:
+		peer.Call("Raft.TimeoutNow", &args, &core.TimeoutNowReply{})
 	}
 }

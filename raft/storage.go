@@ -13,9 +13,22 @@ import (
 )
 
 // Stable is what a server must not forget: its Term, whom it VotedFor in that
-// term, its Snapshot (Index, Term and Data) and the Entries (Term and Command)
-// that follow the snapshot.
+// term, its Snapshot (Index, Term, Data and Members) and the Entries that
+// follow the snapshot.
 type Stable = core.Stable
+
+type (
+	// Entry is one slot of the log: a Term and a Command.
+	Entry = core.Entry
+	// EntryID is the Index and Term of an entry.
+	EntryID = core.EntryID
+	// Term is Raft's logical clock.
+	Term = core.Term
+)
+
+// ErrDamaged is wrapped by the error for stored state that is cut short or fails
+// its checksum. That server must stay down, and be replaced by a new member.
+var ErrDamaged = errors.New("damaged")
 
 // Nobody is the VotedFor of a server that has not voted in its term.
 const Nobody = core.Nobody
@@ -39,10 +52,13 @@ func NewStorage(persister *raftapi.Persister) Storage { return &disk{persister: 
 //
 //	"raft", version | entries, as one gob stream | trailer | CRC-32 of all that
 //
+// From version 2 on, the stream begins with an extra entry, which holds the
+// snapshot's configuration if it has one.
+//
 // What changes in place comes last, so a save encodes only the new entries.
 const (
 	diskMagic   = "raft"
-	diskVersion = 1
+	diskVersion = 2
 )
 
 type trailer struct {
@@ -66,7 +82,9 @@ func (d *disk) Size() int { return d.persister.RaftStateSize() }
 
 func (d *disk) Save(state Stable, kept int) error {
 	if kept == 0 || kept != d.encoded {
-		d.startOver(state)
+		if err := d.startOver(state); err != nil {
+			return err
+		}
 	}
 	known := d.body.Len()
 	for ; d.encoded < len(state.Entries); d.encoded++ {
@@ -93,13 +111,19 @@ func (d *disk) Save(state Stable, kept int) error {
 
 // startOver begins a new stream. A gob stream describes each type once, where
 // it first appears, so neither end of it can be cut off.
-func (d *disk) startOver(state Stable) {
+func (d *disk) startOver(state Stable) error {
 	d.body.Reset()
 	d.body.WriteString(diskMagic)
 	d.body.WriteByte(diskVersion)
-	d.bodySum = crc32.ChecksumIEEE(d.body.Bytes())
 	d.encoder, d.encoded = gob.NewEncoder(&d.body), 0
+	var first core.Entry
+	if members := state.Snapshot.Members; len(members.Voters) > 0 {
+		first.Command = members
+	}
+	err := d.encoder.Encode(&first)
+	d.bodySum = crc32.ChecksumIEEE(d.body.Bytes())
 	d.snapshotSum = crc32.ChecksumIEEE(state.Snapshot.Data)
+	return err
 }
 
 func (d *disk) Load() (Stable, error) {
@@ -112,7 +136,7 @@ func (d *disk) Load() (Stable, error) {
 		return Stable{}, err
 	}
 	if end.SnapshotSum != crc32.ChecksumIEEE(snapshot) {
-		return Stable{}, errors.New("the stored snapshot is damaged, or is not the one saved with the state")
+		return Stable{}, fmt.Errorf("the stored snapshot is %w, or is not the one saved with the state", ErrDamaged)
 	}
 	state := Stable{
 		Term:     core.Term(end.Term),
@@ -120,7 +144,15 @@ func (d *disk) Load() (Stable, error) {
 		Snapshot: core.Snapshot{Index: core.Index(end.SnapshotIndex), Term: core.Term(end.SnapshotTerm), Data: snapshot},
 	}
 	reader := bytes.NewReader(stream)
-	for decoder := gob.NewDecoder(reader); reader.Len() > 0; {
+	decoder := gob.NewDecoder(reader)
+	if version := data[len(diskMagic)]; version >= 2 {
+		var first core.Entry
+		if err := decoder.Decode(&first); err != nil {
+			return Stable{}, fmt.Errorf("the stored configuration: %w", err)
+		}
+		state.Snapshot.Members, _ = first.Command.(core.Members)
+	}
+	for reader.Len() > 0 {
 		var entry core.Entry
 		if err := decoder.Decode(&entry); err != nil {
 			return Stable{}, fmt.Errorf("stored entry %d: %w", int(end.SnapshotIndex)+len(state.Entries)+1, err)
@@ -136,11 +168,11 @@ func splitState(data []byte) (stream []byte, end trailer, err error) {
 	trailerAt := sumAt - binary.Size(end)
 	switch {
 	case trailerAt < streamAt || !bytes.HasPrefix(data, []byte(diskMagic)):
-		return nil, end, errors.New("the stored state is cut short, or is not Raft's")
-	case data[len(diskMagic)] != diskVersion:
-		return nil, end, fmt.Errorf("the stored state has version %d, and this Raft reads version %d", data[len(diskMagic)], diskVersion)
+		return nil, end, fmt.Errorf("the stored state is %w: it is cut short, or is not Raft's", ErrDamaged)
 	case binary.BigEndian.Uint32(data[sumAt:]) != crc32.ChecksumIEEE(data[:sumAt]):
-		return nil, end, errors.New("the stored state is damaged: its checksum does not match")
+		return nil, end, fmt.Errorf("the stored state is %w: its checksum does not match", ErrDamaged)
+	case data[len(diskMagic)] < 1 || data[len(diskMagic)] > diskVersion:
+		return nil, end, fmt.Errorf("the stored state has version %d, and this Raft reads versions 1 to %d", data[len(diskMagic)], diskVersion)
 	}
 	_, err = binary.Decode(data[trailerAt:], binary.BigEndian, &end)
 	return data[streamAt:trailerAt], end, err

@@ -2,6 +2,8 @@ package raft_test
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -42,23 +44,40 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 	assert.Equal(t, sample, state)
 }
 
+func TestTheSampleOfVersion2Opens(t *testing.T) {
+	want := sample
+	want.Snapshot.Members = core.Members{Voters: []core.ID{0, 1, 2}, Learners: []core.ID{3, 4}}
+	want.Entries = append(slices.Clone(want.Entries), core.Entry{Term: 3, Command: core.Members{Voters: []core.ID{2, 3, 4}, Outgoing: []core.ID{0, 1, 2}}})
+	data, err := os.ReadFile("testdata/state-v2.bin")
+	require.NoError(t, err)
+	state, err := load(data, sample.Snapshot.Data)
+	require.NoError(t, err)
+	assert.Equal(t, want, state)
+}
+
 func TestDamageIsAnErrorAndNeverAnEmptyState(t *testing.T) {
 	data := readSample(t)
 	for i := range data {
 		flipped := bytes.Clone(data)
 		flipped[i] ^= 0x10
 		_, err := load(flipped, sample.Snapshot.Data)
-		require.Error(t, err, "byte %d changed", i)
+		require.ErrorIs(t, err, raft.ErrDamaged, "byte %d changed", i)
 		_, err = load(data[:i], sample.Snapshot.Data)
-		require.Error(t, err, "cut to %d bytes", i)
+		require.ErrorIs(t, err, raft.ErrDamaged, "cut to %d bytes", i)
 	}
 
 	_, err := load(data, []byte("balance 999"))
 	require.ErrorContains(t, err, "snapshot is damaged")
 	_, err = load(data, nil)
 	require.ErrorContains(t, err, "snapshot is damaged")
-	_, err = load(slices.Concat([]byte("raft\x02"), data[5:]), sample.Snapshot.Data)
-	require.ErrorContains(t, err, "has version 2, and this Raft reads version 1")
+}
+
+func TestALaterVersionIsNotCalledDamaged(t *testing.T) {
+	data := readSample(t)
+	data = slices.Concat([]byte("raft\x03"), data[5:len(data)-crc32.Size])
+	_, err := load(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), sample.Snapshot.Data)
+	require.ErrorContains(t, err, "has version 3, and this Raft reads versions 1 to 2")
+	assert.NotErrorIs(t, err, raft.ErrDamaged)
 }
 
 func TestAServerDoesNotStartFromADamagedDisk(t *testing.T) {

@@ -9,14 +9,16 @@ type Code string
 // OK means that the request has run, once, and that the reply has its result.
 const OK Code = "OK"
 
-// These codes leave the outcome unknown: the request may have run, or may yet.
+// These codes leave the client without a result: the request may have run.
 const (
 	// LeadershipLost: the server put the attempt in its log and then stopped
 	// leading. The entry may still commit. Retry with the same identity.
 	LeadershipLost Code = "LEADERSHIP_LOST"
 	// Timeout: the server gave up waiting. Retry with the same identity.
 	Timeout Code = "TIMEOUT"
-	// ResultForgotten: the session has moved past this sequence number.
+	// ResultForgotten: the session has moved past this sequence number, and
+	// this request can never run from now on. In a serial session it did run,
+	// unless its number was used for another command. Only the result is unknown.
 	ResultForgotten Code = "RESULT_FORGOTTEN"
 	// SessionExpired: the session is gone, with all it knew, or never was.
 	SessionExpired Code = "SESSION_EXPIRED_OR_UNKNOWN"

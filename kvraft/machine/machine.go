@@ -3,7 +3,8 @@
 // replicas that apply the same log hold the same [State].
 //
 // What to do about a request that reaches the log twice is a [Policy]:
-// [Sessions], the protocol that package kvapi describes, or [LastSequence].
+// [Sessions], the protocol that package kvapi describes, [LastSequence] or
+// [Generations].
 package machine
 
 import "github.com/raftlab/raftlab/kvraft/kvapi"
@@ -16,7 +17,7 @@ type State struct {
 	Sessions map[kvapi.SessionID]*Session // D: the live sessions
 	Applied  int                          // a
 
-	LastID     kvapi.SessionID          // the latest id that Register gave out
+	LastID     kvapi.SessionID          // the latest id that Register gave out, or that [Generations] has closed
 	Quota      int                      // the most sessions that may be live
 	Tombstones map[kvapi.SessionID]bool // client-chosen ids that have ended
 }

@@ -38,6 +38,7 @@ type Raft interface {
 type ApplyMsg struct {
 	// CommandValid says that Command is committed at CommandIndex. The first
 	// index is 1. A no-op, which a leader may add by itself, has a nil Command.
+	// A change of membership has a [Members].
 	CommandValid bool
 	Command      any
 	CommandIndex int

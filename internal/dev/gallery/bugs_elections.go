@@ -24,7 +24,7 @@ var electionBugs = []Exhibit{
 		Name: "half-elects", Breaks: rules("Majority Vote", electionSafety),
 		Story: `A majority is taken to be (n+1)/2. That is right for odd sizes, so it passes every test on three
 			or five servers. Of four, two are then enough, and each side of an even split can elect.`,
-		edit: swap(nodeGo, "count > n.config.Servers/2", "count >= (n.config.Servers+1)/2"),
+		edit: swap(nodeGo, "count <= len(voters)/2", "count < (len(voters)+1)/2"),
 	},
 	{
 		Name: "late-reply-lowers-term", Breaks: rules(termsRise),

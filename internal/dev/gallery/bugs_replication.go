@@ -5,19 +5,19 @@ var replicationBugs = []Exhibit{
 		Name: "longest-log-wins", Breaks: losesEntries,
 		Story: `Logs are compared by length alone. A deposed leader that has piled up entries of an old term
 			beats a shorter log with committed entries of a newer one, and overwrites them.`,
-		edit: swap(electionGo, "if lastTerm != n.log.lastTerm() {", "if false {"),
+		edit: swap(electionGo, "if candidate.Term != voter.Term {", "if false {"),
 	},
 	{
 		Name: "last-term-wins", Breaks: losesEntries,
 		Story: `Logs are compared by their last term alone. A follower that missed the latest commits of that
 			term can be elected without them.`,
-		edit: swap(electionGo, "return lastIndex >= n.log.lastIndex()", "return true"),
+		edit: swap(electionGo, "return candidate.Index >= voter.Index", "return true"),
 	},
 	{
 		Name: "old-term-committed", Breaks: losesEntries,
 		Story: `A leader commits any entry that a majority holds, whatever its term. As figure 8 shows, a
 			server with a newer entry at that index can still be elected, and replaces what was applied.`,
-		edit: swap(commitGo, "if n.log.termAt(onMajority) == n.currentTerm {", "if true {"),
+		edit: swap(commitGo, "return entry == current", "return true"),
 	},
 	{
 		Name: "half-commits", Breaks: rules(majorityCommit, completeness, sameCommand),
@@ -39,7 +39,7 @@ var replicationBugs = []Exhibit{
 		edit: both(
 			swap(nodeGo, "n.followers = nil", ""),
 			swap(electionGo, "n.followers = map[ID]*follower{}", "old := n.followers\nn.followers = map[ID]*follower{}"),
-			swap(electionGo, "heardAt: n.now}", "heardAt: n.now}\nif old != nil { n.followers[peer].matchIndex = old[peer].matchIndex }")),
+			swap(electionGo, "n.newFollower()", "n.newFollower()\nif old[peer] != nil { n.followers[peer].matchIndex = old[peer].matchIndex }")),
 	},
 	{
 		Name: "match-index-from-log", Breaks: rules(majorityCommit, completeness, sameCommand, liveness),

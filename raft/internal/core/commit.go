@@ -2,20 +2,33 @@ package core
 
 import "slices"
 
-// advanceCommit commits the latest entry that a majority holds, provided that
-// it is from the leader's own term (§5.4.2). An older entry on a majority can
-// still be overwritten (figure 8), so it commits only by way of a newer one.
+// advanceCommit commits the latest entry that a majority holds, if it may.
 func (n *Node) advanceCommit() {
-	held := []Index{n.log.lastIndex()}
-	for _, peer := range n.peers {
-		held = append(held, n.followers[peer].matchIndex)
+	onMajority := n.log.lastIndex()
+	for _, voters := range n.members.electorates() {
+		var held []Index
+		for _, voter := range voters {
+			held = append(held, n.heldBy(voter))
+		}
+		slices.Sort(held)
+		onMajority = min(onMajority, held[(len(held)-1)/2])
 	}
-	slices.Sort(held)
-	onMajority := held[(len(held)-1)/2]
-
-	if n.log.termAt(onMajority) == n.currentTerm {
+	if n.config.Rules.MayCommit(n.log.termAt(onMajority), n.currentTerm) {
 		n.commitThrough(onMajority)
 	}
+}
+
+// MayCommit allows only an entry of the leader's own term (§5.4.2). An older
+// entry on a majority can still be overwritten (figure 8), so it commits only
+// by way of a newer one.
+func (SafeRules) MayCommit(entry, current Term) bool { return entry == current }
+
+// heldBy returns how much of the leader's log a member is known to hold.
+func (n *Node) heldBy(member ID) Index {
+	if member == n.config.Me {
+		return n.log.lastIndex()
+	}
+	return n.followers[member].matchIndex
 }
 
 // commitThrough never lowers the commit index: a late message, or a new

@@ -4,6 +4,8 @@ package core
 func (n *Node) Campaign() {
 	switch {
 	case n.role == Leader:
+	case !n.mayStand() || n.isBoundByLease():
+		n.resetElectionTimer()
 	case n.config.PreVote:
 		n.becomePreCandidate()
 	default:
@@ -34,6 +36,7 @@ func (n *Node) requestVotes() {
 		CandidateID:  n.config.Me,
 		LastLogIndex: n.log.lastIndex(),
 		LastLogTerm:  n.log.lastTerm(),
+		Transfer:     n.isInvited(),
 	}
 	var request Args = args
 	if n.role == PreCandidate {
@@ -50,6 +53,9 @@ func (n *Node) requestVotes() {
 // RequestVote grants one vote a term, to the first candidate that asks and
 // whose log is good enough (§5.2). That candidate may ask again.
 func (n *Node) RequestVote(args RequestVoteArgs) RequestVoteReply {
+	if n.isDisruptive(args) {
+		return RequestVoteReply{Term: n.currentTerm}
+	}
 	n.observeTerm(args.Term)
 	free := n.votedFor == Nobody || n.votedFor == args.CandidateID
 	if args.Term < n.currentTerm || !free || !n.isUpToDate(args.LastLogIndex, args.LastLogTerm) {
@@ -63,13 +69,17 @@ func (n *Node) RequestVote(args RequestVoteArgs) RequestVoteReply {
 	return RequestVoteReply{Term: n.currentTerm, VoteGranted: true}
 }
 
-// isUpToDate is the election restriction (§5.4.1). A committed entry is on a
-// majority, so whoever passes this test with a majority has it too.
 func (n *Node) isUpToDate(lastIndex Index, lastTerm Term) bool {
-	if lastTerm != n.log.lastTerm() {
-		return lastTerm > n.log.lastTerm()
+	return n.config.Rules.IsUpToDate(EntryID{lastIndex, lastTerm}, EntryID{n.log.lastIndex(), n.log.lastTerm()})
+}
+
+// IsUpToDate is the election restriction (§5.4.1). A committed entry is on a
+// majority, so whoever passes this test with a majority has it too.
+func (SafeRules) IsUpToDate(candidate, voter EntryID) bool {
+	if candidate.Term != voter.Term {
+		return candidate.Term > voter.Term
 	}
-	return lastIndex >= n.log.lastIndex()
+	return candidate.Index >= voter.Index
 }
 
 // RequestVoteReplied counts a vote.
@@ -98,12 +108,12 @@ func (n *Node) becomeLeader() {
 	// What an earlier reign knew of the followers' logs no longer holds.
 	n.followers = map[ID]*follower{}
 	for _, peer := range n.peers {
-		n.followers[peer] = &follower{nextIndex: n.log.lastIndex() + 1, heardAt: n.now}
+		n.followers[peer] = n.newFollower()
 	}
 
 	n.heartbeatDue = n.now + n.config.Heartbeat
 	n.Heartbeat()
-	if n.config.NoOpOnElection {
+	if n.config.NoOpOnElection || n.isChanging() {
 		n.Propose(nil) // its commit brings every earlier entry with it (§8)
 	}
 }

@@ -14,15 +14,15 @@ func TestFigure2RequestVote(t *testing.T) {
 		args     RequestVoteArgs
 		granted  bool
 	}{
-		"an earlier term":                      {Nobody, RequestVoteArgs{2, 1, 9, 2}, false},
-		"an equal log":                         {Nobody, RequestVoteArgs{3, 1, 3, 2}, true},
-		"a shorter log of the same term":       {Nobody, RequestVoteArgs{3, 1, 2, 2}, false},
-		"a longer log of an earlier term":      {Nobody, RequestVoteArgs{3, 1, 9, 1}, false},
-		"a shorter log of a later term":        {Nobody, RequestVoteArgs{4, 1, 1, 3}, true},
-		"the vote is spent on another":         {2, RequestVoteArgs{3, 1, 3, 2}, false},
-		"the same candidate asks again":        {1, RequestVoteArgs{3, 1, 3, 2}, true},
-		"a later term brings a new vote":       {2, RequestVoteArgs{4, 1, 3, 2}, true},
-		"a later term does not excuse the log": {2, RequestVoteArgs{4, 1, 2, 2}, false},
+		"an earlier term":                      {Nobody, RequestVoteArgs{2, 1, 9, 2, false}, false},
+		"an equal log":                         {Nobody, RequestVoteArgs{3, 1, 3, 2, false}, true},
+		"a shorter log of the same term":       {Nobody, RequestVoteArgs{3, 1, 2, 2, false}, false},
+		"a longer log of an earlier term":      {Nobody, RequestVoteArgs{3, 1, 9, 1, false}, false},
+		"a shorter log of a later term":        {Nobody, RequestVoteArgs{4, 1, 1, 3, false}, true},
+		"the vote is spent on another":         {2, RequestVoteArgs{3, 1, 3, 2, false}, false},
+		"the same candidate asks again":        {1, RequestVoteArgs{3, 1, 3, 2, false}, true},
+		"a later term brings a new vote":       {2, RequestVoteArgs{4, 1, 3, 2, false}, true},
+		"a later term does not excuse the log": {2, RequestVoteArgs{4, 1, 2, 2, false}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := nodeWith(3, 1, 2, 2)
@@ -107,14 +107,14 @@ func TestFigure2ATimeoutStartsAnElection(t *testing.T) {
 	n.SetClock(due)
 	n.Tick()
 	args := RequestVoteArgs{Term: 4, CandidateID: 0, LastLogIndex: 2, LastLogTerm: 2}
-	assert.Equal(t, []Call{{1, 1, args}, {2, 2, args}}, n.TakeCalls())
+	assert.Equal(t, []Call{{1, 1, n.now, args}, {2, 2, n.now, args}}, n.TakeCalls())
 	assert.Equal(t, ID(0), n.votedFor)
 	assert.True(t, n.mustSave())
 
 	n.RequestVoteReplied(Call{To: 1}, args, RequestVoteReply{Term: 4})
 	n.SetClock(n.Deadline())
 	n.Tick()
-	assert.Equal(t, []Call{{2, 3, args}}, n.TakeCalls(), "it asks again those that have not answered")
+	assert.Equal(t, []Call{{2, 3, n.now, args}}, n.TakeCalls(), "it asks again those that have not answered")
 
 	n.SetClock(due + electionMax)
 	n.Tick()

@@ -128,7 +128,7 @@ func TestCompactKeepsWhatTheServiceHasNotSeen(t *testing.T) {
 	n.Compact(3, []byte("not applied"))
 	n.Compact(2, []byte("right"))
 	n.Compact(1, []byte("late"))
-	assert.Equal(t, Snapshot{2, 1, []byte("right")}, n.log.snapshot)
+	assert.Equal(t, Snapshot{Index: 2, Term: 1, Data: []byte("right")}, n.log.snapshot)
 	assert.Equal(t, []Term{2}, n.terms())
 
 	late := AppendEntriesArgs{Term: 2, Entries: entriesOf(1, 1, 2, 2)}

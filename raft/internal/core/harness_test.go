@@ -12,7 +12,7 @@ const (
 )
 
 func configOf(me ID, servers int) Config {
-	return Config{Me: me, Servers: servers, Heartbeat: heartbeat, ElectionMin: electionMin, ElectionMax: electionMax}
+	return Config{Me: me, Founders: servers, Rules: SafeRules{}, Heartbeat: heartbeat, ElectionMin: electionMin, ElectionMax: electionMax}
 }
 
 func entriesOf(terms ...Term) []Entry {
@@ -67,6 +67,9 @@ func (c cluster) serve(from *Node, call Call) (reply func()) {
 	case InstallSnapshotArgs:
 		r := to.InstallSnapshot(args)
 		return func() { from.InstallSnapshotReplied(call, args, r) }
+	case TimeoutNowArgs:
+		to.TimeoutNow(args)
+		return func() {}
 	}
 	panic("unknown call")
 }
@@ -77,6 +80,8 @@ func (c cluster) round(from ID, reachable ...ID) (delivered int) {
 	for _, call := range c[from].TakeCalls() {
 		if slices.Contains(reachable, call.To) {
 			c.serve(c[from], call)()
+			c[from].AssertInvariants()
+			c[call.To].AssertInvariants()
 			delivered++
 		}
 	}

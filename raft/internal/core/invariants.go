@@ -12,17 +12,11 @@ type summary struct {
 	votedFor ID
 	role     Role
 
-	snapshot, commit, last entryID
-}
-
-// entryID names an entry and, by Log Matching, every entry before it (§5.3).
-type entryID struct {
-	index Index
-	term  Term
+	snapshot, commit, last EntryID
 }
 
 func (n *Node) summarize() summary {
-	at := func(index Index) entryID { return entryID{index, n.log.termAt(index)} }
+	at := func(index Index) EntryID { return EntryID{index, n.log.termAt(index)} }
 	return summary{
 		term: n.currentTerm, votedFor: n.votedFor, role: n.role,
 		snapshot: at(n.log.snapshot.Index), commit: at(n.commitIndex), last: at(n.log.lastIndex()),
@@ -53,8 +47,8 @@ func (n *Node) assertElections(before summary) {
 }
 
 func (n *Node) assertLog(before summary) {
-	n.assert(n.commitIndex >= before.commit.index, "the commit index never falls (figure 2)")
-	n.assert(n.log.has(before.commit.index, before.commit.term), "a committed entry is never replaced (§5.4.3)")
+	n.assert(n.commitIndex >= before.commit.Index, "the commit index never falls (figure 2)")
+	n.assert(n.log.has(before.commit.Index, before.commit.Term), "a committed entry is never replaced (§5.4.3)")
 	n.assert(n.commitIndex <= n.log.lastIndex(), "the commit index is within the log (§5.3)")
 	n.assert(n.lastApplied <= n.commitIndex, "only committed entries are applied (§5.3)")
 	n.assert(n.log.snapshot.Index <= n.commitIndex, "a snapshot covers only committed entries (§7)")
@@ -70,11 +64,12 @@ func (n *Node) assertLog(before summary) {
 
 func (n *Node) assertLeader(before summary) {
 	if before.role == Leader && before.term == n.currentTerm {
-		n.assert(n.log.has(before.last.index, before.last.term), "a leader only appends to its log (figure 3)")
+		n.assert(n.log.has(before.last.Index, before.last.Term), "a leader only appends to its log (figure 3)")
 	}
-	if n.commitIndex > before.commit.index {
+	if n.commitIndex > before.commit.Index {
 		n.assert(n.log.termAt(n.commitIndex) == n.currentTerm, "a leader commits only by an entry of its own term (§5.4.2)")
 	}
+	n.assert(n.members.hasVoter(n.config.Me) || n.isChanging() || n.transfer != nil, "a leader steps down once its removal is committed (§6)")
 	for _, peer := range n.peers {
 		f := n.followers[peer]
 		n.assert(f.matchIndex < f.nextIndex, "nextIndex is past matchIndex (§5.3)")

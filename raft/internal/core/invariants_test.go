@@ -38,6 +38,7 @@ func TestEachInvariantCanFail(t *testing.T) {
 		"a leader commits only by an entry":   func(n *Node) { n.commitThrough(3) },
 		"nextIndex is past matchIndex":        func(n *Node) { n.followers[1].matchIndex = 4 },
 		"nextIndex is at most one past":       func(n *Node) { n.followers[1].nextIndex = 6 },
+		"a leader steps down once":            func(n *Node) { n.members.Voters = []ID{1, 2} },
 		"a change to the persistent state":    func(n *Node) { n.log.append(entriesOf(3)...) },
 	} {
 		t.Run(invariant, func(t *testing.T) {

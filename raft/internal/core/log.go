@@ -11,6 +11,12 @@ type Entry struct {
 	Command any
 }
 
+// EntryID names an entry and, by Log Matching, every entry before it (§5.3).
+type EntryID struct {
+	Index Index
+	Term  Term
+}
+
 // log hides the one offset in this package: entries[0] is the entry just after
 // the snapshot. With no snapshot, index 0 stands for an entry of term 0 that
 // every log has, so the first real entry needs no special case.

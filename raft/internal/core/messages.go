@@ -1,11 +1,14 @@
 package core
 
+import "time"
+
 // RequestVoteArgs asks for a vote (figure 2).
 type RequestVoteArgs struct {
 	Term         Term
 	CandidateID  ID
 	LastLogIndex Index
 	LastLogTerm  Term
+	Transfer     bool // the leader has asked it to stand (thesis §3.10)
 }
 
 // PreVoteArgs asks whether a vote would be granted in Term, which the sender
@@ -49,13 +52,24 @@ type InstallSnapshotReply struct {
 	Term Term
 }
 
-// Args is one of the four requests above.
+// TimeoutNowArgs asks a follower to stand at once (thesis §3.10).
+type TimeoutNowArgs struct {
+	Term Term
+}
+
+// TimeoutNowReply is of no use to the leader, which hears of the election itself.
+type TimeoutNowReply struct {
+	Term Term
+}
+
+// Args is one of the five requests above.
 type Args interface{ isArgs() }
 
 func (RequestVoteArgs) isArgs()     {}
 func (PreVoteArgs) isArgs()         {}
 func (AppendEntriesArgs) isArgs()   {}
 func (InstallSnapshotArgs) isArgs() {}
+func (TimeoutNowArgs) isArgs()      {}
 
 // Serial numbers a node's calls in the order that it made them, from 1.
 type Serial uint64
@@ -65,6 +79,7 @@ type Serial uint64
 type Call struct {
 	To     ID
 	Serial Serial
+	SentAt time.Duration
 	Args   Args
 }
 
@@ -77,6 +92,6 @@ func (n *Node) TakeCalls() []Call {
 
 func (n *Node) send(to ID, args Args) Serial {
 	n.lastSerial++
-	n.calls = append(n.calls, Call{To: to, Serial: n.lastSerial, Args: args})
+	n.calls = append(n.calls, Call{To: to, Serial: n.lastSerial, SentAt: n.now, Args: args})
 	return n.lastSerial
 }

@@ -16,9 +16,14 @@
 //	commit.go       §5.4.2         when an entry is safe to apply
 //	persistence.go  figure 2       what must survive a crash
 //	snapshot.go     §7             how the log is kept short
+//	members.go      §6             who is in the cluster
+//	change.go       §6, thesis §4  how that changes
+//	transfer.go     thesis §3.10   handing over to another leader
 //	prevote.go      thesis §9.6    asking before disrupting
 //	quorum.go       thesis §6.2    noticing that nobody follows
 //	read.go         thesis §6.4    reading without a log entry
+//	lease.go        thesis §6.4.1  reading without a message
+//	rules.go                       the decisions that a lesson may replace
 //	invariants.go   figure 3       what is true after every input
 package core
 
@@ -28,7 +33,7 @@ import (
 )
 
 type (
-	// ID is a server's position in the cluster, from 0.
+	// ID is a server's position among all that may ever be members, from 0.
 	ID int
 	// Term is Raft's logical clock. Each term has at most one leader.
 	Term int
@@ -52,13 +57,15 @@ const (
 
 // Config is fixed for the life of a node. Package raft documents the options.
 type Config struct {
-	Me      ID
-	Servers int
-	Seed    uint64
+	Me       ID
+	Founders int // the first configuration is the servers below this
+	Seed     uint64
+	Rules    Rules
 
 	Heartbeat   time.Duration
 	ElectionMin time.Duration
 	ElectionMax time.Duration
+	Lease       time.Duration
 
 	ManualElections bool
 	PreVote         bool
@@ -69,7 +76,6 @@ type Config struct {
 // Node is one server. It is not safe for concurrent use.
 type Node struct {
 	config Config
-	peers  []ID // every server but this one
 
 	// Persistent state: call persist after changing any of it.
 	currentTerm Term
@@ -81,11 +87,18 @@ type Node struct {
 	commitIndex Index
 	lastApplied Index
 
-	// Volatile state of a candidate or pre-candidate: the answers so far.
-	votes map[ID]bool
+	// The latest configuration in the log.
+	members      Members
+	membersIndex Index
+	peers        []ID // every member but this server
+
+	// Volatile state of a candidate or pre-candidate.
+	votes     map[ID]bool // the answers so far
+	invitedTo Term        // the term for which a leader asked it to stand
 
 	// Volatile state of a leader, made anew at each election.
 	followers map[ID]*follower
+	transfer  *transfer
 
 	// Timers, on a clock that starts at 0 with the node.
 	now          time.Duration
@@ -109,12 +122,8 @@ func New(config Config, stable Stable) *Node {
 		role:   Follower,
 		random: rand.New(rand.NewPCG(config.Seed, uint64(config.Me))),
 	}
-	for id := range ID(config.Servers) {
-		if id != config.Me {
-			n.peers = append(n.peers, id)
-		}
-	}
 	n.restore(stable)
+	n.assumeLease()
 	n.asserted = n.summarize()
 	n.resetElectionTimer()
 	return n
@@ -144,17 +153,23 @@ func (n *Node) becomeFollower() {
 	n.role = Follower
 	n.votes = nil
 	n.followers = nil
+	n.transfer = nil
 }
 
 // isMajority reports whether this server and the peers that agree are more
-// than half of the cluster. Any two such sets share a server, and every safety
+// than half of the voters. Any two such sets share a server, and every safety
 // argument in Raft comes down to that.
 func (n *Node) isMajority(agrees func(peer ID) bool) bool {
-	count := 1
-	for _, peer := range n.peers {
-		if agrees(peer) {
-			count++
+	for _, voters := range n.members.electorates() {
+		count := 0
+		for _, voter := range voters {
+			if voter == n.config.Me || agrees(voter) {
+				count++
+			}
+		}
+		if count <= len(voters)/2 {
+			return false
 		}
 	}
-	return count > n.config.Servers/2
+	return true
 }

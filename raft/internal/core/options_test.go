@@ -13,10 +13,10 @@ func TestPreVoteChangesNothingAtTheVoter(t *testing.T) {
 		hasLeader bool
 		granted   bool
 	}{
-		"it could win":             {PreVoteArgs{3, 1, 1, 1}, false, true},
-		"there is a live leader":   {PreVoteArgs{3, 1, 1, 1}, true, false},
-		"its log is behind":        {PreVoteArgs{3, 1, 0, 0}, false, false},
-		"that term is not a later": {PreVoteArgs{2, 1, 1, 1}, false, false},
+		"it could win":             {PreVoteArgs{3, 1, 1, 1, false}, false, true},
+		"there is a live leader":   {PreVoteArgs{3, 1, 1, 1, false}, true, false},
+		"its log is behind":        {PreVoteArgs{3, 1, 0, 0, false}, false, false},
+		"that term is not a later": {PreVoteArgs{2, 1, 1, 1, false}, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := nodeWith(2, 1)

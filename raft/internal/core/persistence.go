@@ -37,4 +37,5 @@ func (n *Node) restore(stable Stable) {
 	n.log = log{snapshot: stable.Snapshot, entries: stable.Entries}
 	n.commitIndex = stable.Snapshot.Index
 	n.lastApplied = stable.Snapshot.Index
+	n.readMembers()
 }

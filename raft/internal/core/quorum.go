@@ -6,7 +6,7 @@ package core
 //
 // It is a hint that rests on clocks. Nothing that must be safe may rely on it.
 func (n *Node) HasQuorum() bool {
-	return n.role == Leader && n.isMajority(func(peer ID) bool {
-		return n.now-n.followers[peer].heardAt < n.config.ElectionMax
-	})
+	return n.role == Leader && n.isMajority(n.isInTouch)
 }
+
+func (n *Node) isInTouch(peer ID) bool { return n.now-n.followers[peer].heardAt < n.config.ElectionMax }

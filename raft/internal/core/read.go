@@ -11,11 +11,16 @@ type Read struct {
 	after Serial // only answers to later calls count
 }
 
-// BeginRead starts the round of heartbeats for a read. It fails unless this
-// server leads and has committed an entry of its own term: until then it holds
-// every committed entry, but does not know which they are (§8).
+// knowsCommitIndex reports whether this server leads and has committed an entry
+// of its own term. Until then it holds every committed entry, but does not know
+// which they are (§8).
+func (n *Node) knowsCommitIndex() bool {
+	return n.role == Leader && n.log.termAt(n.commitIndex) == n.currentTerm
+}
+
+// BeginRead starts the round of heartbeats for a read, if this server can serve one.
 func (n *Node) BeginRead() (read Read, ok bool) {
-	if n.role != Leader || n.log.termAt(n.commitIndex) != n.currentTerm {
+	if !n.knowsCommitIndex() {
 		return Read{}, false
 	}
 	read = Read{Term: n.currentTerm, after: n.lastSerial}

@@ -14,13 +14,18 @@ type follower struct {
 	// together in the next, and a dead peer costs only heartbeats.
 	inFlight Serial // the call that carries it, or 0
 
-	answered Serial        // the latest call that it has answered in this term
-	heardAt  time.Duration // when it last answered
+	answered   Serial        // the latest call that it has answered in this term
+	heardAt    time.Duration // when it last answered
+	leaseUntil time.Duration // until when it will help no other server to lead
+}
+
+func (n *Node) newFollower() *follower {
+	return &follower{nextIndex: n.log.lastIndex() + 1, heardAt: n.now}
 }
 
 // Propose appends command to a leader's log and begins to replicate it.
 func (n *Node) Propose(command any) (index Index, isLeader bool) {
-	if n.role != Leader {
+	if n.role != Leader || n.isTransferring() {
 		return 0, false
 	}
 	n.log.append(Entry{Term: n.currentTerm, Command: command})
@@ -95,6 +100,7 @@ func (n *Node) mergeEntries(prev Index, entries []Entry) {
 		n.log.truncateAfter(prev)
 		n.log.append(entries...)
 		n.persist()
+		n.reviewMembers(prev)
 	}
 }
 
@@ -111,8 +117,8 @@ func (n *Node) describeConflict(index Index) AppendEntriesReply {
 // AppendEntriesReplied is the leader's side again.
 func (n *Node) AppendEntriesReplied(call Call, args AppendEntriesArgs, reply AppendEntriesReply) {
 	n.observeTerm(reply.Term)
-	if n.role != Leader || args.Term != n.currentTerm {
-		return // it speaks of a log that may have been overwritten since
+	if n.role != Leader || args.Term != n.currentTerm || n.followers[call.To] == nil {
+		return // it speaks of a log that may have been overwritten since, or its sender is removed
 	}
 	f := n.heardFrom(call)
 	switch {
@@ -125,12 +131,15 @@ func (n *Node) AppendEntriesReplied(call Call, args AppendEntriesArgs, reply App
 		f.nextIndex = max(f.matchIndex+1, min(f.nextIndex, args.PrevLogIndex, n.retryFrom(reply)))
 	}
 	n.replicate(call.To)
+	n.continueTransfer(call.To)
+	n.continueChange()
 }
 
 // heardFrom notes that a call of this term was answered.
 func (n *Node) heardFrom(call Call) *follower {
 	f := n.followers[call.To]
 	f.heardAt = n.now
+	f.leaseUntil = max(f.leaseUntil, call.SentAt+n.config.Lease)
 	f.answered = max(f.answered, call.Serial)
 	if call.Serial >= f.inFlight {
 		f.inFlight = 0 // it arrived, or a later call overtook it and it may be lost

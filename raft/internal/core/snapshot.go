@@ -5,6 +5,8 @@ type Snapshot struct {
 	Index Index
 	Term  Term
 	Data  []byte // the service's state after that entry; never modified
+
+	Members Members // as of that entry; zero if they have never changed
 }
 
 // Compact discards the entries up to index, whose effect is in data. The
@@ -14,7 +16,8 @@ func (n *Node) Compact(index Index, data []byte) {
 	if index <= n.log.snapshot.Index || index > n.lastApplied {
 		return
 	}
-	n.log.compact(Snapshot{Index: index, Term: n.log.termAt(index), Data: data})
+	members, _ := n.membersAt(index)
+	n.log.compact(Snapshot{Index: index, Term: n.log.termAt(index), Data: data, Members: members})
 	n.persist()
 }
 
@@ -39,13 +42,14 @@ func (n *Node) install(snapshot Snapshot) {
 	n.log.compact(snapshot)
 	n.persist()
 	n.commitThrough(snapshot.Index)
+	n.readMembers()
 }
 
 // InstallSnapshotReplied carries on with the entries after the snapshot.
 func (n *Node) InstallSnapshotReplied(call Call, args InstallSnapshotArgs, reply InstallSnapshotReply) {
 	n.observeTerm(reply.Term)
-	if n.role != Leader || args.Term != n.currentTerm {
-		return // from an earlier reign
+	if n.role != Leader || args.Term != n.currentTerm || n.followers[call.To] == nil {
+		return // from an earlier reign, or a server since removed
 	}
 	n.acknowledge(n.heardFrom(call), args.Snapshot.Index)
 	n.replicate(call.To)

@@ -65,6 +65,25 @@ linters:
             - github.com/raftlab/raftlab/raft/raftapi
             - github.com/raftlab/raftlab/kvraft/kvapi
             - github.com/raftlab/raftlab/linearizability$
+        traces:
+          list-mode: strict
+          files: ["${base-path}/traces/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/raftlab/raftlab/internal/lesson
+            - github.com/raftlab/raftlab/internal/fileio
+            - github.com/raftlab/raftlab/lab/record
+        lesson:
+          list-mode: lax
+          files: ["${base-path}/internal/lesson/**", "${base-path}/internal/fileio/**", "!$test"]
+          deny:
+            - { pkg: github.com/raftlab/raftlab/traces, desc: "lessons' parts lie below traces" }
+            - { pkg: github.com/raftlab/raftlab/internal/view, desc: "views lie above traces" }
+            - { pkg: github.com/raftlab/raftlab/internal/grading, desc: "lessons do not depend on the grader" }
+        check:
+          list-mode: strict
+          files: ["${base-path}/lab/internal/check/**", "!$test"]
+          allow: [$gostd, github.com/raftlab/raftlab/lab/record]
   exclusions:
     presets: [std-error-handling]
 

@@ -33,8 +33,8 @@ $(APIDIFF):
 	mv .bin/apidiff $@
 
 soak:
-	go test ./internal/lesson/reference -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
-	go test ./internal/lesson/reference -v -timeout 0 -run WithExpiry -seeds 500
+	go test ./lab/internal/randomtest -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
+	go test ./lab/internal/randomtest -v -timeout 0 -run WithExpiry -seeds 500
 
 gallery:
 	$(SWEEP) -seeds 10 bugs

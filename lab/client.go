@@ -1,13 +1,12 @@
 package lab
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
-	"github.com/raftlab/raftlab/linearizability"
 )
 
 // Client is a process outside the cluster. What it calls and what it is
@@ -17,20 +16,34 @@ type Client struct {
 	// Ends reach the servers, in their order.
 	Ends []*labrpc.ClientEnd
 
+	// OnCrash and OnRestart, if set, run just after a move has done that to the client.
+	OnCrash, OnRestart func()
+
 	cluster *Cluster
 	owner   sim.Owner
+	ends    *connections
+	down    bool
 }
 
-// NewClient connects a client to every server.
+// NewClient connects a client to every server of the first group.
 func (c *Cluster) NewClient(name string) *Client {
-	return &Client{Name: name, Ends: c.dialAll(name), cluster: c, owner: c.newOwner(name)}
+	cl := &Client{Name: name, cluster: c, owner: c.newOwner(name)}
+	c.clients[name] = cl
+	cl.connect()
+	return cl
 }
+
+func (cl *Client) connect() {
+	cl.ends = &connections{net: cl.cluster.Net, from: cl.Name}
+	cl.Ends, cl.down = cl.ends.dialAll(cl.cluster.Servers), false
+}
+
+// Dial returns an end to any server, which works until the client next crashes.
+func (cl *Client) Dial(server string) *labrpc.ClientEnd { return cl.ends.dial(server) }
 
 // ClerkBoot returns what a clerk of this client's starts from.
 func (cl *Client) ClerkBoot() ClerkBoot {
-	shuffled := slices.Clone(cl.Ends)
-	cl.cluster.dice.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
-	return ClerkBoot{Servers: slices.Clone(cl.Ends), Shuffled: shuffled}
+	return ClerkBoot{Servers: slices.Clone(cl.Ends), Shuffled: choice.Shuffled(cl.cluster.dice, cl.Ends)}
 }
 
 // Go runs work in a goroutine of the client's, and does not wait. Once work
@@ -45,89 +58,20 @@ func (cl *Client) Go(work, then func()) {
 	})
 }
 
-// Crash silences the client. Its requests in flight travel on.
-func (cl *Client) Crash() {
-	cl.cluster.Net.HangUp(cl.Ends...)
+func (cl *Client) crash() {
+	cl.ends.hangUp()
 	cl.owner.Retire(killGrace)
-	cl.owner = cl.cluster.newOwner(cl.Name)
-	cl.cluster.mark(record.Event{Kind: record.Crash, Node: cl.Name}, cl.Name+" crashes")
-}
-
-// Restart gives a crashed client new [Client.Ends].
-func (cl *Client) Restart() {
-	cl.Ends = cl.cluster.dialAll(cl.Name)
-	cl.cluster.mark(record.Event{Kind: record.Restart, Node: cl.Name}, cl.Name+" restarts")
-}
-
-// Operation is one entry of the history. It spans all retries of a request.
-type Operation struct {
-	Client *Client
-	Input  linearizability.Input
-	// Output is valid once Returned is set.
-	Output   linearizability.Output
-	Returned bool
-
-	id int
-}
-
-// Call enters an operation in the history. Make it before the first attempt leaves.
-func (cl *Client) Call(input linearizability.Input) *Operation {
-	c := cl.cluster
-	c.operations++
-	op := &Operation{Client: cl, Input: input, id: c.operations}
-	c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input})
-	return op
-}
-
-// Return enters what the client learned, with a remark such as an error's
-// name. After an unknown outcome it may be called again with a better one.
-func (op *Operation) Return(output linearizability.Output, remark string) {
-	op.Output, op.Returned = output, true
-	op.Client.cluster.enter(record.Event{Kind: record.Return, Node: op.Client.Name, Op: op.id, Output: &output, Text: remark})
-}
-
-func (c *Cluster) enter(e record.Event) {
-	clue := c.Emit(e)
-	e.Seq, e.At = clue.Seq, clue.At
-	c.calls = append(c.calls, e)
-}
-
-// CheckHistory has Porcupine judge the operations so far. It only describes
-// the verdict: pass a check that did not hold to [Cluster.Fail], or any check
-// to [Cluster.Emit].
-func (c *Cluster) CheckHistory() *record.Check {
-	history := (&record.Record{Events: c.calls}).History()
-	for i := range history {
-		history[i].Line = 0 // these events are in no file
+	cl.owner, cl.down = cl.cluster.newOwner(cl.Name), true
+	cl.cluster.Emit(record.Event{Kind: record.Crash, Node: cl.Name})
+	if cl.OnCrash != nil {
+		cl.OnCrash()
 	}
-	var result linearizability.Result
-	sim.Excuse(func() { result = linearizability.Check(history, linearizability.Options{}) })
-	check := Linearizability.Broken(nil, "%s", result.Summary())
-	switch result.Verdict {
-	case linearizability.Linearizable:
-		check.Status = record.Pass
-	case linearizability.Inconclusive:
-		check.Status = record.Inconclusive
-	case linearizability.NotLinearizable:
-		for _, i := range result.Witness {
-			check.Nodes = append(check.Nodes, history[i].Client)
-			check.Evidence = append(check.Evidence, c.operationClues(history[i])...)
-		}
-		slices.Sort(check.Nodes)
-		check.Nodes, check.Evidence = slices.Compact(check.Nodes), lastOf(inOrder(check.Evidence), maxWitnessClues)
-	}
-	return check
 }
 
-// maxWitnessClues bounds the calls and returns that a failure quotes.
-const maxWitnessClues = 12
-
-func (c *Cluster) operationClues(op linearizability.Operation) []record.Clue {
-	call := c.calls[op.Call-1]
-	clues := []record.Clue{{Seq: call.Seq, At: call.At, Text: fmt.Sprintf("%s calls %v", op.Client, op.Input)}}
-	if op.Return > 0 {
-		answer := c.calls[op.Return-1]
-		clues = append(clues, record.Clue{Seq: answer.Seq, At: answer.At, Text: fmt.Sprintf("%s gets %s for %v", op.Client, op.Answer(), op.Input)})
+func (cl *Client) restart() {
+	cl.connect()
+	cl.cluster.Emit(record.Event{Kind: record.Restart, Node: cl.Name})
+	if cl.OnRestart != nil {
+		cl.OnRestart()
 	}
-	return clues
 }

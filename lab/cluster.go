@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/check"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
@@ -21,77 +23,71 @@ const (
 	shutdownGrace = 3 * time.Second
 )
 
-// Cluster is the servers, clients and network of one run. Only the script's
-// goroutine may use it.
+// Cluster is the groups, plain servers, clients and network of one run. Only
+// the script's goroutine may use it.
 type Cluster struct {
-	// Net plays faults on packets. Cut it with [Cluster.Partition] and
-	// [Cluster.Cut], so that the record shows the cut.
-	Net     *labrpc.Network
+	// Net carries the packets. Play faults through [Cluster.Moves], so that the
+	// record shows them.
+	Net *labrpc.Network
+	// Servers is the first group, the one that [Config] describes.
 	Servers []*Server
 
-	config      Config
-	dice        *rand.Rand
-	began       time.Time
-	lifetime    context.Context
-	end         context.CancelFunc
-	byName      map[string]*Server
-	owners      int
-	peerCalls   int // since the last check for a storm
-	countedFrom time.Duration
+	config   Config
+	dice     *rand.Rand
+	began    time.Time
+	lifetime context.Context
+	end      context.CancelFunc
+
+	groups  []*Group
+	all     []*Server
+	byName  map[string]*Server
+	clients map[string]*Client
+	owners  int
+	// senders holds the running incarnations by name, for goroutines other than the script's.
+	senders sync.Map
 
 	scheduler scheduler
 	recorder  recorder
-	landmarks landmarks
+	moves     *fault.Player
 	faults    FaultCounts
+	landmarks check.Landmarks
 	checks    []record.Check
 
-	leaders     map[int]*reign      // by term
-	answersSent map[int]record.Clue // the replies on their way between servers, by ID
-	log         commonLog
-	proposals   map[any]*Proposal // by command
-	calls       []record.Event    // the clients' calls and returns
-	operations  int
+	proposals  map[any]*Proposal // by command
+	calls      []record.Event    // the clients' calls and returns
+	operations int
 }
 
 func newCluster(config Config) *Cluster {
+	choices := config.Choices
+	if choices == nil {
+		choices = &Choices{Seed: config.Seed}
+	}
 	c := &Cluster{
-		config:      config,
-		dice:        rand.New(rand.NewPCG(config.Seed, 0)),
-		began:       time.Now(),
-		byName:      map[string]*Server{},
-		scheduler:   newScheduler(),
-		recorder:    recorder{sink: config.Sink},
-		leaders:     map[int]*reign{},
-		answersSent: map[int]record.Clue{},
-		log:         commonLog{slots: map[int]*slot{}},
-		proposals:   map[any]*Proposal{},
+		config:    config,
+		dice:      choices.Dice(choice.Cluster),
+		began:     time.Now(),
+		byName:    map[string]*Server{},
+		clients:   map[string]*Client{},
+		scheduler: newScheduler(),
+		recorder:  newRecorder(config.Sink),
+		proposals: map[any]*Proposal{},
 	}
 	c.lifetime, c.end = context.WithCancel(context.Background())
 	c.Net = labrpc.New(labrpc.Config{
-		Seed: config.Seed, Latency: latency, Manual: true,
-		Observe: c.observePacket, Leaving: c.packetLeaving, Go: c.runHandler,
+		Latency: latency, Manual: true, Observe: c.observePacket, Leaving: c.packetLeaving, Go: c.runHandler,
+		Dice: func(link labrpc.Link) *rand.Rand { return choices.Dice(choice.Link(link.From, link.To)) },
 	})
-	for i := range config.Servers {
-		s := &Server{Name: fmt.Sprintf("n%d", i+1), Index: i, cluster: c}
-		c.Servers = append(c.Servers, s)
-		c.byName[s.Name] = s
-	}
+	c.moves = fault.NewPlayer(target{c}, c.Net)
+	c.Servers = c.newGroup(GroupConfig{"n", config.Servers, config.Node, config.SnapshotEvery, config.MaxRaftState}).Servers
 	return c
 }
 
-// bootAll starts the servers at instants of their own, because many seed
-// their election timeouts from the clock.
-func (c *Cluster) bootAll() {
-	for _, s := range c.Servers {
-		s.boot(record.Boot, "starts")
-	}
-}
-
 func (c *Cluster) shutDown() {
-	for _, s := range c.Servers {
+	for _, s := range c.all {
 		if s.Up() {
-			s.life.halt()
-			s.life.bury()
+			s.running.halt()
+			s.running.kill()
 		}
 	}
 	c.end()
@@ -108,8 +104,8 @@ func (c *Cluster) Context() context.Context { return c.lifetime }
 // Server returns the server called name, or nil.
 func (c *Cluster) Server(name string) *Server { return c.byName[name] }
 
-// Leader returns the one of the servers, or of all if none is given, that is
-// up and leads the highest term. It may have been deposed without knowing.
+// Leader returns the one of the servers, or of the first group if none is given,
+// that is up and leads the highest term. It may have been deposed without knowing.
 func (c *Cluster) Leader(among ...*Server) *Server {
 	if len(among) == 0 {
 		among = c.Servers
@@ -123,6 +119,9 @@ func (c *Cluster) Leader(among ...*Server) *Server {
 	return leader
 }
 
+// LastApplied is [Group.LastApplied] of the first group.
+func (c *Cluster) LastApplied() int { return c.groups[0].LastApplied() }
+
 // Names returns the names of servers.
 func Names(servers ...*Server) []string {
 	names := make([]string, len(servers))
@@ -132,61 +131,12 @@ func Names(servers ...*Server) []string {
 	return names
 }
 
-// Partition splits the named servers and clients into groups that cannot
-// reach each other, and mends all other cuts. A name in no group reaches all.
-func (c *Cluster) Partition(groups ...[]string) {
-	c.Net.Partition(groups...)
-	sides := make([]string, len(groups))
-	for i, group := range groups {
-		sides[i] = strings.Join(group, " ")
-	}
-	c.recordCuts("partition " + strings.Join(sides, " | "))
-}
-
-// Cut takes down more links, each in one direction only.
-func (c *Cluster) Cut(links ...labrpc.Link) {
-	c.Net.Cut(links...)
-	arrows := make([]string, len(links))
-	for i, link := range links {
-		arrows[i] = link.From + "→" + link.To
-	}
-	c.recordCuts("cut " + strings.Join(arrows, " "))
-}
-
-// Heal mends every cut.
-func (c *Cluster) Heal() {
-	if len(c.Net.Cuts()) > 0 {
-		c.Net.Heal()
-		c.recordCuts("the network heals")
-	}
-}
-
-func (c *Cluster) recordCuts(text string) {
-	var cuts []record.Link
-	for _, cut := range c.Net.Cuts() {
-		cuts = append(cuts, record.Link(cut))
-	}
-	if len(cuts) > 0 {
-		c.faults.Partitions++
-	}
-	c.mark(record.Event{Kind: record.Partition, Text: text, Cuts: slices.Clip(cuts)}, text)
-}
-
 // Note puts a remark in the record, where a failure may quote it.
 func (c *Cluster) Note(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	c.mark(record.Event{Kind: record.Note, Text: text}, text)
+	c.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf(format, args...)})
 }
 
 func (c *Cluster) newOwner(name string) sim.Owner {
 	c.owners++
 	return sim.Owner{ID: c.owners, Name: name}
-}
-
-func (c *Cluster) dialAll(from string) []*labrpc.ClientEnd {
-	ends := make([]*labrpc.ClientEnd, len(c.Servers))
-	for i, s := range c.Servers {
-		ends[i] = c.Net.Dial(from, s.Name)
-	}
-	return ends
 }

@@ -51,15 +51,18 @@ type Disk struct{ State, Snapshot []byte }
 type Boot struct {
 	Peers []*labrpc.ClientEnd // every server, this one included
 	Me    int
-	Disk  Disk
+	// Dial returns an end to a server outside the group. Any goroutine may call it.
+	Dial func(server string) *labrpc.ClientEnd
+	Disk Disk
 	// MaxRaftState is the size at which a key/value server takes a snapshot, or -1.
 	MaxRaftState int
 	// Report takes what a server chooses to tell of itself.
 	Report Reporter
 }
 
-// Node is one life of a server. The lab calls each function from a goroutine
-// of its own, so one that blocks cannot hang a run.
+// Node is a server from one start to the next crash. What it can do is which of
+// its functions are set. The lab calls each from a goroutine of its own, so one
+// that blocks cannot hang a run.
 type Node struct {
 	Services []any // the receivers of its RPCs
 	GetState func() (term int, isLeader bool)
@@ -76,9 +79,22 @@ type Node struct {
 	// Only an RSM has Submit, which waits until request has run, or may never.
 	Submit func(request any) (result any, ok bool)
 
-	// Inspect is optional. It shows Raft's state in the record; no check uses it.
+	// Inspect declares Raft's state. It goes into the record, and the log is
+	// held to Log Matching, Leader Append-Only and Leader Completeness.
 	Inspect func() record.Raft
+	// Clock lets the server be frozen.
+	Clock interface {
+		Freeze()
+		Resume()
+	}
 }
+
+// The capabilities of a node.
+
+func (n *Node) hasRaft() bool       { return n.GetState != nil }
+func (n *Node) hasDisk() bool       { return n.Disk != nil }
+func (n *Node) isBare() bool        { return n.NextApply != nil }
+func (n *Node) declaresState() bool { return n.Inspect != nil }
 
 // Apply is the course's ApplyMsg, which may be a type of the student's own.
 type Apply struct {

@@ -116,7 +116,7 @@ func TestABrokenStandInTripsEachInvariant(t *testing.T) {
 			s.become(1, 3, false)
 			s.become(1, 2, false)
 		},
-		"Terms Never Fall (§5.1): n2 answered in term 3 and restarts in term 0: it answered before it had saved its term": func(s *stage, _, _ any) {
+		"Terms Never Fall (§5.1): n2 answered a peer in term 3 or later, and restarts in term 0": func(s *stage, _, _ any) {
 			s.become(1, 3, false)
 			s.ping(0, 1)
 			s.Servers[1].Restart()

@@ -1,7 +1,7 @@
 package lab
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,11 +22,10 @@ type Proposal struct {
 	Returned, Accepted bool
 	Index, Term        int
 
+	number    int // from 1
 	text      string
 	began     time.Duration
-	clue      record.Clue
 	appliedAt int
-	applyClue record.Clue
 }
 
 // String names the command.
@@ -55,79 +54,41 @@ func (s *Server) ProposeLarge(size int) *Proposal {
 }
 
 func (s *Server) propose(command any, text string) *Proposal {
-	c, l := s.cluster, s.life
-	p := &Proposal{Server: s, text: text, began: c.Now(), Returned: l == nil}
+	c, in := s.cluster, s.running
+	p := &Proposal{Server: s, number: len(c.proposals) + 1, text: text, began: c.Now(), Returned: in == nil}
 	c.proposals[command] = p
-	if l == nil {
+	if in == nil {
 		return p
 	}
-	l.starting = append(l.starting, p)
-	known := len(c.log.settled)
+	in.starting = append(in.starting, p)
+	since := c.recorder.seq
 	var index, term int
 	var leads bool
-	c.spawn(l.owner, func() {
-		index, term, leads = l.node.Start(command)
-		leads = leads && !l.halted.Load()
-		l.stirred.Store(true)
+	c.spawn(in.owner, func() {
+		index, term, leads = in.node.Start(command)
+		leads = leads && !in.halted.Load()
+		in.active.Store(true)
 	}, func() {
-		l.starting = slices.DeleteFunc(l.starting, func(other *Proposal) bool { return other == p })
+		in.starting = slices.DeleteFunc(in.starting, func(other *Proposal) bool { return other == p })
 		if p.Returned = true; leads {
 			p.Accepted, p.Index, p.Term = true, index, term
-			c.accepted(p, known)
+			in.emit(record.Event{Kind: record.Start, Index: index, Term: term, Text: text, Op: p.number, Since: since})
+		} else if !in.halted.Load() {
+			in.emit(record.Event{Kind: record.Note, Text: "does not take " + text})
 		}
 	})
 	return p
 }
 
-func (c *Cluster) accepted(p *Proposal, known int) {
-	name := p.Server.Name
-	p.clue = c.Emit(record.Event{Kind: record.Start, Node: name, Index: p.Index, Term: p.Term, Text: p.text})
-	p.clue.Text = fmt.Sprintf("%s takes %s at index %d in term %d", name, p.text, p.Index, p.Term)
-	c.checkOneLeader(p.Term, &reign{leader: name, clue: p.clue})
-	c.checkCompleteness(p, known)
-	c.checkPromise(p)
-}
-
-// didApplyCommand is didApply for what came on applyCh. A command that the lab
-// never submitted is a no-op of the implementation's own.
-func (l *life) didApplyCommand(index int, command any) {
-	c := l.server.cluster
-	var p *Proposal
+// recordApply takes what came on applyCh. A command that the lab never
+// submitted is a no-op of the implementation's own.
+func (in *incarnation) recordApply(index int, command any) {
+	e := record.Event{Kind: record.Apply, Index: index}
 	switch command.(type) {
 	case int, string:
-		p = c.proposals[command]
-	}
-	if p == nil {
-		l.didApply(index, "")
-		return
-	}
-	l.didApply(index, p.text)
-	clue := c.log.slots[index].clue
-	if p.Committed() && p.appliedAt != index {
-		c.violated(StateMachineSafety.Broken([]string{l.server.Name}, "%s was started once, and is applied at both index %d and index %d",
-			p.text, p.appliedAt, index), p.clue, p.applyClue, clue)
-	}
-	if !p.Committed() {
-		p.appliedAt, p.applyClue = index, clue
-		c.checkPromise(p)
-	}
-}
-
-// checkPromise holds Start to its word: if the command ever commits, it does
-// so at the index that Start returned.
-func (c *Cluster) checkPromise(p *Proposal) {
-	if p.Accepted && p.Committed() && p.appliedAt != p.Index {
-		c.violated(StateMachineSafety.Broken([]string{p.Server.Name}, "Start on %s gave index %d for %s, but it is applied at index %d",
-			p.Server.Name, p.Index, p.text, p.appliedAt), p.clue, p.applyClue)
-	}
-}
-
-func (c *Cluster) proposalsAt(index int) []*Proposal {
-	var found []*Proposal
-	for _, p := range c.proposals {
-		if p.Accepted && p.Index == index {
-			found = append(found, p)
+		if p := in.server.cluster.proposals[command]; p != nil {
+			e.Text, e.Op, p.appliedAt = p.text, p.number, cmp.Or(p.appliedAt, index)
 		}
 	}
-	return found
+	in.emit(e)
 }

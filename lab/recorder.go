@@ -1,102 +1,93 @@
 package lab
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
-	"hash"
+	"reflect"
+	"slices"
+	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/message"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
 // recorder numbers events, hashes them, and passes them on.
 type recorder struct {
-	sink    func(record.Event)
-	seq     int
-	hash    hash.Hash
-	pending []byte // not yet hashed
+	sink      func(record.Event)
+	annotator *record.Annotator
+	observers []*func(*record.Event)
+	digest    digest
+	seq       int
+	at        time.Duration
+	current   record.Event // so that no event needs an allocation of its own
+}
+
+func newRecorder(sink func(record.Event)) recorder {
+	return recorder{sink: sink, annotator: record.NewAnnotator()}
+}
+
+func (r *recorder) add(e *record.Event) {
+	r.at = max(r.at, e.At)
+	if e.At = r.at; inDigest(e.Kind) {
+		r.seq++
+		e.Seq = r.seq
+		r.digest.absorb(e)
+	}
+	if r.sink != nil {
+		r.annotator.Annotate(e)
+		r.sink(*e)
+	}
 }
 
 // Recording reports whether anyone reads the events, so that a script can
 // spare itself the making of those that stay out of the digest.
 func (c *Cluster) Recording() bool { return c.recorder.sink != nil }
 
-// Emit stamps an event, adds it to the record, and returns a clue that points at it.
-//
-// Log lines, and the state that a node chooses to show, stay out of the
-// digest. So does the content of messages. None of them is even gathered
-// unless the run is recorded, and recording must not change the digest.
-func (c *Cluster) Emit(e record.Event) record.Clue {
-	r := &c.recorder
-	e.At = c.Now()
-	switch e.Kind {
-	case record.Log, record.RaftState, record.ServiceState, record.End:
-	default:
-		r.seq++
-		e.Seq = r.seq
-		r.absorb(&e)
-	}
-	if r.sink != nil {
-		r.sink(e)
-	}
-	return record.Clue{Seq: e.Seq, At: e.At}
-}
+// Emit stamps an event, adds it to the record, and holds it to the rules. It
+// returns a clue that points at it.
+func (c *Cluster) Emit(event record.Event) record.Clue {
+	e := &c.recorder.current
+	*e, e.At = event, c.Now()
+	c.recorder.add(e)
+	clue := record.Clue{Seq: e.Seq, At: e.At}
 
-// mark is Emit for an event that a failure may quote as text.
-func (c *Cluster) mark(e record.Event, text string) record.Clue {
-	clue := c.Emit(e)
-	clue.Text = text
-	c.landmarks = append(c.landmarks, landmark{clue, e.Node})
+	c.landmarks.Observe(e)
+	c.countFault(e)
+	for _, observer := range c.recorder.observers {
+		(*observer)(e)
+	}
+	var breaches []*record.Check
+	for _, g := range c.groups {
+		breaches = append(breaches, g.checks.Observe(e)...)
+	}
+	for _, breach := range breaches {
+		c.violated(breach)
+	}
 	return clue
 }
 
-func (r *recorder) absorb(e *record.Event) {
-	r.absorbNumbers(int64(e.At), int64(e.Term), int64(e.Index), int64(e.Message.ID), int64(e.Message.ReplyTo), int64(e.Op))
-	r.absorbTexts(string(e.Kind), e.Node, e.Peer, e.Text, e.Message.Method)
-	if e.Leader {
-		r.absorbTexts("leader")
-	}
-	if in := e.Input; in != nil {
-		r.absorbTexts(string(in.Kind), in.Key, in.Value)
-		r.absorbNumbers(in.Amount, int64(in.Version))
-	}
-	if out := e.Output; out != nil {
-		r.absorbTexts(string(out.Outcome), out.Value, string(out.Refusal))
-		r.absorbNumbers(int64(out.Version))
-	}
-	if e.Check != nil {
-		// Not the detail: it may quote line numbers, which a print would move.
-		r.absorbTexts(string(e.Check.Status), e.Check.Rule)
-	}
-	if len(r.pending) > 4096 {
-		r.flush()
+// Observe shows each event to observer, until stop is called. The observer must
+// not keep the pointer, or change the cluster.
+func (c *Cluster) Observe(observer func(*record.Event)) (stop func()) {
+	r := &c.recorder
+	r.observers = append(r.observers, &observer)
+	return func() {
+		r.observers = slices.DeleteFunc(r.observers, func(other *func(*record.Event)) bool { return other == &observer })
 	}
 }
 
-func (r *recorder) absorbNumbers(numbers ...int64) {
-	for _, number := range numbers {
-		r.pending = binary.AppendVarint(r.pending, number)
+func (c *Cluster) countFault(e *record.Event) {
+	switch {
+	case e.Kind == record.Lost:
+		c.faults.Lost++
+	case e.Kind == record.Duplicated:
+		c.faults.Duplicated++
+	case e.Kind == record.Held:
+		c.faults.Held++
+	case e.Kind == record.Crash && c.byName[e.Node] != nil:
+		c.faults.Crashes++
+	case e.Kind == record.Partition && len(e.Cuts) > 0:
+		c.faults.Partitions++
 	}
-}
-
-func (r *recorder) absorbTexts(texts ...string) {
-	for _, text := range texts {
-		r.pending = append(binary.AppendUvarint(r.pending, uint64(len(text))), text...)
-	}
-}
-
-func (r *recorder) flush() {
-	if r.hash == nil {
-		r.hash = sha256.New()
-	}
-	r.hash.Write(r.pending)
-	r.pending = r.pending[:0]
-}
-
-func (r *recorder) digest() string {
-	r.flush()
-	return hex.EncodeToString(r.hash.Sum(nil)[:8])
 }
 
 var packetKinds = [...]record.Kind{
@@ -107,23 +98,12 @@ var packetKinds = [...]record.Kind{
 // observePacket records what the network did with a packet.
 func (c *Cluster) observePacket(e labrpc.Event) {
 	p := e.Packet
-	message := record.Message{ID: p.ID, Method: p.Method, ReplyTo: p.ReplyTo, CopyOf: p.CopyOf}
-	if c.Recording() && (e.Kind == labrpc.Sent || e.Kind == labrpc.Duplicated) {
-		message.Fields = describeFields(p.Body())
+	m := record.Message{ID: p.ID, Method: p.Method, ReplyTo: p.ReplyTo, CopyOf: p.CopyOf}
+	switch s := c.byName[p.To]; {
+	case c.Recording() && (e.Kind == labrpc.Sent || e.Kind == labrpc.Duplicated):
+		m.Body = new(message.Copy(reflect.ValueOf(p.Body())))
+	case e.Kind == labrpc.Delivered && s != nil:
+		c.Touch(s)
 	}
-	clue := c.Emit(record.Event{Kind: packetKinds[e.Kind], Node: p.From, Peer: p.To, Text: e.Why, Message: message})
-
-	switch e.Kind {
-	case labrpc.Sent:
-		c.packetSent(p, clue)
-	case labrpc.Delivered:
-		c.packetDelivered(p)
-	case labrpc.Lost:
-		c.faults.Lost++
-		delete(c.answersSent, p.ID)
-	case labrpc.Duplicated:
-		c.faults.Duplicated++
-	case labrpc.Held:
-		c.faults.Held++
-	}
+	c.Emit(record.Event{Kind: packetKinds[e.Kind], Node: p.From, Peer: p.To, Text: e.Why, Message: m})
 }

@@ -31,7 +31,10 @@ import (
 
 // Config describes a run.
 type Config struct {
-	Seed    uint64
+	Seed uint64
+	// Choices, if set, is drawn from in place of the seed.
+	Choices *Choices
+	// Servers is the size of the first group. [Cluster.AddGroup] adds more.
 	Servers int
 	// Node starts a server: an [Implementation]'s Raft or its KV.
 	Node     func(Boot) Node
@@ -45,6 +48,8 @@ type Config struct {
 	Sink func(record.Event)
 	// KeepGoing lets the run outlive a broken invariant; see [Cluster.Checks].
 	KeepGoing bool
+	// WarnOnly lists the invariants whose breach is only a warning.
+	WarnOnly []Rule
 	// Code lets a deadlock be traced to the student's lines.
 	Code Code
 }
@@ -61,6 +66,8 @@ type Result struct {
 	Digest    string         `json:"digest"`
 	Simulated time.Duration  `json:"simulated"`
 	Faults    FaultCounts    `json:"faults"`
+	// Held is [Cluster.Held] at the end of the run.
+	Held []string `json:"held,omitempty"`
 }
 
 // FaultCounts says which faults really fired in a run.
@@ -111,12 +118,12 @@ func (c *Cluster) play(script func(*Cluster)) {
 			panic(cause)
 		}
 	}()
-	c.bootAll()
+	c.bootGroup(c.groups[0])
 	script(c)
 }
 
 func (c *Cluster) result() Result {
-	result := Result{Status: record.Pass, Simulated: c.Now(), Faults: c.faults}
+	result := Result{Status: record.Pass, Simulated: c.Now(), Faults: c.faults, Held: c.Held()}
 	for _, check := range c.checks {
 		switch {
 		case check.Status == record.Warn:
@@ -125,7 +132,7 @@ func (c *Cluster) result() Result {
 			result.Status, result.Cause = check.Status, &check
 		}
 	}
-	result.Digest = c.recorder.digest()
+	result.Digest = c.recorder.digest.String()
 	c.Emit(record.Event{Kind: record.End, Text: result.Digest})
 	c.recorder.sink = nil
 	return result

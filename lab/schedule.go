@@ -10,11 +10,6 @@ import (
 	"github.com/raftlab/raftlab/lab/internal/sim"
 )
 
-// lookEvery bounds how long a server goes unlooked at. One that sends,
-// receives or applies is looked at in that instant; this is for the changes
-// that make no sound, such as a lone server electing itself.
-const lookEvery = 100 * time.Millisecond
-
 // scheduler is how other goroutines get the attention of the script's.
 type scheduler struct {
 	bell  chan struct{}
@@ -31,7 +26,7 @@ type task struct {
 }
 
 func newScheduler() scheduler {
-	return scheduler{bell: make(chan struct{}, 1), alarm: time.NewTimer(lookEvery), mu: new(sync.Mutex)}
+	return scheduler{bell: make(chan struct{}, 1), alarm: time.NewTimer(pollEvery), mu: new(sync.Mutex)}
 }
 
 func (s *scheduler) ring() {
@@ -51,7 +46,6 @@ func (c *Cluster) Await(limit time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(limit)
 	for {
 		c.Settle()
-		c.checkForStorm()
 		if done() {
 			return true
 		}
@@ -65,7 +59,7 @@ func (c *Cluster) Await(limit time.Duration, done func() bool) bool {
 		if at, ok := c.Net.NextArrival(); ok {
 			wait = min(wait, time.Until(at))
 		}
-		c.scheduler.alarm.Reset(min(wait, lookEvery))
+		c.scheduler.alarm.Reset(min(wait, pollEvery))
 		select {
 		case <-c.scheduler.alarm.C:
 		case <-c.scheduler.bell:
@@ -81,30 +75,35 @@ func (c *Cluster) Settle() {
 	sim.Beat()
 	for again := true; again; {
 		synctest.Wait()
-		if c.lookAtServers() {
+		if c.pollServers() {
 			synctest.Wait()
 		}
 		select {
 		case <-c.scheduler.bell:
 		default:
 		}
-		for _, s := range c.Servers {
-			s.life.readMail()
+		if c.Recording() {
+			c.recordSaves()
+		}
+		for _, s := range c.all {
+			if s.Up() {
+				s.running.readMail()
+			}
 		}
 		c.Net.Route()
 		again = c.finishTasks()
-		for _, s := range c.Servers {
+		for _, s := range c.all {
 			again = s.noticeCrash() || again
 		}
 	}
 }
 
-func (c *Cluster) lookAtServers() (looking bool) {
+func (c *Cluster) pollServers() (polling bool) {
 	now := c.Now()
-	for _, s := range c.Servers {
-		looking = s.life.look(now) || looking
+	for _, s := range c.all {
+		polling = s.Up() && s.running.poll(now) || polling
 	}
-	return looking
+	return polling
 }
 
 // spawn runs work in a goroutine of owner's. When that returns, then runs in

@@ -29,78 +29,60 @@ func decodeSnapshot(data []byte) (index int, ok bool) {
 	return index, ok
 }
 
+// loaded is the event for a snapshot that the service is handed. As in the
+// course, bytes after the snapshot's end do no harm.
+func loaded(claimed int, data []byte) record.Event {
+	if index, ok := decodeSnapshot(data); ok {
+		data = encodeSnapshot(index)
+	}
+	return record.Event{Kind: record.Installed, Index: claimed, Disk: record.SnapshotOf(data)}
+}
+
 // startService restores the service from the snapshot on disk, as the course's
 // tester does, and starts to read applyCh.
-func (l *life) startService(saved []byte) {
+func (in *incarnation) startService(saved []byte) {
 	index := 0
-	if len(saved) > 0 && l.server.cluster.config.SnapshotEvery > 0 {
-		var ok bool
-		if index, ok = decodeSnapshot(saved); ok {
-			l.didInstall(index)
-		} else {
-			l.badSnapshot("the %d bytes that %s saved as its snapshot are not one that its service took", len(saved), l.server.Name)
-		}
+	if len(saved) > 0 && in.server.group.config.SnapshotEvery > 0 {
+		index, _ = decodeSnapshot(saved)
+		in.emit(loaded(index, saved))
 	}
-	go l.serve(index)
+	go in.serve(index)
 }
 
 // serve reads applyCh, and goes on after a crash so that no sender is stuck.
-func (l *life) serve(lastSnapshot int) {
-	l.owner.Adopt()
-	every := l.server.cluster.config.SnapshotEvery
+func (in *incarnation) serve(lastSnapshot int) {
+	in.owner.Adopt()
+	every := in.server.group.config.SnapshotEvery
 	for {
-		if pause := l.applyPause.Load(); pause > 0 {
+		if pause := in.applyPause.Load(); pause > 0 {
 			time.Sleep(time.Duration(pause))
 		}
-		next, open := l.node.NextApply()
+		next, open := in.node.NextApply()
 		switch {
 		case !open:
 			return
-		case l.halted.Load():
+		case in.halted.Load():
 		case next.SnapshotValid:
-			if l.adopt(next) {
+			if in.node.CondInstall == nil || in.node.CondInstall(next.SnapshotTerm, next.SnapshotIndex, next.Snapshot) {
 				lastSnapshot = next.SnapshotIndex
+				Reporter{in}.Emit(loaded(lastSnapshot, next.Snapshot))
 			}
 		case next.CommandValid:
-			Reporter{l}.tell(func() { l.didApplyCommand(next.CommandIndex, next.Command) })
+			in.tell(func() { in.recordApply(next.CommandIndex, next.Command) })
 			if every > 0 && next.CommandIndex >= lastSnapshot+every {
 				lastSnapshot = next.CommandIndex
-				l.takeSnapshot(lastSnapshot)
+				in.takeSnapshot(lastSnapshot)
 			}
 		}
 	}
 }
 
 // takeSnapshot calls Snapshot before the next read, as a real service does.
-func (l *life) takeSnapshot(index int) {
-	Reporter{l}.Emit(record.Event{Kind: record.Snapshot, Index: index})
-	l.snapshotting.Store(int64(l.server.cluster.Now()) + 1)
-	l.node.Snapshot(index, encodeSnapshot(index))
-	l.snapshotting.Store(0)
-	l.stirred.Store(true)
-}
-
-func (l *life) adopt(offer Apply) bool {
-	if l.node.CondInstall != nil && !l.node.CondInstall(offer.SnapshotTerm, offer.SnapshotIndex, offer.Snapshot) {
-		return false
-	}
-	index, ok := decodeSnapshot(offer.Snapshot)
-	name := l.server.Name
-	Reporter{l}.tell(func() {
-		switch {
-		case !ok:
-			l.badSnapshot("%s hands its service %d bytes as the snapshot at index %d, but no service took that snapshot",
-				name, len(offer.Snapshot), offer.SnapshotIndex)
-		case index != offer.SnapshotIndex:
-			l.badSnapshot("%s hands its service the snapshot taken at index %d, labelled as index %d", name, index, offer.SnapshotIndex)
-		default:
-			l.didInstall(index)
-		}
-	})
-	return true
-}
-
-func (l *life) badSnapshot(format string, args ...any) {
-	c, name := l.server.cluster, l.server.Name
-	c.violated(SnapshotIntegrity.Broken([]string{name}, format, args...), c.landmarks.latest(maxLandmarks, 0, name)...)
+func (in *incarnation) takeSnapshot(index int) {
+	data := encodeSnapshot(index)
+	Reporter{in}.Emit(record.Event{Kind: record.Snapshot, Index: index, Disk: record.SnapshotOf(data)})
+	in.snapshotting.Store(int64(in.server.cluster.Now()) + 1)
+	in.node.Snapshot(index, data)
+	in.snapshotting.Store(0)
+	in.active.Store(true)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/check"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/internal/stack"
 	"github.com/raftlab/raftlab/lab/record"
@@ -25,6 +26,7 @@ const (
 type Watch struct {
 	cluster *Cluster
 	group   []*Server
+	facts   *check.Facts
 	began   time.Duration
 	seq     int
 	term    int
@@ -34,7 +36,11 @@ type Watch struct {
 
 // Watch begins a wait for a group of servers that can all talk to get something done.
 func (c *Cluster) Watch(group ...*Server) Watch {
-	return Watch{c, group, c.Now(), c.recorder.seq, highestTerm(group), c.log.last, c.Net.GetTotalCount()}
+	facts := &c.groups[0].checks.Facts
+	if len(group) > 0 {
+		facts = &group[0].group.checks.Facts
+	}
+	return Watch{c, group, facts, c.Now(), c.recorder.seq, highestTerm(group), facts.LastApplied(), c.Net.GetTotalCount()}
 }
 
 func highestTerm(group []*Server) int {
@@ -59,13 +65,9 @@ func (w Watch) Stalled(wanted string) *record.Check {
 
 func (w Watch) diagnose() string {
 	c := w.cluster
-	leader, terms, elected := c.Leader(w.group...), highestTerm(w.group)-w.term, 0
-	for _, r := range c.leaders {
-		if r.clue.Seq > w.seq {
-			elected++
-		}
-	}
-	behind := slices.DeleteFunc(slices.Clone(w.group), func(s *Server) bool { return s.Applied() >= c.log.last })
+	leader, terms, elected := c.Leader(w.group...), highestTerm(w.group)-w.term, w.facts.ElectionsSince(w.seq)
+	last := w.facts.LastApplied()
+	behind := slices.DeleteFunc(slices.Clone(w.group), func(s *Server) bool { return s.Applied() >= last })
 
 	switch {
 	case elected >= restless:
@@ -82,26 +84,17 @@ func (w Watch) diagnose() string {
 		return fmt.Sprintf("%s still leads term %d, although another server is in term %d", leader.Name, leader.Term(), highestTerm(w.group))
 	case slices.ContainsFunc(w.group, func(s *Server) bool { return s.Term() < leader.Term() }):
 		return fmt.Sprintf("%s leads term %d, but not every server has taken up that term", leader.Name, leader.Term())
-	case leader.life.node.Start == nil:
+	case !leader.running.node.isBare():
 		return fmt.Sprintf("%s leads term %d, so elections work; look at commits, the apply loop, the handlers and the clerk%s",
-			leader.Name, leader.Term(), c.blockedGoroutines(leader.life.owner))
-	case c.log.last == w.applied && !c.acceptedSince(w.seq):
+			leader.Name, leader.Term(), c.blockedGoroutines(leader.running.owner))
+	case last == w.applied && !w.facts.StartedSince(w.seq):
 		return fmt.Sprintf("%s says that it leads, but its Start accepts no command", leader.Name)
-	case c.log.last == w.applied:
+	case last == w.applied:
 		return fmt.Sprintf("a leader that never commits: %s leads term %d and takes commands, but no server applies them", leader.Name, leader.Term())
 	case len(behind) > 0:
-		return fmt.Sprintf("index %d is committed, but %s never caught up", c.log.last, strings.Join(Names(behind...), " and "))
+		return fmt.Sprintf("index %d is committed, but %s never caught up", last, strings.Join(Names(behind...), " and "))
 	}
 	return fmt.Sprintf("%s leads term %d and commits some entries, but not the one awaited", leader.Name, leader.Term())
-}
-
-func (c *Cluster) acceptedSince(seq int) bool {
-	for _, p := range c.proposals {
-		if p.clue.Seq > seq {
-			return true
-		}
-	}
-	return false
 }
 
 func (w Watch) states() string {
@@ -111,7 +104,7 @@ func (w Watch) states() string {
 		if s.Leads() {
 			states[i] += " leader"
 		}
-		if w.cluster.log.last > 0 {
+		if w.facts.LastApplied() > 0 {
 			states[i] += fmt.Sprintf(" applied %d", s.Applied())
 		}
 	}
@@ -121,24 +114,24 @@ func (w Watch) states() string {
 // Deadlock describes a call into a server that has been open for seconds, or
 // is nil. Ask only on a sound network: a lock may be held across a slow RPC.
 func (c *Cluster) Deadlock() *record.Check {
-	for _, s := range c.Servers {
-		if call, since := s.life.oldestOpenCall(); call != "" && c.Now()-since >= stuckAfter {
+	for _, s := range c.all {
+		if call, since := s.running.oldestOpenCall(); call != "" && c.Now()-since >= stuckAfter {
 			return NoDeadlock.Broken([]string{s.Name}, "%s on %s has not returned since %s%s",
-				call, s.Name, record.Clock(since), c.blockedGoroutines(s.life.owner))
+				call, s.Name, record.Clock(since), c.blockedGoroutines(s.running.owner))
 		}
 	}
 	return nil
 }
 
-func (l *life) oldestOpenCall() (name string, since time.Duration) {
+func (in *incarnation) oldestOpenCall() (name string, since time.Duration) {
 	switch {
-	case l == nil:
-	case l.snapshotting.Load() > 0:
-		return "Snapshot", time.Duration(l.snapshotting.Load() - 1)
-	case l.looking:
-		return "GetState", l.lookedAt
-	case len(l.starting) > 0:
-		return "Start", l.starting[0].began
+	case in == nil:
+	case in.snapshotting.Load() > 0:
+		return "Snapshot", time.Duration(in.snapshotting.Load() - 1)
+	case in.polling:
+		return "GetState", in.polledAt
+	case len(in.starting) > 0:
+		return "Start", in.starting[0].began
 	}
 	return "", 0
 }
@@ -171,22 +164,4 @@ func firstDistinct(lines []string) string {
 	slices.Sort(lines)
 	lines = slices.Compact(lines)
 	return strings.Join(lines[:min(len(lines), maxBlocked)], "")
-}
-
-// A hundred times what heartbeats need, and more than the dearest repair of a log.
-const (
-	stormCalls  = 60_000
-	stormWithin = 10 * time.Second
-)
-
-// checkForStorm ends a run whose servers resend without a pause. The limit on
-// processor time would too, but much later, and not alike on every machine.
-func (c *Cluster) checkForStorm() {
-	if c.peerCalls > stormCalls {
-		c.Fail(NoStorm.Broken(nil, "the servers made over %d calls in %v; is a refused or failed request sent again at once, for ever?",
-			stormCalls, (c.Now() - c.countedFrom).Round(time.Millisecond)))
-	}
-	if c.Now()-c.countedFrom > stormWithin {
-		c.peerCalls, c.countedFrom = 0, c.Now()
-	}
 }

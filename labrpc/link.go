@@ -52,7 +52,7 @@ func (n *Network) Cuts() []Link {
 
 // links holds the settings, and what they come to for each link in use.
 type links struct {
-	seed     uint64
+	dice     func(Link) *rand.Rand
 	mode     mode
 	cuts     []Link
 	faults   []faultSetting
@@ -74,8 +74,17 @@ type linkState struct {
 	faults   Faults
 }
 
-func newLinks(seed uint64) links {
-	return links{seed: seed, revision: 1, states: map[Link]*linkState{}}
+func newLinks(dice func(Link) *rand.Rand) links {
+	return links{dice: dice, revision: 1, states: map[Link]*linkState{}}
+}
+
+// seeded gives each link a stream of its own.
+func seeded(seed uint64) func(Link) *rand.Rand {
+	return func(link Link) *rand.Rand {
+		name := fnv.New64a()
+		name.Write([]byte(link.From + "\x00" + link.To))
+		return rand.New(rand.NewPCG(seed, name.Sum64()))
+	}
 }
 
 func (l *links) setCuts(cuts []Link) {
@@ -92,9 +101,7 @@ func (l *links) setFaults(on Link, faults Faults) {
 func (l *links) state(link Link) *linkState {
 	s := l.states[link]
 	if s == nil {
-		name := fnv.New64a()
-		name.Write([]byte(link.From + "\x00" + link.To))
-		s = &linkState{dice: rand.New(rand.NewPCG(l.seed, name.Sum64()))}
+		s = &linkState{dice: l.dice(link)}
 		l.states[link] = s
 	}
 	if s.revision != l.revision {

@@ -24,6 +24,7 @@ package labrpc
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 )
@@ -31,6 +32,8 @@ import (
 // Config sets up a network. The zero value is a reliable one that runs itself.
 type Config struct {
 	Seed uint64
+	// Dice, if set, gives each link its chances, in place of a stream of the seed.
+	Dice func(Link) *rand.Rand
 	// Latency is what every packet takes, between once and twice over, on
 	// top of any fault. It never reorders a link.
 	Latency time.Duration
@@ -76,13 +79,16 @@ func New(config Config) *Network {
 	if config.Go == nil {
 		config.Go = func(_ string, handler func()) { go handler() }
 	}
+	if config.Dice == nil {
+		config.Dice = seeded(config.Seed)
+	}
 	return &Network{
 		config:   config,
 		posted:   make(chan struct{}, 1),
 		closed:   make(chan struct{}),
 		ends:     map[string]*ClientEnd{},
 		servers:  map[string]*Server{},
-		links:    newLinks(config.Seed),
+		links:    newLinks(config.Dice),
 		handling: map[int]*Packet{},
 	}
 }

@@ -1,8 +1,10 @@
 package traces_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +78,7 @@ func TestAScriptThatCannotBeReadNamesTheLineAndTheCause(t *testing.T) {
 		"cluster 8":                          "test:1: the number of servers must be from 1 to 7, not 8",
 		"elect n1":                           `test:1: a script begins with a line like "cluster 3"`,
 		"# only prose":                       "test: there is no step",
-		"version 2\ncluster 3":               "test:1: script version 2 is newer than this raftlab",
+		"version 3\ncluster 3":               "test:1: script version 3 is newer than this raftlab",
 		opening + "repeat 1999 heal":         "test:4: a script may take at most 2000 steps",
 		opening + "repeat 6 wait 1m":         "test:4: a script may wait for at most 5m0s in all",
 		opening + "repeat 700 alice append k " + strings.Repeat("x", 100): "test:4: a script may write at most 64 KiB",
@@ -121,7 +123,7 @@ func TestDamageThatIsNotExpectedFailsTheRun(t *testing.T) {
 		assert.Equal(t, record.Fail, traces.Verdict(play(t, strings.Replace(scriptOf(t, lesson), line, "", 1))), lesson)
 	}
 	played := play(t, scriptOf(t, "vote-lost-in-restart")+"expect invariants hold")
-	assert.Contains(t, failure(played), "wanted none, got Election Safety, State Machine Safety")
+	assert.Contains(t, failure(played), "wanted none, got Election Safety, Log Matching, State Machine Safety")
 }
 
 func TestAStepThatCannotHappenEndsAndSaysWhy(t *testing.T) {
@@ -168,4 +170,64 @@ func TestNoTextOfAScriptCanSteerATerminal(t *testing.T) {
 
 	_, err = traces.Play(escape, []byte(opening+escape))
 	assert.False(t, strings.ContainsAny(err.Error(), "\x1b\u202e"))
+}
+
+const openingOfVersion2 = "version 2\n" + opening
+
+// Each line is both what a script says and what its move prints in the record.
+func TestEveryMovePrintsAsTheLineThatPlaysIt(t *testing.T) {
+	lines := []string{
+		"partition n1 alice | n2 n3", "mend", "cut n1 to n2", "cut alice and n2 n3", "heal",
+		"lose next 2 heartbeat from n1 to n2 n3", "duplicate next call", "copy every request", "stop copy every request",
+		"hold every answer to n2 above-term 1", "hold next entries to n3", "alice put x 1", "forward entries",
+		"hold every heartbeat", "wait 200ms", "release message",
+		"freeze n3", "resume n3", "crash n3", "restart n3 alice", "crash-at n2 after-save skip 1", "crash-at n2 never",
+		"chance from n1 call-drop 0.25 answer-delay 5ms timeout 1s", "chance none",
+	}
+	var moves []string
+	played := play(t, openingOfVersion2+strings.Join(lines, "\n"))
+	for _, e := range played.Events {
+		if e.Kind == record.Move {
+			moves = append(moves, e.Text)
+		}
+	}
+	require.Equal(t, record.Pass, traces.Verdict(played), failure(played))
+	assert.Equal(t, slices.DeleteFunc(lines, func(line string) bool { return line == "alice put x 1" || line == "wait 200ms" }), moves)
+}
+
+func TestAHeldMessageIsDeliveredByItsNumber(t *testing.T) {
+	script := openingOfVersion2 + "hold next request\nalice put x 1\ncut alice to n1\n"
+	held := slices.IndexFunc(play(t, script).Events, func(e record.Event) bool { return e.Kind == record.Held })
+	id := play(t, script).Events[held].Message.ID
+	assert.Empty(t, failure(play(t, fmt.Sprintf("%sexpect all x = \"\"\ndeliver copies %d together\nexpect all x = 1", script, id))))
+	assert.Contains(t, failure(play(t, script+"deliver 1")), "no such message is held")
+}
+
+func TestACrashJustBeforeASaveLosesItAndOneJustAfterKeepsIt(t *testing.T) {
+	for point, log := range map[string]string{"before-save": "1@1", "after-save": "1@1 2@1"} {
+		script := fmt.Sprintf("%scrash-at n2 %s\npropose x\npartition n2 | n1 n3\nrestart n2\nexpect n2 log %s", openingOfVersion2, point, log)
+		assert.Empty(t, failure(play(t, script)), point)
+	}
+}
+
+func TestVersion1KeepsItsMeaning(t *testing.T) {
+	assert.Empty(t, failure(play(t, opening+"register forward\nforward put x 1")), "a word that has since become a verb")
+
+	twoLeaders := scriptOf(t, "vote-lost-in-restart")
+	unexpected := regexp.MustCompile(`expect broken log-matching\n`).ReplaceAllString(twoLeaders, "")
+	assert.Equal(t, record.Fail, traces.Verdict(play(t, unexpected)))
+	old := play(t, strings.Replace(unexpected, "version 2\n", "", 1))
+	assert.Equal(t, record.Pass, traces.Verdict(old))
+	assert.Contains(t, traces.Narrate(old), "WARN  Log Matching")
+}
+
+func TestTheVerdictListsOnlyTheRulesThatWereEvaluated(t *testing.T) {
+	held := func(script string) string {
+		_, verdict, _ := strings.Cut(strings.Join(strings.Fields(traces.Narrate(play(t, script))), " "), "PASS Raft Invariants: ")
+		rules, _, _ := strings.Cut(verdict, " held at every event")
+		return rules
+	}
+	assert.Equal(t, "Election Safety, Terms Never Fall", held("cluster 3\nelect n1"))
+	assert.Equal(t, "Apply Order, Election Safety, Leader Append-Only, Leader Completeness, Log Matching, Snapshot Integrity, State Machine Safety, Terms Never Fall",
+		held(opening+"elect n2\nsnapshot n1\nrestart n1"))
 }

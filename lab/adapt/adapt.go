@@ -17,6 +17,13 @@ func Mount(disk lab.Disk) *raftapi.Persister {
 	return persister
 }
 
+// Persister is [Mount] for a server's own disk, whose saves the lab then sees.
+func Persister(boot lab.Boot) *raftapi.Persister {
+	persister := Mount(boot.Disk)
+	persister.Intercept(boot.Report.Save)
+	return persister
+}
+
 // Node returns a node that serves rf's RPCs and saves to persister. It has no
 // applyCh: it is for a service to add itself to, or for [Bare] to complete.
 func Node(rf raftapi.Raft, persister *raftapi.Persister) lab.Node {

@@ -32,3 +32,11 @@ func (c *Check) String() string {
 
 // Clock gives a virtual time as "1.204s".
 func Clock(at time.Duration) string { return fmt.Sprintf("%.3fs", at.Seconds()) }
+
+// Verdict gives the status as views head a check with it: "FAIL".
+func (c *Check) Verdict() string {
+	if c.Expected {
+		return "FAILS AS EXPECTED"
+	}
+	return strings.ToUpper(string(c.Status))
+}

@@ -4,6 +4,7 @@
 package record
 
 import (
+	"hash/crc32"
 	"time"
 
 	"github.com/raftlab/raftlab/linearizability"
@@ -30,34 +31,41 @@ type Kind string
 
 // The kinds of event.
 const (
-	Step Kind = "step" // a script line or a scenario's move begins: Text, Line, Prose
+	Step Kind = "step" // a script line or a part of a scenario begins: Text, Line, Prose
 	Note Kind = "note" // a remark of the script or the lab: Text, sometimes Node
+	Move Kind = "move" // a fault is played; Text is the line of script that would play it
 
 	// For a message, Node is the sender and Peer the receiver, whatever the kind.
-	Sent       Kind = "sent"       // Message, with its Fields
+	Sent       Kind = "sent"       // Message, with its Body
 	Delivered  Kind = "delivered"  // Message
 	Lost       Kind = "lost"       // Message; Text says why
 	Duplicated Kind = "duplicated" // Message is the new copy, with CopyOf
 	Held       Kind = "held"       // Message waits in the network until it is released
 
+	Group     Kind = "group"     // Members are the servers of one Raft group
 	Boot      Kind = "boot"      // Node starts for the first time
-	Crash     Kind = "crash"     // Node, a server or a client
+	Crash     Kind = "crash"     // Node, a server or a client; Text may say at which point
 	Restart   Kind = "restart"   // Node, a server or a client
 	Freeze    Kind = "freeze"    // Node stands still, timers and all
 	Resume    Kind = "resume"    // Node
 	Partition Kind = "partition" // Cuts is every link now down, none when healed; Text
 
-	Role      Kind = "role"      // Node's Term or Leader changed
-	Start     Kind = "start"     // Node took the command Text at Index in Term
-	Apply     Kind = "apply"     // Node applied the command Text, empty for a no-op, at Index
-	Snapshot  Kind = "snapshot"  // Node's service took a snapshot at Index
-	Installed Kind = "installed" // Node's service jumped to a snapshot at Index
+	Role Kind = "role" // Node's Term or Leader changed
+	// Node took the command Text at Index in Term. A command that is started
+	// only once has a number, Op, and was offered just after the event Since.
+	Start Kind = "start"
+	// Node applied the command Text, empty for a no-op, at Index. Op is as for
+	// Start. Term, if known, is one that Node gave afterwards.
+	Apply     Kind = "apply"
+	Save      Kind = "save"      // Node wrote its Disk
+	Snapshot  Kind = "snapshot"  // Node's service took a snapshot at Index; Disk may describe it
+	Installed Kind = "installed" // Node's service jumped to a snapshot at Index; Disk may describe it
 
 	RaftState    Kind = "raft"    // Node shows Raft
 	ServiceState Kind = "service" // Node shows Service
 
 	Call   Kind = "call"   // client Node begins operation Op with Input
-	Return Kind = "return" // client Node ends operation Op with Output; Text may name the error
+	Return Kind = "return" // client Node ends operation Op, with Input and Output; Text may name the error
 
 	Log     Kind = "log"   // Node, where known, printed Text
 	Checked Kind = "check" // Check
@@ -80,8 +88,11 @@ type Event struct {
 	Term   int  `json:"term,omitempty"`
 	Leader bool `json:"leader,omitempty"`
 	Index  int  `json:"index,omitempty"`
+	Since  int  `json:"since,omitempty"`
 
 	Message Message  `json:"message,omitzero"`
+	Members []string `json:"members,omitempty"`
+	Disk    *Disk    `json:"disk,omitempty"`
 	Cuts    []Link   `json:"cuts,omitempty"`
 	Raft    *Raft    `json:"raft,omitempty"`
 	Service *Service `json:"service,omitempty"`
@@ -93,13 +104,17 @@ type Event struct {
 	Check *Check `json:"check,omitempty"`
 }
 
-// Message is one request or reply on its way.
-type Message struct {
-	ID      int    `json:"id"` // from 1
-	Method  string `json:"method"`
-	ReplyTo int    `json:"reply_to,omitempty"` // the request's ID, if this is a reply
-	CopyOf  int    `json:"copy_of,omitempty"`  // the original's ID, if this is a duplicate
-	Fields  string `json:"fields,omitempty"`   // the decoded content: "Term:2 Entries:[] …"
+// Disk describes saved bytes.
+type Disk struct {
+	StateBytes    int `json:"state_bytes,omitempty"`
+	SnapshotBytes int `json:"snapshot_bytes,omitempty"`
+	// SnapshotSum is a checksum of the snapshot, in Snapshot and Installed events.
+	SnapshotSum uint32 `json:"snapshot_sum,omitempty"`
+}
+
+// SnapshotOf describes the bytes of a snapshot, so that they are known again.
+func SnapshotOf(data []byte) *Disk {
+	return &Disk{SnapshotBytes: len(data), SnapshotSum: crc32.ChecksumIEEE(data)}
 }
 
 // Link is one direction between two nodes or clients.
@@ -108,7 +123,7 @@ type Link struct {
 	To   string `json:"to"`
 }
 
-// Raft is what a node chooses to show of its Raft. No check depends on it.
+// Raft is what a node declares of its Raft.
 type Raft struct {
 	Role          string  `json:"role"` // follower, pre-candidate, candidate or leader
 	Term          int     `json:"term"`

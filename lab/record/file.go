@@ -14,7 +14,7 @@ const (
 	Format = "raftlab-record"
 	// Version is the newest version of the format that this package reads,
 	// and the one that it writes.
-	Version = 1
+	Version = 2
 
 	maxLineBytes = 16 << 20
 	maxEvents    = 5_000_000
@@ -37,15 +37,16 @@ func Write(w io.Writer, r *Record) error {
 	if err := lines.Encode(firstLine{Format, Version, r.Header}); err != nil {
 		return err
 	}
-	for i := range r.Events {
-		if err := lines.Encode(&r.Events[i]); err != nil {
+	for _, e := range r.Events {
+		e.Message = e.Message.stored()
+		if err := lines.Encode(&e); err != nil {
 			return err
 		}
 	}
 	return buffered.Flush()
 }
 
-// Read reads what [Write] wrote. A record that stops early, even in the middle
+// Read reads what [Write] wrote, in any version. A record that stops early, even in the middle
 // of a line, is read up to there and marked [Record.Cut]. Read refuses a line
 // of over 16 MiB, and over five million events.
 func Read(in io.Reader) (*Record, error) {
@@ -90,6 +91,7 @@ func Read(in io.Reader) (*Record, error) {
 		return nil, fmt.Errorf("%w: it is empty", ErrNotRecord)
 	}
 	r.Cut = !r.ended()
+	r.Annotate()
 	return r, nil
 }
 
@@ -125,9 +127,11 @@ func readEvent(line []byte) (Event, error) {
 		complete = e.Input != nil
 	case Return:
 		complete = e.Output != nil
+	case Save:
+		complete = e.Disk != nil
 	case Checked:
 		complete = e.Check != nil
-	case Step, Note, Sent, Delivered, Lost, Duplicated, Held, Boot, Crash, Restart, Freeze, Resume, Partition,
+	case Step, Note, Move, Group, Sent, Delivered, Lost, Duplicated, Held, Boot, Crash, Restart, Freeze, Resume, Partition,
 		Role, Start, Apply, Snapshot, Installed, Log, End:
 	default:
 		return e, fmt.Errorf("unknown kind of event %q", e.Kind)

@@ -39,7 +39,17 @@ func TestVersion1OpensWhole(t *testing.T) {
 
 	var again bytes.Buffer
 	require.NoError(t, record.Write(&again, r))
-	assert.Equal(t, sample(t), again.String())
+	assert.Equal(t, r, read(t, again.String()), "saved as the newest version")
+	assert.NotContains(t, again.String(), `"fields"`, "each message's text has become a value")
+
+	var told []string
+	for _, e := range r.Events {
+		told = append(told, e.Sentence().String())
+	}
+	assert.Subset(t, told, []string{
+		"n2 grants n1 a vote", "n1 sends heartbeat to n2", "n1 sends AppendEntries to n2",
+		"lost (dropped): reply from n1 to alice", "alice sees get name → AA",
+	})
 }
 
 func TestTheWayAFileWasSavedChangesNothing(t *testing.T) {
@@ -59,7 +69,7 @@ func TestBadRecordsAreRefusedWithTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":            "not a raftlab record",
 		"cluster 3\n": "line 1: not a raftlab record",
-		`{"format":"raftlab-record","version":2,"seed":"new"}`: "version 2 is newer",
+		`{"format":"raftlab-record","version":3,"seed":"new"}`: "version 3 is newer",
 		header + "{\n" + `{"kind":"end"}`:                      "line 2: not an event",
 		header + "\n" + `{"kind":"call"}`:                      `line 3: this "call" event lacks its content`,
 		header + `{"kind":"dance"}`:                            `line 2: unknown kind of event "dance"`,
@@ -79,4 +89,12 @@ func ExampleRecord_History() {
 	op := r.History()[0]
 	fmt.Println(op.Client, op.Input.Kind, op.Output.Outcome)
 	// Output: alice append unknown
+}
+
+func TestVersion2OpensAndIsWrittenBackAsItWas(t *testing.T) {
+	text, err := os.ReadFile("testdata/v2.jsonl")
+	require.NoError(t, err)
+	var again bytes.Buffer
+	require.NoError(t, record.Write(&again, read(t, string(text))))
+	assert.Equal(t, string(text), again.String())
 }

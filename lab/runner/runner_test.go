@@ -135,7 +135,7 @@ func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
 	}
 }
 
-func TestNoVerdictIsAFailure(t *testing.T) {
+func TestAWorkerThatGivesNoVerdictHasFailed(t *testing.T) {
 	for habit, want := range map[string]string{"exit": "giving up", "forge": "Early Exit", "hoard": "Memory Limit"} {
 		outcome := run(t, plain, habit, Job{Scenario: "elections/first-leader"})
 		require.Equal(t, record.Fail, outcome.Status, habit)

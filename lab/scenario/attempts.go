@@ -6,6 +6,7 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 )
 
 // caller stands in for a clerk, so that it can send any (s, q, command),
@@ -18,18 +19,18 @@ type caller struct {
 	bank, filler       kvapi.SessionID
 	bankSeq, fillerSeq int64
 	// serving is the servers that can talk.
-	serving []*server
-	ordeal  ordeal
+	serving  []*server
+	recovery recovery
 	// resent says that an earlier attempt at the last request may have run.
 	resent bool
 }
 
-// script makes a scenario of play, with each of its requests put through an ordeal.
-func script(through ordeal, play func(*caller)) func(*run) {
+// script makes a scenario of play, with each of its requests followed by a recovery.
+func script(through recovery, play func(*caller)) func(*run) {
 	return func(r *run) {
-		c := &caller{run: r, client: r.NewClient("c1"), serving: r.Servers, ordeal: inPeace}
+		c := &caller{run: r, client: r.NewClient("c1"), serving: r.Servers, recovery: undisturbed}
 		c.bank, c.filler = c.register(0), c.register(0)
-		c.ordeal = through
+		c.recovery = through
 		play(c)
 	}
 }
@@ -62,7 +63,7 @@ func (c *caller) submit(request kvapi.Request) kvapi.Reply {
 
 // expect submits a request, and holds the answer to the contract; why is the rule.
 func (c *caller) expect(request kvapi.Request, want kvapi.Reply, why string) {
-	c.ordeal(c, func() { c.check(request, c.submit(request), want, why) })
+	c.recovery(c, func() { c.check(request, c.submit(request), want, why) })
 }
 
 func (c *caller) check(request kvapi.Request, got, want kvapi.Reply, why string) {
@@ -84,7 +85,7 @@ func describe(reply kvapi.Reply) string {
 }
 
 func (c *caller) register(window int) (id kvapi.SessionID) {
-	c.ordeal(c, func() { id = c.registerNow(window) })
+	c.recovery(c, func() { id = c.registerNow(window) })
 	return id
 }
 
@@ -117,11 +118,11 @@ func (c *caller) balanceIs(want string) {
 	c.expect(c.byBank(kvapi.Command{Op: kvapi.Get, Key: account}), value(want), noEffect)
 }
 
-// ordeal makes a request, and then makes the cluster depend on a snapshot for
+// recovery makes a request, and then makes the cluster depend on a snapshot for
 // it. Every rule of the contract is thus a test of what the snapshot holds.
-type ordeal func(c *caller, request func())
+type recovery func(c *caller, request func())
 
-func inPeace(_ *caller, request func()) { request() }
+func undisturbed(_ *caller, request func()) { request() }
 
 func throughRestart(c *caller, request func()) {
 	request()
@@ -133,7 +134,7 @@ func throughRestart(c *caller, request func()) {
 
 // throughInstall has a server miss the request, catch up by snapshot, and lead.
 func throughInstall(c *caller, request func()) {
-	laggard := pick(c.dice, c.except(c.elected())...)
+	laggard := choice.Pick(c.dice, c.except(c.elected())...)
 	c.serving = c.except(laggard)
 	c.split(laggard)
 	request()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
@@ -160,7 +161,7 @@ type workload struct {
 func (s *store) startWorkload(w workload) {
 	if w.choose == nil {
 		w.choose = func(dice *rand.Rand, key string) lin.Input {
-			return pick(dice, s.read, s.read, s.read, s.write, s.write, s.write, s.write, s.overwrite)(key)
+			return choice.Pick(dice, s.read, s.read, s.read, s.write, s.write, s.write, s.write, s.overwrite)(key)
 		}
 	}
 	keys := w.clerks/2 + 1
@@ -177,7 +178,7 @@ func (s *store) startWorkload(w workload) {
 				return
 			}
 			dice := plan[len(plan)-c.left]
-			pause := upTo(dice, 1+2*w.over/time.Duration(w.operations))
+			pause := choice.UpTo(dice, 1+2*w.over/time.Duration(w.operations))
 			c.Go(func() { time.Sleep(pause) }, func() {
 				c.begin(s.Context(), w.choose(dice, fmt.Sprintf("k%d", dice.IntN(keys))), func() { c.left--; next() })
 			})
@@ -247,7 +248,7 @@ func (s *store) sides(minority []*server, with ...*clerk) {
 func (s *store) serves(group []*server) {
 	c := s.newClerk()
 	if rest := s.except(group...); len(rest) > 0 {
-		s.Cut(linksBetween(c.Name, rest)...)
+		s.cutOff(c.Client, rest)
 	}
 	c.complete(s.write("k0"), group...)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc/labgob"
 )
 
@@ -22,7 +23,7 @@ type (
 
 var submitRules = lab.Rule{Name: "Submit Contract", Section: "§8"}
 
-// counter is the state machine of one life of one server.
+// counter is the state machine of one server, from a start to the next crash.
 type counter struct {
 	report lab.Reporter
 	submit func(request any) (result any, ok bool)
@@ -51,7 +52,9 @@ func (c *counter) DoOp(request any) any {
 func (c *counter) Snapshot() []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return binary.BigEndian.AppendUint64(nil, uint64(c.count))
+	snapshot := binary.BigEndian.AppendUint64(nil, uint64(c.count))
+	c.report.Emit(record.Event{Kind: record.Snapshot, Index: c.count})
+	return snapshot
 }
 
 func (c *counter) Restore(snapshot []byte) {
@@ -111,6 +114,7 @@ func (c *counters) submit(s *server) *submitted {
 	machine := c.present[s.Index]
 	var result any
 	var ok bool
+	c.Emit(record.Event{Kind: record.Note, Node: s.Name, Text: fmt.Sprintf("is given request %d", call.ID)})
 	s.Go(func() { result, ok = machine.submit(call.increment) }, func() {
 		if call.returned, call.ok = true, ok; ok {
 			c.checkResult(call, result)

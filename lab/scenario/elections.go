@@ -2,8 +2,11 @@ package scenario
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -70,7 +73,7 @@ func newLeader(r *run) {
 	r.mustNotElect(timeout, r.Servers...)
 
 	r.step("two servers, and then all three, can talk again")
-	pair := shuffled(r.dice, r.Servers)[:2]
+	pair := choice.Shuffled(r.dice, r.Servers)[:2]
 	r.only(pair...)
 	r.elected(pair...)
 	r.Heal()
@@ -90,10 +93,10 @@ func secondReign(r *run) {
 		}
 
 		// Nothing can depose it while it is silent.
-		spoke := false
+		spoke, stop := r.watchFor(leader, isCall)
+		defer stop()
 		defer r.intercept(labrpc.Drop, requests, from(followers...))()
-		defer r.intercept(labrpc.Pass, requests, from(leader), func(*labrpc.Packet) bool { spoke = true; return true })()
-		if !r.Await(timeout, func() bool { return spoke || !leader.Leads() }) {
+		if !r.Await(timeout, func() bool { return *spoke || !leader.Leads() }) {
 			r.Fail(stableLeader.Broken([]string{leader.Name}, "%s leads term %d, and sends no heartbeat for %v", leader.Name, leader.Term(), timeout))
 		}
 		return true
@@ -114,7 +117,7 @@ func manyCuts(r *run) {
 	r.elected()
 	for range 9 {
 		r.move(func(dice *rand.Rand) {
-			group := shuffled(dice, r.Servers)[:4+dice.IntN(3)]
+			group := choice.Shuffled(dice, r.Servers)[:4+dice.IntN(3)]
 			r.only(group...)
 			r.elected(group...)
 		})
@@ -128,7 +131,7 @@ func manyCuts(r *run) {
 type interlude func(r *run, voter, winner *server) *server
 
 func heartbeatBetween(r *run, voter, _ *server) *server {
-	r.Advance(pick(r.dice, roundTrip, heartbeat/2))
+	r.Advance(choice.Pick(r.dice, roundTrip, heartbeat/2))
 	return voter
 }
 
@@ -140,17 +143,17 @@ func secondVote(r *run, between interlude) {
 		voter, rivals := r.settled()
 		a, b, old := rivals[0], rivals[1], voter.Term()
 
-		// A request that is sent in the old term is a pre-vote, and may pass.
-		termOf := map[*labrpc.Packet]int{}
 		defer r.intercept(labrpc.Drop, requests, from(voter))()
-		defer r.intercept(labrpc.Hold, requests, func(p *labrpc.Packet) bool {
-			sender := r.Server(p.From)
-			termOf[p] = sender.Term()
-			return sender.Term() > old && !sender.Leads()
-		})()
+		defer r.intercept(labrpc.Hold, requests, aboveTerm(old))()
 		defer r.intercept(labrpc.Drop, requests, to(a, b))()
+		termOf := map[int]int{} // of the sender, by message
+		defer r.Observe(func(e *record.Event) {
+			if e.Kind == record.Held {
+				termOf[e.Message.ID] = r.Server(e.Node).Term()
+			}
+		})()
 		asking := func(s *server, asked ...*server) []*labrpc.Packet {
-			return r.held(from(s), to(asked...), func(p *labrpc.Packet) bool { return termOf[p] == a.Term() })
+			return slices.DeleteFunc(r.held(from(s), to(asked...)), func(p *labrpc.Packet) bool { return termOf[p.ID] != a.Term() })
 		}
 		if !r.Await(2*timeout, func() bool { return len(asking(a, voter)) > 0 && len(asking(b, voter)) > 0 }) {
 			return false
@@ -174,7 +177,7 @@ func lateVotes(r *run) {
 
 		r.step("%s asks for votes, and the answers are held", candidate.Name)
 		silence := r.intercept(labrpc.Drop, requests, from(others...))
-		stopHolding := r.intercept(labrpc.Hold, replies, to(candidate), func(*labrpc.Packet) bool { return candidate.Term() > old })
+		stopHolding := r.intercept(labrpc.Hold, replies, to(candidate), aboveTerm(old))
 		asked := r.Await(2*timeout, func() bool { return len(r.held()) >= len(others) })
 		silence()
 		stopHolding()
@@ -194,6 +197,6 @@ func lateVotes(r *run) {
 
 func randomElections(r *run) {
 	r.elected()
-	r.mix(mixture{moves: 40, beyond: true, meanwhile: func(group []*server) { r.elected(group...) }})
+	r.playRandom(randomFaults{moves: 40, meanwhile: func(group []*server) { r.elected(group...) }})
 	r.elected()
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
@@ -23,15 +24,15 @@ func kvScenarios() []Scenario {
 		{Name: "speed", About: "an operation does not wait for the next heartbeat", scheduling: plain, play: onStore(quickWrites)},
 		{
 			Name: "concurrent", About: "several clients at once see one order of events",
-			Race: true, scheduling: jostled, play: trial{clerks: 5}.play,
+			Race: true, scheduling: jostled, play: trial{clerks: 5}.run,
 		},
-		{Name: "lossy", About: "a request that is resent takes effect once", servers: five, play: trial{clerks: 5, lossy: true}.play},
+		{Name: "lossy", About: "a request that is resent takes effect once", servers: five, play: trial{clerks: 5, lossy: true}.run},
 		{Name: "minority", About: "a majority serves clients, and a deposed leader does not", servers: five, Runs: 2, play: onStore(minority)},
-		{Name: "partitions", About: "clients get on as the servers split this way and that", servers: five, play: trial{clerks: 5, partitions: true}.play},
-		{Name: "restarts", About: "nothing is lost or repeated when all servers crash", servers: five, play: trial{clerks: 5, crashes: true}.play},
+		{Name: "partitions", About: "clients get on as the servers split this way and that", servers: five, play: trial{clerks: 5, partitions: true}.run},
+		{Name: "restarts", About: "nothing is lost or repeated when all servers crash", servers: five, play: trial{clerks: 5, crashes: true}.run},
 		{
 			Name: "everything", About: "loss, partitions and crashes together, with many clients",
-			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true}.play,
+			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true}.run,
 		},
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, even under a new leader", Race: true, play: onStore(lostReply(0))},
 		{Name: "slow-commit", About: "an entry commits long after its handler has given up", play: onStore(slowCommit)},
@@ -47,12 +48,12 @@ func kvSnapshotScenarios() []Scenario {
 		{Name: "install", About: "a server far behind catches up by snapshot, and then makes a majority", play: onStore(storeCatchUp)},
 		{Name: "size", About: "the log and the snapshot both stay small", Basic: true, play: onStore(smallSnapshots)},
 		{Name: "speed", About: "snapshots do not slow operations down", scheduling: plain, play: onStore(quickWrites)},
-		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, play: trial{clerks: 3, crashes: true, trimmed: true}.play},
-		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.play},
-		{Name: "lossy", About: "the store comes back from its snapshot while messages are lost", servers: five, play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.play},
+		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, play: trial{clerks: 3, crashes: true, trimmed: true}.run},
+		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", servers: five, play: trial{clerks: 20, crashes: true, trimmed: true}.run},
+		{Name: "lossy", About: "the store comes back from its snapshot while messages are lost", servers: five, play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.run},
 		{
 			Name: "everything", About: "loss, partitions, crashes and snapshots together",
-			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true, trimmed: true}.play,
+			servers: []int{7}, play: trial{clerks: 15, lossy: true, partitions: true, crashes: true, trimmed: true}.run,
 		},
 		{Name: "lost-reply", About: "a resent write is still known after a snapshot and a restart", play: onStore(lostReply(pastSnapshot))},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
@@ -67,8 +68,8 @@ func oneClient(s *store) {
 	c := s.newClerk()
 	c.complete(s.read("k0"))
 	for range 10 {
-		key := pick(s.dice, "k0", "k1")
-		c.complete(pick(s.dice, s.write, s.write, s.overwrite)(key))
+		key := choice.Pick(s.dice, "k0", "k1")
+		c.complete(choice.Pick(s.dice, s.write, s.write, s.overwrite)(key))
 		c.complete(s.read(key))
 	}
 	c.fill(pastSnapshot)
@@ -106,7 +107,7 @@ type trial struct {
 	trimmed                    bool // the log must stay small
 }
 
-func (t trial) play(r *run) {
+func (t trial) run(r *run) {
 	const rounds, operations = 3, 120
 	onStore(func(s *store) {
 		if t.lossy {
@@ -132,14 +133,14 @@ func (t trial) play(r *run) {
 func (t trial) round(s *store, dice *rand.Rand) {
 	if t.partitions {
 		for range 2 {
-			majority := shuffled(dice, s.Servers)[:s.majority()]
+			majority := choice.Shuffled(dice, s.Servers)[:s.majority()]
 			s.split(majority...)
-			s.Advance(upTo(dice, time.Second))
+			s.Advance(choice.UpTo(dice, time.Second))
 			s.serves(majority)
 		}
 	}
 	if t.crashes {
-		s.Advance(time.Second + upTo(dice, time.Second))
+		s.Advance(time.Second + choice.UpTo(dice, time.Second))
 		s.Heal()
 		s.restartAll()
 		s.serves(s.Servers)
@@ -152,7 +153,7 @@ func randomStore(choose func(*rand.Rand, string) lin.Input) func(*store) {
 		s.janitor.complete(s.read("k0"))
 		clerks := 2 + s.dice.IntN(4)
 		s.startWorkload(workload{clerks: clerks, operations: 100 / clerks, over: moves * heartbeat / 2, choose: choose})
-		s.mix(mixture{moves: moves, crashes: true, beyond: true, meanwhile: s.serves})
+		s.playRandom(randomFaults{moves: moves, crashes: true, meanwhile: s.serves})
 	}
 }
 

@@ -1,152 +1,109 @@
 package scenario
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
-// anyLink selects the whole network.
-var anyLink labrpc.Link
+// The functions in this file are short ways to write moves.
+
+func (r *run) play(move fault.Move) { r.Moves().Try(move) }
+
+func (r *run) names() []string { return lab.Names(r.Servers...) }
 
 // setFaults sets the chances on every link, but keeps to the contract: where a
 // clerk may assume it, its requests are never duplicated.
 func (r *run) setFaults(faults labrpc.Faults) {
 	faults.Timeout = r.base.Timeout
-	r.Net.SetFaults(anyLink, faults)
-	if r.impl.Versioned {
+	if r.impl.Versioned && faults.Requests.Duplicate > 0 {
 		clerks := faults
 		clerks.Requests.Duplicate = 0
-		r.Net.SetFaults(anyLink, clerks)
-		for _, s := range r.Servers {
-			r.Net.SetFaults(labrpc.Link{From: s.Name}, faults)
-		}
+		r.play(fault.Chance{Faults: clerks})
+		r.play(fault.Chance{From: r.names(), Faults: faults})
+	} else {
+		r.play(fault.Chance{Faults: faults})
 	}
 }
 
 // only lets the servers of group talk among themselves, and cuts off each other one.
-func (r *run) only(group ...*server) {
-	groups := [][]string{lab.Names(group...)}
-	for _, s := range r.except(group...) {
-		groups = append(groups, []string{s.Name})
-	}
-	r.Partition(groups...)
-}
+func (r *run) only(group ...*server) { r.play(fault.Only(lab.Names(group...), r.names())) }
 
 // split parts these servers from the rest.
-func (r *run) split(side ...*server) {
-	r.Partition(lab.Names(side...), lab.Names(r.except(side...)...))
+func (r *run) split(side ...*server) { r.play(fault.Split(lab.Names(side...), r.names())) }
+
+// cutOff parts a client from these servers.
+func (r *run) cutOff(client *lab.Client, servers []*server) {
+	r.play(fault.Cut{From: []string{client.Name}, To: lab.Names(servers...), BothWays: true})
 }
 
 // restore ends every cut, sets every held packet free, and restarts whoever is down.
-func (r *run) restore() {
-	r.Heal()
-	r.Net.Release(r.Net.Held(anyLink)...)
-	for _, s := range r.Servers {
-		s.CrashAsPacketLeaves(nil)
-		s.SlowApplies(0)
-		if !s.Up() {
-			s.Restart()
-		}
-	}
-}
+func (r *run) restore() { r.Moves().Restore(r.names()) }
 
-func (r *run) restartAll() {
-	for _, s := range r.Servers {
-		s.Crash()
-	}
-	for _, s := range r.Servers {
-		s.Restart()
-	}
-}
+func (r *run) restartAll() { r.play(fault.Restart{Names: r.names()}) }
 
-// filter selects packets by their envelope, which is all that a scenario reads.
-type filter func(*labrpc.Packet) bool
+// filter narrows a choice of packets by their envelope, which is all that a scenario reads.
+type filter func(*fault.Selector)
 
-func requests(p *labrpc.Packet) bool { return !p.IsReply() }
-func replies(p *labrpc.Packet) bool  { return p.IsReply() }
+func requests(s *fault.Selector) { s.Kind = fault.AnyCall }
+func replies(s *fault.Selector)  { s.Kind = fault.AnyAnswer }
 
 func from(senders ...*server) filter {
-	names := lab.Names(senders...)
-	return func(p *labrpc.Packet) bool { return slices.Contains(names, p.From) }
+	return func(s *fault.Selector) { s.From = lab.Names(senders...) }
 }
-
 func to(receivers ...*server) filter {
-	names := lab.Names(receivers...)
-	return func(p *labrpc.Packet) bool { return slices.Contains(names, p.To) }
+	return func(s *fault.Selector) { s.To = lab.Names(receivers...) }
 }
+func fromClient(c *lab.Client) filter { return func(s *fault.Selector) { s.From = []string{c.Name} } }
+func toClient(c *lab.Client) filter   { return func(s *fault.Selector) { s.To = []string{c.Name} } }
 
-func on(link labrpc.Link) filter {
-	return func(p *labrpc.Packet) bool { return link.Matches(p.Link) }
-}
+// aboveTerm keeps to the calls of candidates of a later term, and so lets pre-votes pass.
+func aboveTerm(term int) filter { return func(s *fault.Selector) { s.AboveTerm = &term } }
 
-func all(filters []filter) filter {
-	return func(p *labrpc.Packet) bool {
-		return !slices.ContainsFunc(filters, func(f filter) bool { return !f(p) })
+func selector(filters []filter) (s fault.Selector) {
+	for _, narrow := range filters {
+		narrow(&s)
 	}
+	return s
 }
 
 // intercept gives a fate to the packets that pass all the filters, until stopped.
-func (r *run) intercept(fate labrpc.Fate, filters ...filter) (stop func()) {
-	matches := all(filters)
-	return r.Net.Intercept(func(p *labrpc.Packet) labrpc.Fate {
-		if matches(p) {
-			return fate
-		}
-		return labrpc.Pass
-	})
+func (r *run) intercept(fate labrpc.Fate, filters ...filter) (stop func() (caught int)) {
+	move := fault.Intercept{Fate: fate, Count: fault.Every, Selector: selector(filters)}
+	r.play(move)
+	all := r.Moves().Interceptions()
+	return func() int {
+		r.play(fault.Stop{Intercept: move})
+		return all[len(all)-1].Caught
+	}
 }
 
 // held returns the held packets that pass all the filters, oldest first.
-func (r *run) held(filters ...filter) []*labrpc.Packet {
-	matches := all(filters)
-	return slices.DeleteFunc(r.Net.Held(anyLink), func(p *labrpc.Packet) bool { return !matches(p) })
-}
+func (r *run) held(filters ...filter) []*labrpc.Packet { return r.Moves().Held(selector(filters)) }
+
+// forward sends those packets on their way.
+func (r *run) forward(filters ...filter) { r.play(fault.Forward{Selector: selector(filters)}) }
 
 // deliverLate hands over held packets one at a time, even across a cut.
-func (r *run) deliverLate(packets ...*labrpc.Packet) {
-	r.noteLate(packets, "")
-	for _, p := range packets {
-		r.Net.Deliver(p)
-		r.Settle()
-	}
+func (r *run) deliverLate(packets ...*labrpc.Packet) { r.play(fault.Deliver{IDs: fault.IDs(packets)}) }
+
+// deliverCopies is deliverLate of a copy of each.
+func (r *run) deliverCopies(packets ...*labrpc.Packet) {
+	r.play(fault.Deliver{IDs: fault.IDs(packets), Copies: true})
 }
 
 // deliverBurst hands over held packets in one instant, with no wait between them.
 func (r *run) deliverBurst(packets ...*labrpc.Packet) {
-	r.noteLate(packets, " all at once")
-	r.Net.Deliver(packets...)
+	r.play(fault.Deliver{IDs: fault.IDs(packets), Together: true})
 }
 
-// noteLate leaves a landmark such as "late replies from n2 n3 reach n1".
-func (r *run) noteLate(packets []*labrpc.Packet, how string) {
-	var kinds, senders, receivers []string
-	for _, p := range packets {
-		kind := "requests"
-		if p.IsReply() {
-			kind = "replies"
-		} else if p.CopyOf != 0 {
-			kind = "copies of requests"
-		}
-		kinds, senders, receivers = append(kinds, kind), append(senders, p.From), append(receivers, p.To)
-	}
-	distinct := func(words []string, separator string) string {
-		slices.Sort(words)
-		return strings.Join(slices.Compact(words), separator)
-	}
-	if len(packets) > 0 {
-		r.Note("late %s from %s reach %s%s", distinct(kinds, " and "), distinct(senders, " "), distinct(receivers, " "), how)
-	}
+// watchFor notes from now on, until stopped, whether s has an event that is wanted.
+func (r *run) watchFor(s *server, wanted func(*record.Event) bool) (seen *bool, stop func()) {
+	seen = new(bool)
+	return seen, r.Observe(func(e *record.Event) { *seen = *seen || e.Node == s.Name && wanted(e) })
 }
 
-// linksBetween returns the links from name to the servers, and back.
-func linksBetween(name string, servers []*server) []labrpc.Link {
-	var links []labrpc.Link
-	for _, s := range servers {
-		link := labrpc.Link{From: name, To: s.Name}
-		links = append(links, link, link.Reverse())
-	}
-	return links
-}
+func isCall(e *record.Event) bool { return e.Kind == record.Sent && e.Message.ReplyTo == 0 }
+
+func isInstall(e *record.Event) bool { return e.Kind == record.Installed }

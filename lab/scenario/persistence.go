@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -31,7 +33,7 @@ func persistenceScenarios() []Scenario {
 		{Name: "lossy-churn", About: "nothing committed is lost under churn, while messages are lost too", servers: five, play: churn(labrpc.Unreliable())},
 		{
 			Name: "random", About: "every rule holds under any mix of network faults and crashes",
-			Runs: 4, Beyond: true, servers: anySize, play: randomLog(mixture{moves: 50, crashes: true, beyond: true}),
+			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
 	}
 }
@@ -68,11 +70,11 @@ func restarts(r *run) {
 func lastCopy(r *run) {
 	r.rounds(3, "the only holder of a committed entry has just restarted", func(dice *rand.Rand) bool {
 		r.level()
-		order := shuffled(dice, r.Servers)
+		order := choice.Shuffled(dice, r.Servers)
 		holders, ignorant := order[:r.majority()], order[r.majority():]
 		r.only(holders...)
 		survivor := r.agree(holders...).Server
-		if oneIn(dice, 2) {
+		if choice.OneIn(dice, 2) {
 			survivor = without(holders, survivor)[0]
 		}
 		for _, s := range holders {
@@ -120,7 +122,7 @@ func crashAsAckLeaves(r *run) {
 		r.only(leader, follower)
 		r.Advance(roundTrip)
 		p := r.propose(leader, 1)
-		follower.CrashAsPacketLeaves(func(_ string, isReply bool) bool { return isReply })
+		r.play(fault.CrashAt{Server: follower.Name, Point: fault.AnswerLeaves})
 		r.Await(2*heartbeat, p.Committed)
 		fired := p.Committed() && !follower.Up()
 
@@ -149,7 +151,7 @@ func crashingLeaders(r *run) {
 				leader.Crash()
 			}
 			if len(r.up()) < r.majority() {
-				pick(dice, r.except(r.up()...)...).Restart()
+				choice.Pick(dice, r.except(r.up()...)...).Restart()
 			}
 		})
 	}
@@ -163,7 +165,7 @@ func churn(faults labrpc.Faults) func(*run) {
 		var cut []*server
 		for range 20 {
 			r.move(func(dice *rand.Rand) {
-				victim := pick(dice, r.Servers...)
+				victim := choice.Pick(dice, r.Servers...)
 				switch dice.IntN(4) {
 				case 0:
 					cut = append(without(cut, victim), victim)
@@ -176,13 +178,13 @@ func churn(faults labrpc.Faults) func(*run) {
 				}
 				r.only(r.except(cut...)...)
 				for range 5 {
-					r.propose(pick(dice, r.Servers...), 1)
+					r.propose(choice.Pick(dice, r.Servers...), 1)
 					if leader := r.Leader(); leader != nil {
 						r.propose(leader, 1)
 					}
-					r.Advance(upTo(dice, 280*time.Millisecond))
+					r.Advance(choice.UpTo(dice, 280*time.Millisecond))
 				}
-				if sound := without(r.up(), cut...); len(sound) >= r.majority() && oneIn(dice, 4) {
+				if sound := without(r.up(), cut...); len(sound) >= r.majority() && choice.OneIn(dice, 4) {
 					r.agree(sound...)
 				}
 			})

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -33,7 +35,7 @@ func (r *run) settled() (leader *server, followers []*server) {
 	r.elected()
 	r.Advance(heartbeat)
 	leader = r.elected()
-	return leader, shuffled(r.dice, r.except(leader))
+	return leader, choice.Shuffled(r.dice, r.except(leader))
 }
 
 // tryToElect leaves candidate alone with voters, and loses the voters' own
@@ -41,10 +43,19 @@ func (r *run) settled() (leader *server, followers []*server) {
 // candidate wins, before a heartbeat of its has arrived. It may not win, if its
 // log is behind: that is no failure.
 func (r *run) tryToElect(limit time.Duration, candidate *server, voters ...*server) bool {
+	_, won := r.standFor(limit, candidate, voters...)
+	return won
+}
+
+// standFor is tryToElect, and also tells whether the candidate asked for votes at all.
+func (r *run) standFor(limit time.Duration, candidate *server, voters ...*server) (stood, won bool) {
 	r.only(append(voters, candidate)...)
 	defer r.intercept(labrpc.Drop, requests, from(voters...))()
+	asked, stop := r.watchFor(candidate, func(e *record.Event) bool { return isCall(e) && !candidate.Leads() })
+	defer stop()
 	old := candidate.Term()
-	return r.Await(limit, func() bool { return candidate.Leads() && candidate.Term() > old })
+	won = r.Await(limit, func() bool { return candidate.Leads() && candidate.Term() > old })
+	return *asked, won
 }
 
 // agree has a new command committed and applied by all of group, or by

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -39,7 +40,7 @@ func replicationScenarios() []Scenario {
 		{Name: "flaky-leaders", About: "leaders are cut off just after Start, and replies come seconds late", servers: five, play: flakyLeaders},
 		{
 			Name: "random", About: "every rule holds under any mix of network faults",
-			Runs: 4, Beyond: true, servers: anySize, play: randomLog(mixture{moves: 50, beyond: true}),
+			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50}),
 		},
 	}
 }
@@ -229,10 +230,10 @@ func flakyLeaders(r *run) {
 			r.setFaults(labrpc.Unreliable().WithLongReordering())
 		}
 		r.move(func(dice *rand.Rand) {
-			if leader := r.startAndPause(dice, connected); leader != nil && oneIn(dice, 2) {
+			if leader := r.startAndPause(dice, connected); leader != nil && choice.OneIn(dice, 2) {
 				connected = without(connected, leader)
 				if len(connected) < r.majority() {
-					connected = append(connected, pick(dice, r.except(connected...)...))
+					connected = append(connected, choice.Pick(dice, r.except(connected...)...))
 				}
 				r.only(connected...)
 			}
@@ -245,12 +246,12 @@ func flakyLeaders(r *run) {
 // startAndPause gives a command to every leader, and lets it get a little way.
 // It returns the leader of group.
 func (r *run) startAndPause(dice *rand.Rand, group []*server) *server {
-	r.Await(upTo(dice, time.Second), func() bool { return r.Leader(group...) != nil })
+	r.Await(choice.UpTo(dice, time.Second), func() bool { return r.Leader(group...) != nil })
 	for _, s := range r.Servers {
 		if s.Leads() {
 			s.Propose()
 		}
 	}
-	r.Advance(upTo(dice, pick(dice, 2*time.Millisecond, 13*time.Millisecond, 13*time.Millisecond, 300*time.Millisecond)))
+	r.Advance(choice.UpTo(dice, choice.Pick(dice, 2*time.Millisecond, 13*time.Millisecond, 13*time.Millisecond, 300*time.Millisecond)))
 	return r.Leader(group...)
 }

@@ -3,6 +3,8 @@ package scenario
 import (
 	"math/rand/v2"
 	"time"
+
+	"github.com/raftlab/raftlab/lab/internal/choice"
 )
 
 // crowd is how many calls of Submit wait at once.
@@ -60,7 +62,7 @@ func deposed(c *counters) {
 		c.rounds(1, "the leader is cut off with calls waiting, and the rest moves on", func(*rand.Rand) bool {
 			leader, followers := c.settled()
 			c.split(leader)
-			stranded := c.submitMany(leader, crowd)
+			leading, stranded := leader.Leads(), c.submitMany(leader, crowd)
 			for range entries {
 				c.increment(followers...)
 			}
@@ -71,7 +73,7 @@ func deposed(c *counters) {
 			}
 			c.Heal()
 			c.mustReturn(stranded, "the server could hear of the new leader")
-			return true
+			return leading
 		})
 	}
 }
@@ -114,13 +116,13 @@ func restored(c *counters) {
 }
 
 func randomCounters(c *counters) {
-	c.mix(mixture{
-		moves: 30, crashes: true, beyond: true,
+	c.playRandom(randomFaults{
+		moves: 30, crashes: true,
 		meanwhile: func(group []*server) { c.increment(group...) },
 		work: func(dice *rand.Rand) {
 			for _, s := range c.Servers {
 				if s.Leads() {
-					c.submitMany(s, pick(dice, 0, 1, 1, 3))
+					c.submitMany(s, choice.Pick(dice, 0, 1, 1, 3))
 				}
 			}
 		},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -44,7 +45,7 @@ type run struct {
 	*lab.Cluster
 	impl    lab.Implementation
 	base    labrpc.Faults // the network when it is at its best
-	seed    uint64
+	choices *lab.Choices
 	dice    *rand.Rand
 	skip    []int
 	moves   int
@@ -64,7 +65,7 @@ func (r *run) move(play func(dice *rand.Rand)) {
 	number := r.moves
 	r.moves++
 	if !slices.Contains(r.skip, number) {
-		play(rand.New(rand.NewPCG(r.seed, 1000+uint64(number))))
+		play(r.choices.Dice(choice.Move(number)))
 	}
 }
 
@@ -103,17 +104,3 @@ func (r *run) up() []*server {
 func without(group []*server, left ...*server) []*server {
 	return slices.DeleteFunc(slices.Clone(group), func(s *server) bool { return slices.Contains(left, s) })
 }
-
-func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
-
-func shuffled[T any](dice *rand.Rand, list []T) []T {
-	list = slices.Clone(list)
-	dice.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	return list
-}
-
-func upTo(dice *rand.Rand, limit time.Duration) time.Duration {
-	return time.Duration(dice.Int64N(int64(limit)))
-}
-
-func oneIn(dice *rand.Rand, n int) bool { return dice.IntN(n) == 0 }

@@ -14,10 +14,10 @@ package scenario
 import (
 	"fmt"
 	"hash/crc32"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -105,7 +105,8 @@ type Options struct {
 func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Result, moves int) {
 	// With the name in it, one seed gives each scenario a schedule of its own.
 	seed := options.Seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32
-	r := &run{impl: impl, seed: seed, skip: options.Skip, dice: rand.New(rand.NewPCG(seed, 1))}
+	choices := &lab.Choices{Seed: seed}
+	r := &run{impl: impl, choices: choices, skip: options.Skip, dice: choices.Dice(choice.Schedule)}
 	layer := s.Stage.row().layer
 	node := layer.node(r)
 	if node == nil || !s.Stage.In(impl.Contract) {
@@ -113,13 +114,13 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	}
 	switch s.scheduling {
 	case varied:
-		sim.Yields(pick(r.dice, 0, 30, 6), 0)
+		sim.Yields(choice.Pick(r.dice, 0, 30, 6), 0)
 	case jostled:
-		sim.Yields(pick(r.dice, 2, 3, 5), pick(r.dice, 0, 40))
+		sim.Yields(choice.Pick(r.dice, 2, 3, 5), choice.Pick(r.dice, 0, 40))
 	case plain:
 	}
 	result = lab.Run(lab.Config{
-		Seed: seed, Servers: pick(r.dice, s.servers...), Node: node, Contract: impl.Contract,
+		Choices: choices, Servers: choice.Pick(r.dice, s.servers...), Node: node, Contract: impl.Contract,
 		SnapshotEvery: s.snapshotEvery, MaxRaftState: s.maxRaftState, Sink: options.Sink, Code: options.Code,
 	}, func(c *lab.Cluster) {
 		r.Cluster = c

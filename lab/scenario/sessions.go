@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
@@ -19,12 +21,12 @@ const (
 
 func sessionScenarios() []Scenario {
 	return []Scenario{
-		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(inPeace, balance110115)},
-		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", Basic: true, play: script(inPeace, appendLostResponse)},
-		{Name: "table", About: "each row of the session table gets its answer", play: script(inPeace, sessionTable)},
-		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(inPeace, savedResults)},
-		recovery("each answer of the table", wholeContract),
-		install("each answer of the table", wholeContract),
+		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", play: script(undisturbed, balance110115)},
+		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", Basic: true, play: script(undisturbed, appendLostResponse)},
+		{Name: "table", About: "each row of the session table gets its answer", play: script(undisturbed, sessionTable)},
+		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", play: script(undisturbed, savedResults)},
+		afterRestart("each answer of the table", wholeContract),
+		afterInstall("each answer of the table", wholeContract),
 		{Name: "cancelled-call", About: "a clerk that gives up says that the outcome is unknown, and can go on", play: onStore(cancelledCall)},
 		{
 			Name: "random", About: "balances are linearizable under any mix of faults", maxRaftState: maxRaftState,
@@ -35,25 +37,25 @@ func sessionScenarios() []Scenario {
 
 func expiryScenarios() []Scenario {
 	return []Scenario{
-		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, play: script(inPeace, expiry)},
-		recovery("the end of a session", expiry),
-		install("the end of a session", expiry),
+		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, play: script(undisturbed, expiry)},
+		afterRestart("the end of a session", expiry),
+		afterInstall("the end of a session", expiry),
 	}
 }
 
 func windowScenarios() []Scenario {
 	return []Scenario{
-		{Name: "table", About: "requests in a window run in any order, once each", Basic: true, play: script(inPeace, windowTable)},
-		recovery("a window", windowTable),
-		install("a window", windowTable),
+		{Name: "table", About: "requests in a window run in any order, once each", Basic: true, play: script(undisturbed, windowTable)},
+		afterRestart("a window", windowTable),
+		afterInstall("a window", windowTable),
 	}
 }
 
-func recovery(what string, play func(*caller)) Scenario {
+func afterRestart(what string, play func(*caller)) Scenario {
 	return Scenario{Name: "recovery", About: what + " survives a snapshot and a restart", maxRaftState: maxRaftState, play: script(throughRestart, play)}
 }
 
-func install(what string, play func(*caller)) Scenario {
+func afterInstall(what string, play func(*caller)) Scenario {
 	return Scenario{Name: "install", About: what + " reaches a server that catches up by snapshot", maxRaftState: maxRaftState, play: script(throughInstall, play)}
 }
 
@@ -65,7 +67,7 @@ func wholeContract(c *caller) {
 // runUnanswered has a request committed and applied, and loses the reply.
 func (c *caller) runUnanswered(request kvapi.Request) {
 	leader, _ := c.settled()
-	c.Net.DropNextReply(labrpc.Link{To: c.client.Name})
+	c.play(fault.Intercept{Fate: labrpc.Drop, Count: 1, Selector: selector([]filter{replies, toClient(c.client)})})
 	_, returned := c.attempt(leader, request)
 	c.must(c.Servers, "Submit did not return", func() bool { return *returned })
 	c.Note("%v is sent to %s, and the reply is lost", request, leader.Name)
@@ -138,27 +140,27 @@ func savedResults(c *caller) {
 
 func cancelledCall(s *store) {
 	c := s.newClerk()
-	for _, lost := range []labrpc.Link{{To: c.Name}, {From: c.Name}} {
+	for _, lost := range []filter{toClient(c.Client), fromClient(c.Client)} {
 		s.rounds(1, "a call is cancelled while its attempts or their replies are being lost", func(*rand.Rand) bool {
 			c.complete(lin.Input{Kind: lin.Add, Key: account, Amount: 100})
-			stop := s.intercept(labrpc.Drop, on(lost))
+			stop := s.intercept(labrpc.Drop, lost)
 			ctx, cancel := context.WithTimeout(s.Context(), 2*heartbeat)
 			defer cancel()
 			op := c.begin(ctx, lin.Input{Kind: lin.Add, Key: account, Amount: 10}, nil)
 			s.must(s.Servers, "Do did not return when its context was done", func() bool { return op.Returned })
-			stop()
+			fired := stop() > 0
 			if op.Output.Outcome != lin.Unknown {
 				s.Fail(sessionRules.Broken([]string{c.Name}, "%s sent %v and got no reply, yet reports the outcome %q\n"+
 					"once an attempt has left, the error of Do must wrap ErrOutcomeUnknown", c.Name, op.Input, op.Output.Outcome))
 			}
 			c.complete(lin.Input{Kind: lin.Add, Key: account, Amount: 1})
-			return true
+			return fired
 		})
 	}
 }
 
 func banking(dice *rand.Rand, key string) lin.Input {
-	input := lin.Input{Kind: pick(dice, lin.Add, lin.Add, lin.Withdraw, lin.Get), Key: key}
+	input := lin.Input{Kind: choice.Pick(dice, lin.Add, lin.Add, lin.Withdraw, lin.Get), Key: key}
 	if input.Kind != lin.Get {
 		input.Amount = 1 + dice.Int64N(1000)
 	}

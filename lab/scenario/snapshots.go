@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -33,7 +34,7 @@ func snapshotScenarios() []Scenario {
 		{Name: "slow-reader", About: "snapshots and entries reach a slow service in order", scheduling: jostled, Race: true, Runs: 4, play: slowReader},
 		{
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
-			Runs: 4, Beyond: true, servers: anySize, play: randomLog(mixture{moves: 50, crashes: true, beyond: true}),
+			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
 	}
 	for i := range scenarios {
@@ -79,22 +80,24 @@ func catchUp(remove func(*run, *server), faults labrpc.Faults) func(*run) {
 		r.agree()
 		r.rounds(6, "a server misses entries that the others then discard", func(dice *rand.Rand) bool {
 			victim := r.elected()
-			if !oneIn(dice, 3) {
-				victim = pick(dice, r.except(victim)...)
+			if !choice.OneIn(dice, 3) {
+				victim = choice.Pick(dice, r.except(victim)...)
 			}
+			installed, stop := r.watchFor(victim, isInstall)
+			defer stop()
 			remove(r, victim)
 			r.commit(snapshotEvery+1+dice.IntN(snapshotEvery), r.except(victim)...)
 			r.converge()
 			r.mustBeTrimmed(maxTrimmedState)
-			return true
+			return *installed
 		})
 	}
 }
 
 func restartFromSnapshots(r *run) {
-	r.setFaults(pick(r.dice, labrpc.Faults{}, labrpc.Unreliable()))
+	r.setFaults(choice.Pick(r.dice, labrpc.Faults{}, labrpc.Unreliable()))
 	r.rounds(3, "everyone restarts, saves without taking a snapshot, and restarts again", func(dice *rand.Rand) bool {
-		behind := pick(dice, r.Servers...) // its snapshot comes from the leader
+		behind := choice.Pick(dice, r.Servers...) // its snapshot comes from the leader
 		r.split(behind)
 		r.commit(snapshotEvery+dice.IntN(5), r.except(behind)...)
 		r.converge()
@@ -118,15 +121,9 @@ func staleSnapshot(r *run) {
 		stop()
 		copies := r.held()
 
-		repeat := func() {
-			var again []*labrpc.Packet
-			for _, p := range shuffled(dice, copies) {
-				again = append(again, r.Net.Duplicate(p))
-			}
-			r.deliverLate(again...)
-		}
+		repeat := func() { r.deliverCopies(choice.Shuffled(dice, copies)...) }
 
-		if leader := r.elected(); oneIn(dice, 4) || leader == behind {
+		if leader := r.elected(); choice.OneIn(dice, 4) || leader == behind {
 			r.step("%s has moved on, and has taken a snapshot of its own", behind.Name)
 			r.commit(snapshotEvery, r.Servers...)
 			repeat()
@@ -181,14 +178,17 @@ func conflictingSuffix(r *run) {
 	r.rounds(2, "a deposed leader's log reaches past the snapshot that it is sent", func(dice *rand.Rand) bool {
 		old, followers := r.level()
 		r.split(old)
-		r.propose(old, 3*snapshotEvery)
+		longer := r.propose(old, 3*snapshotEvery)
+		installed, stop := r.watchFor(old, isInstall)
+		defer stop()
 		r.commit(snapshotEvery+dice.IntN(snapshotEvery), followers...)
 		r.Heal()
 		r.Advance(timeout)
-		if oneIn(dice, 2) {
+		fired := longer.Accepted && *installed
+		if choice.OneIn(dice, 2) {
 			old.Restart()
 		}
-		return true
+		return fired
 	})
 	r.converge()
 }
@@ -197,10 +197,12 @@ func slowReader(r *run) {
 	r.rounds(4, "a snapshot arrives while the service is still reading older entries", func(dice *rand.Rand) bool {
 		leader, followers := r.level()
 		slow := followers[0]
-		slow.SlowApplies(pick(dice, 20*time.Millisecond, 100*time.Millisecond))
+		slow.SlowApplies(choice.Pick(dice, 20*time.Millisecond, 100*time.Millisecond))
 		last := r.propose(leader, snapshotEvery+5)
 		r.Await(timeout, func() bool { return last.Committed() && slow.Applied() > last.Index-snapshotEvery-4 })
 
+		installed, stop := r.watchFor(slow, isInstall)
+		defer stop()
 		// Lost and not cut, so that the leader learns of it at once.
 		deaf := r.intercept(labrpc.Drop, requests, to(slow))
 		r.commit(snapshotEvery+2, r.except(slow)...)
@@ -208,10 +210,10 @@ func slowReader(r *run) {
 		var p *lab.Proposal
 		for range 3 {
 			p = r.propose(r.elected(r.except(slow)...), 1)
-			r.Advance(upTo(dice, heartbeat))
+			r.Advance(choice.UpTo(dice, heartbeat))
 		}
 		r.Await(2*timeout, func() bool { return p.AppliedBy(slow) })
-		return true
+		return *installed
 	})
 	r.converge()
 }

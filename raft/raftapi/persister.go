@@ -10,6 +10,7 @@ type Persister struct {
 	mu        sync.Mutex
 	raftstate []byte
 	snapshot  []byte
+	intercept func(raftstate, snapshot []byte, write func())
 }
 
 // MakePersister returns an empty disk.
@@ -18,6 +19,20 @@ func MakePersister() *Persister { return &Persister{} }
 // Save replaces both the Raft state and the snapshot, in one atomic step.
 // A nil snapshot erases the stored one: to keep it, pass it again.
 func (p *Persister) Save(raftstate, snapshot []byte) {
+	if p.intercept == nil {
+		p.write(raftstate, snapshot)
+	} else {
+		p.intercept(raftstate, snapshot, func() { p.write(raftstate, snapshot) })
+	}
+}
+
+// Intercept is how the lab sees saves: each one calls intercept, which calls
+// write. It must be set before anyone else has the disk.
+func (p *Persister) Intercept(intercept func(raftstate, snapshot []byte, write func())) {
+	p.intercept = intercept
+}
+
+func (p *Persister) write(raftstate, snapshot []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.raftstate = append(p.raftstate[:0], raftstate...)

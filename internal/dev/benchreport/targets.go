@@ -20,10 +20,10 @@ var benchmarks = []benchmark{
 			atLeast("  faster than the course's suites", courseSeconds/seconds, 40, "×", fmt.Sprintf("%d s, stated: measured elsewhere", courseSeconds)),
 		}
 	}},
-	{"./internal/lesson/reference", "Idle", oneCPU, func(m metrics) []row {
+	{"./lab/internal/randomtest", "Idle", oneCPU, func(m metrics) []row {
 		return []row{atLeast("virtual s per CPU s, idle", m.in("virtual-s/s"), 1000, "", "in real time: 1")}
 	}},
-	{"./internal/lesson/reference", "Storm", oneCPU, func(m metrics) []row {
+	{"./lab/internal/randomtest", "Storm", oneCPU, func(m metrics) []row {
 		return []row{atLeast("  under faults and load", m.in("virtual-s/s"), 300, "", "in real time: 1")}
 	}},
 	{"./labrpc", "RoundTrip", oneCPU, func(m metrics) []row {
@@ -42,7 +42,7 @@ var benchmarks = []benchmark{
 			under("  memory", m.in("memory-100/10"), 1.5, "×", "a class of 10"),
 		}
 	}},
-	{"./internal/lesson/reference", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
+	{"./lab/internal/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
 }

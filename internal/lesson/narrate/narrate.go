@@ -32,7 +32,9 @@ func Text(r *record.Record) string {
 	n.line(r.Header.Name)
 	n.line(strings.Repeat("=", min(width, utf8.RuneCountInString(r.Header.Name))))
 
+	annotator := record.NewAnnotator()
 	for _, e := range r.Events {
+		annotator.Annotate(&e)
 		switch {
 		case e.Kind == record.Step:
 			n.finishStep()
@@ -109,10 +111,6 @@ var porcupineVerdicts = map[record.Status]string{
 }
 
 func (n *narrator) verdict(check *record.Check) {
-	label := strings.ToUpper(string(check.Status))
-	if check.Expected {
-		label = "FAILS AS EXPECTED"
-	}
 	shown := *check
 	if check.Rule == "Linearizability" {
 		shown.Rule, shown.Section = "Porcupine", ""
@@ -120,7 +118,7 @@ func (n *narrator) verdict(check *record.Check) {
 	}
 	first, rest, _ := strings.Cut(shown.String(), "\n")
 	n.blankLine()
-	n.wrap(label+"  ", indent, first)
+	n.wrap(check.Verdict()+"  ", indent, first)
 	for text := range strings.Lines(rest) {
 		n.line(strings.TrimSuffix(text, "\n"))
 	}

@@ -44,14 +44,14 @@ type identity struct {
 
 func identityOf(r kvapi.Request) identity { return identity{r.Session, r.Seq, r.Command} }
 
-// errand travels in a context, from a step through the clerk to the transport.
-type errand struct {
+// task travels in a context, from a step through the clerk to the transport.
+type task struct {
 	at     string         // the server to ask
 	op     *lab.Operation // the step's entry in the history, if it has one
 	origin kvapi.Request  // as the clerk made it, before any flaw changed it
 }
 
-type errandKey struct{}
+type taskKey struct{}
 
 type pending struct {
 	op     *lab.Operation
@@ -61,6 +61,7 @@ type pending struct {
 func (pl *player) ensureClient(name string, window int) {
 	if pl.clients[name] == nil {
 		cl := &client{Client: pl.NewClient(name), player: pl, window: window, operations: map[identity]*lab.Operation{}}
+		cl.OnCrash, cl.OnRestart = cl.forget, cl.recover
 		pl.clients[name] = cl
 		cl.boot()
 	}
@@ -90,14 +91,12 @@ func (cl *client) boot() {
 	pl.require(err == nil, "%s cannot start: %v", cl.Name, err)
 }
 
-func (cl *client) crash() {
-	cl.Crash()
+func (cl *client) forget() {
 	cl.giveUpAll()
 	cl.clerk, cl.latest = nil, answer{}
 }
 
-func (cl *client) restart() {
-	cl.Restart()
+func (cl *client) recover() {
 	cl.boot()
 	for _, request := range cl.clerk.Unfinished() {
 		cl.player.note(cl.Name, "finds %v on its disk", request)
@@ -106,10 +105,10 @@ func (cl *client) restart() {
 
 // run starts work, which may outlast the step if its answer is held up. What
 // it returns is dropped, for the transport has reported every answer.
-func (cl *client) run(e errand, work func(context.Context) error) {
+func (cl *client) run(e task, work func(context.Context) error) {
 	pl := cl.player
 	e.at = pl.addressee(e.at)
-	ctx, cancel := context.WithCancel(context.WithValue(pl.Context(), errandKey{}, e))
+	ctx, cancel := context.WithCancel(context.WithValue(pl.Context(), taskKey{}, e))
 	cl.pending = append(cl.pending, pending{e.op, cancel})
 	cl.latest = answer{}
 	cl.Go(func() { _ = work(ctx) }, cancel)
@@ -141,17 +140,17 @@ func (cl *client) giveUpAll() {
 
 func withOrigin(send kvraft.Transport) kvraft.Transport {
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
-		e, _ := ctx.Value(errandKey{}).(errand)
+		e, _ := ctx.Value(taskKey{}).(task)
 		e.origin = request
-		return send(context.WithValue(ctx, errandKey{}, e), request)
+		return send(context.WithValue(ctx, taskKey{}, e), request)
 	}
 }
 
 // transport reports an answer even if it comes after the clerk has given up.
 func (cl *client) transport(ends []*labrpc.ClientEnd) kvraft.Transport {
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
-		e, _ := ctx.Value(errandKey{}).(errand)
-		a := &attempt{errand: e, request: request}
+		e, _ := ctx.Value(taskKey{}).(task)
+		a := &attempt{task: e, request: request}
 		cl.player.post(func() { cl.sent(a) })
 
 		done := make(chan struct{})
@@ -172,7 +171,7 @@ func (cl *client) transport(ends []*labrpc.ClientEnd) kvraft.Transport {
 }
 
 type attempt struct {
-	errand
+	task
 	number  int
 	request kvapi.Request
 	reply   kvapi.Reply

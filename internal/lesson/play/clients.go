@@ -61,7 +61,7 @@ func parseRegister(p *parser) action {
 		pl.require(cl.clerk.Session() == 0, "%s has session %v already", name, cl.clerk.Session())
 		cl.giveUpAll()
 		clerk := cl.clerk
-		cl.run(errand{at: at}, func(ctx context.Context) error {
+		cl.run(task{at: at}, func(ctx context.Context) error {
 			_, err := clerk.Open(ctx)
 			return err
 		})
@@ -82,7 +82,7 @@ func parseRetry(p *parser) action {
 		pl.require(i >= 0, "%s has no such unfinished request to retry", name)
 		op := cl.operations[identityOf(unfinished[i])]
 		cl.giveUp(op)
-		cl.run(errand{at: at, op: op}, func(ctx context.Context) error {
+		cl.run(task{at: at, op: op}, func(ctx context.Context) error {
 			_, err := clerk.Resume(ctx, unfinished[i])
 			return err
 		})
@@ -134,7 +134,7 @@ func (p *parser) command(op string) kvapi.Command {
 func do(name string, command kvapi.Command, at string) action {
 	return func(pl *player) {
 		cl := pl.liveClient(name)
-		clerk, e := cl.clerk, errand{at: pl.addressee(at), op: cl.Call(reference.Input(command))}
+		clerk, e := cl.clerk, task{at: pl.addressee(at), op: cl.Call(reference.Input(command))}
 		cl.run(e, func(ctx context.Context) error {
 			result, err := clerk.Do(ctx, command)
 			if errors.Is(err, kvapi.ErrNotSent) {
@@ -153,7 +153,7 @@ func manageSession(name string, op kvapi.Op, at string) action {
 		if op == kvapi.Close {
 			work = cl.clerk.Close
 		}
-		cl.run(errand{at: at}, work)
+		cl.run(task{at: at}, work)
 	}
 }
 
@@ -164,7 +164,7 @@ func sendOnce(name string, request kvapi.Request, at string) action {
 		if request.Command.Op != kvapi.Read {
 			request.Session = pl.sessionOf(name)
 		}
-		e := errand{at: pl.addressee(at), op: cl.operations[identityOf(request)]}
+		e := task{at: pl.addressee(at), op: cl.operations[identityOf(request)]}
 		if e.op == nil && request.Command.Op != kvapi.Status && request.Validate() == nil {
 			e.op = cl.Call(reference.Input(request.Command))
 		}

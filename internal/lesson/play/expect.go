@@ -30,7 +30,7 @@ func parseExpect(p *parser) action {
 			pl.expect("broken invariants", "none", cmp.Or(strings.Join(pl.brokenInvariants(), ", "), "none"))
 		}
 	case subject == "broken":
-		return expectBroken(choose(p, "rule", breakable))
+		return expectBroken(choose(p, "rule", p.script.breakable()))
 	case subject == "effects":
 		return expectEffects(p.count())
 	case slices.Contains(p.clients, subject):

@@ -2,7 +2,8 @@
 //
 // The whole script is parsed before anything runs. Each verb has a function
 // that reads the rest of its line and returns an action. It stands next to the
-// code that the action runs, in servers.go, network.go, clients.go or expect.go.
+// code that the action runs, in servers.go, clients.go or expect.go. Faults are
+// the lab's moves, which scenarios play too.
 package play
 
 import (
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lesson/script"
+	"github.com/raftlab/raftlab/lab"
 )
 
 // The limits on what a script may ask for. They bound the size of its record.
@@ -58,20 +60,7 @@ var verbs = map[string]func(*parser) action{
 	"snapshot": parseSnapshot,
 	"expire":   parseExpire,
 	"quota":    parseQuota,
-	"crash":    parseCrash,
-	"restart":  parseRestart,
-	"freeze":   parseFreeze,
-	"resume":   parseResume,
 	"wait":     parseWait,
-
-	"partition": parsePartition,
-	"cut":       parseCut,
-	"heal":      parseHeal,
-	"lose":      parseLose,
-	"hold":      parseHold,
-	"duplicate": parseDuplicate,
-	"copy":      parseCopy,
-	"release":   parseRelease,
 
 	"client":   parseClient,
 	"register": parseRegister,
@@ -87,7 +76,7 @@ func Parse(text []byte) (*Script, *script.Error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{script: &Script{}, verbs: slices.Concat(slices.Sorted(maps.Keys(verbs)), setupVerbs, []string{"repeat"})}
+	p := &parser{script: &Script{setup: setup{version: 1}}}
 	for _, p.Line = range lines {
 		var act action
 		if p.More() {
@@ -104,8 +93,14 @@ func Parse(text []byte) (*Script, *script.Error) {
 	return p.script, nil
 }
 
+// verbsOf depends on the version, so that a client of an older script keeps a
+// name that has since become a verb.
+func verbsOf(version int) []string {
+	return slices.Concat(slices.Sorted(maps.Keys(verbs)), lab.MoveVerbs(version), setupVerbs, []string{"repeat"})
+}
+
 func (p *parser) step() action {
-	p.repeats = 1
+	p.verbs, p.repeats = verbsOf(p.script.version), 1
 	if p.Accept("repeat") {
 		p.repeats = int(p.Int("count", 1, maxSteps))
 	}
@@ -121,6 +116,8 @@ func (p *parser) step() action {
 		p.setUp(first)
 	case verbs[first] != nil:
 		return p.repeated(verbs[first](p))
+	case slices.Contains(lab.MoveVerbs(p.script.version), first):
+		return p.repeated(parseMove(p, first))
 	default:
 		return p.repeated(parseClientLine(p, first))
 	}
@@ -154,11 +151,6 @@ func (p *parser) serverNames() []string {
 func (p *parser) server() string { return p.OneOf("node", p.serverNames()...) }
 
 func (p *parser) client() string { return p.OneOf("client", p.clients...) }
-
-// party reads a server or a client.
-func (p *parser) party() string {
-	return p.OneOf("node or client", append(p.serverNames(), p.clients...)...)
-}
 
 // list reads one name or more, up to the end of the line. "all" is every server.
 func (p *parser) list(read func() string) []string {

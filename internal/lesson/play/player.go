@@ -23,14 +23,15 @@ const (
 // script's goroutine.
 type player struct {
 	*lab.Cluster
-	setup       setup
-	design      reference.Design
-	record      *record.Record
-	line        int
-	servers     []*server
-	clients     map[string]*client
-	rules       []*rule
-	entriesSent int
+	setup   setup
+	design  reference.Design
+	record  *record.Record
+	line    int
+	servers []*server
+	clients map[string]*client
+	// interceptLines holds the line of each of the moves' interceptions.
+	interceptLines []int
+	work           int // towards maxWork
 	// expected names the rules that the script set out to see broken.
 	expected []string
 	diverged bool // replicaAgreement is broken
@@ -54,7 +55,7 @@ func (s *Script) Play(name string) *record.Record {
 	}
 	config := lab.Config{
 		Seed: s.seed, Servers: s.servers, MaxRaftState: s.maxRaftState, KeepGoing: true,
-		Sink: func(e record.Event) { pl.record.Events = append(pl.record.Events, e) },
+		WarnOnly: s.laterRules(), Sink: pl.keep,
 		Node: func(boot lab.Boot) (node lab.Node) {
 			pl.servers[boot.Me].kv, node = pl.design.Start(boot)
 			return node
@@ -75,13 +76,22 @@ func (s *Script) Play(name string) *record.Record {
 	return pl.record
 }
 
+func (pl *player) keep(e record.Event) {
+	pl.record.Events = append(pl.record.Events, e)
+	if e.Kind != record.Save && e.Kind != record.Move { // version 1 had its limit without them
+		pl.work++
+	}
+	if e.Kind == record.Sent {
+		pl.work += e.Message.EntriesCarried()
+	}
+}
+
 func (pl *player) attach(c *lab.Cluster) {
 	pl.Cluster = c
 	for i, s := range c.Servers {
 		pl.servers[i].Server = s
 	}
 	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{Timeout: time.Millisecond})
-	c.Net.Intercept(pl.fateOf)
 }
 
 // settle lets a step take its course: every message that can arrive does, and
@@ -91,7 +101,7 @@ func (pl *player) settle() {
 	for range maxHeartbeats {
 		before := pl.positions()
 		for i, s := range pl.servers {
-			if s.Leads() && !s.frozen && slices.ContainsFunc(before, before[i].differsFrom) {
+			if s.Leads() && !pl.Moves().Frozen(s.Name) && slices.ContainsFunc(before, before[i].differsFrom) {
 				s.kv.Raft().Heartbeat()
 			}
 		}
@@ -115,7 +125,7 @@ func (pl *player) wait(duration time.Duration) { pl.await(duration, func() bool 
 func (pl *player) await(limit time.Duration, done func() bool) {
 	pl.Await(limit, func() bool {
 		pl.readMail()
-		if len(pl.record.Events)+pl.entriesSent > maxWork {
+		if pl.work > maxWork {
 			pl.fail(impossibleStep, fmt.Sprintf("a run may have at most %d events and entries sent", maxWork))
 		}
 		return done()

@@ -25,9 +25,7 @@ const (
 
 type server struct {
 	*lab.Server
-	kv     *kvraft.KVServer // of its latest life
-	frozen bool
-	inbox  []*labrpc.Packet // what has come for it while frozen
+	kv *kvraft.KVServer // of its latest start
 }
 
 func (s *server) position() position {
@@ -58,7 +56,7 @@ func (pl *player) up() []*server {
 func (pl *player) running(name string) *server {
 	s := pl.server(name)
 	pl.require(s.Up(), "%s is down", name)
-	pl.require(!s.frozen, "%s is frozen", name)
+	pl.require(!pl.Moves().Frozen(name), "%s is frozen", name)
 	return s
 }
 
@@ -116,7 +114,7 @@ func (pl *player) whyNotElected(s *server) string {
 		case peer == s:
 		case !peer.Up():
 			reasons = append(reasons, peer.Name+" is down")
-		case peer.frozen:
+		case pl.Moves().Frozen(peer.Name):
 			reasons = append(reasons, peer.Name+" is frozen")
 		case cut:
 			reasons = append(reasons, peer.Name+" is cut off")
@@ -124,7 +122,7 @@ func (pl *player) whyNotElected(s *server) string {
 			reasons = append(reasons, peer.Name+" has a more up-to-date log")
 		case pl.setup.options.Raft.PreVote && pl.Leader() != nil:
 			reasons = append(reasons, peer.Name+" has a live leader")
-		case slices.ContainsFunc(pl.rules, func(r *rule) bool { return !r.ended }):
+		case pl.intercepting():
 			reasons = append(reasons, "messages to or from "+peer.Name+" may be lost or held")
 		}
 	}
@@ -183,76 +181,11 @@ func parseSnapshot(p *parser) action {
 	}
 }
 
-func parseCrash(p *parser) action {
-	names := p.list(p.party)
-	return func(pl *player) {
-		for _, name := range names {
-			pl.require(pl.isUp(name), "%s is down already", name)
-			pl.crash(name)
-		}
-		pl.settle()
-	}
-}
-
-// parseRestart crashes all that are up before it starts any.
-func parseRestart(p *parser) action {
-	names := p.list(p.party)
-	return func(pl *player) {
-		for _, name := range names {
-			if pl.isUp(name) {
-				pl.crash(name)
-			}
-		}
-		for _, name := range names {
-			if s := pl.server(name); s != nil {
-				s.Restart()
-			} else if !pl.isUp(name) {
-				pl.clients[name].restart()
-			}
-		}
-		pl.settle()
-	}
-}
-
 func (pl *player) isUp(name string) bool {
 	if s := pl.server(name); s != nil {
 		return s.Up()
 	}
 	return pl.clients[name].clerk != nil
-}
-
-func (pl *player) crash(name string) {
-	s := pl.server(name)
-	if s == nil {
-		pl.clients[name].crash()
-		return
-	}
-	s.Crash()
-	pl.Net.Drop(s.inbox...)
-	s.frozen, s.inbox = false, nil
-}
-
-func parseFreeze(p *parser) action {
-	name := p.server()
-	return func(pl *player) {
-		s := pl.running(name)
-		s.kv.Raft().Freeze()
-		s.frozen = true
-		pl.Emit(record.Event{Kind: record.Freeze, Node: name})
-	}
-}
-
-func parseResume(p *parser) action {
-	name := p.server()
-	return func(pl *player) {
-		s := pl.server(name)
-		pl.require(s.frozen, "%s is not frozen", name)
-		pl.Emit(record.Event{Kind: record.Resume, Node: name})
-		s.kv.Raft().Resume()
-		pl.Net.Release(s.inbox...)
-		s.frozen, s.inbox = false, nil
-		pl.settle()
-	}
 }
 
 func parseWait(p *parser) action {

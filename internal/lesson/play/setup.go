@@ -10,11 +10,12 @@ import (
 	"github.com/raftlab/raftlab/kvraft/machine"
 )
 
-// version is the newest version of the language, and that of a script which names none.
-const version = 1
+// newestVersion is that of the language. A script that names none is of version 1.
+const newestVersion = 2
 
 // setup is what the lines before the first action say.
 type setup struct {
+	version      int
 	servers      int
 	seed         uint64
 	maxRaftState int
@@ -44,8 +45,10 @@ func (p *parser) setUp(verb string) {
 	case p.begun || p.repeats > 1:
 		p.Failf("%q belongs at the top of the script, before anything happens", verb)
 	case verb == "version":
-		if v := p.Int("version", 1, math.MaxInt64); v > version {
-			p.Failf("script version %d is newer than this raftlab, which reads up to version %d", v, version)
+		if v := p.Int("version", 1, math.MaxInt64); v > newestVersion {
+			p.Failf("script version %d is newer than this raftlab, which reads up to version %d", v, newestVersion)
+		} else {
+			s.version = int(v)
 		}
 	case verb == "cluster" && s.servers != 0:
 		p.Failf("a script has one cluster")

@@ -2,6 +2,7 @@ package play
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/kvraft/machine"
@@ -20,10 +21,18 @@ var (
 )
 
 // breakable is the rules that are checked all along, by their names in a script.
-var breakable = map[string]lab.Rule{
-	"election-safety":      lab.ElectionSafety,
-	"state-machine-safety": lab.StateMachineSafety,
-	"replica-agreement":    replicaAgreement,
+func (s setup) breakable() map[string]lab.Rule {
+	rules := map[string]lab.Rule{}
+	for _, rule := range append(lab.Invariants(s.version), replicaAgreement) {
+		rules[strings.ToLower(strings.ReplaceAll(rule.Name, " ", "-"))] = rule
+	}
+	return rules
+}
+
+// laterRules are those that the script's version does not have. They only
+// warn, so that a script which passed goes on passing.
+func (s setup) laterRules() []lab.Rule {
+	return slices.DeleteFunc(lab.Invariants(newestVersion), func(rule lab.Rule) bool { return slices.Contains(lab.Invariants(s.version), rule) })
 }
 
 func (pl *player) compareReplicas() {
@@ -61,13 +70,13 @@ func (pl *player) brokenInvariants() []string {
 
 // conclude gives the verdicts that end every run, whatever the script expects.
 func (pl *player) conclude() {
-	for _, r := range pl.rules {
-		if r.caught == 0 {
-			pl.Warn(unusedFault.Broken(nil, "line %d: no such message was sent", r.line))
+	for i, interception := range pl.Moves().Interceptions() {
+		if interception.Caught == 0 {
+			pl.Warn(unusedFault.Broken(nil, "line %d: no such message was sent", pl.interceptLines[i]))
 		}
 	}
-	if len(pl.brokenInvariants()) == 0 {
-		pl.report(&record.Check{Status: record.Pass, Rule: invariants.Name, Detail: "held at every event"})
+	if held := pl.Held(); len(held) > 0 && len(pl.brokenInvariants()) == 0 {
+		pl.report(&record.Check{Status: record.Pass, Rule: invariants.Name, Detail: strings.Join(held, ", ") + " held at every event"})
 	}
 	pl.report(pl.CheckHistory())
 }

@@ -37,7 +37,7 @@ func (d Design) Node(boot lab.Boot) lab.Node {
 
 // Start starts a server that reports each apply to the lab.
 func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
-	persister := adapt.Mount(boot.Disk)
+	persister := adapt.Persister(boot)
 	storage := raft.NewStorage(persister)
 	for _, wrap := range d.Storages {
 		storage = wrap(storage)
@@ -61,6 +61,7 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	}
 	node := adapt.Node(kv.Raft(), persister)
 	node.Services, node.Kill, node.Inspect = append(node.Services, kv), kv.Kill, inspector(kv.Raft())
+	node.Clock = kv.Raft()
 	return kv, node
 }
 
@@ -94,7 +95,7 @@ func (r reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
 
 func (r reporting) Snapshot() (index int, data []byte) {
 	index, data = r.StateMachine.Snapshot()
-	r.report.Emit(record.Event{Kind: record.Snapshot, Index: index})
+	r.report.Emit(record.Event{Kind: record.Snapshot, Index: index, Disk: record.SnapshotOf(data)})
 	return index, data
 }
 
@@ -102,7 +103,7 @@ func (r reporting) Restore(data []byte) error {
 	if err := r.StateMachine.Restore(data); err != nil {
 		return err
 	}
-	r.report.Installed(r.State().Applied)
+	r.report.Emit(record.Event{Kind: record.Installed, Index: r.State().Applied, Disk: record.SnapshotOf(data)})
 	r.show()
 	return nil
 }

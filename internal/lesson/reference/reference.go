@@ -28,18 +28,26 @@ func Implementation(options raft.Options) lab.Implementation {
 }
 
 func bareRaft(boot lab.Boot, options raft.Options) lab.Node {
-	persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
+	persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 	rf, err := raft.New(boot.Peers, boot.Me, raft.NewStorage(persister), applyCh, options)
 	if err != nil {
 		panic(err) // the lab never damages a disk
 	}
 	node := adapt.Bare(rf, persister, applyCh)
-	node.Inspect = inspector(rf)
+	node.Inspect, node.Clock = inspector(rf), rf
 	return node
 }
 
+// inspector is called at every poll, so it puts each command into words only once.
 func inspector(rf *raft.Raft) func() record.Raft {
-	return func() record.Raft { return ShowRaft(rf.Status()) }
+	texts := map[any]string{}
+	show := func(command any) string {
+		if _, known := texts[command]; !known {
+			texts[command] = showBriefly(command)
+		}
+		return texts[command]
+	}
+	return func() record.Raft { return showRaft(rf.Status(), show) }
 }
 
 func clerk(boot lab.ClerkBoot) lab.Clerk {

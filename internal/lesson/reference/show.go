@@ -42,15 +42,20 @@ func ShowCommand(command any) string {
 }
 
 // ShowRaft gives a server's Raft state, with the end of its log.
-func ShowRaft(status raft.Status) record.Raft {
+func ShowRaft(status raft.Status) record.Raft { return showRaft(status, showBriefly) }
+
+func showBriefly(command any) string { return shorten(ShowCommand(command)) }
+
+func showRaft(status raft.Status, show func(command any) string) record.Raft {
 	shown := record.Raft{Role: status.Role, Term: int(status.Term), Commit: status.Commit, SnapshotIndex: int(status.Snapshot.Index)}
 	if status.VotedFor != raft.Nobody {
 		shown.VotedFor = fmt.Sprintf("n%d", status.VotedFor+1)
 	}
+	shown.Log = slices.Grow(shown.Log, min(len(status.Entries), maxEntries))
 	for i := max(0, len(status.Entries)-maxEntries); i < len(status.Entries); i++ {
 		entry := status.Entries[i]
 		shown.Log = append(shown.Log, record.Entry{
-			Index: shown.SnapshotIndex + i + 1, Term: int(entry.Term), Command: shorten(ShowCommand(entry.Command)),
+			Index: shown.SnapshotIndex + i + 1, Term: int(entry.Term), Command: show(entry.Command),
 		})
 	}
 	return shown

@@ -28,7 +28,7 @@ func init() {
 }
 
 func startServer(boot lab.Boot) lab.Node {
-	persister := adapt.Mount(boot.Disk)
+	persister := adapt.Persister(boot)
 	kv := kvraft.StartKVServer(boot.Peers, boot.Me, persister, boot.MaxRaftState)
 	node := adapt.Node(kv.Raft(), persister)
 	node.Services, node.Kill = append(node.Services, kv), kv.Kill

@@ -15,6 +15,6 @@ var implementation = lab.Implementation{Raft: startRaft, Contract: lab.Contract{
 func main() { worker.Main(implementation) }
 
 func startRaft(boot lab.Boot) lab.Node {
-	persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
+	persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 	return adapt.Bare(raft.Make(boot.Peers, boot.Me, persister, applyCh), persister, applyCh)
 }

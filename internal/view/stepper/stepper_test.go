@@ -56,7 +56,7 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 
 	at12 := stepUntil(t, m, "a=12")
 	for _, want := range []string{
-		"> retry alice", "Her third attempt", "11@1 12@2* │ commit 12*", "gets 110 from n2*", "Submit alice→n2 (late)",
+		"> retry alice", "Her third attempt", "11@1 12@2* │ commit 12*", "gets 110 from n2*", "request alice→n2 (late)",
 		"n1 n2 n3  B=110 (balance)  D[s1]=(1, add balance 10, 110)  a=12*",
 	} {
 		assert.Contains(t, at12, want)
@@ -74,7 +74,7 @@ func TestJumpsAndSingleEvents(t *testing.T) {
 		{"e", "▸n1 is a candidate in term 1"},
 		{"e", "▸n1 leads term 1"},
 		{"a", "▸n1 applies 1: register"},
-		{"f", "▸Submit reply n1→alice is lost (dropped)"},
+		{"f", "▸lost (dropped): reply from n1 to alice"},
 		{"f", "▸n1 crashes"},
 		{"↓↓", "▸n2 is a candidate in term 2"},
 		{"↑↑", "▸n1 crashes"},

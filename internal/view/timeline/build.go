@@ -8,7 +8,6 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/linearizability"
 )
 
 // builder folds events into a Timeline, one at a time.
@@ -16,9 +15,8 @@ type builder struct {
 	Timeline
 	traffic
 
-	laneOf   map[string]int                // by name
-	momentOf map[int]int                   // by Event.Seq
-	calls    map[int]linearizability.Input // what each operation asked, by Event.Op
+	laneOf   map[string]int // by name
+	momentOf map[int]int    // by Event.Seq
 	cause    *record.Check
 	causeAt  int
 }
@@ -27,7 +25,7 @@ func newBuilder(r *record.Record) *builder {
 	b := &builder{
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
 		traffic:  newTraffic(),
-		laneOf:   map[string]int{}, momentOf: map[int]int{}, calls: map[int]linearizability.Input{},
+		laneOf:   map[string]int{}, momentOf: map[int]int{},
 	}
 	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.Apply}
 	for _, e := range r.Events {
@@ -144,7 +142,7 @@ func (b *builder) finish() *Timeline {
 		b.Steps = []Step{opening}
 	}
 	b.Steps[len(b.Steps)-1].Last = b.now()
-	b.describePackets()
+	b.levelPackets()
 	if b.cause != nil {
 		b.explain()
 	}

@@ -44,7 +44,7 @@ func gravity(check *record.Check) int {
 func (b *builder) explain() {
 	_, more, _ := strings.Cut(b.cause.Detail, "\n")
 	f := &Failure{
-		Verdict: verdict(b.cause), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
+		Verdict: brief(b.cause.Verdict()), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
 		Expected: b.cause.Expected, Moment: b.causeAt,
 	}
 	for _, name := range b.cause.Nodes {

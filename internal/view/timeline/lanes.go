@@ -65,7 +65,7 @@ func (b *builder) nameRole(e *record.Event) {
 		return
 	}
 	if m := &b.Moments[b.now()]; m.Kind == record.Role && m.Lane == b.lane(e.Node) && e.Raft.Role != Leader {
-		m.Text = brief(fmt.Sprintf("%s is a %s in term %d", e.Node, e.Raft.Role, e.Raft.Term))
+		m.Text = brief(e.Sentence().String())
 		if strings.HasSuffix(e.Raft.Role, "candidate") {
 			m.Mark = Election
 		}

@@ -2,9 +2,7 @@ package timeline
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"time"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -26,19 +24,13 @@ type Message struct {
 	Routine bool   `json:"routine,omitempty"`
 }
 
-const (
-	// lateAfter is well above the delays of a network that is merely slow.
-	lateAfter = 100 * time.Millisecond
-	// dropped is the reason for a loss that is a fault in itself.
-	dropped = "dropped"
-)
+// dropped is the reason for a loss that is a fault in itself.
+const dropped = "dropped"
 
 // traffic is what the builder remembers of messages.
 type traffic struct {
 	messageOf map[int]int       // by record.Message.ID
 	lastSaid  map[stream]string // the gist of the latest message
-	// campaign is the first method that servers call on each other. Nobody leads yet, so it asks for votes.
-	campaign string
 }
 
 // stream is the requests, or the replies, of one method on one link.
@@ -73,55 +65,42 @@ func (b *builder) addPacket(e *record.Event) {
 		m.Ended, m.Lost = b.now(), brief(cmp.Or(e.Text, dropped))
 	case record.Delivered:
 		m.Ended, moment.Lane = b.now(), to
-		m.Late = m.Late || e.At-b.Moments[m.Sent].At >= lateAfter
+		m.Late = m.Late || e.Message.Late
+		m.Routine = m.Routine && (!m.Late || e.Message.Kind == record.Heartbeat || e.Message.Kind == record.Ack)
 	default:
 	}
 }
 
+// newMessage folds heartbeats away as routine, and a leader's request that only
+// repeats its last. An exchange stops being routine if the answer differs from
+// the last in more than its numbers, as when a follower begins to refuse.
 func (b *builder) newMessage(e *record.Event, from, to int) Message {
 	m := Message{
-		Label: brief(e.Message.Method[strings.LastIndex(e.Message.Method, ".")+1:]), Fields: brief(e.Message.Fields),
+		Label: brief(e.Message.Label()), Fields: brief(e.Message.Fields),
 		From: from, To: to, Request: None, Sent: b.now(), Ended: None, Copy: e.Message.CopyOf != 0,
 	}
 	on := stream{from, to, e.Message.Method, e.Message.ReplyTo != 0}
 	switch request, known := b.messageOf[e.Message.ReplyTo]; {
 	case on.reply && known:
-		m.Request, m.Label = request, b.Messages[request].Label+" reply"
-		same := !b.isNews(on, numbers.ReplaceAllString(m.Fields, ""))
-		m.Routine = b.Messages[request].Routine && same
+		same := !b.isNews(on, shapeOf(e.Message.Body))
+		m.Request, m.Routine = request, b.Messages[request].Routine && same
 		b.Messages[request].Routine = m.Routine
-	case on.reply:
-		m.Label += " reply"
-	case b.isServer(from) && b.isServer(to):
-		b.recognize(&m, on)
+	case !on.reply:
+		repeats := !b.isNews(on, m.Fields) && !m.Copy
+		m.Routine = e.Message.Kind == record.Heartbeat || repeats && (e.Message.Kind == record.Entries || e.Message.Kind == record.InstallSnapshot)
 	}
 	return m
 }
 
-var (
-	// cargo matches a list, bytes or a map with something in it, as the lab writes them.
-	cargo   = regexp.MustCompile(`\[[^\]]|\([1-9]\d* (bytes|keys)\)`)
-	numbers = regexp.MustCompile(`\d+`)
-)
-
-// recognize knows a heartbeat by its shape, since names are the student's own:
-// a leader sends it, it carries nothing, and it is not what elections are made
-// of. A leader's request that only repeats the last is routine as well.
-//
-// An exchange stops being routine if the answer differs from the last in more
-// than its numbers, as when a follower begins to refuse.
-func (b *builder) recognize(m *Message, on stream) {
-	leads := b.Lanes[m.From].Standing.At(b.now()).Role == Leader
-	if b.campaign == "" && !leads {
-		b.campaign = on.method
-	}
-	repeats := !b.isNews(on, m.Fields)
-	if leads && on.method != b.campaign {
-		empty := !cargo.MatchString(m.Fields)
-		if m.Routine = empty || repeats; empty {
-			m.Label = "heartbeat"
+// shapeOf is what a reply says, apart from its numbers.
+func shapeOf(body *record.Value) string {
+	var shape []string
+	if body != nil {
+		for _, field := range body.Items {
+			shape = append(shape, strings.Trim(field.Text, "-0123456789"))
 		}
 	}
+	return strings.Join(shape, " ")
 }
 
 // isNews reports whether gist differs from the last on its stream.
@@ -129,6 +108,15 @@ func (b *builder) isNews(on stream, gist string) bool {
 	last, spoken := b.lastSaid[on]
 	b.lastSaid[on] = gist
 	return !spoken || last != gist
+}
+
+// levelPackets comes last, since how much a message matters depends on what became of it.
+func (b *builder) levelPackets() {
+	for i := range b.Moments {
+		if m := &b.Moments[i]; m.Message != None {
+			m.Level = b.levelOf(&b.Messages[m.Message])
+		}
+	}
 }
 
 func (b *builder) levelOf(m *Message) Level {

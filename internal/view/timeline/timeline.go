@@ -81,8 +81,10 @@ const (
 // New reads a record, which may be cut off or may contradict itself.
 func New(r *record.Record) *Timeline {
 	b := newBuilder(r)
-	for i := range r.Events {
-		b.add(&r.Events[i])
+	annotator := record.NewAnnotator()
+	for _, e := range r.Events {
+		annotator.Annotate(&e)
+		b.add(&e)
 	}
 	return b.finish()
 }

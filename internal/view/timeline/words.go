@@ -3,11 +3,11 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/linearizability"
 )
 
 // maxRunes bounds one piece of text, and so the size of a page.
@@ -26,101 +26,37 @@ func brief(text string) string {
 	return fileio.PrintableLine(text)
 }
 
-// describe puts an event into words. Messages wait for [builder.describePackets],
-// since what to call one depends on what became of it.
+// describe puts an event into words, and says how much it matters.
 func (b *builder) describe(m *Moment, e *record.Event) {
-	say := func(mark Mark, format string, args ...any) {
-		m.Mark, m.Tag = mark, brief(fmt.Sprintf(format, args...))
-		m.Text = strings.TrimSpace(brief(e.Node) + " " + m.Tag)
-	}
+	words := e.Sentence()
+	m.Text, m.Mark = brief(words.String()), markOf(e)
 	switch e.Kind {
-	case record.Step:
-		say("", "> %s", cmp.Or(e.Text, "(the end)"))
-	case record.Note:
-		say("", "%s", e.Text)
+	case record.Sent, record.Duplicated, record.Held, record.Delivered, record.Lost:
+		return // the arrow is its tag
 	case record.Log:
-		say("", "prints: %s", e.Text)
 		m.Level = Detail
-	case record.Boot:
-		say("", "boots")
-	case record.Crash:
-		say(Fault, "crashes")
-	case record.Restart:
-		say(Fault, "restarts")
-	case record.Freeze:
-		say(Fault, "freezes")
-	case record.Resume:
-		say(Fault, "resumes")
-	case record.Partition:
-		say(Fault, "%s", e.Text)
-	case record.Role:
-		if e.Leader {
-			say(Election, "leads term %d", e.Term)
-		} else {
-			say("", "is in term %d", e.Term)
+	case record.Save, record.Move, record.Group:
+		if m.Level = Detail; b.Scripted() { // its own lines say as much
+			m.Level = Routine
 		}
-	case record.Start:
-		say("", "starts %s at %d@%d", e.Text, e.Index, e.Term)
-	case record.Apply:
-		say(Apply, "applies %d: %s", e.Index, cmp.Or(e.Text, "no-op"))
-	case record.Snapshot:
-		say("", "takes a snapshot at %d", e.Index)
-	case record.Installed:
-		say(Apply, "loads a snapshot at %d", e.Index)
-	case record.Call:
-		b.calls[e.Op] = *e.Input
-		say("", "calls %v", e.Input)
-	case record.Return:
-		if done := (linearizability.Operation{Input: b.calls[e.Op], Output: *e.Output}); e.Text == "" {
-			say("", "sees %v", done)
-		} else {
-			say("", "sees %v (%s)", done, e.Text)
-		}
-	case record.Checked:
-		say("", "%s %s", verdict(e.Check), e.Check.Summary())
-		if e.Check.Status == record.Fail {
-			m.Mark = Violation
-		}
-	case record.End:
-		say("", "the run ends")
 	default:
 	}
+	m.Tag = brief(words.Of().String())
 }
 
-func verdict(check *record.Check) string {
-	if check.Expected {
-		return "FAILS AS EXPECTED"
-	}
-	return strings.ToUpper(brief(string(check.Status)))
-}
-
-// describePackets words each message's moments, and gives them their level.
-func (b *builder) describePackets() {
-	for i := range b.Moments {
-		m := &b.Moments[i]
-		if m.Message == None {
-			continue
-		}
-		message := &b.Messages[m.Message]
-		switch m.Kind {
-		case record.Sent:
-			m.Text = b.Route(message) + " is sent"
-		case record.Duplicated:
-			m.Text, m.Mark = b.Route(message)+" is duplicated", Fault
-		case record.Held:
-			m.Text, m.Mark = b.Route(message)+" is held up", Fault
-		case record.Lost:
-			m.Text = fmt.Sprintf("%s is lost (%s)", b.Route(message), message.Lost)
-			if message.Lost == dropped { // any other loss follows from a fault already marked
-				m.Mark = Fault
-			}
-		default:
-			m.Text = b.Route(message) + " arrives"
-			if message.Late {
-				m.Text += " late"
-			}
-		}
-		m.Level = b.levelOf(message)
+func markOf(e *record.Event) Mark {
+	switch kind := e.Kind; {
+	case slices.Contains([]record.Kind{record.Crash, record.Restart, record.Freeze, record.Resume, record.Partition, record.Duplicated, record.Held}, kind),
+		kind == record.Lost && cmp.Or(e.Text, dropped) == dropped: // any other loss follows from a fault already marked
+		return Fault
+	case kind == record.Role && e.Leader:
+		return Election
+	case kind == record.Apply, kind == record.Installed:
+		return Apply
+	case kind == record.Checked && e.Check.Status == record.Fail:
+		return Violation
+	default:
+		return ""
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -27,17 +29,19 @@ func staleCandidate(r *run) {
 		r.split(old)
 		r.propose(old, 6) // a longer log, but of an older term
 		r.agree(followers...)
-		if r.tryToElect(3*timeout, old, followers[0]) {
+		longerStood, won := r.standFor(3*timeout, old, followers[0])
+		if won {
 			r.agree(old, followers[0])
 		}
 
 		leader, followers := r.level()
 		r.split(followers[0]) // the same term, but a shorter log
 		r.agree(leader, followers[1])
-		if r.tryToElect(3*timeout, followers[0], followers[1]) {
+		shorterStood, won := r.standFor(3*timeout, followers[0], followers[1])
+		if won {
 			r.agree(followers...)
 		}
-		return true
+		return longerStood && shorterStood
 	})
 	r.converge()
 }
@@ -50,7 +54,7 @@ func figure8(r *run, deposed func(*server)) {
 
 		r.step("%s takes an entry that reaches nobody", holder.Name)
 		r.only(holder)
-		r.propose(holder, 1)
+		older := r.propose(holder, 1)
 		deposed(holder)
 
 		r.step("%s is elected, and takes another at that index", rival.Name)
@@ -58,7 +62,7 @@ func figure8(r *run, deposed func(*server)) {
 			return false
 		}
 		r.only(rival)
-		r.propose(rival, 1)
+		newer := r.propose(rival, 1)
 		deposed(rival)
 
 		r.step("%s is elected again, and copies its old entry to %s", holder.Name, voter.Name)
@@ -70,7 +74,7 @@ func figure8(r *run, deposed func(*server)) {
 		r.step("%s, whose entry is newer, may still be elected and overwrite it", rival.Name)
 		r.only(rival, voter)
 		r.agree(rival, voter)
-		return true
+		return older.Accepted && newer.Accepted
 	})
 	r.converge()
 }
@@ -90,8 +94,8 @@ func refusalsKeepTimer(r *run) {
 		r.Await(timeout, func() bool { return laggard.Term() > follower.Term() }) // never, with pre-vote
 
 		r.only(followers...)
-		old, stood := follower.Term(), false
-		defer r.intercept(labrpc.Drop, requests, from(follower), func(*labrpc.Packet) bool { stood = true; return true })()
+		old := follower.Term()
+		defer r.intercept(labrpc.Drop, requests, from(follower))()
 		defer r.intercept(labrpc.Hold, requests, from(laggard))()
 		r.Await(pestering, func() bool { return len(r.held(from(laggard))) > 0 })
 		refused := r.held(from(laggard))
@@ -99,21 +103,20 @@ func refusalsKeepTimer(r *run) {
 			return false
 		}
 		nags := refused[len(refused)-1:]
-		r.deliverLate(r.Net.Duplicate(nags[0]))
+		r.deliverCopies(nags[0])
 		if follower.Term() > old {
 			nags = append(nags, stale[0])
 		}
 
 		r.Note("from now on %s gets only copies of requests that it must refuse", follower.Name)
-		stood = false
-		for deadline := r.Now() + pestering; !stood; r.Advance(40 * time.Millisecond) {
+		stood, stopWatching := r.watchFor(follower, isCall)
+		defer stopWatching()
+		for deadline := r.Now() + pestering; !*stood; r.Advance(40 * time.Millisecond) {
 			if r.Now() > deadline {
 				r.Fail(electionTimer.Broken([]string{follower.Name}, "%s starts no election for %v, although it hears from no current leader and grants no vote\n"+
 					"by figure 2 only those two put off the timeout; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
 			}
-			for _, nag := range nags {
-				r.Net.Deliver(r.Net.Duplicate(nag))
-			}
+			r.play(fault.Deliver{IDs: fault.IDs(nags), Copies: true, Together: true})
 		}
 		return true
 	})
@@ -128,7 +131,7 @@ func lateAcks(r *run) {
 
 			r.step("only %s gets the next entries", acker.Name)
 			r.only(leader, acker)
-			stop := func() {}
+			stop := func() int { return 0 }
 			if late {
 				stop = r.intercept(labrpc.Hold, replies, from(acker))
 			}
@@ -136,7 +139,7 @@ func lateAcks(r *run) {
 			r.propose(leader, 1)
 			r.Await(heartbeat, func() bool { return len(r.held()) > 0 })
 			r.propose(leader, 7)
-			r.Net.Release(r.held()...)
+			r.forward()
 			r.Advance(heartbeat)
 			stop()
 
@@ -152,9 +155,10 @@ func lateAcks(r *run) {
 			r.step("%s leads again, and a new entry reaches %s alone", leader.Name, others[0].Name)
 			r.only(leader, others[0])
 			p := r.propose(leader, 1)
-			r.deliverLate(r.held()...)
+			acks := r.held()
+			r.deliverLate(acks...)
 			r.mustNotCommit(p, 2*heartbeat, leader, others[0])
-			return p.Accepted
+			return p.Accepted && (!late || len(acks) > 0)
 		})
 	}
 	r.converge()
@@ -175,12 +179,12 @@ func lateAppends(r *run) {
 			sent := len(r.held(replies))
 			last = r.propose(leader, 1)
 			if !r.Await(heartbeat, func() bool { return len(r.held(replies)) > sent }) {
-				r.Net.Release(r.held(replies)...)
+				r.forward(replies)
 				r.Await(heartbeat, func() bool { return len(r.held(replies)) > 0 })
 			}
 		}
 		stopHolding()
-		r.Net.Release(r.held(replies)...)
+		r.forward(replies)
 		committed := r.Await(2*heartbeat, last.Committed)
 		stop()
 
@@ -189,7 +193,7 @@ func lateAppends(r *run) {
 		slices.Reverse(copies)
 		r.deliverLate(copies...)
 		r.agree(followers...)
-		return committed
+		return committed && len(copies) > 1
 	})
 	r.converge()
 }
@@ -206,7 +210,7 @@ func ackOfLess(r *run) {
 		p := r.propose(leader, 2)
 		r.deliverLate(r.held()...)
 		r.mustNotCommit(p, heartbeat, leader)
-		return acked
+		return acked && p.Accepted
 	})
 	r.converge()
 }
@@ -225,12 +229,12 @@ func deposedMidStart(r *run) {
 		for range 4 {
 			old.Propose()
 		}
-		r.deliverBurst(shuffled(dice, r.held())...)
+		r.deliverBurst(choice.Shuffled(dice, r.held())...)
 		for range 4 {
 			old.Propose()
 		}
 		r.Advance(roundTrip)
-		return leading
+		return leading && !old.Leads()
 	})
 	r.converge()
 }

@@ -1,4 +1,4 @@
-package reference_test
+package randomtest
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/linearizability"
 )
 
@@ -20,11 +21,11 @@ var (
 	balanceKeys = []string{"b1", "b2"}
 )
 
-// user is a client in a storm. It gives up on slow requests, resumes them,
+// user is a client in a random run. It gives up on slow requests, resumes them,
 // asks after them, falls idle and restarts, as its dice say.
 type user struct {
 	*lab.Client
-	storm     *storm
+	test      *randomRun
 	clerk     *kvraft.Clerk
 	life      context.Context
 	die       context.CancelFunc
@@ -46,14 +47,15 @@ type sentRequest struct {
 
 type operationKey struct{}
 
-func newUser(s *storm, number int) *user {
-	u := &user{Client: s.NewClient(fmt.Sprint("c", number+1)), storm: s, nextID: kvapi.SessionID(number+1) << 32}
+func newUser(s *randomRun, number int) *user {
+	u := &user{Client: s.NewClient(fmt.Sprint("c", number+1)), test: s, nextID: kvapi.SessionID(number+1) << 32}
+	u.OnCrash, u.OnRestart = u.crashed, u.boot
 	u.boot()
 	return u
 }
 
 func (u *user) boot() {
-	s := u.storm
+	s := u.test
 	options := kvraft.ClerkOptions{
 		Window: s.window, SessionlessReads: s.server.Raft.ReadIndex, Saved: u.disk,
 		Save: func(state []byte) error {
@@ -81,13 +83,10 @@ func (u *user) boot() {
 	}
 }
 
-// restart ends the old life after its ends have been silenced and its disk is settled.
-func (u *user) restart() {
-	u.Crash()
+// crashed ends the old clerk after its ends have been silenced, and lets its disk settle.
+func (u *user) crashed() {
 	u.die()
-	u.storm.Settle()
-	u.Restart()
-	u.boot()
+	u.test.Settle()
 }
 
 func (u *user) remember(ctx context.Context, request kvapi.Request) {
@@ -112,7 +111,7 @@ func (u *user) operationOf(request kvapi.Request) *lab.Operation {
 
 // rest pauses, now and then for longer than the idle limit, and then acts again.
 func (u *user) rest() {
-	s := u.storm
+	s := u.test
 	pause := s.upTo(100 * time.Millisecond)
 	if s.dice.IntN(25) == 0 {
 		pause = s.upTo(3 * time.Second)
@@ -121,7 +120,7 @@ func (u *user) rest() {
 }
 
 func (u *user) act() {
-	s := u.storm
+	s := u.test
 	if s.closing {
 		u.working--
 		return
@@ -142,11 +141,11 @@ func (u *user) act() {
 }
 
 func (u *user) command() kvapi.Command {
-	dice := u.storm.dice
+	dice := u.test.dice
 	u.written++
-	text := kvapi.Command{Key: pick(dice, textKeys...), Value: fmt.Sprintf("%s.%d;", u.Name, u.written)}
-	balance := kvapi.Command{Key: pick(dice, balanceKeys...), Amount: 1 + dice.Int64N(1000)}
-	switch op := pick(dice, kvapi.Get, kvapi.Get, kvapi.Put, kvapi.Append, kvapi.Append, kvapi.Add, kvapi.Withdraw); op {
+	text := kvapi.Command{Key: choice.Pick(dice, textKeys...), Value: fmt.Sprintf("%s.%d;", u.Name, u.written)}
+	balance := kvapi.Command{Key: choice.Pick(dice, balanceKeys...), Amount: 1 + dice.Int64N(1000)}
+	switch op := choice.Pick(dice, kvapi.Get, kvapi.Get, kvapi.Put, kvapi.Append, kvapi.Append, kvapi.Add, kvapi.Withdraw); op {
 	case kvapi.Put, kvapi.Append:
 		text.Op = op
 		return text
@@ -154,7 +153,7 @@ func (u *user) command() kvapi.Command {
 		balance.Op = op
 		return balance
 	default:
-		return kvapi.Command{Op: op, Key: pick(dice, text.Key, balance.Key)}
+		return kvapi.Command{Op: op, Key: choice.Pick(dice, text.Key, balance.Key)}
 	}
 }
 
@@ -188,10 +187,10 @@ func (u *user) resume(request kvapi.Request, patience time.Duration) {
 		return err
 	}, func(err error) {
 		if err == nil {
-			u.storm.tally.Resumed++
+			u.test.tally.Resumed++
 		}
 		// Under last-sequence a repeated Get reads afresh, so it has no one result.
-		if !u.storm.lastSequence || op.Output.Outcome != linearizability.OK {
+		if !u.test.lastSequence || op.Output.Outcome != linearizability.OK {
 			u.learn(op, result, err)
 		}
 		u.rest()
@@ -209,10 +208,10 @@ func (u *user) askAfter(sent sentRequest, patience time.Duration) {
 	}, func(err error) {
 		switch {
 		case err == nil:
-			u.storm.tally.Queried++
+			u.test.tally.Queried++
 			u.learn(sent.op, result, nil)
 		case knownToHaveRun && errors.Is(err, kvapi.NotSoFar):
-			u.storm.Fail(sessionContract.Broken([]string{u.Name}, "%v had run, and a later Status says %v", sent.Request, err))
+			u.test.Fail(sessionContract.Broken([]string{u.Name}, "%v had run, and a later Status says %v", sent.Request, err))
 		}
 		u.rest()
 	})
@@ -223,20 +222,20 @@ func (u *user) learn(op *lab.Operation, result kvapi.Result, err error) {
 	switch output := adapt.Output(result, err); {
 	case op.Output.Outcome != linearizability.OK:
 		op.Return(output, "")
-	case err == nil && output != op.Output && !u.storm.historyOnly:
-		u.storm.Fail(sessionContract.Broken([]string{u.Name}, "%v returned %v, and later %v", op.Input, op.Output, output))
+	case err == nil && output != op.Output && !u.test.historyOnly:
+		u.test.Fail(sessionContract.Broken([]string{u.Name}, "%v returned %v, and later %v", op.Input, op.Output, output))
 	}
 }
 
 func (u *user) count(err error) {
-	s := u.storm
+	s := u.test
 	switch {
 	case err == nil && s.calm:
 		s.tally.Completed++
 		u.recovered = true
 	case err == nil:
 		s.tally.Completed++
-		s.tally.InStorm++
+		s.tally.UnderFaults++
 	case errors.Is(err, kvapi.SessionExpired):
 		s.tally.Expired++
 	case errors.Is(err, context.DeadlineExceeded), s.lastSequence && errors.Is(err, kvapi.ResultForgotten):

@@ -1,4 +1,4 @@
-package reference_test
+package randomtest
 
 import (
 	"cmp"
@@ -13,20 +13,22 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
 const (
-	stormLasts  = 15 * time.Second
+	faultsLast  = 15 * time.Second
 	recoverIn   = 15 * time.Second
-	stormUsers  = 4
+	users       = 4
 	maxLogBytes = 1000
 )
 
 var sessionContract = lab.Rule{Name: "Session Contract"}
 
-// variant is the configuration that a storm tests.
+// variant is the configuration that a random run tests.
 type variant struct {
 	server       kvraft.Options
 	window       int
@@ -37,19 +39,19 @@ type variant struct {
 	servers      int  // 0 leaves it to the seed
 }
 
-// tally shows that a storm did what it is meant to.
+// tally shows that a random run did what it is meant to.
 type tally struct {
-	Completed, InStorm, Unknown int
-	Resumed, Queried, Expired   int
-	Installs                    int
-	Simulated                   time.Duration
-	Lost, Duplicated            int
-	Crashes, Partitions         int
+	Completed, UnderFaults, Unknown int
+	Resumed, Queried, Expired       int
+	Installs                        int
+	Simulated                       time.Duration
+	Lost, Duplicated                int
+	Crashes, Partitions             int
 }
 
 func (t *tally) add(run tally, result lab.Result) {
 	t.Completed += run.Completed
-	t.InStorm += run.InStorm
+	t.UnderFaults += run.UnderFaults
 	t.Unknown += run.Unknown
 	t.Resumed += run.Resumed
 	t.Queried += run.Queried
@@ -62,9 +64,9 @@ func (t *tally) add(run tally, result lab.Result) {
 	t.Partitions += result.Faults.Partitions
 }
 
-// storm is one run of the random fault test. Its seed picks the size of the
+// randomRun is one run of the random fault test. Its seed picks the size of the
 // cluster, the rates of the faults, and every move.
-type storm struct {
+type randomRun struct {
 	*lab.Cluster
 	variant
 	dice     *rand.Rand
@@ -76,9 +78,10 @@ type storm struct {
 	closing  bool // the clients begin nothing more
 }
 
-func runStorm(v variant, seed uint64, sink func(record.Event)) (lab.Result, tally) {
-	s := &storm{variant: v, dice: rand.New(rand.NewPCG(seed, 1))}
-	s.replicas = make([]*kvraft.KVServer, cmp.Or(v.servers, pick(s.dice, 1, 2, 3, 3, 3, 4, 5, 5, 5, 6, 7)))
+func runRandom(v variant, seed uint64, sink func(record.Event)) (lab.Result, tally) {
+	choices := &lab.Choices{Seed: seed}
+	s := &randomRun{variant: v, dice: choices.Dice(choice.Schedule)}
+	s.replicas = make([]*kvraft.KVServer, cmp.Or(v.servers, choice.Pick(s.dice, 1, 2, 3, 3, 3, 4, 5, 5, 5, 6, 7)))
 
 	design := reference.Design{Options: v.server}
 	design.Machines = append(design.Machines, func(inner kvraft.StateMachine, _ reference.Outside) kvraft.StateMachine {
@@ -90,7 +93,7 @@ func runStorm(v variant, seed uint64, sink func(record.Event)) (lab.Result, tall
 	if v.flaw != nil {
 		v.flaw(&design)
 	}
-	config := lab.Config{Seed: seed, Servers: len(s.replicas), MaxRaftState: maxLogBytes, Sink: sink}
+	config := lab.Config{Choices: choices, Servers: len(s.replicas), MaxRaftState: maxLogBytes, Sink: sink}
 	config.Node = func(boot lab.Boot) (node lab.Node) {
 		s.replicas[boot.Me], node = design.Start(boot)
 		return node
@@ -113,19 +116,22 @@ func (c installCounter) Restore(data []byte) error {
 	return c.StateMachine.Restore(data)
 }
 
-func (s *storm) play(c *lab.Cluster) {
+func (s *randomRun) play(c *lab.Cluster) {
 	s.Cluster = c
-	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{Requests: s.hazards(), Replies: s.hazards()})
-	for i := range stormUsers {
+	mixer := &fault.Mixer{Player: c.Moves(), Servers: lab.Names(c.Servers...), Crashes: true}
+	mixer.Try(fault.Chance{Faults: labrpc.Faults{Requests: s.hazards(), Replies: s.hazards()}})
+	for i := range users {
 		s.users = append(s.users, newUser(s, i))
+		mixer.Clients = append(mixer.Clients, s.users[i].Name)
 	}
-	for c.Now() < s.lasts() {
+	for menu := mixer.Menu(s.dice); c.Now() < s.lasts(); {
 		c.Advance(s.upTo(1200 * time.Millisecond))
-		s.strike()
+		choice.Pick(s.dice, menu...)(s.dice)
 	}
 
-	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{})
-	s.mend()
+	mixer.StopIntercepts()
+	mixer.Try(fault.Chance{})
+	mixer.Restore(mixer.Servers)
 	s.calm = true
 	s.await("not every client completed an operation", func() bool {
 		return !slices.ContainsFunc(s.users, func(u *user) bool { return !u.recovered })
@@ -137,7 +143,7 @@ func (s *storm) play(c *lab.Cluster) {
 	s.audit()
 }
 
-func (s *storm) hazards() labrpc.Hazards {
+func (s *randomRun) hazards() labrpc.Hazards {
 	rate := func(most float64) float64 { return most * (0.1 + 0.9*s.dice.Float64()) }
 	return labrpc.Hazards{
 		Drop: rate(0.15), Duplicate: rate(0.1), Delay: s.upTo(25 * time.Millisecond),
@@ -145,54 +151,14 @@ func (s *storm) hazards() labrpc.Hazards {
 	}
 }
 
-// strike makes one move.
-func (s *storm) strike() {
-	victim := pick(s.dice, s.Servers...)
-	if leader := s.Leader(); leader != nil && s.dice.IntN(2) == 0 {
-		victim = leader
-	}
-	switch s.dice.IntN(12) {
-	case 0:
-		names := lab.Names(s.Servers...)
-		s.dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-		s.Partition(names[:len(names)/2], names[len(names)/2:])
-	case 1:
-		s.Partition([]string{victim.Name}, slices.Delete(lab.Names(s.Servers...), victim.Index, victim.Index+1))
-	case 2:
-		s.Cut(labrpc.Link{From: victim.Name, To: pick(s.dice, s.Servers...).Name})
-	case 3:
-		victim.Crash()
-	case 4:
-		victim.Restart()
-	case 5:
-		for _, server := range s.Servers {
-			server.Crash()
-		}
-		s.mend()
-	case 6, 7:
-		pick(s.dice, s.users...).restart()
-	default:
-		s.mend()
-	}
-}
-
-func (s *storm) mend() {
-	s.Heal()
-	for _, server := range s.Servers {
-		if !server.Up() {
-			server.Restart()
-		}
-	}
-}
-
-func (s *storm) await(failure string, done func() bool) {
+func (s *randomRun) await(failure string, done func() bool) {
 	if watch := s.Watch(s.Servers...); !s.Await(recoverIn, done) {
 		s.Fail(watch.Stalled(failure))
 	}
 }
 
 // audit reads every key, so that no wrong effect goes unseen, and then judges the run.
-func (s *storm) audit() {
+func (s *randomRun) audit() {
 	auditor := s.users[0]
 	for _, key := range slices.Concat(textKeys, balanceKeys) {
 		for seen := false; !seen; {
@@ -219,10 +185,8 @@ func (s *storm) audit() {
 	}
 }
 
-func (s *storm) upTo(most time.Duration) time.Duration {
+func (s *randomRun) upTo(most time.Duration) time.Duration {
 	return time.Duration(1 + s.dice.Int64N(int64(most)))
 }
 
-func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
-
-func (v variant) lasts() time.Duration { return stormLasts * time.Duration(max(v.stretch, 1)) }
+func (v variant) lasts() time.Duration { return faultsLast * time.Duration(max(v.stretch, 1)) }

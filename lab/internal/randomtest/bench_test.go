@@ -1,4 +1,4 @@
-package reference_test
+package randomtest
 
 import (
 	"testing"
@@ -25,7 +25,7 @@ func BenchmarkIdle(b *testing.B) {
 func BenchmarkStorm(b *testing.B) {
 	var total tally
 	for seed := uint64(1); b.Loop(); seed++ {
-		result, count := runStorm(variant{servers: 5}, seed, nil)
+		result, count := runRandom(variant{servers: 5}, seed, nil)
 		require.Equal(b, record.Pass, result.Status)
 		total.add(count, result)
 	}
@@ -37,7 +37,7 @@ func BenchmarkStorm(b *testing.B) {
 func BenchmarkLongStorm(b *testing.B) {
 	timed := func(v variant, seed uint64) time.Duration {
 		began := time.Now()
-		result, _ := runStorm(v, seed, nil)
+		result, _ := runRandom(v, seed, nil)
 		require.Equal(b, record.Pass, result.Status, result.Cause)
 		return time.Since(began)
 	}

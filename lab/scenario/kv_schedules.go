@@ -2,9 +2,11 @@ package scenario
 
 import (
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
@@ -54,20 +56,21 @@ func lostReply(filler int) func(*store) {
 			s.rounds(1, "a write runs, and its reply is lost", func(dice *rand.Rand) bool {
 				c.complete(s.read("k0"))
 				s.janitor.complete(s.read("k0"))
-				deaf := s.intercept(labrpc.Drop, on(labrpc.Link{To: c.Name}))
-				op := c.start(pick(dice, s.write, s.write, s.overwrite)("k0"))
+				deaf := s.intercept(labrpc.Drop, toClient(c.Client))
+				op := c.start(choice.Pick(dice, s.write, s.write, s.overwrite)("k0"))
 				s.Advance(heartbeat)
-				s.Cut(linksBetween(c.Name, s.Servers)...)
-				deaf()
+				s.cutOff(c.Client, s.Servers)
+				lost := deaf()
 
 				s.janitor.complete(s.read("k0"))
+				ran := strings.HasSuffix(s.janitor.open.Output.Value, op.Input.Value)
 				s.janitor.complete(s.write("k0"))
 				s.janitor.fill(filler)
 				upset()
 				s.Heal()
 				s.mustReturn(op)
 				s.janitor.complete(s.read("k0"))
-				return true
+				return ran && lost > 0
 			})
 		}
 	}
@@ -81,8 +84,7 @@ func slowCommit(s *store) {
 		stop := s.intercept(labrpc.Hold, replies, to(leader))
 		op := c.start(s.write("k0"))
 		s.Advance(timeout + heartbeat)
-		stop()
-		waited := !op.Returned
+		waited := stop() > 0 && !op.Returned
 		s.deliverLate(s.held()...)
 		s.mustReturn(op)
 		return waited
@@ -94,33 +96,33 @@ func lateRequests(s *store) {
 	c.complete(s.read("k0"))
 	if s.impl.Versioned { // its clerk may assume that this never happens
 		s.rounds(1, "a request is slow, but arrives only once", func(*rand.Rand) bool {
-			stop := s.intercept(labrpc.Hold, on(labrpc.Link{From: c.Name}))
+			stop := s.intercept(labrpc.Hold, fromClient(c.Client))
 			op := c.start(s.write("k0"))
 			s.janitor.complete(s.write("k0"))
-			stop()
+			slowed := stop()
 			s.deliverLate(s.held()...)
 			s.mustReturn(op)
-			return true
+			return slowed > 0
 		})
 		return
 	}
 	s.rounds(2, "copies of a client's requests arrive with them, and again after later ones", func(dice *rand.Rand) bool {
-		stop := s.intercept(labrpc.Duplicate, on(labrpc.Link{From: c.Name}))
+		stop := s.intercept(labrpc.Duplicate, fromClient(c.Client))
 		c.complete(s.write("k0"))
-		stop()
-		stop = s.intercept(labrpc.HoldCopy, on(labrpc.Link{From: c.Name}))
+		doubled := stop()
+		stop = s.intercept(labrpc.HoldCopy, fromClient(c.Client))
 		for _, write := range []func(string) lin.Input{s.overwrite, s.write, s.write} {
 			c.complete(write("k0"))
 		}
-		stop()
+		kept := stop()
 		c.complete(s.read("k0"))
-		for _, p := range shuffled(dice, s.held()) {
+		for _, p := range choice.Shuffled(dice, s.held()) {
 			s.deliverLate(p)
 			s.Advance(heartbeat / 2)
 			s.janitor.complete(s.read("k0"))
 		}
 		c.complete(s.write("k0"))
-		return true
+		return doubled > 0 && kept > 0
 	})
 }
 

@@ -1,10 +1,12 @@
-package reference_test
+package randomtest
 
 import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,16 +32,24 @@ func eachSeed(run func(seed uint64)) {
 	}
 }
 
-// weather plays the storm for each seed, and checks that it was one.
-func weather(t *testing.T, v variant) tally {
+// passSeeds plays each seed, and checks that every kind of fault fired.
+func passSeeds(t *testing.T, v variant) tally {
 	t.Helper()
 	var total tally
+	var held []string
 	eachSeed(func(seed uint64) {
-		result, count := runStorm(v, seed, nil)
+		result, count := runRandom(v, seed, nil)
 		require.Equal(t, record.Pass, result.Status, "-first-seed %d -seeds 1\n%v", seed, result.Cause)
 		total.add(count, result)
+		held = append(held, result.Held...)
 	})
-	t.Logf("%d seeds: %+v", *seeds, total)
+	slices.Sort(held)
+	t.Logf("%d seeds: %+v\nheld: %s", *seeds, total, strings.Join(slices.Compact(held), ", "))
+	for _, rule := range lab.Invariants(math.MaxInt) {
+		if rule != lab.NoStorm { // which is a limit, and not a property
+			assert.Contains(t, held, rule.Name, "it was never evaluated")
+		}
+	}
 	assert.Positive(t, total.Lost)
 	assert.Positive(t, total.Duplicated)
 	assert.Positive(t, total.Crashes)
@@ -49,7 +59,7 @@ func weather(t *testing.T, v variant) tally {
 	return total
 }
 
-func TestRandomFaults(t *testing.T) { weather(t, variant{}) }
+func TestRandomFaults(t *testing.T) { passSeeds(t, variant{}) }
 
 var variants = map[string]variant{
 	"serial":        {},
@@ -74,7 +84,7 @@ func withExpiry(v variant) variant {
 func TestRandomFaultsWithExpiry(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(variants)) {
 		t.Run(name, func(t *testing.T) {
-			assert.Positive(t, weather(t, withExpiry(variants[name])).Expired)
+			assert.Positive(t, passSeeds(t, withExpiry(variants[name])).Expired)
 		})
 	}
 }
@@ -82,7 +92,7 @@ func TestRandomFaultsWithExpiry(t *testing.T) {
 func TestRandomFaultsFailWithoutDedup(t *testing.T) {
 	caughtBy := map[string]uint64{}
 	eachSeed(func(seed uint64) {
-		result, _ := runStorm(variant{flaw: flawed.ByName["no-dedup"], historyOnly: true}, seed, nil)
+		result, _ := runRandom(variant{flaw: flawed.ByName["no-dedup"], historyOnly: true}, seed, nil)
 		if result.Status == record.Fail {
 			caughtBy[result.Cause.Rule]++
 		}
@@ -95,8 +105,8 @@ func TestASeedRepeats(t *testing.T) {
 	for _, name := range []string{"serial", "everything"} {
 		eachSeed(func(seed uint64) {
 			var events int
-			plain, _ := runStorm(withExpiry(variants[name]), seed, nil)
-			recorded, _ := runStorm(withExpiry(variants[name]), seed, func(record.Event) { events++ })
+			plain, _ := runRandom(withExpiry(variants[name]), seed, nil)
+			recorded, _ := runRandom(withExpiry(variants[name]), seed, func(record.Event) { events++ })
 			require.Positive(t, events)
 			require.Equal(t, plain.Digest, recorded.Digest, "%s, seed %d", name, seed)
 		})

@@ -1,0 +1,60 @@
+package check
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// NoStorm is that servers do not call each other without end. The limit on
+// processor time would end such a run too, but much later, and not alike on
+// every machine.
+var NoStorm = define(Rule{Name: "RPC Storm"}, 1, func() checker { return &noStorm{routes: map[route]int{}} }, record.Sent)
+
+const (
+	// A hundred times what heartbeats need, and more than the dearest repair of a log.
+	stormCalls  = 60_000
+	stormWithin = 10 * time.Second
+	// stormSample is how many of the last calls are told apart, to name the commonest.
+	stormSample = 1000
+)
+
+type noStorm struct {
+	calls  int
+	since  time.Duration
+	routes map[route]int
+}
+
+type route struct{ from, to, method string }
+
+func (n *noStorm) observe(g *Group, e *record.Event) {
+	if e.Message.ReplyTo != 0 {
+		return
+	}
+	if e.At-n.since > stormWithin {
+		n.calls, n.since = 0, e.At
+		clear(n.routes)
+	}
+	if n.calls++; n.calls <= stormCalls-stormSample {
+		return
+	}
+	this := route{e.Node, e.Peer, e.Message.Method}
+	n.routes[this]++
+	// It waits for a call on the commonest route, which is then the sample.
+	if n.calls <= stormCalls || n.routes[this] < slices.Max(slices.Collect(maps.Values(n.routes))) {
+		return
+	}
+	breach := NoStorm.Broken([]string{this.from, this.to}, "the servers made over %d calls in %v; %d of the last %d were %s from %s to %s",
+		stormCalls, (e.At - n.since).Round(time.Millisecond), n.routes[this], n.calls-stormCalls+stormSample, this.method, this.from, this.to)
+	breach.Detail += sample(e)
+	g.report(breach, append(g.landmarks.Latest(3, 0, this.from, this.to), e.Clue())...)
+}
+
+func sample(e *record.Event) string {
+	if e.Message.Fields == "" { // the run is not recorded
+		return ""
+	}
+	return "\nthe latest holds " + e.Message.Fields
+}

@@ -1,0 +1,130 @@
+// Package fault is the one vocabulary of what can befall a cluster. Scripts,
+// scenarios and the random fault test all use it.
+//
+// A [Move] is data. It prints as the line of script that plays it, [Read] turns
+// that line back into it, and a [Mixer] draws moves at random. Each move has
+// its type, its words and its effect side by side in one file.
+package fault
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+// Move is one thing that befalls a cluster.
+type Move interface {
+	// String gives the line of script.
+	String() string
+	play(*Player)
+}
+
+// conditional is a move that cannot always be played.
+type conditional interface {
+	obstacle(*Player) error
+}
+
+// verb is the first word of a move's line.
+type verb struct {
+	script int // the first version of the script language that has it
+	read   func(*reader) Move
+}
+
+// verbs is filled by the moves' files.
+var verbs = map[string]verb{}
+
+// Verbs returns the moves' first words in a version of the script language.
+func Verbs(scriptVersion int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(verbs)), func(word string) bool { return verbs[word].script > scriptVersion })
+}
+
+// Cluster is what moves act on.
+type Cluster interface {
+	Emit(record.Event) record.Clue
+	Settle()
+	Await(limit time.Duration, done func() bool) bool
+	// Process returns the server or the client with this name.
+	Process(name string) Process
+	// Server returns nil for a name that is no server's.
+	Server(name string) Server
+	// KindOf tells a packet's kind, in a run that is recorded.
+	KindOf(*labrpc.Packet) record.MessageKind
+}
+
+// Process is a server or a client.
+type Process interface {
+	Up() bool
+	Crash()
+	Start()
+}
+
+// Server is what can be asked of, and done to, a server that is up.
+type Server interface {
+	Process
+	Term() int
+	Leads() bool
+	// CrashAt has the server crash when it comes to a point for which now is true.
+	CrashAt(now func(Point) bool)
+	// HasSlowApplies is true where the lab itself reads applyCh.
+	HasSlowApplies() bool
+	SlowApplies(pause time.Duration)
+	// Clock is nil if the server's clock cannot be stopped.
+	Clock() Clock
+}
+
+// Clock is a server's own time.
+type Clock interface {
+	Freeze()
+	Resume()
+}
+
+// Player plays moves on one cluster, and keeps those that stay in force.
+type Player struct {
+	cluster Cluster
+	net     *labrpc.Network
+
+	interceptions []*Interception
+	inForce       []*Interception
+	frozen        map[string][]*labrpc.Packet // with what has come for each meanwhile
+	armed         map[string]bool             // by CrashAt
+	slowed        map[string]bool
+	last          string // the move played before this one
+}
+
+// NewPlayer returns the player of a cluster on net.
+func NewPlayer(cluster Cluster, net *labrpc.Network) *Player {
+	p := &Player{cluster: cluster, net: net, frozen: map[string][]*labrpc.Packet{}, armed: map[string]bool{}, slowed: map[string]bool{}}
+	net.Intercept(p.fateOf)
+	return p
+}
+
+// Play records a move and plays it. If the move cannot happen, Play says why
+// and does neither.
+func (p *Player) Play(move Move) error {
+	if c, ok := move.(conditional); ok {
+		if err := c.obstacle(p); err != nil {
+			return err
+		}
+	}
+	text := move.String()
+	p.cluster.Emit(record.Event{Kind: record.Move, Text: text})
+	move.play(p)
+	p.last = text
+	return nil
+}
+
+// Try plays a move if it can happen. It is for schedules that only want its
+// outcome, such as a server that is down, however that came about.
+func (p *Player) Try(move Move) { _ = p.Play(move) }
+
+// running is the obstacle to a move that needs a server to be up.
+func (p *Player) running(name string) error {
+	if !p.cluster.Process(name).Up() {
+		return fmt.Errorf("%s is down", name)
+	}
+	return nil
+}

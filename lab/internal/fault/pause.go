@@ -1,0 +1,98 @@
+package fault
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+func init() {
+	verbs["freeze"] = verb{1, func(r *reader) Move { return Freeze{r.server()} }}
+	verbs["resume"] = verb{1, func(r *reader) Move { return Resume{r.server()} }}
+	verbs["slow-applies"] = verb{2, func(r *reader) Move { return SlowApplies{r.server(), r.Duration("pause", 0, maxTime)} }}
+}
+
+// Freeze stops a server's clock, and has the messages to it wait.
+type Freeze struct{ Server string }
+
+func (m Freeze) String() string { return "freeze " + m.Server }
+
+func (m Freeze) obstacle(p *Player) error {
+	switch err := p.running(m.Server); {
+	case err != nil:
+		return err
+	case p.Frozen(m.Server):
+		return fmt.Errorf("%s is frozen", m.Server)
+	case p.cluster.Server(m.Server).Clock() == nil:
+		return fmt.Errorf("%s offers no way to stop its clock", m.Server)
+	}
+	return nil
+}
+
+func (m Freeze) play(p *Player) {
+	p.cluster.Server(m.Server).Clock().Freeze()
+	p.frozen[m.Server] = nil
+	p.cluster.Emit(record.Event{Kind: record.Freeze, Node: m.Server})
+}
+
+// Resume ends a [Freeze].
+type Resume struct{ Server string }
+
+func (m Resume) String() string { return "resume " + m.Server }
+
+func (m Resume) obstacle(p *Player) error {
+	if !p.Frozen(m.Server) {
+		return fmt.Errorf("%s is not frozen", m.Server)
+	}
+	return p.running(m.Server)
+}
+
+func (m Resume) play(p *Player) {
+	p.cluster.Emit(record.Event{Kind: record.Resume, Node: m.Server})
+	p.cluster.Server(m.Server).Clock().Resume()
+	p.net.Release(p.frozen[m.Server]...)
+	delete(p.frozen, m.Server)
+}
+
+// Frozen reports whether a server is frozen.
+func (p *Player) Frozen(server string) bool {
+	_, frozen := p.frozen[server]
+	return frozen
+}
+
+func (p *Player) keepForFrozen(packet *labrpc.Packet) bool {
+	waiting, frozen := p.frozen[packet.To]
+	if frozen && !slices.Contains(waiting, packet) {
+		p.frozen[packet.To] = append(waiting, packet)
+	}
+	return frozen
+}
+
+// SlowApplies makes the service of a bare Raft pause before each entry, until the
+// server next crashes. A pause of 0 ends that.
+type SlowApplies struct {
+	Server string
+	Pause  time.Duration
+}
+
+func (m SlowApplies) String() string { return words("slow-applies", m.Server, m.Pause.String()) }
+
+func (m SlowApplies) obstacle(p *Player) error {
+	switch err := p.running(m.Server); {
+	case err != nil:
+		return err
+	case !p.cluster.Server(m.Server).HasSlowApplies():
+		return fmt.Errorf("%s has a service of its own, which the lab cannot slow", m.Server)
+	case m.Pause == 0 && !p.slowed[m.Server]:
+		return fmt.Errorf("%s is not slow", m.Server)
+	}
+	return nil
+}
+
+func (m SlowApplies) play(p *Player) {
+	p.slowed[m.Server] = m.Pause > 0
+	p.cluster.Server(m.Server).SlowApplies(m.Pause)
+}

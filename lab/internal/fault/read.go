@@ -1,0 +1,64 @@
+package fault
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Words is the rest of a line of script. Its first fault sticks, and what is
+// read after that means nothing.
+type Words interface {
+	More() bool
+	Peek(skip int) string
+	Accept(keyword string) bool
+	OneOf(what string, choices ...string) string
+	Word(what string) (text string, quoted bool)
+	Int(what string, least, most int64) int64
+	Duration(what string, least, most time.Duration) time.Duration
+	Failf(format string, args ...any)
+}
+
+// maxTime bounds any time that a move names.
+const maxTime = 5 * time.Minute
+
+// Read reads the move that begins with one of [Verbs], among these servers and clients.
+func Read(verb string, rest Words, servers, clients []string) Move {
+	return verbs[verb].read(&reader{rest, servers, clients})
+}
+
+type reader struct {
+	Words
+	servers, clients []string
+}
+
+func (r *reader) server() string { return r.OneOf("node", r.servers...) }
+
+// party reads a server or a client.
+func (r *reader) party() string {
+	return r.OneOf("node or client", slices.Concat(r.servers, r.clients)...)
+}
+
+// parties reads one name or more, up to one of the keywords. "all" is every server.
+func (r *reader) parties(until ...string) []string {
+	if r.Accept("all") {
+		return r.servers
+	}
+	names := []string{r.party()}
+	for r.More() && !slices.Contains(until, r.Peek(0)) {
+		names = append(names, r.party())
+	}
+	return names
+}
+
+func words(list ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(list), func(word string) bool { return word == "" }), " ")
+}
+
+// introduced gives "from n1 n2", or nothing if there are no names.
+func introduced(keyword string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return keyword + " " + words(names...)
+}

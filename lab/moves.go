@@ -1,0 +1,114 @@
+package lab
+
+import (
+	"time"
+
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+type (
+	// Move is one thing that befalls a cluster. It prints as a line of script.
+	Move = fault.Move
+	// Moves plays moves on a cluster.
+	Moves = fault.Player
+	// Choices is the one source of a run's chances. It can record and replay them.
+	Choices = choice.Source
+)
+
+// MoveVerbs returns the words that begin a move, in a version of the script language.
+func MoveVerbs(scriptVersion int) []string { return fault.Verbs(scriptVersion) }
+
+// ReadMove reads the rest of a line that begins with one of [MoveVerbs].
+func ReadMove(verb string, rest fault.Words, servers, clients []string) Move {
+	return fault.Read(verb, rest, servers, clients)
+}
+
+// Moves returns what plays moves on this cluster.
+func (c *Cluster) Moves() *Moves { return c.moves }
+
+// Partition splits the named servers and clients into groups that cannot
+// reach each other, and mends all other cuts. A name in no group reaches all.
+func (c *Cluster) Partition(groups ...[]string) { c.moves.Try(fault.Partition{Groups: groups}) }
+
+// Cut takes down more links, each in one direction only.
+func (c *Cluster) Cut(links ...labrpc.Link) {
+	for _, link := range links {
+		c.moves.Try(fault.Cut{From: []string{link.From}, To: []string{link.To}})
+	}
+}
+
+// Heal mends every cut.
+func (c *Cluster) Heal() { c.moves.Try(fault.Mend{}) }
+
+// Crash stops the server in this instant. Nothing that it does later is seen.
+func (s *Server) Crash() { s.cluster.moves.Try(fault.Crash{Names: Names(s)}) }
+
+// Restart starts the server from its disk, after crashing it if it is up.
+func (s *Server) Restart() { s.cluster.moves.Try(fault.Restart{Names: Names(s)}) }
+
+// SlowApplies makes the service of a bare Raft pause before each read of
+// applyCh, until the server next crashes.
+func (s *Server) SlowApplies(pause time.Duration) {
+	s.cluster.moves.Try(fault.SlowApplies{Server: s.Name, Pause: pause})
+}
+
+// CrashAsPacketLeaves crashes the server just as it has sent a packet for
+// which when is true: the packet travels on, and the disk stays as it was at
+// that moment. When runs in the sender's goroutine. Nil calls the crash off.
+func (s *Server) CrashAsPacketLeaves(when func(to string, isReply bool) bool) {
+	if s.Up() {
+		s.running.crashAt(func(at fault.Point, to string) bool {
+			return when != nil && to != "" && when(to, at == fault.AnswerLeaves)
+		})
+	}
+}
+
+// Crash silences the client. Its requests in flight travel on.
+func (cl *Client) Crash() { cl.cluster.moves.Try(fault.Crash{Names: []string{cl.Name}}) }
+
+// Restart gives the client new [Client.Ends], after crashing it if it is up.
+func (cl *Client) Restart() { cl.cluster.moves.Try(fault.Restart{Names: []string{cl.Name}}) }
+
+// target is the cluster as moves see it.
+type target struct{ *Cluster }
+
+func (t target) Process(name string) fault.Process {
+	if s := t.Server(name); s != nil {
+		return s
+	}
+	return clientTarget{t.clients[name]}
+}
+
+func (t target) Server(name string) fault.Server {
+	if s := t.byName[name]; s != nil {
+		return serverTarget{s}
+	}
+	return nil
+}
+
+func (t target) KindOf(p *labrpc.Packet) record.MessageKind { return t.recorder.annotator.KindOf(p.ID) }
+
+type serverTarget struct{ *Server }
+
+func (s serverTarget) Start()                          { s.boot(record.Restart) }
+func (s serverTarget) HasSlowApplies() bool            { return s.running.node.isBare() }
+func (s serverTarget) Clock() fault.Clock              { return s.running.node.Clock }
+func (s serverTarget) SlowApplies(pause time.Duration) { s.running.applyPause.Store(int64(pause)) }
+
+func (s serverTarget) Crash() {
+	s.running.halt()
+	s.cluster.Settle()
+}
+
+func (s serverTarget) CrashAt(now func(fault.Point) bool) {
+	s.running.crashAt(func(at fault.Point, _ string) bool { return now(at) })
+}
+
+type clientTarget struct{ *Client }
+
+func (cl clientTarget) Up() bool { return !cl.down }
+func (cl clientTarget) Crash()   { cl.crash() }
+func (cl clientTarget) Start()   { cl.restart() }

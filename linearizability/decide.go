@@ -5,13 +5,18 @@ import (
 	"slices"
 )
 
-// decide answers a problem, trying cheap ways before the full search. An order
-// found stride by stride is still an order, and a short stretch that has none
-// still condemns the whole, so only the last resort needs to be exhaustive.
+// decide answers a problem, and searches only what it must.
 func (p problem) decide(b budget) finding {
 	if found := p.directly(b); found.verdict != Inconclusive {
 		return found
 	}
+	return p.inPieces(b)
+}
+
+// bySearch tries cheap ways before the full search. An order found stride by
+// stride is still an order, and a short stretch that has none still condemns the
+// whole, so only the last resort needs to be exhaustive.
+func (p problem) bySearch(b budget) finding {
 	const shortStride, longStride, growth = 32, 256, 8
 	stride := longStride
 	if p.countOptional() > 0 {

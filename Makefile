@@ -50,8 +50,13 @@ fuzz:
 		done; \
 	done
 
-bench:
-	@go run ./internal/dev/benchreport
+bench: .bin/raftlab-$(RELEASED)
+	@RAFTLAB_RELEASED=$(CURDIR)/$< go run ./internal/dev/benchreport
+
+.bin/raftlab-$(RELEASED):
+	mkdir -p $@.src && git archive $(RELEASED) | tar -x -C $@.src
+	go build -C $@.src -o $(CURDIR)/$@ ./cmd/raftlab
+	rm -r $@.src
 
 picture:
 	go run ./internal/dev/picture docs/balance-110-115.png

@@ -8,9 +8,10 @@
 //
 // Build a [History], by hand or with a [Recorder], and pass it to [Check].
 // The operations choose the model: strings and balances, versioned values, or
-// a register with compare-and-set. Porcupine does the search. Check adds the
-// models, reductions that keep unknown outcomes cheap, budgets, and a small
-// counterexample.
+// a register with compare-and-set. A key whose answers each name their writes
+// is decided by sorting, and Porcupine searches the rest. Check adds the models,
+// reductions that keep unknown outcomes cheap, budgets, the first answer that
+// cannot be right, and a small counterexample.
 //
 // Nothing here reads a clock: a history gets the same [Result] on every
 // machine, inside a testing/synctest bubble or outside.

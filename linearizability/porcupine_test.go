@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -96,6 +95,9 @@ func TestPorcupinesEtcdLogs(t *testing.T) {
 		result := linearizability.Check(h, linearizability.Options{})
 		assert.Equal(t, verdictOf(bare(h)()), result.Verdict, name)
 		assert.LessOrEqual(t, len(result.Witness), 10, name)
+		if v := result.Violation; v != nil {
+			assert.NotEmpty(t, v.Possible, "%s: all was well until the culprit returned", name)
+		}
 		if len(h) > 0 {
 			verdicts[result.Verdict]++
 		}
@@ -155,21 +157,4 @@ func BenchmarkAgainstBarePorcupine(b *testing.B) {
 			b.ReportMetric(float64(ours)/float64(theirs), "ours/bare")
 		})
 	}
-}
-
-func BenchmarkAMillionOperations(b *testing.B) {
-	histories := []linearizability.History{linearizability.CourseHistory(100_000, 1000), linearizability.CourseHistory(1_000_000, 1000)}
-	var took [2]time.Duration
-	for b.Loop() {
-		for i, h := range histories {
-			runtime.GC()
-			took[i] += timed(func() {
-				require.Equal(b, linearizability.Linearizable, linearizability.Check(h, linearizability.Options{}).Verdict)
-			})
-		}
-	}
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	b.ReportMetric(float64(took[1])/float64(took[0]), "million/100k")
-	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 }

@@ -100,7 +100,7 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 func (f checkFlags) judge(cmd *cobra.Command, path string) (report judgement.Report, err error) {
 	// Most of the heap is the history, which stays: it needs no room to double.
 	// The longer it is, the smaller the share that the check's garbage needs.
-	const gcPercent, longGCPercent, long = 50, 15, 500_000
+	const gcPercent, longGCPercent, long = 50, 20, 500_000
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 
 	if f.initial == "nil" {

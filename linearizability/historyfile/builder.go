@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"strings"
 
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -28,7 +29,7 @@ func newBuilder() *builder {
 }
 
 func (b *builder) add(e *entry) error {
-	if e.process.word() == "nemesis" {
+	if strings.EqualFold(e.process.text, "nemesis") {
 		b.Nemesis++
 		return nil
 	}

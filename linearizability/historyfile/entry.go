@@ -50,6 +50,7 @@ type entry struct {
 	process, typ, f      datum
 	key, value           datum
 	version, refusalName datum
+	format               datum // of a header, which is no entry
 }
 
 var types = []string{"invoke", "ok", "fail", "info"}
@@ -203,6 +204,8 @@ func (e *entry) field(name string) *datum {
 		return &e.value
 	case "version":
 		return &e.version
+	case "format":
+		return &e.format
 	case "refusal":
 		return &e.refusalName
 	default:

@@ -67,19 +67,21 @@ func (r jsonReader) readObject(line int, b *builder) error {
 	if _, err := r.ReadToken(); err != nil {
 		return err
 	}
-	e, format := entry{line: line}, datum{}
+	e := entry{line: line}
 	for r.PeekKind() != '}' {
-		name, err := r.scalar()
+		name, err := r.ReadValue()
 		if err != nil {
 			return err
+		}
+		field := e.field(string(name[1 : len(name)-1]))
+		if field == nil { // unless it is in capitals, or escaped
+			field = e.field(r.text(name).word())
 		}
 		value, err := r.value(2)
 		if err != nil {
 			return err
 		}
-		if word := name.word(); word == "format" {
-			format = value
-		} else if field := e.field(word); field != nil {
+		if field != nil {
 			*field = value
 		}
 	}
@@ -88,11 +90,11 @@ func (r jsonReader) readObject(line int, b *builder) error {
 	}
 
 	switch {
-	case format.shape == absent || e.typ.shape != absent:
+	case e.format.shape == absent || e.typ.shape != absent:
 		return b.add(&e)
-	case format.text != jsonFormat || e.version.text != jsonVersion:
+	case e.format.text != jsonFormat || e.version.text != jsonVersion:
 		return fmt.Errorf("format %.40q, version %.40q is unknown: this reads %s, version %s",
-			format.text, e.version.text, jsonFormat, jsonVersion)
+			e.format.text, e.version.text, jsonFormat, jsonVersion)
 	default:
 		return nil
 	}
@@ -130,15 +132,20 @@ func (r jsonReader) scalar() (datum, error) {
 	case text[0] == 'n':
 		return datum{shape: null}, nil
 	case text[0] != '"':
-		text = bytes.TrimSuffix(text, []byte(".0"))
+		return datum{shape: scalar, text: r.texts.of(bytes.TrimSuffix(text, []byte(".0")))}, nil
 	case !utf8.Valid(text): // decoding would make different values equal
 		return datum{}, errors.New("the entry is not UTF-8: save the file as UTF-8")
-	case bytes.IndexByte(text, '\\') < 0:
-		text = text[1 : len(text)-1]
 	default:
-		text, _ = jsontext.AppendUnquote(nil, text) // it only objects to half a surrogate pair, and replaces that
+		return r.text(text), nil
 	}
-	return datum{shape: scalar, text: r.texts.of(text)}, nil
+}
+
+func (r jsonReader) text(quoted []byte) datum {
+	text := quoted[1 : len(quoted)-1]
+	if bytes.IndexByte(text, '\\') >= 0 {
+		text, _ = jsontext.AppendUnquote(nil, quoted) // it only objects to half a surrogate pair, and replaces that
+	}
+	return datum{shape: scalar, text: r.texts.of(text)}
 }
 
 // lineCounter tells the line of an offset in what has passed through it, and

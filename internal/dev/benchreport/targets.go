@@ -45,4 +45,16 @@ var benchmarks = []benchmark{
 	{"./lab/internal/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
+	{"./cmd/raftlab", "CheckAMillion", once, func(m metrics) []row {
+		return []row{
+			atLeast("check, a million operations, faster", m.in("times-faster"), 3, "×", "the release"),
+			under("  memory", m.in("memory/released"), 0.5, "×", "the release"),
+		}
+	}},
+	{"./cmd/raftlab", "CheckABusyKey", once, func(m metrics) []row {
+		return []row{
+			atLeast("check, 40 clients on one key, faster", m.in("times-faster"), 100, "×", "the release"),
+			under("  10 times the operations, time", m.in("long/short"), 15, "×", "5,000 operations"),
+		}
+	}},
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,14 +23,19 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-const maxSeeds = 10_000
+const (
+	maxSeeds   = 10_000
+	finalSeeds = 5
+)
 
 type gradeFlags struct {
 	reportFlags
-	options                    grade.Options
-	as, rubric, shard, records string
-	jobs                       int
-	html                       classFlag
+	options                 grade.Options
+	as, shard, records, due string
+	final                   bool
+	deadline                time.Duration
+	jobs                    int
+	html                    classFlag
 }
 
 func gradeCommand() *cobra.Command {
@@ -40,15 +46,17 @@ func gradeCommand() *cobra.Command {
 		Long: `Grade one submission or a whole class.
 
 A PATH is a folder, a .zip or a .tar.gz, in the layout of raftlab new or of MIT's
-labs from 2018 to 2026, or a folder of those. It is never changed. The same code
-gets the same grade, and each failure comes with a command that repeats it.
+labs from 2018 to 2026, or a class of those: a folder, or a download from Canvas,
+Moodle or Gradescope. It is never changed. The same code gets the same grade, and
+each failure comes with a command that repeats it.
 An interrupted class resumes when the same command is given again.
 
-Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage or
-unreadable input, 3 inconclusive. docs/grading.md has the rest.`,
+Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage,
+unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has the rest.`,
 		Example: `  raftlab grade .
   raftlab grade lab3-handin.tar.gz --part raft
   raftlab grade submissions --rubric rubric.toml --format csv --output grades.csv
+  raftlab grade download.zip --final --roster gradebook.csv --format json --output grades.json
   raftlab grade submissions --html pages`,
 		Args: atLeastOne("grade takes the PATH of a submission or a class"),
 		RunE: flags.run,
@@ -59,7 +67,9 @@ unreadable input, 3 inconclusive. docs/grading.md has the rest.`,
 	set.StringVar(&flags.options.Part, "part", "", "grade only raft or kv")
 	set.Uint64Var(&flags.options.Seed, "seed", 1, "the first seed")
 	set.IntVar(&flags.options.Seeds, "seeds", 1, "run each test on `N` times its usual number of seeds")
-	set.StringVar(&flags.rubric, "rubric", "", "score by this `file` (raftlab bundle rubric writes the default)")
+	set.BoolVar(&flags.final, "final", false, fmt.Sprintf("for the grade that counts: --seeds %d, so that a rare fault is seldom missed", finalSeeds))
+	set.DurationVar(&flags.deadline, "deadline", 0, "stop after this `long`, such as 8m, and mark the tests that are left as not run")
+	set.StringVar(&flags.due, "due", "", "mark as late what Gradescope's export has from after this `time`, such as 2026-03-01T23:59:00-05:00")
 	set.StringVar(&flags.as, "as", string(submission.Auto), "take each PATH as a submission or as a class")
 	set.IntVar(&flags.jobs, "jobs", runtime.GOMAXPROCS(0), "how many builds and runs go on at once")
 	set.StringVar(&flags.shard, "shard", "", "grade only share `I/N` of the class, for raftlab merge")
@@ -78,11 +88,10 @@ func atLeastOne(complaint string) cobra.PositionalArgs {
 }
 
 func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
-	format, err := report.FindFormat(f.format)
-	if err != nil {
+	if err := f.complete(cmd); err != nil {
 		return err
 	}
-	if err := f.complete(); err != nil {
+	if err := f.prepare(paths...); err != nil {
 		return err
 	}
 	if err := f.html.attach(&f.options); err != nil {
@@ -90,6 +99,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	f.options.Progress = newProgress(cmd.ErrOrStderr())
 
+	defer outliveReader()()
 	grader, err := grade.New(cmd.Context(), f.jobs)
 	if err != nil {
 		return err
@@ -99,27 +109,41 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := format.Fits(len(class)); err != nil {
+	if err := f.rehearse(class.Sources); err != nil {
 		return err
 	}
-	inputs := []string{f.rubric}
-	for _, source := range class {
-		inputs = append(inputs, source.Path)
+	graded, err := grader.Grade(cmd.Context(), class.Sources, f.options)
+	if err != nil {
+		return err
 	}
-	var graded *report.Report
-	err = f.deliver(cmd, format, inputs, func() (_ *report.Report, err error) {
-		grades, err := grader.Grade(cmd.Context(), class, f.options)
-		if err != nil {
-			return nil, err
+	graded.PassedOver = class.PassedOver
+	if err := f.joinSheets(graded.Report); err != nil {
+		return err
+	}
+	printNotes(cmd, graded.Report, grader.Caveats())
+	if err := errors.Join(f.deliver(cmd, graded.Report), f.html.saveIndex(cmd, graded.Report)); err != nil {
+		return err
+	}
+	return cmp.Or(graded.Delivered(), graded.Obstacle(), exitFor(graded.Status()))
+}
+
+// rehearse finds, from the names alone, what would keep the report from being written.
+func (f *gradeFlags) rehearse(class []submission.Source) error {
+	var blank report.Report
+	for _, source := range class {
+		if err := f.spares(source.Path); err != nil {
+			return err
 		}
-		graded = grades.Report
-		return graded, nil
-	})
-	return cmp.Or(f.html.saveIndex(cmd, graded), err)
+		blank.Submissions = append(blank.Submissions, report.Submission{Name: source.Name, Students: slices.Clone(source.Students)})
+	}
+	if err := f.joinSheets(&blank); err != nil {
+		return err
+	}
+	return f.format.Fits(len(blank.Submissions))
 }
 
 // complete checks the flags, and fills in the options from them.
-func (f *gradeFlags) complete() (err error) {
+func (f *gradeFlags) complete(cmd *cobra.Command) (err error) {
 	f.options.Part, f.as = strings.ToLower(f.options.Part), strings.ToLower(f.as)
 	switch {
 	case !slices.Contains([]string{"", "raft", "kv"}, f.options.Part):
@@ -130,13 +154,26 @@ func (f *gradeFlags) complete() (err error) {
 		return fmt.Errorf("--seeds must be from 1 to %d", maxSeeds)
 	case f.jobs < 1:
 		return errors.New("--jobs must be at least 1")
+	case f.deadline < 0:
+		return errors.New("--deadline cannot be negative")
+	}
+	if f.final && !cmd.Flags().Changed("seeds") {
+		f.options.Seeds = finalSeeds
+	}
+	if f.deadline > 0 {
+		f.options.Deadline = time.Now().Add(f.deadline)
+	}
+	if f.due != "" {
+		if f.options.Due, err = time.Parse(time.RFC3339, f.due); err != nil {
+			return fmt.Errorf("--due cannot be %q; it needs a date, a time and a zone, such as 2026-03-01T23:59:00-05:00", f.due)
+		}
 	}
 	if f.shard != "" {
 		if f.options.Shard, err = report.ParseShard(f.shard); err != nil {
 			return err
 		}
 	}
-	if f.options.Rubric, err = loadRubric(f.rubric); err != nil {
+	if f.options.Rubric, err = loadRubric(f.rubricFile); err != nil {
 		return err
 	}
 	if cache, err := os.UserCacheDir(); err == nil {

@@ -1,78 +1,86 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/grading/rubric"
 )
 
+type mergeFlags struct {
+	reportFlags
+	earlier string
+}
+
 func mergeCommand() *cobra.Command {
-	var flags reportFlags
+	var flags mergeFlags
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
-		Short: "Join the JSON reports of grade --shard, or turn one into another format",
+		Short: "Join saved reports, score them again, compare them, or write them in another format",
+		Long: `Join saved reports, score them again, compare them, or write them in another format.
+
+A REPORT is what raftlab grade --format json wrote. Nothing is built or run.
+
+Exit status: as for grade. With --compare, 0 if no grade has changed, and 1 if one has.`,
 		Example: `  raftlab merge shard-*.json --format json --output grades.json
-  raftlab merge grades.json --format csv`,
+  raftlab merge grades.json --rubric kinder.toml --overrides appeals.csv --format csv
+  raftlab merge grades.json --roster gradebook.csv --format canvas --feedback feedback
+  raftlab merge final.json --compare grades.json`,
 		Args: atLeastOne("merge takes the files that raftlab grade --format json wrote"),
-		RunE: func(cmd *cobra.Command, files []string) error {
-			format, err := report.FindFormat(flags.format)
-			if err != nil {
-				return err
-			}
-			return flags.deliver(cmd, format, files, func() (*report.Report, error) { return report.Merge(nil, files...) })
-		},
+		RunE: flags.run,
 	}
 	flags.addTo(cmd)
+	cmd.Flags().StringVar(&flags.earlier, "compare", "", "in place of the report, list what has changed since this earlier `report`")
 	return cmd
 }
 
-// reportFlags says how and where grade and merge write.
-type reportFlags struct{ format, output string }
-
-func (f *reportFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.format, "format", "text", strings.Join(report.FormatNames(), ", "))
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write the report to this `file`, whole or not at all")
-}
-
-// deliver writes the report that produce makes. It opens the output first, so
-// that a wrong path does not cost an hour's grading.
-func (f *reportFlags) deliver(cmd *cobra.Command, format report.Format, inputs []string, produce func() (*report.Report, error)) (err error) {
-	var status report.Status
-	write := func(w io.Writer) error {
-		result, err := produce()
+func (f *mergeFlags) run(cmd *cobra.Command, files []string) error {
+	if f.earlier != "" && cmd.Flags().Changed("format") {
+		return errors.New("--compare writes text, and takes no --format")
+	}
+	if err := f.prepare(append([]string{f.earlier}, files...)...); err != nil {
+		return err
+	}
+	var rescore func(*report.Report)
+	if f.rubricFile != "" {
+		rules, err := rubric.Load(f.rubricFile)
 		if err != nil {
 			return err
 		}
-		status = result.Status()
-		return format.Write(w, result)
+		rescore = rules.Rescore
 	}
-	switch {
-	case f.output == "":
-		err = write(cmd.OutOrStdout())
-	case slices.ContainsFunc(inputs, func(input string) bool { return fileio.SameFile(input, f.output) }):
-		err = fmt.Errorf("--output %s would overwrite an input", f.output)
-	default:
-		err = fileio.Write(f.output, write)
-	}
+	merged, err := report.Merge(rescore, files...)
 	if err != nil {
 		return err
 	}
-	return exitFor(status)
+	if err := f.joinSheets(merged); err != nil {
+		return err
+	}
+	if f.earlier != "" {
+		return f.compare(cmd, merged)
+	}
+	printNotes(cmd, merged, nil)
+	if err := f.deliver(cmd, merged); err != nil {
+		return err
+	}
+	return exitFor(merged.Status())
 }
 
-func exitFor(status report.Status) error {
-	switch status {
-	case report.Fail, report.Error, report.Missing:
-		return exitFailed
-	case report.Inconclusive:
-		return exitInconclusive
-	default:
-		return nil
+func (f *mergeFlags) compare(cmd *cobra.Command, later *report.Report) error {
+	earlier, err := report.Read(f.earlier)
+	if err != nil {
+		return err
 	}
+	differ := false
+	err = f.write(cmd, func(w io.Writer) (err error) {
+		differ, err = report.Compare(w, earlier, later)
+		return err
+	})
+	if err == nil && differ {
+		return exitFailed
+	}
+	return err
 }

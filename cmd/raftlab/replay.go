@@ -64,6 +64,7 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 	if err := f.html.spares(path, f.record); err != nil {
 		return err
 	}
+	defer outliveReader()()
 	grader, err := grade.New(cmd.Context(), runtime.GOMAXPROCS(0))
 	if err != nil {
 		return err
@@ -107,11 +108,11 @@ func (f *replayFlags) find(grader *grade.Grader, path string) (submission.Source
 	if err != nil {
 		return submission.Source{}, err
 	}
-	i := slices.IndexFunc(found, func(s submission.Source) bool { return f.member == "" || s.Name == f.member })
+	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return f.member == "" || s.Name == f.member })
 	if i < 0 {
 		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, f.member)
 	}
-	return found[i], nil
+	return found.Sources[i], nil
 }
 
 func describeReplay(out io.Writer, replayed *grade.Replayed) {

@@ -30,6 +30,7 @@ type candidate struct {
 
 	layout   layout.Layout
 	root     string
+	notes    []string // on what else was handed in
 	programs map[layout.Layer]*layout.Program
 	// broken says why a layer cannot be tested.
 	broken map[layout.Layer]error
@@ -71,7 +72,7 @@ func (c *candidate) assemble() error {
 	if err != nil {
 		return err
 	}
-	c.layout, c.root = project.Layout, tree.Raft
+	c.layout, c.root, c.notes = project.Layout, tree.Raft, tree.Notes
 	for _, layer := range c.layout.Layers() {
 		if program, err := project.Assemble(layer); isShortage(err) {
 			return err
@@ -88,7 +89,7 @@ func (c *candidate) discard() error { return os.RemoveAll(c.folder) }
 
 // fingerprint changes if anything does that could change the grade.
 func (c *candidate) fingerprint() string {
-	parts := []string{fmt.Sprint(c.layout), c.root}
+	parts := []string{fmt.Sprint(c.layout, c.notes), c.root}
 	for _, layer := range c.layout.Layers() {
 		if program := c.programs[layer]; program != nil {
 			parts = append(parts, program.Fingerprint())
@@ -107,6 +108,7 @@ func (c *candidate) describe() report.Submission {
 			s.Flags, s.Downloads = program.Flags, program.Downloads
 		}
 	}
+	s.Flags = slices.Concat(c.notes, s.Flags)
 	return s
 }
 

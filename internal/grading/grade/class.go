@@ -25,6 +25,8 @@ type Options struct {
 	Shard  report.Shard
 	// Deadline, if set, is when to stop. The tests that are left are marked as not run.
 	Deadline time.Time
+	// Due, if set, marks as late those whose download says that they came after it.
+	Due time.Time
 
 	// Resume is a folder in which an unfinished class keeps its grades, or "".
 	Resume string
@@ -115,6 +117,8 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	for i, source := range share {
 		group.Go(func() (err error) {
 			result.Submissions[i], err = g.gradeOrRecall(ctx, source, options, kept)
+			result.Submissions[i].Students = slices.Clone(source.Students)
+			result.Submissions[i].Late = source.Late || !options.Due.IsZero() && source.Submitted.After(options.Due)
 			return err
 		})
 	}

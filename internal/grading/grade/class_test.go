@@ -25,7 +25,7 @@ func scores(r *Grades) []string {
 
 func TestAClass(t *testing.T) {
 	t.Parallel()
-	const odd = `=o'dd "$name"`
+	const odd = `=o'dd! "$name"`
 	correct := classic(t)
 	racy := correct.replacing(t, "(int, bool) {\n\trf.mu.Lock()\n\tdefer rf.mu.Unlock()", "(int, bool) {\n\tsay()").
 		doing(t, `"log"`, `}; func say() { log.Println("a print must not hide the race")`).
@@ -35,8 +35,9 @@ func TestAClass(t *testing.T) {
 
 	g := newGrader(t)
 	folder := class.save(t, t.TempDir())
-	sources, err := g.Find([]string{folder}, submission.Auto)
+	found, err := g.Find([]string{folder}, submission.Auto)
 	require.NoError(t, err)
+	sources := found.Sources
 	options := only("elections")
 	records := make(chan *record.Record, 100)
 	options.OnFailure = func(_ string, _ *report.Test, run *record.Record) error { records <- run; return nil }
@@ -49,6 +50,7 @@ func TestAClass(t *testing.T) {
 
 	words, err := shell.Fields(result.Submissions[0].Tests[0].Replay, nil)
 	require.NoError(t, err)
+	assert.Contains(t, result.Submissions[0].Tests[0].Replay, `/=o'\''dd! "$name"' `, "in double quotes, a shell takes ! for its history")
 	assert.Equal(t, []string{"raftlab", "replay", sources[0].Path, "--test", firstTest, "--seed", "1"}, words)
 
 	if len(result.Caveats) == 0 {

@@ -123,9 +123,9 @@ func newGrader(tb testing.TB) *Grader {
 
 func (g *Grader) find(tb testing.TB, f files, kind submission.Kind) []submission.Source {
 	tb.Helper()
-	sources, err := g.Find([]string{f.save(tb, tb.TempDir())}, kind)
+	found, err := g.Find([]string{f.save(tb, tb.TempDir())}, kind)
 	require.NoError(tb, err)
-	return sources
+	return found.Sources
 }
 
 // ready builds a submission, for tests that run a few scenarios and no whole stage.

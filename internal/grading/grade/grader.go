@@ -98,7 +98,7 @@ func GoRelease(ctx context.Context) (string, error) {
 }
 
 // Find lists the submissions at paths.
-func (g *Grader) Find(paths []string, kind submission.Kind) ([]submission.Source, error) {
+func (g *Grader) Find(paths []string, kind submission.Kind) (*submission.Found, error) {
 	return submission.Find(paths, kind, g.scratch)
 }
 

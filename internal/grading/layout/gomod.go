@@ -6,6 +6,7 @@ import (
 	"go/version"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func (d *dependency) replaceBy(replace *modfile.Replace, tree fs.FS, modFolder s
 		return
 	}
 	folder := path.Join(modFolder, replace.New.Path)
-	if !strings.HasPrefix(replace.New.Path, ".") || !fs.ValidPath(folder) {
+	if !strings.HasPrefix(replace.New.Path, ".") || !filepath.IsLocal(folder) {
 		d.refusal = fmt.Errorf("%s:%d replaces %s by %s, which is outside the submission",
 			path.Join(modFolder, "go.mod"), replace.Syntax.Start.Line, d.Path, replace.New.Path)
 		return

@@ -65,7 +65,7 @@ func (p *Project) resolve(imported, from string) (target, error) {
 		}
 		return target{path: imported}, nil
 	}
-	if !fs.ValidPath(folder) && !isCourses(folder) {
+	if !filepath.IsLocal(folder) && !isCourses(folder) {
 		return target{}, fmt.Errorf("%q is outside the submission", imported)
 	}
 	if found, ok := p.courseTarget(folder); ok {

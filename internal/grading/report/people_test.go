@@ -63,7 +63,7 @@ func TestFeedbackHoldsNothingOfTheStaffs(t *testing.T) {
 	s := &sample(t).Submissions[0]
 	s.Tests[1].Record = "/class/records/ann.jsonl"
 	var out strings.Builder
-	require.NoError(t, s.WriteFeedback(&out))
+	require.NoError(t, s.writeFeedback(&out))
 	assert.Contains(t, out.String(), "replay: raftlab replay . --test elections/restart --seed 2\n")
 	assert.NotContains(t, out.String(), "/class")
 	assert.NotContains(t, out.String(), "FLAG")

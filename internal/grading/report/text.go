@@ -36,6 +36,9 @@ func writeText(w io.Writer, r *Report) error {
 
 func writeSubmission(out io.Writer, s *Submission) {
 	fmt.Fprintln(out, fileio.PrintableLine(s.Title()+": "+s.headline()))
+	if s.Status == Missing {
+		fmt.Fprintln(out, " ", fileio.PrintableLine(s.Cause))
+	}
 	writeStages(out, s)
 	if account := s.Account(); account != nil {
 		fmt.Fprintf(out, "\n  %s\n", fileio.PrintableText(strings.Join(account, "\n  ")))

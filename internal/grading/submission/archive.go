@@ -3,6 +3,8 @@ package submission
 import (
 	"archive/tar"
 	"archive/zip"
+	"bufio"
+	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -11,8 +13,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gabriel-vasile/mimetype"
 )
 
 // entry is one member of an archive, whatever its format.
@@ -24,128 +29,66 @@ type entry struct {
 	open   func() (io.ReadCloser, error)
 }
 
-// format is a kind of archive.
-type format struct {
-	suffix string
-	walk   func(file string, visit func(entry) error) error
-}
+// archiveName allows for what a second upload or download does to a name:
+// "lab3.tar-1.gz", "lab3.tar (1).gz". It gives the stem, and the number.
+var archiveName = regexp.MustCompile(`(?i)^(.+?)(?:\.tar)?((?:-\d+| ?\(\d+\))*)\.(?:zip|tar|t?gz|t?bz2|t?xz|zst|rar|7z)$`)
 
-var formats = []format{
-	{".zip", walkZip},
-	{".tar.gz", walkTarGz},
-	{".tgz", walkTarGz},
-	{".tar", walkTar},
-	// Named here so that a student who uses one gets a message, not silence.
-	{".rar", unsupported},
-	{".7z", unsupported},
-	{".tar.xz", unsupported},
-	{".tar.bz2", unsupported},
-}
-
-func formatOf(name string) *format {
-	for i, f := range formats {
-		if strings.HasSuffix(strings.ToLower(name), f.suffix) {
-			return &formats[i]
-		}
+// isArchive goes by content. A name counts too, so that a damaged archive gets
+// a message and not silence.
+func isArchive(name string, open func() (io.ReadCloser, error)) bool {
+	if archiveName.MatchString(path.Base(name)) {
+		return true
 	}
-	return nil
-}
-
-func unsupported(string, func(entry) error) error {
-	return errors.New("only folders, .zip, .tar.gz and .tar can be read")
-}
-
-// list vets every entry of an archive, writing nothing, and returns the names of its files.
-func list(file string) ([]string, error) {
-	var (
-		names []string
-		count int
-		total uint64
-	)
-	err := walk(file, func(e entry) error {
-		count++
-		switch {
-		case count > maxFiles:
-			return errTooManyFiles
-		case e.size > maxUnpacked-total:
-			return fmt.Errorf("it unpacks to more than the limit of %d MB", maxUnpacked>>20)
-		case !isInside(e.name) || slices.Contains(strings.Split(e.name, "/"), ".."):
-			return fmt.Errorf("the entry %q leads outside the archive", e.name)
-		case e.mode&fs.ModeSymlink != 0 && (path.IsAbs(e.target) || !isInside(path.Join(path.Dir(e.name), e.target))):
-			return fmt.Errorf("the link %q points outside the archive, to %q", e.name, e.target)
-		}
-		total += e.size
-		if e.isWanted() {
-			names = append(names, path.Clean(e.name))
-		}
-		return nil
-	})
-	return names, err
-}
-
-func isInside(name string) bool {
-	hasDrive := len(name) > 2 && name[1:3] == ":/"
-	return !hasDrive && filepath.IsLocal(filepath.FromSlash(path.Clean(name)))
-}
-
-// isWanted leaves out folders, which are made as needed, devices and clutter.
-func (e entry) isWanted() bool {
-	return e.mode.Type()&^fs.ModeSymlink == 0 && !slices.ContainsFunc(strings.Split(path.Clean(e.name), "/"), isClutter)
-}
-
-// unpack writes an archive into an empty folder, if the whole of it is acceptable.
-func unpack(file, folder string) error {
-	if _, err := list(file); err != nil {
-		return err
-	}
-	// A chain of links that each look harmless cannot get past an os.Root.
-	root, err := os.OpenRoot(folder)
+	content, err := open()
 	if err != nil {
-		return err
-	}
-	err = walk(file, func(e entry) error {
-		if !e.isWanted() {
-			return nil
-		}
-		err := e.writeTo(root)
-		if errors.Is(err, fs.ErrExist) {
-			return fmt.Errorf("it holds %q twice", e.name)
-		}
-		return err
-	})
-	return errors.Join(err, root.Close())
-}
-
-func (e entry) writeTo(root *os.Root) error {
-	if err := root.MkdirAll(path.Dir(e.name), 0o700); err != nil {
-		return err
-	}
-	if e.mode&fs.ModeSymlink != 0 {
-		return root.Symlink(e.target, e.name)
-	}
-	content, err := e.open()
-	if err != nil {
-		return err
+		return false
 	}
 	defer content.Close()
-	out, err := root.OpenFile(e.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	kind, _ := mimetype.DetectReader(content) // what cannot be read is of no known kind
+	return slices.Contains([]string{".zip", ".tar", ".gz", ".bz2", ".xz", ".zst", ".rar", ".7z"}, kind.Extension())
+}
+
+func isArchiveFile(file string) bool {
+	return isArchive(filepath.ToSlash(file), func() (io.ReadCloser, error) { return os.Open(file) })
+}
+
+// walk visits the entries of an archive. Headers have no declared size, so a
+// stream is cut off at limit bytes.
+func walk(file string, limit int64, visit func(entry) error) error {
+	in, err := os.Open(file)
 	if err != nil {
 		return err
 	}
-	// Both readers stop at the size that the entry declared.
-	_, err = io.Copy(out, content)
-	return errors.Join(err, out.Close())
-}
+	defer in.Close()
 
-func walk(file string, visit func(entry) error) error {
-	walk := unsupported
-	if f := formatOf(file); f != nil {
-		walk = f.walk
+	// A web server may compress what is compressed already.
+	const maxLayers, headSize = 3, 3072
+	stream := io.Reader(in)
+	for layer := range maxLayers {
+		buffered := bufio.NewReader(stream)
+		head, err := buffered.Peek(headSize)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		switch kind := mimetype.Detect(head); {
+		case len(head) == 0:
+			return errors.New("it is empty")
+		case kind.Extension() == ".zip" && layer == 0:
+			return walkZip(file, visit)
+		case kind.Extension() == ".tar":
+			return walkTar(io.LimitReader(buffered, limit), visit)
+		case kind.Extension() == ".bz2":
+			stream = bzip2.NewReader(buffered)
+		case kind.Extension() == ".gz":
+			if stream, err = gzip.NewReader(buffered); err != nil {
+				return err
+			}
+		default:
+			mediaType, _, _ := strings.Cut(kind.String(), ";")
+			return fmt.Errorf("it holds %s, and only folders, .zip, .tar, .tar.gz and .tar.bz2 can be read", mediaType)
+		}
 	}
-	if err := walk(file, visit); err != nil {
-		return fmt.Errorf("refused %s: %w", filepath.Base(file), err)
-	}
-	return nil
+	return errors.New("it is compressed over and over")
 }
 
 func walkZip(file string, visit func(entry) error) error {
@@ -160,7 +103,7 @@ func walkZip(file string, visit func(entry) error) error {
 			return errors.New("it needs a password")
 		}
 		// Some Windows tools write their own separator.
-		e := entry{name: strings.ReplaceAll(member.Name, `\`, "/"), mode: member.Mode(), size: member.UncompressedSize64, open: member.Open}
+		e := entry{name: validName(strings.ReplaceAll(member.Name, `\`, "/")), mode: member.Mode(), size: member.UncompressedSize64, open: member.Open}
 		if strings.HasSuffix(e.name, "/") {
 			e.mode = fs.ModeDir
 		}
@@ -184,33 +127,10 @@ func zipLinkTarget(link *zip.File) (string, error) {
 	}
 	defer content.Close()
 	target, err := io.ReadAll(io.LimitReader(content, longestPath))
-	return string(target), err
+	return validName(string(target)), err
 }
 
-func walkTar(file string, visit func(entry) error) error {
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	return walkTarStream(in, visit)
-}
-
-func walkTarGz(file string, visit func(entry) error) error {
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	stream, err := gzip.NewReader(in)
-	if err != nil {
-		return err
-	}
-	// Headers have no declared size, so the stream as a whole is bounded too.
-	return walkTarStream(io.LimitReader(stream, 2*maxUnpacked), visit)
-}
-
-func walkTarStream(stream io.Reader, visit func(entry) error) error {
+func walkTar(stream io.Reader, visit func(entry) error) error {
 	archive := tar.NewReader(stream)
 	content := func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }
 	for {
@@ -221,7 +141,7 @@ func walkTarStream(stream io.Reader, visit func(entry) error) error {
 		if err != nil {
 			return err
 		}
-		e := entry{name: header.Name, mode: header.FileInfo().Mode(), size: uint64(header.Size), target: header.Linkname, open: content}
+		e := entry{name: validName(header.Name), mode: header.FileInfo().Mode(), size: uint64(header.Size), target: validName(header.Linkname), open: content}
 		switch header.Typeflag {
 		case tar.TypeXGlobalHeader:
 			continue

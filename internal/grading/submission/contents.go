@@ -3,6 +3,7 @@ package submission
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
@@ -12,8 +13,8 @@ import (
 
 // contents is what a walk of a tree turned up.
 type contents struct {
-	rafts    []string // folders that could be the Raft to grade
-	archives []string
+	rafts  []string // folders that could be the Raft to grade
+	others []string // files that are not Go
 }
 
 // A pattern finds these, not a parser, so that a Raft with a syntax error is
@@ -40,13 +41,15 @@ func readContents(tree fs.FS) (contents, error) {
 		switch {
 		case err != nil:
 			return err
+		case entry.IsDir() && name != "." && isVirtualEnv(tree, name):
+			return fs.SkipDir
 		case entry.IsDir() && name != "." && (isClutter(entry.Name()) || isDependencies(entry.Name()) || entry.Name() == "testdata"):
 			return fs.SkipDir
 		case entry.IsDir() || isClutter(entry.Name()):
 		case IsSource(entry.Name()):
 			sources = append(sources, name)
-		case entry.Type().IsRegular() && formatOf(name) != nil:
-			found.archives = append(found.archives, name)
+		case entry.Type().IsRegular():
+			found.others = append(found.others, name)
 		}
 		return nil
 	})
@@ -88,16 +91,15 @@ func foldersWithMake(tree fs.FS, sources []string, wanted func(makes int) bool) 
 	return folders
 }
 
-func (c contents) whyNoRoot() error {
-	const hint = "grade the one that you mean or, if each is a student's, add --as class"
-	switch {
-	case len(c.rafts) > 1:
-		return fmt.Errorf("%d candidate roots (%s): %s", len(c.rafts), strings.Join(c.rafts, ", "), hint)
-	case len(c.archives) > 1:
-		return fmt.Errorf("no Raft, but %d archives (%s): %s", len(c.archives), strings.Join(c.archives, ", "), hint)
-	}
-	return errors.New("found no Raft: no folder holds a package raft with one func Make")
+func (c contents) archives(tree fs.FS) []string {
+	return slices.DeleteFunc(slices.Clone(c.others), func(name string) bool {
+		return !isArchive(name, func() (io.ReadCloser, error) { return tree.Open(name) })
+	})
 }
+
+const oneOrClass = "grade the one that you mean or, if each is a student's, add --as class"
+
+var errNoRaft = errors.New("found no Raft: no folder holds a package raft with one func Make")
 
 // IsRaftFolder reports whether folder has a name that the course gives to Raft.
 func IsRaftFolder(folder string) bool {
@@ -112,6 +114,13 @@ func IsSource(name string) bool {
 }
 
 // isClutter reports whether a name is one that tools leave behind.
-func isClutter(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+func isClutter(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "node_modules"
+}
 
-func isDependencies(name string) bool { return name == "vendor" || name == "node_modules" }
+func isDependencies(name string) bool { return name == "vendor" }
+
+func isVirtualEnv(tree fs.FS, folder string) bool {
+	_, err := fs.Stat(tree, path.Join(folder, "pyvenv.cfg"))
+	return err == nil
+}

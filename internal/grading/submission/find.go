@@ -1,15 +1,16 @@
 package submission
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 // Kind says what a path holds.
@@ -19,127 +20,131 @@ type Kind string
 const (
 	Auto  Kind = "auto" // tell from its content
 	One   Kind = "submission"
-	Class Kind = "class" // each folder or archive in it is a submission
+	Class Kind = "class" // each folder, archive or Go file in it is a submission
 )
 
-// Find lists the submissions at paths, sorted by name. The archive of a whole
-// class is unpacked below scratch. A fault in one submission is left for
-// [Source.Open] to report, so that it does not hold up the others.
-func Find(paths []string, kind Kind, scratch string) ([]Source, error) {
-	var sources []Source
+// Found is the submissions at some paths, sorted by name, and what lay among them.
+type Found struct {
+	Sources    []Source
+	PassedOver []report.PassedOver
+}
+
+// Find lists the submissions at paths. The archive of a whole class is unpacked
+// below scratch. A fault in one submission is left for [Source.Open] to report,
+// so that it does not hold up the others.
+func Find(paths []string, kind Kind, scratch string) (*Found, error) {
+	all := new(Found)
 	for _, p := range paths {
 		found, err := find(p, kind, scratch)
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, found...)
+		all.Sources, all.PassedOver = append(all.Sources, found.Sources...), append(all.PassedOver, found.PassedOver...)
 	}
-	slices.SortStableFunc(sources, func(a, b Source) int { return strings.Compare(a.Name, b.Name) })
-	for i := 1; i < len(sources); i++ {
-		if a, b := sources[i-1], sources[i]; a.Name == b.Name {
+	slices.SortStableFunc(all.Sources, func(a, b Source) int { return strings.Compare(a.Name, b.Name) })
+	for i := 1; i < len(all.Sources); i++ {
+		if a, b := all.Sources[i-1], all.Sources[i]; a.Name == b.Name {
 			return nil, fmt.Errorf("two submissions are named %q (%s and %s): rename or remove one", a.Name, a.shown(), b.shown())
 		}
 	}
-	return sources, nil
+	return all, nil
 }
 
 func (s Source) shown() string {
 	if s.Member {
-		return filepath.Base(s.location) + " in " + s.Path
+		return s.uploads[0].name + " in " + s.Path
 	}
 	return s.Path
 }
 
-func find(at string, kind Kind, scratch string) ([]Source, error) {
+func find(at string, kind Kind, scratch string) (*Found, error) {
 	info, err := os.Stat(at)
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() && (!info.Mode().IsRegular() || formatOf(at) == nil) {
+	if !info.IsDir() && (!info.Mode().IsRegular() || !isArchiveFile(at)) {
 		return nil, fmt.Errorf("%s is not a folder, a .zip or a .tar.gz", at)
+	}
+	switch {
+	case kind == One:
+	case info.IsDir():
+		if class := unwrapDownload(at); kind == Class || class != at || isClassFolder(at) {
+			return members(class, nil)
+		}
+	default:
+		top, err := readTop(at)
+		if err != nil && kind == Class {
+			return nil, fmt.Errorf("refused %s: %w", at, err)
+		}
+		if err == nil && (kind == Class || top.isClass()) {
+			return archivedMembers(at, top.wrapper, scratch)
+		}
 	}
 	absolute, err := filepath.Abs(at)
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case info.IsDir() && (kind == Class || kind == Auto && isClassFolder(at)):
-		return members(at)
-	case !info.IsDir() && (kind == Class || kind == Auto && isClassArchive(at)):
-		return archivedMembers(at, scratch)
-	}
-	return []Source{{Name: nameOf(filepath.Base(absolute), info.IsDir()), Path: at, location: at}}, nil
+	name := validName(filepath.Base(absolute))
+	return &Found{Sources: []Source{{Name: nameOf(name, info.IsDir()), Path: at, uploads: []upload{{name: name, location: at}}}}}, nil
 }
 
-func nameOf(base string, isFolder bool) string {
-	if f := formatOf(base); f != nil && !isFolder {
-		return base[:len(base)-len(f.suffix)]
+// unwrapDownload steps into the one folder that unpacking a download may have made.
+func unwrapDownload(folder string) string {
+	names, _ := namesIn(folder) // what cannot be read is reported when it is opened
+	if names = slices.DeleteFunc(names, isClutter); len(names) == 1 && !isDownload(names) {
+		if inner, _ := namesIn(filepath.Join(folder, names[0])); isDownload(inner) {
+			return filepath.Join(folder, names[0])
+		}
 	}
-	return base
+	return folder
 }
 
-// members lists the folders and archives in a class's folder.
-func members(class string) ([]Source, error) {
-	entries, err := os.ReadDir(class)
+func archivedMembers(archive, wrapper, scratch string) (*Found, error) {
+	folder, err := os.MkdirTemp(scratch, "class")
 	if err != nil {
 		return nil, err
 	}
-	var sources []Source
-	for _, entry := range entries {
-		at := filepath.Join(class, entry.Name())
-		// The TA may have gathered the class by links. A broken one is a member too.
-		info, err := os.Stat(at)
-		isFolder := err != nil || info.IsDir()
-		if !isClutter(entry.Name()) && (isFolder || info.Mode().IsRegular() && formatOf(at) != nil) {
-			sources = append(sources, Source{Name: nameOf(entry.Name(), isFolder), Path: at, location: at})
-		}
-	}
-	if len(sources) == 0 {
-		return nil, errors.New("the class holds no folder or archive")
-	}
-	return sources, nil
-}
-
-func archivedMembers(archive, scratch string) ([]Source, error) {
-	class, err := asFolder(archive, scratch)
-	if err != nil {
+	class := filepath.Join(folder, wrapper)
+	if err := os.MkdirAll(class, 0o700); err != nil {
 		return nil, err
 	}
-	// An export wraps the class in one folder, named after the assignment.
-	if entries, _ := os.ReadDir(class); len(entries) == 1 && entries[0].IsDir() {
-		class = filepath.Join(class, entries[0].Name())
+	refusals, err := unpackClass(archive, wrapper, folder)
+	if err != nil {
+		return nil, fmt.Errorf("cannot unpack %s: %w", archive, err)
 	}
-	sources, err := members(class)
-	for i := range sources {
-		if info, err := os.Lstat(sources[i].location); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return nil, fmt.Errorf("refused %s: the submission %q is a link", archive, sources[i].Name)
-		}
-		sources[i].Path, sources[i].Member = archive, true
+	found, err := members(class, refusals)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", archive, err)
 	}
-	return sources, err
+	for i := range found.Sources {
+		found.Sources[i].Path, found.Sources[i].Member = archive, true
+	}
+	return found, nil
+}
+
+// isStudentsFolder is true of what lies at the top of one student's tree, and of no class.
+func isStudentsFolder(name string) bool {
+	return name == "src" || IsRaftFolder(name) || isDependencies(name)
 }
 
 // isClassFolder tells a folder of submissions from one student's tree.
 func isClassFolder(folder string) bool {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
+	names, _ := namesIn(folder)
+	if isDownload(names) {
+		return true
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return name == ".git" || name == "go.mod" || isStudentsFolder(name) }) {
 		return false
 	}
-	hasFiles := false
-	for _, entry := range entries {
-		name := entry.Name()
-		if name == ".git" || name == "go.mod" || name == "src" || IsRaftFolder(name) || IsSource(name) || isDependencies(name) {
-			return false
-		}
-		hasFiles = hasFiles || entry.Type().IsRegular() && !isClutter(name)
-	}
-	candidates, err := members(folder)
-	if err != nil || len(candidates) < 2 {
+	found, err := members(folder, nil)
+	if err != nil || len(found.Sources) < 2 {
 		return false
 	}
 	var holding []string
-	for _, candidate := range candidates {
-		if len(holding) < 2 && candidate.mayHoldRaft() {
+	hasFiles := slices.ContainsFunc(found.PassedOver, func(entry report.PassedOver) bool { return !isClutter(entry.Name) })
+	for _, candidate := range found.Sources {
+		u := candidate.uploads[0]
+		if hasFiles = hasFiles || u.isLoose || !u.isFolder(); len(holding) < 2 && u.mayHoldRaft() {
 			holding = append(holding, candidate.Name)
 		}
 	}
@@ -150,32 +155,56 @@ func isClassFolder(folder string) bool {
 
 var coursework = regexp.MustCompile(`(?i)6\.?(824|5840)|^labs?(\b|\d|_)`)
 
-func (s Source) mayHoldRaft() bool {
-	if formatOf(s.location) != nil {
-		return true
-	}
-	found, err := readContents(os.DirFS(s.location))
-	return err != nil || len(found.rafts)+len(found.archives) > 0
+func (u upload) isFolder() bool {
+	info, err := os.Stat(u.location)
+	return err != nil || info.IsDir()
 }
 
-// isClassArchive knows the two kinds of download that course sites offer: an
-// archive of archives, and Gradescope's export. Two trees in any other archive
-// might be two versions by one student.
-func isClassArchive(archive string) bool {
-	names, err := list(archive)
+func (u upload) mayHoldRaft() bool {
+	if !u.isFolder() {
+		return !u.isLoose
+	}
+	root, err := os.OpenRoot(u.location)
 	if err != nil {
-		return false
+		return true
 	}
-	archives, sources := 0, 0
-	for _, name := range names {
-		switch {
-		case path.Base(name) == "submission_metadata.yml":
-			return true
-		case formatOf(name) != nil:
-			archives++
-		case IsSource(path.Base(name)):
-			sources++
+	defer root.Close()
+	found, err := readContents(rootFS{root})
+	return err != nil || len(found.rafts) > 0 || len(found.archives(rootFS{root})) > 0
+}
+
+// archiveTop is what lies at the top of an archive, inside the folder that may wrap it all.
+type archiveTop struct {
+	wrapper string // "export/", or ""
+	// holdsArchive has each name, and whether it is an archive or has one directly in it.
+	holdsArchive map[string]bool
+}
+
+func readTop(archive string) (archiveTop, error) {
+	// Each name at the top, and each just below, for if that is a wrapper.
+	outer, inner := map[string]bool{}, map[string]bool{}
+	var total tally
+	err := walk(archive, maxClassUnpacked, func(e entry) error {
+		parts := strings.Split(path.Clean(e.name), "/")
+		if isInside(e.name) && !slices.ContainsFunc(parts, isClutter) {
+			holds := len(parts) <= 3 && e.mode.IsRegular() && !IsSource(path.Base(e.name)) && isArchive(e.name, e.open)
+			outer[parts[0]] = outer[parts[0]] || holds && len(parts) <= 2
+			if len(parts) > 1 {
+				inner[parts[1]] = inner[parts[1]] || holds
+			}
 		}
+		return total.add(e, maxClassFiles, maxClassUnpacked)
+	})
+	if names := slices.Collect(maps.Keys(outer)); len(names) == 1 && len(inner) > 0 && !isDownload(names) {
+		return archiveTop{names[0] + "/", inner}, err
 	}
-	return archives > 1 && sources == 0
+	return archiveTop{"", outer}, err
+}
+
+// isClass knows the downloads of course sites, and an archive of archives. Two
+// trees in any other archive might be two versions by one student.
+func (t archiveTop) isClass() bool {
+	names := slices.Collect(maps.Keys(t.holdsArchive))
+	withArchives := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !t.holdsArchive[name] })
+	return isDownload(names) || len(withArchives) > 1 && !slices.ContainsFunc(names, func(name string) bool { return name == "go.mod" || isStudentsFolder(name) })
 }

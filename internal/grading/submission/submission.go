@@ -4,13 +4,13 @@
 package submission
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"time"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 // The limits on one submission or archive. MIT's hand-in allows 20 MB.
@@ -25,10 +25,23 @@ type Source struct {
 	Name string
 	// Path is the folder or archive, as its user would type it.
 	Path string
-	// Member is set if Path is the archive of a whole class.
+	// Member is set if Path is a whole class.
 	Member bool
+	// Students and Submitted are what a course site's download says, if it does.
+	Students  []report.Student
+	Late      bool
+	Submitted time.Time
 
-	location string // on disk; for a member, in the unpacked class
+	uploads []upload // the newest first
+}
+
+// upload is a file or folder that was handed in.
+type upload struct {
+	name     string // as the student gave it
+	location string // on disk; for a member of an archive, in the unpacked class
+	// isLoose is true of a file that is no archive.
+	isLoose bool
+	refusal error
 }
 
 // Tree is an open submission.
@@ -36,59 +49,10 @@ type Tree struct {
 	fs.FS
 	// Raft is the folder, within the tree, of the student's Raft.
 	Raft string
+	// Notes names what else was handed in that might have been graded.
+	Notes []string
 
 	root *os.Root
-}
-
-// Open finds the Raft in a submission. Archives are unpacked below scratch.
-func (s Source) Open(scratch string) (*Tree, error) {
-	tree, err := open(s.location, scratch)
-	// Upload forms wrap a student's archive in a folder or in another archive.
-	if wrapped, ok := errors.AsType[onlyAnArchive](err); ok {
-		return open(wrapped.path, scratch)
-	}
-	return tree, err
-}
-
-type onlyAnArchive struct{ path string }
-
-func (e onlyAnArchive) Error() string {
-	return fmt.Sprintf("found no Raft, only %s inside another archive", filepath.Base(e.path))
-}
-
-func open(location, scratch string) (*Tree, error) {
-	folder, err := asFolder(location, scratch)
-	if err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	found, err := readContents(root.FS())
-	switch {
-	case err != nil:
-	case len(found.rafts) == 1:
-		return &Tree{FS: root.FS(), Raft: found.rafts[0], root: root}, nil
-	case len(found.rafts) == 0 && len(found.archives) == 1:
-		err = onlyAnArchive{filepath.Join(folder, found.archives[0])}
-	default:
-		err = found.whyNoRoot()
-	}
-	return nil, errors.Join(err, root.Close())
-}
-
-// asFolder returns location itself, or the folder into which it was unpacked.
-func asFolder(location, scratch string) (string, error) {
-	info, err := os.Stat(location)
-	if err != nil || info.IsDir() {
-		return location, err
-	}
-	folder, err := os.MkdirTemp(scratch, "unpacked")
-	if err != nil {
-		return "", err
-	}
-	return folder, unpack(location, folder)
 }
 
 // Close releases the tree. What was unpacked goes with the scratch folder.

@@ -88,10 +88,10 @@ func save(t *testing.T, name, content string) string {
 // opened gives "name: raft folder" or "name: error" for each submission at a path.
 func opened(t *testing.T, kind Kind, at string) []string {
 	t.Helper()
-	sources, err := Find([]string{at}, kind, t.TempDir())
+	found, err := Find([]string{at}, kind, t.TempDir())
 	require.NoError(t, err)
 	var lines []string
-	for _, source := range sources {
+	for _, source := range found.Sources {
 		tree, err := source.Open(t.TempDir())
 		if err != nil {
 			lines = append(lines, fmt.Sprintf("%s: %v", source.Name, err))
@@ -134,12 +134,12 @@ func TestAClass(t *testing.T) {
 		"bo b.zip":              one.zip(t),
 		"cy/lab3-handin.tar.gz": one.tarGz(t),
 		"di/notes.txt":          "",
-		"ed.rar":                "",
+		"ed.rar":                "Rar!\x1a\x07\x00",
 	}
 	want := []string{
 		"ann: src/raft", "bo b: src/raft", "cy: src/raft",
 		"di: found no Raft: no folder holds a package raft with one func Make",
-		"ed: refused ed.rar: only folders, .zip, .tar.gz and .tar can be read",
+		"ed: refused ed.rar: it holds application/vnd.rar, and only folders, .zip, .tar, .tar.gz and .tar.bz2 can be read",
 	}
 	assert.Equal(t, want, opened(t, Auto, class.folder(t, "class")))
 	assert.Equal(t, want, opened(t, Class, save(t, "class.zip", class.zip(t))))
@@ -188,7 +188,7 @@ func TestABadArchiveIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 		{"a.tgz", good.tarGz(t, &tar.Header{Name: "raft/x.go", Typeflag: tar.TypeLink, Linkname: "../secret"}), "points outside"},
 		{"a.tgz", good.tarGz(t, &tar.Header{Name: "zeros", Size: maxUnpacked}), "limit of 256 MB"},
 		{"a.zip", many.zip(t), "limit of 20000 files"},
-		{"a.zip", "not a zip", "not a valid zip file"},
+		{"a.zip", "not a zip", "it holds text/plain"},
 		{"a.tgz", good.tarGz(t)[:40], "unexpected EOF"},
 	} {
 		folder := t.TempDir()
@@ -212,7 +212,7 @@ func TestAChainOfLinksCannotLeadOut(t *testing.T) {
 func TestOnlyLinksThatStayInsideAreRead(t *testing.T) {
 	outside := save(t, "secret.go", "package raft")
 	folder := files{"raft/raft.go": aRaft, "raft/in.go": "-> ../util.txt", "util.txt": "inside", "raft/out.go": "-> " + outside}.folder(t, "ann")
-	tree, err := Source{location: folder}.Open(t.TempDir())
+	tree, err := Source{uploads: []upload{{location: folder}}}.Open(t.TempDir())
 	require.NoError(t, err)
 	defer tree.Close()
 

@@ -62,6 +62,15 @@ type classView struct {
 type stageTally struct {
 	Name           string
 	Passed, Graded int
+	points, worth  report.Points
+}
+
+// Mean gives "12.5/15", or "unscored".
+func (t stageTally) Mean() string {
+	if t.worth == 0 {
+		return "unscored"
+	}
+	return fmt.Sprintf("mean %.1f/%.4g", float64(t.points)/float64(t.Graded), float64(t.worth)/float64(t.Graded))
 }
 
 type student struct {
@@ -93,6 +102,7 @@ func stagesOf(r *report.Report) []stageTally {
 			}
 			if stage.Status != report.Skipped {
 				tallies[i].Graded++
+				tallies[i].points, tallies[i].worth = tallies[i].points+stage.Score, tallies[i].worth+stage.MaxScore
 			}
 			if stage.Status == report.Pass {
 				tallies[i].Passed++
@@ -112,7 +122,7 @@ func (c *Class) student(place int, s *report.Submission, stages []stageTally) st
 		shown.Cells = append(shown.Cells, cell)
 	}
 	for _, test := range s.Tests {
-		sameError := func(f failure) bool { return test.Status == report.Error && f.Cause == test.Cause }
+		sameError := func(f failure) bool { return (test.Status == report.Error || test.NotRun) && f.Cause == test.Cause }
 		if i := slices.IndexFunc(shown.Failures, sameError); i >= 0 {
 			shown.Failures[i].Others++
 		} else if test.IsFailure() {
@@ -140,6 +150,12 @@ func causesOf(students []student) []cause {
 			rule := cmp.Or(f.Rule, string(f.Status))
 			if f.Status == report.Error && f.Rule == "" {
 				rule = "Did not build, or was refused"
+			}
+			if f.NotRun {
+				rule = "Not run"
+			}
+			if f.Unscored {
+				rule += " (unscored)"
 			}
 			if counted[rule] {
 				continue

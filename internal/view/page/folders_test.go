@@ -47,7 +47,7 @@ func TestAFolderIsWrittenAgainButNobodyElsesPageIsLost(t *testing.T) {
 }
 
 func submission(name string, tests ...report.Test) report.Submission {
-	stage := report.Stage{Name: "elections", Status: report.Pass}
+	stage := report.Stage{Name: "elections", Status: report.Pass, Score: report.Points(15 - 5*len(tests)), MaxScore: 15}
 	for _, test := range tests {
 		stage.Status = report.Worse(stage.Status, test.Status)
 	}
@@ -66,6 +66,7 @@ func TestTheClassPageCountsCausesAndLinksToEachFailure(t *testing.T) {
 		submission("李四", broke("elections/c", "Election Safety")),
 		submission("eve", unbuilt, unbuilt),
 	}}
+	graded.Submissions[3].Tests[0].Unscored = true
 	folder := t.TempDir()
 	class, err := page.NewClass(folder)
 	require.NoError(t, err)
@@ -81,8 +82,10 @@ func TestTheClassPageCountsCausesAndLinksToEachFailure(t *testing.T) {
 	assert.Len(t, files, 6, "five failures and the index")
 
 	p := open(t, index, "", phone)
-	assert.Equal(t, "elections1 of 5", p.text("#stages tr"))
-	assert.Equal(t, "3|Election Safety|1|Liveness|1|Did not build, or was refused", p.text("#causes :is(.count, b)"))
+	assert.Equal(t, "elections1 of 5mean 8.0/15", p.text("#stages tr"))
+	assert.Equal(t, "✓ 15/15|✕ 0/15|✕ 10/15|✕ 10/15|✕ 5/15", p.text("#grades .status"))
+	assert.Equal(t, "✕ fail, unscored", p.text("#submission-4 summary .status"))
+	assert.Equal(t, "2|Election Safety|1|Liveness|1|Election Safety (unscored)|1|Did not build, or was refused", p.text("#causes :is(.count, b)"))
 	assert.Contains(t, p.text("#submission-5 summary"), "and 1 more")
 	assert.False(t, p.has("img"))
 	assert.False(t, p.scrollsSideways())

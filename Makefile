@@ -2,6 +2,8 @@
 
 LINT_VERSION := 2.12.2
 LINT         := .bin/golangci-lint-$(LINT_VERSION)
+ACTIONLINT_VERSION := 1.7.12
+ACTIONLINT   := .bin/actionlint-$(ACTIONLINT_VERSION)
 SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
@@ -16,10 +18,15 @@ APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
 test:
 	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
 
-lint: $(LINT)
+lint: $(LINT) $(ACTIONLINT)
 	go build ./...
 	go vet ./...
 	$(LINT) run ./...
+	RAFTLAB_ACTIONLINT=$(CURDIR)/$(ACTIONLINT) go test ./internal/grading/bundle -run Actionlint
+
+$(ACTIONLINT):
+	GOBIN=$(CURDIR)/.bin go install github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONLINT_VERSION)
+	mv .bin/actionlint $@
 
 $(LINT):
 	GOBIN=$(CURDIR)/.bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)

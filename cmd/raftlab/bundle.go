@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/mod/semver"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/bundle"
@@ -19,27 +18,33 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/rubric"
 )
 
-type bundleFlags struct{ rubric, binary string }
+type bundleFlags struct {
+	rubric string
+	setup  bundle.Setup
+}
 
 func bundleCommand() *cobra.Command {
 	var flags bundleFlags
 	cmd := &cobra.Command{
-		Use:   "bundle rubric|gradescope|classroom|actions FILE",
+		Use:   "bundle rubric|gradescope|classroom|classroom50|actions FILE",
 		Short: "Write the default rubric, or what a course site needs to run the grader",
 		Long: `Write the default rubric, or what a course site needs to run the grader.
 
-  rubric      the default rubric, to edit
-  gradescope  an autograder's zip, ready to upload
-  classroom   a workflow that grades a student's repository for GitHub Classroom
-  actions     a workflow that grades a class in shards, and merges the reports
+  rubric       the default rubric, to edit
+  gradescope   an autograder's zip, ready to upload
+  classroom50  an autograder.py for Classroom 50
+  classroom    a workflow that grades a student's repository for GitHub Classroom
+  actions      a workflow that grades a class in shards, and merges the reports
 
-Each carries the rubric, and pins the Go on this machine. FILE must not exist.`,
+Each carries the rubric, and pins the Go on this machine. The zip holds raftlab
+itself. The others get it from --git or --binary. FILE must not exist.`,
 		Example: `  raftlab bundle rubric rubric.toml
-  raftlab bundle gradescope autograder.zip --rubric rubric.toml`,
-		ValidArgs: []string{"rubric", "gradescope", "classroom", "actions"},
+  raftlab bundle gradescope autograder.zip --rubric rubric.toml
+  raftlab bundle actions grade.yml --git https://example.edu/course/raftlab.git#v1`,
+		ValidArgs: []string{"rubric", "gradescope", "classroom50", "classroom", "actions"},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
-				return errors.New("bundle takes one of rubric, gradescope, classroom and actions, and a FILE to write")
+				return errors.New("bundle takes one of rubric, gradescope, classroom50, classroom and actions, and a FILE to write")
 			}
 			return nil
 		},
@@ -55,12 +60,18 @@ Each carries the rubric, and pins the Go on this machine. FILE must not exist.`,
 		},
 	}
 	cmd.Flags().StringVar(&flags.rubric, "rubric", "", "carry this rubric `file` in place of the default")
-	cmd.Flags().StringVar(&flags.binary, "binary", "", "for gradescope, a raftlab `file` for Linux on amd64 (default: this one)")
+	cmd.Flags().StringVar(&flags.setup.Binary, "binary", "",
+		"a raftlab for Linux on amd64: for gradescope a `file` (default: this one), and else a URL or a path in the repository")
+	cmd.Flags().StringVar(&flags.setup.Git, "git", "", "build raftlab on the site from this repository, given as `URL[#TAG]`")
+	cmd.Flags().DurationVar(&flags.setup.Deadline, "deadline", 8*time.Minute, "for gradescope and classroom50, how `long` to grade; leave 2m of the site's limit")
 	return cmd
 }
 
 func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, err error) {
-	setup := bundle.Setup{Rubric: rubric.DefaultText(), Raftlab: installableVersion()}
+	setup := f.setup
+	if setup.Rubric = rubric.DefaultText(); setup.Deadline <= 0 {
+		return nil, errors.New("--deadline must be more than 0")
+	}
 	if f.rubric != "" {
 		if _, err := rubric.Load(f.rubric); err != nil {
 			return nil, err
@@ -77,18 +88,23 @@ func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, e
 	}
 	switch kind {
 	case "classroom":
-		return setup.Classroom(), nil
+		return fetching(cmd, setup, ".github/raftlab", "in the repository", bundle.Setup.Classroom)
 	case "actions":
-		return setup.Actions(), nil
+		return fetching(cmd, setup, ".github/raftlab", "in the repository", bundle.Setup.Actions)
+	case "classroom50":
+		return fetching(cmd, setup, "raftlab", "beside autograder.py", bundle.Setup.Classroom50)
 	case "gradescope":
-		return f.gradescope(setup)
+		return gradescope(setup)
 	}
 	return nil, fmt.Errorf("there is no bundle %q; there are %s", kind, strings.Join(cmd.ValidArgs, ", "))
 }
 
-func (f bundleFlags) gradescope(setup bundle.Setup) ([]byte, error) {
+func gradescope(setup bundle.Setup) ([]byte, error) {
+	if setup.Git != "" {
+		return nil, errors.New("the zip holds raftlab itself, so it takes --binary and not --git")
+	}
 	self, _ := os.Executable() // if that is unknown, reading "" fails below
-	binary, err := os.ReadFile(cmp.Or(f.binary, self))
+	binary, err := os.ReadFile(cmp.Or(setup.Binary, self))
 	if err != nil {
 		return nil, err
 	}
@@ -97,10 +113,11 @@ func (f bundleFlags) gradescope(setup bundle.Setup) ([]byte, error) {
 	return archive.Bytes(), err
 }
 
-// installableVersion is this binary's version, if go install could fetch that.
-func installableVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && semver.IsValid(info.Main.Version) && semver.Build(info.Main.Version) == "" {
-		return info.Main.Version
+// fetching writes a bundle that gets raftlab on the site.
+func fetching(cmd *cobra.Command, setup bundle.Setup, usual, where string, write func(bundle.Setup) []byte) ([]byte, error) {
+	if setup.Git == "" && setup.Binary == "" {
+		setup.Binary = usual
+		cmd.PrintErrf("raftlab: note: commit a raftlab for Linux on amd64 as %s %s, or give --git or --binary\n", usual, where)
 	}
-	return "latest"
+	return write(setup), setup.CheckSource()
 }

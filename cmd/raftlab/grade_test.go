@@ -1,11 +1,9 @@
 package main
 
 import (
-	"archive/zip"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -94,7 +92,7 @@ func TestShardsMergeIntoOneSheet(t *testing.T) {
 }
 
 func TestGradingRefusesBadUsage(t *testing.T) {
-	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "version = 1", "bad.toml": "\ncredit = 1"})
+	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "version = 1", "typo.csv": "student,points,reason\nz,1,x", "bad.toml": "\ncredit = 1"})
 	for args, want := range map[string]string{
 		"grade":                                   "grade takes the PATH",
 		"grade absent":                            "absent",
@@ -111,6 +109,8 @@ func TestGradingRefusesBadUsage(t *testing.T) {
 		"replay a":                                "--test NAME",
 		"replay a --test elections":               "elections/first-leader",
 		"replay . --test kv/basic --submission c": `no submission named "c"`,
+		"grade a --overrides typo.csv":            `typo.csv:2: no submission or student is named "z"`,
+		"grade a --feedback b":                    "holds files that raftlab did not write",
 		"merge good.toml":                         "good.toml:1: not a report",
 		"bundle rubric good.toml":                 "is there already",
 		"bundle moodle new.zip":                   "there are rubric, gradescope",
@@ -122,21 +122,30 @@ func TestGradingRefusesBadUsage(t *testing.T) {
 	}
 }
 
-func TestTheGradescopeBundleCarriesTheRubric(t *testing.T) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("this binary is not one that Gradescope could run")
-	}
-	raftlab := inClassroom(t, nil)
-	for _, args := range []string{"bundle rubric rubric.toml", "bundle gradescope autograder.zip --rubric rubric.toml"} {
-		status, _, stderr := raftlab(strings.Fields(args)...)
-		require.Zero(t, status, stderr)
-	}
-	archive, err := zip.OpenReader("autograder.zip")
-	require.NoError(t, err)
-	defer archive.Close()
-	var names []string
-	for _, file := range archive.File {
-		names = append(names, file.Name)
-	}
-	assert.Equal(t, []string{"setup.sh", "run_autograder", "rubric.toml", "raftlab"}, names)
+func TestATAsWeek(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{
+		"download/leeann_LATE_11_901_raft.go": "package raft\nimport \"C\"\nfunc Make() {}", "download/libo_12_902_notes.txt": "", "download/index.html": "",
+		"roster.csv":  "Student,ID,Section\n\"Lee, Ann\",11,A\n\"Li, Bo\",12,A\n\"Wu, Di\",13,B\n",
+		"appeals.csv": "student,points,reason\nDi Wu,40,handed in by mail\n", "short.toml": "version = 2\n[weights]\nelections = 50",
+	})
+	status, _, stderr := raftlab("grade", "download", "--final", "--roster", "roster.csv", "--overrides", "appeals.csv", "--format", "json", "-o", "first.json")
+	require.Equal(t, 1, status, stderr)
+	assert.Contains(t, stderr, "passed over index.html")
+	assert.Contains(t, contentOf(t, "first.json"), `"seeds": 5`)
+
+	_, stdout, _ := raftlab("merge", "first.json", "--rubric", "short.toml", "--format", "canvas", "--column", "Lab 3 (7)", "--feedback", "feedback")
+	assert.Equal(t, `Student,ID,SIS User ID,SIS Login ID,Section,Lab 3 (7)
+Points Possible,,,,,50
+"Wu, Di",13,,,B,40
+"Lee, Ann",11,,,A,0
+"Li, Bo",12,,,A,0
+`, stdout)
+	feedback := contentOf(t, "feedback/leeann.txt")
+	assert.Contains(t, feedback, "leeann (Lee, Ann): error, 0/50, late")
+	assert.Contains(t, feedback, "cgo is refused")
+	assert.NotContains(t, feedback, "download")
+
+	status, stdout, _ = raftlab("merge", "first.json", "--rubric", "short.toml", "--compare", "first.json")
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, "libo (Li, Bo): error, 0/100 → error, 0/50")
 }

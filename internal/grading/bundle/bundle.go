@@ -4,11 +4,16 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"embed"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 )
 
 //go:embed files
@@ -16,9 +21,13 @@ var files embed.FS
 
 // Setup is what a bundle pins, so that the site grades as the TA's machine does.
 type Setup struct {
-	Go      string // "go1.26.8"
-	Raftlab string // a version that go install knows
-	Rubric  []byte
+	Go     string // "go1.26.8"
+	Rubric []byte
+	// Deadline is how long a site that stops its graders lets this one run.
+	Deadline time.Duration
+	// Git is a repository to build raftlab from, with "#" and a tag or commit if
+	// not its head. Otherwise Binary is a URL, or a path that the site will have.
+	Git, Binary string
 }
 
 // Gradescope writes an autograder's zip, which carries the binary that it runs.
@@ -55,8 +64,42 @@ func (s Setup) Classroom() []byte { return s.fill("classroom.yml") }
 // Actions returns a workflow that grades a class in shards, and merges them.
 func (s Setup) Actions() []byte { return s.fill("actions.yml") }
 
-// rubricIndent is the depth of the scripts that hold the rubric.
-const rubricIndent = "          "
+// Classroom50 returns an autograder.py for Classroom 50.
+func (s Setup) Classroom50() []byte { return s.fill("autograder.py") }
+
+// plainAddress keeps out what YAML, Actions or a shell would read, in single quotes.
+var plainAddress = regexp.MustCompile(`^[\w./~][\w./~:@%+=?&#-]*$`)
+
+// CheckSource says whether a workflow can be told where to get raftlab.
+func (s Setup) CheckSource() error {
+	if s.Git != "" && s.Binary != "" {
+		return errors.New("give --git or --binary, and not both")
+	}
+	if address := cmp.Or(s.Git, s.Binary); !plainAddress.MatchString(address) {
+		return fmt.Errorf("%q is not a plain URL or path", address)
+	}
+	return nil
+}
+
+// install is shell commands that leave the binary in $RUNNER_TEMP.
+func (s Setup) install() []string {
+	const binary, clone = `"$RUNNER_TEMP/raftlab"`, `"$RUNNER_TEMP/raftlab-source"`
+	switch repository, revision, _ := strings.Cut(s.Git, "#"); {
+	case s.Git != "":
+		return []string{
+			"git init --quiet " + clone,
+			fmt.Sprintf("git -C %s fetch --quiet --depth 1 -- '%s' '%s'", clone, repository, cmp.Or(revision, "HEAD")),
+			"git -C " + clone + " checkout --quiet FETCH_HEAD",
+			"go build -C " + clone + " -o " + binary + " ./cmd/raftlab",
+		}
+	case strings.Contains(s.Binary, "://"):
+		return []string{fmt.Sprintf("curl -fsSL --retry 3 -o %s '%s'", binary, s.Binary), "chmod +x " + binary}
+	}
+	return []string{fmt.Sprintf("install -m 0755 '%s' %s", s.Binary, binary)}
+}
+
+// scriptIndent is the depth of a workflow's scripts.
+const scriptIndent = "          "
 
 func (s Setup) fill(name string) []byte {
 	text, err := files.ReadFile("files/" + name)
@@ -71,7 +114,9 @@ func (s Setup) fill(name string) []byte {
 		}
 	}
 	return []byte(strings.NewReplacer(
-		"@GO@", s.Go, "@GO_NUMBER@", strings.TrimPrefix(s.Go, "go"), "@RAFTLAB@", s.Raftlab,
-		"@RUBRIC@", strings.Join(settings, "\n"+rubricIndent),
+		"@GO@", s.Go, "@GO_NUMBER@", strings.TrimPrefix(s.Go, "go"),
+		"@RUBRIC@", strings.Join(settings, "\n"+scriptIndent), "@RUBRIC_LITERAL@", strconv.Quote(strings.Join(settings, "\n")),
+		"@INSTALL@", strings.Join(s.install(), "\n"+scriptIndent), "@INSTALL_LITERAL@", strconv.Quote(strings.Join(s.install(), "\n")),
+		"@DEADLINE@", s.Deadline.String(), "@LAST_SECOND@", fmt.Sprintf("%.0f", (s.Deadline+time.Minute).Seconds()),
 	).Replace(string(text)))
 }

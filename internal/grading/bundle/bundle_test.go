@@ -6,8 +6,12 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +19,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-var setup = Setup{Go: "go1.26.8", Raftlab: "v1.2.3", Rubric: []byte("# ${{ secrets.X }}\r\n[weights]\r\n\r\n  kv = 5 # all of it\r\n")}
+var setup = Setup{Go: "go1.26.8", Git: "https://example.edu/raftlab.git#v1.2.3", Deadline: 8 * time.Minute, Rubric: []byte("# ${{ secrets.X }}\r\n[weights]\r\n\r\n  kv = 5 # all of it\r\n")}
 
 func requireShell(t *testing.T, script string) {
 	t.Helper()
@@ -63,7 +67,45 @@ func TestWorkflowsCarryTheRubricAndPinTheVersions(t *testing.T) {
 			}
 		}
 		assert.Contains(t, scripts, "<<'END OF RUBRIC'\n[weights]\nkv = 5\nEND OF RUBRIC\n")
-		assert.Contains(t, scripts, "cmd/raftlab@v1.2.3")
+		assert.Contains(t, scripts, "'https://example.edu/raftlab.git' 'v1.2.3'")
 		assert.Contains(t, string(text), `go-version: "1.26.8"`)
+	}
+}
+
+func TestEachWayToInstallLeavesTheBinary(t *testing.T) {
+	repository := t.TempDir()
+	shell := func(script string) (string, error) {
+		cmd := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
+		cmd.Dir, cmd.Env = repository, append(os.Environ(), "RUNNER_TEMP="+t.TempDir())
+		output, err := cmd.CombinedOutput()
+		return string(output), err
+	}
+	if _, err := shell("command -v git curl"); err != nil {
+		t.Skip("it needs bash, git and curl")
+	}
+	output, err := shell(`mkdir -p cmd/raftlab; echo 'module m' > go.mod; printf '#!/bin/sh\nprintf installed' > binary
+		echo 'package main; func main() { print("installed") }' > cmd/raftlab/main.go
+		git init -q; git add .; git -c user.name=t -c user.email=t@example.edu commit -qm first; git tag v1`)
+	require.NoError(t, err, output)
+	for _, s := range []Setup{{Git: repository + "#v1"}, {Binary: "binary"}, {Binary: "file://" + filepath.Join(repository, "binary")}} {
+		require.NoError(t, s.CheckSource())
+		output, err := shell(strings.Join(s.install(), "\n") + "\n" + `"$RUNNER_TEMP/raftlab"`)
+		require.NoError(t, err, output)
+		assert.True(t, strings.HasSuffix(output, "installed"), output)
+	}
+	assert.ErrorContains(t, Setup{Git: "x'; ${{ secrets.A }}"}.CheckSource(), "not a plain URL")
+}
+
+// "make lint" has actionlint.
+func TestActionlintPassesTheWorkflows(t *testing.T) {
+	linter := os.Getenv("RAFTLAB_ACTIONLINT")
+	if linter == "" {
+		t.Skip("RAFTLAB_ACTIONLINT does not name the linter")
+	}
+	for _, workflow := range [][]byte{setup.Classroom(), setup.Actions()} {
+		cmd := exec.CommandContext(t.Context(), linter, "-")
+		cmd.Stdin = bytes.NewReader(workflow)
+		output, err := cmd.CombinedOutput()
+		assert.NoError(t, err, string(output))
 	}
 }

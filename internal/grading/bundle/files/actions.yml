@@ -12,15 +12,17 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "@GO_NUMBER@"
           cache: false
-      - run: go install github.com/raftlab/raftlab/cmd/raftlab@@RAFTLAB@
-        working-directory: ${{ runner.temp }}
+      - name: Install raftlab
+        run: |
+          @INSTALL@
+          echo "$RUNNER_TEMP" >> "$GITHUB_PATH"
       - name: Grade
         run: |
           cat > "$RUNNER_TEMP/rubric.toml" <<'END OF RUBRIC'
@@ -29,7 +31,7 @@ jobs:
           raftlab grade submissions --as class --rubric "$RUNNER_TEMP/rubric.toml" \
             --shard ${{ matrix.shard }}/${{ strategy.job-total }} \
             --format json --output shard-${{ matrix.shard }}.json || [ $? -ne 2 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.json
@@ -37,19 +39,25 @@ jobs:
     needs: grade
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
         with:
           go-version: "@GO_NUMBER@"
           cache: false
-      - run: go install github.com/raftlab/raftlab/cmd/raftlab@@RAFTLAB@
-      - uses: actions/download-artifact@v4
+      - name: Install raftlab
+        run: |
+          @INSTALL@
+          echo "$RUNNER_TEMP" >> "$GITHUB_PATH"
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Merge
         run: |
           raftlab merge shard-*.json --format json --output grades.json || [ $? -ne 2 ]
           raftlab merge grades.json --format csv --output grades.csv || [ $? -ne 2 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: grades
           path: grades.*

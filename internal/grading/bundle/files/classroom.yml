@@ -11,15 +11,17 @@ jobs:
     runs-on: ubuntu-latest
     if: github.actor != 'github-classroom[bot]'
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "@GO_NUMBER@"
           cache: false
-      - run: go install github.com/raftlab/raftlab/cmd/raftlab@@RAFTLAB@
-        working-directory: ${{ runner.temp }}
+      - name: Install raftlab
+        run: |
+          @INSTALL@
+          echo "$RUNNER_TEMP" >> "$GITHUB_PATH"
       - name: Grade
         id: raftlab
         run: |

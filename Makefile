@@ -2,11 +2,13 @@
 
 LINT_VERSION := 2.12.2
 LINT         := .bin/golangci-lint-$(LINT_VERSION)
-ACTIONLINT_VERSION := 1.7.12
-ACTIONLINT   := .bin/actionlint-$(ACTIONLINT_VERSION)
 SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
+
+# For the workflows that raftlab bundle writes.
+ACTIONLINT_VERSION := 1.7.12
+ACTIONLINT         := .bin/actionlint-$(ACTIONLINT_VERSION)
 
 # The release whose API, formats and starter must keep working.
 RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693

@@ -61,15 +61,17 @@ const (
 	Snapshot  Kind = "snapshot"  // Node's service took a snapshot at Index; Disk may describe it
 	Installed Kind = "installed" // Node's service jumped to a snapshot at Index; Disk may describe it
 
-	RaftState    Kind = "raft"    // Node shows Raft
-	ServiceState Kind = "service" // Node shows Service
+	RaftState     Kind = "raft"     // Node shows Raft
+	ServiceState  Kind = "service"  // Node shows Service
+	InferredState Kind = "inferred" // Node was seen to hold Inferred; only a diagnosed run has these
 
 	Call   Kind = "call"   // client Node begins operation Op with Input
 	Return Kind = "return" // client Node ends operation Op, with Input and Output; Text may name the error
 
-	Log     Kind = "log"   // Node, where known, printed Text
-	Checked Kind = "check" // Check
-	End     Kind = "end"   // the run is over; Text is its digest
+	Log       Kind = "log"     // Node, where known, printed Text
+	Checked   Kind = "check"   // Check
+	Diagnosed Kind = "finding" // Finding explains the run's failure
+	End       Kind = "end"     // the run is over; Text is its digest
 )
 
 // Event is one thing that happened. Its [Kind] says which fields count.
@@ -90,18 +92,20 @@ type Event struct {
 	Index  int  `json:"index,omitempty"`
 	Since  int  `json:"since,omitempty"`
 
-	Message Message  `json:"message,omitzero"`
-	Members []string `json:"members,omitempty"`
-	Disk    *Disk    `json:"disk,omitempty"`
-	Cuts    []Link   `json:"cuts,omitempty"`
-	Raft    *Raft    `json:"raft,omitempty"`
-	Service *Service `json:"service,omitempty"`
+	Message  Message   `json:"message,omitzero"`
+	Members  []string  `json:"members,omitempty"`
+	Disk     *Disk     `json:"disk,omitempty"`
+	Cuts     []Link    `json:"cuts,omitempty"`
+	Raft     *Raft     `json:"raft,omitempty"`
+	Service  *Service  `json:"service,omitempty"`
+	Inferred *Inferred `json:"inferred,omitempty"`
 
 	Op     int                     `json:"op,omitempty"` // from 1
 	Input  *linearizability.Input  `json:"input,omitempty"`
 	Output *linearizability.Output `json:"output,omitempty"`
 
-	Check *Check `json:"check,omitempty"`
+	Check   *Check   `json:"check,omitempty"`
+	Finding *Finding `json:"finding,omitempty"`
 }
 
 // Disk describes saved bytes.

@@ -127,6 +127,10 @@ func readEvent(line []byte) (Event, error) {
 		complete = e.Input != nil
 	case Return:
 		complete = e.Output != nil
+	case InferredState:
+		complete = e.Inferred != nil
+	case Diagnosed:
+		complete = e.Finding != nil
 	case Save:
 		complete = e.Disk != nil
 	case Checked:

@@ -83,6 +83,8 @@ func (e *Event) Sentence() Sentence {
 		return say("prints:", "%s", e.Text)
 	case Checked:
 		return say("", "%s %s", e.Check.Verdict(), e.Check.Summary())
+	case Diagnosed:
+		return say("", "%s", e.Finding.Headline())
 	case End:
 		return say("", "the run ends")
 	default:

@@ -1,0 +1,142 @@
+package record
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Finding is the cause of a failure, as far as it could be told. It explains a
+// verdict, and never changes one.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	// Summary says what went wrong: "n3 granted n2 a vote that it had not saved".
+	Summary string `json:"summary"`
+	// Cause is the same for findings that tell of one mistake in different runs.
+	Cause string `json:"cause,omitempty"`
+	// Certainty says what Summary and Where rest on.
+	Certainty Certainty `json:"certainty"`
+	// Forbids is the rule that the step breaks, with its place in the paper.
+	Forbids string `json:"forbids,omitempty"`
+	// Where has at most three places in the student's files, likeliest first.
+	Where []Place `json:"where"`
+
+	// Node took the step At that time, just after the event numbered Seq.
+	Node string        `json:"node,omitempty"`
+	At   time.Duration `json:"at,omitempty"`
+	Seq  int           `json:"seq,omitempty"`
+	// Message is the ID of the message that the node was acting on, if any, and
+	// ActingOn tells it.
+	Message  int    `json:"message,omitempty"`
+	ActingOn string `json:"acting_on,omitempty"`
+	// Before and After are the node's state around the step, under the student's names.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Notes say more of the step, and of what followed from it.
+	Notes []string `json:"notes,omitempty"`
+	// Story follows the request at fault through its attempts, log slots and executions.
+	Story []Clue `json:"story,omitempty"`
+}
+
+// Severity is the kind of harm.
+type Severity string
+
+// The severities, worst first.
+const (
+	SafetyHarm   Severity = "safety"
+	CrashHarm    Severity = "crash"
+	LivenessHarm Severity = "liveness"
+	RaceHarm     Severity = "race"
+	BudgetHarm   Severity = "budget"
+)
+
+// Certainty is how much a finding claims.
+type Certainty string
+
+// The certainties, falling.
+const (
+	// WrongStep is a step that was seen to break a rule, of a kind that leads to this failure.
+	WrongStep Certainty = "wrong-step"
+	// Symptom is where the failure was seen to happen, as with a panic or a race.
+	// The mistake may lie elsewhere.
+	Symptom Certainty = "symptom"
+	// Guess is code that had a part in the failure. No wrong step was seen.
+	Guess Certainty = "guess"
+	// Undiagnosed has no places. A note says why.
+	Undiagnosed Certainty = "none"
+)
+
+// Place is a line of the student's code.
+type Place struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function"` // "(*Raft).RequestVote"
+	Source   string `json:"source,omitempty"`
+}
+
+// String gives "raft/election.go:38 in (*Raft).RequestVote".
+func (p Place) String() string { return fmt.Sprintf("%s:%d in %s", p.File, p.Line, p.Function) }
+
+// Inferred is a server's state as the lab has read it out of the student's
+// structs. It is shown, and never judged.
+type Inferred struct {
+	// Raft has what could be told. Names says which parts those are.
+	Raft    Raft  `json:"raft"`
+	Applied int   `json:"applied,omitempty"`
+	Next    []int `json:"next,omitempty"`
+	Match   []int `json:"match,omitempty"`
+	// Saved is the term, the vote and the log as they were at the last save.
+	Saved *Raft `json:"saved,omitempty"`
+	// Names gives the student's field for each of term, role, vote, log, commit,
+	// applied, next and match that was found. Only a server's first event has it.
+	Names map[string]string `json:"names,omitempty"`
+	// Others is the other fields that have changed since the server's last such
+	// event, by their paths. After a start it is all of them.
+	Others []Pair `json:"others,omitempty"`
+}
+
+// Finding returns the run's diagnosis, or nil.
+func (r *Record) Finding() *Finding {
+	for i := len(r.Events) - 1; i >= 0; i-- {
+		if r.Events[i].Kind == Diagnosed {
+			return r.Events[i].Finding
+		}
+	}
+	return nil
+}
+
+// Headline gives the summary, and says how much it claims.
+func (f *Finding) Headline() string {
+	switch f.Certainty {
+	case WrongStep:
+		return fmt.Sprintf("First wrong step, at %s: %s.", Clock(f.At), f.Summary)
+	case Symptom:
+		return fmt.Sprintf("Where it showed: %s.", f.Summary)
+	case Guess:
+		return fmt.Sprintf("No wrong step was seen, so these places are a guess: %s.", f.Summary)
+	default:
+		return "There is no diagnosis."
+	}
+}
+
+// Lines tells the finding, as the lines that follow a failure's summary.
+func (f *Finding) Lines() []string {
+	lines := []string{f.Headline()}
+	add := func(format, text string) {
+		if text != "" {
+			lines = append(lines, fmt.Sprintf(format, text))
+		}
+	}
+	for _, place := range f.Where {
+		add("  %s", strings.TrimSpace(place.String()+"    "+place.Source))
+	}
+	add("  acting on: %s", f.ActingOn)
+	add("  before: %s", f.Before)
+	add("  after:  %s", f.After)
+	add("The rule: %s.", f.Forbids)
+	lines = append(lines, f.Notes...)
+	for _, clue := range f.Story {
+		lines = append(lines, fmt.Sprintf("%8s  %s", Clock(clue.At), clue.Text))
+	}
+	return lines
+}

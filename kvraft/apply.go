@@ -32,6 +32,9 @@ func (kv *KVServer) apply(msg raftapi.ApplyMsg) {
 		kv.answerWaiters(msg.SnapshotIndex, kvapi.Reply{Code: kvapi.LeadershipLost})
 
 	case msg.CommandValid:
+		if members, isChange := msg.Command.(raftapi.Members); isChange && kv.options.OnMembers != nil {
+			kv.options.OnMembers(msg.CommandIndex, members)
+		}
 		request, _ := msg.Command.(kvapi.Request) // a no-op or a change of membership has none
 		kv.answerWaiters(msg.CommandIndex, kv.machine.Apply(msg.CommandIndex, request))
 		if limit := kv.options.MaxRaftState; limit > 0 && kv.rf.PersistBytes() >= limit {

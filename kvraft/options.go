@@ -7,6 +7,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/raft"
+	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 const defaultPatience = 500 * time.Millisecond
@@ -34,6 +35,9 @@ type Options struct {
 	Machine StateMachine
 	// ReadPath serves Read and Status. The default is [raft.Raft.ReadIndex].
 	ReadPath ReadPath
+	// OnMembers is told of each entry that holds a configuration, just before
+	// the state machine is given it as a no-op. It must not call the server.
+	OnMembers func(index int, members raftapi.Members)
 }
 
 // StateMachine is what a server needs of a [machine.Machine], which documents

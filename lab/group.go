@@ -22,6 +22,8 @@ type Group struct {
 
 	config GroupConfig
 	checks *check.Group
+
+	configurations []Configuration
 }
 
 // AddGroup starts another group on the cluster's network. It panics if a name is taken.

@@ -30,6 +30,8 @@ type StateMachine interface {
 type Contract struct {
 	// Snapshots: a bare Raft has Snapshot, and sends snapshots to its service.
 	Snapshots bool `json:"snapshots,omitempty"`
+	// Membership: a bare Raft is a raftapi.Reconfigurable.
+	Membership bool `json:"membership,omitempty"`
 	// Reapply: while a cluster takes no snapshots, to apply an index again is
 	// a warning and not a failure. ReapplyWithSnapshots: while it does.
 	Reapply              bool `json:"reapply,omitempty"`
@@ -82,11 +84,19 @@ type Node struct {
 	// Inspect declares Raft's state. It goes into the record, and the log is
 	// held to Log Matching, Leader Append-Only and Leader Completeness.
 	Inspect func() record.Raft
-	// Clock lets the server be frozen.
+	// Clock lets the server be frozen, or run fast or slow.
 	Clock interface {
 		Freeze()
 		Resume()
+		SetClockRate(rate float64)
 	}
+
+	// These are as in the reference Raft, where a Raft has them.
+	ProposeMembers     func(voters, learners []int) (index, term int, err error)
+	TransferLeadership func(to int) error
+
+	// Refusal, in a node that has nothing else, is why it will not start from its disk.
+	Refusal error
 }
 
 // The capabilities of a node.

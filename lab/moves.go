@@ -89,6 +89,13 @@ func (t target) Server(name string) fault.Server {
 	return nil
 }
 
+func (t target) LeaderName() string {
+	if leader := t.Leader(); leader != nil {
+		return leader.Name
+	}
+	return ""
+}
+
 func (t target) KindOf(p *labrpc.Packet) record.MessageKind { return t.recorder.annotator.KindOf(p.ID) }
 
 type serverTarget struct{ *Server }
@@ -97,6 +104,13 @@ func (s serverTarget) Start()                          { s.boot(record.Restart) 
 func (s serverTarget) HasSlowApplies() bool            { return s.running.node.isBare() }
 func (s serverTarget) Clock() fault.Clock              { return s.running.node.Clock }
 func (s serverTarget) SlowApplies(pause time.Duration) { s.running.applyPause.Store(int64(pause)) }
+
+func (s serverTarget) Overwrite(state, snapshot []byte) { s.disk = Disk{state, snapshot} }
+
+func (s serverTarget) Saved() (state, snapshot []byte) {
+	disk := s.Disk()
+	return disk.State, disk.Snapshot
+}
 
 func (s serverTarget) Crash() {
 	s.running.halt()

@@ -65,7 +65,7 @@ func (in *incarnation) recordRole(term int, leads bool) {
 
 func (in *incarnation) recordDeclared(now record.Raft) {
 	if was := in.declared; was == nil || was.Role != now.Role || was.Term != now.Term || was.VotedFor != now.VotedFor ||
-		was.Commit != now.Commit || was.SnapshotIndex != now.SnapshotIndex || !slices.Equal(was.Log, now.Log) {
+		was.Commit != now.Commit || was.SnapshotIndex != now.SnapshotIndex || was.Members != now.Members || !slices.Equal(was.Log, now.Log) {
 		in.declared = new(now)
 		in.emit(record.Event{Kind: record.RaftState, Raft: in.declared})
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 // firstCommand keeps the lab's commands clear of the small numbers that an
@@ -84,7 +85,10 @@ func (s *Server) propose(command any, text string) *Proposal {
 // submitted is a no-op of the implementation's own.
 func (in *incarnation) recordApply(index int, command any) {
 	e := record.Event{Kind: record.Apply, Index: index}
-	switch command.(type) {
+	switch command := command.(type) {
+	case raftapi.Members:
+		e.Text = ShowMembers(command)
+		in.server.group.noteConfiguration(index, command)
 	case int, string:
 		if p := in.server.cluster.proposals[command]; p != nil {
 			e.Text, e.Op, p.appliedAt = p.text, p.number, cmp.Or(p.appliedAt, index)

@@ -80,8 +80,15 @@ func (s *Server) boot(kind record.Kind) {
 		Disk:         Disk{bytes.Clone(s.disk.State), bytes.Clone(s.disk.Snapshot)},
 		MaxRaftState: cmp.Or(max(s.group.config.MaxRaftState, 0), -1),
 	}
-	c.spawn(in.owner, func() { in.node = s.group.config.Node(boot) }, in.begin)
-	if !c.Await(bootLimit, s.Up) {
+	refused := false
+	c.spawn(in.owner, func() { in.node = s.group.config.Node(boot) }, func() {
+		if refused = in.node.Refusal != nil; refused {
+			c.Emit(record.Event{Kind: record.Crash, Node: s.Name, Text: "as it refuses to start (" + in.node.Refusal.Error() + ")"})
+			return
+		}
+		in.begin()
+	})
+	if !c.Await(bootLimit, func() bool { return s.Up() || refused }) {
 		c.Fail(NoDeadlock.Broken([]string{s.Name}, "%s did not start within %v: Make must return without waiting for a peer or for applyCh%s",
 			s.Name, bootLimit, c.blockedGoroutines(in.owner)))
 	}

@@ -183,6 +183,7 @@ func TestEveryMovePrintsAsTheLineThatPlaysIt(t *testing.T) {
 		"hold every heartbeat", "wait 200ms", "release message",
 		"freeze n3", "resume n3", "crash n3", "restart n3 alice", "crash-at n2 after-save skip 1", "crash-at n2 never",
 		"chance from n1 call-drop 0.25 answer-delay 5ms timeout 1s", "chance none",
+		"clock n2 0.25", "members n1 n2 learners n3", "members n1 n2 n3 at n2", "transfer n3 at n2", "tear n3", "corrupt n3", "wipe n3",
 	}
 	var moves []string
 	played := play(t, openingOfVersion2+strings.Join(lines, "\n"))

@@ -27,7 +27,7 @@ func Persister(boot lab.Boot) *raftapi.Persister {
 // Node returns a node that serves rf's RPCs and saves to persister. It has no
 // applyCh: it is for a service to add itself to, or for [Bare] to complete.
 func Node(rf raftapi.Raft, persister *raftapi.Persister) lab.Node {
-	return lab.Node{
+	node := lab.Node{
 		Services: []any{rf},
 		GetState: rf.GetState,
 		Kill:     rf.Kill,
@@ -36,6 +36,10 @@ func Node(rf raftapi.Raft, persister *raftapi.Persister) lab.Node {
 			return lab.Disk{State: now.ReadRaftState(), Snapshot: now.ReadSnapshot()}
 		},
 	}
+	if rf, ok := rf.(raftapi.Reconfigurable); ok {
+		node.ProposeMembers = rf.ProposeMembers
+	}
+	return node
 }
 
 // Bare returns the node of a Raft that has the lab for its service.

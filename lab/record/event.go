@@ -135,6 +135,8 @@ type Raft struct {
 	Commit        int     `json:"commit"`
 	SnapshotIndex int     `json:"snapshot_index,omitempty"`
 	Log           []Entry `json:"log,omitempty"` // of a long log, only the end
+	// Members is the configuration that it uses, unless that is the first one.
+	Members string `json:"members,omitempty"`
 }
 
 // Entry is one slot of a log.

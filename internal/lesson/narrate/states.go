@@ -20,6 +20,7 @@ const (
 const (
 	role = iota
 	log
+	members
 	service
 	aspects
 )
@@ -36,6 +37,9 @@ func (s *states) add(e record.Event) {
 	switch {
 	case e.Kind == record.RaftState:
 		state[role], state[log] = showRole(e.Raft), showLog(e.Raft)
+		if state[members] = e.Raft.Members; e.Raft.Members == "" && s.told[e.Node][members] != "" {
+			state[members] = "the first configuration"
+		}
 	case e.Kind == record.ServiceState:
 		state[service] = showService(e.Service)
 	case e.Kind == record.Crash && isServer:

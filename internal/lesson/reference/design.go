@@ -8,6 +8,7 @@ import (
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
+	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 // Design is a choice of parts for the key/value service. The zero value is the
@@ -35,7 +36,8 @@ func (d Design) Node(boot lab.Boot) lab.Node {
 	return node
 }
 
-// Start starts a server that reports each apply to the lab.
+// Start starts a server that reports each apply to the lab. It returns no
+// server if the disk is damaged.
 func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	persister := adapt.Persister(boot)
 	storage := raft.NewStorage(persister)
@@ -49,19 +51,20 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 			boot.Report.Emit(record.Event{Kind: record.Note, Text: OutsideEffect + effect})
 		})
 	}
-	watched := reporting{replica, boot.Report}
+	watched := &reporting{StateMachine: replica, report: boot.Report}
 	if len(boot.Disk.Snapshot) == 0 {
 		watched.show() // otherwise Restore will
 	}
 
 	d.Options.Machine, d.Options.MaxRaftState = watched, boot.MaxRaftState
+	d.Options.OnMembers = watched.reconfigured
 	kv, err := kvraft.NewServer(boot.Peers, boot.Me, storage, d.Options)
 	if err != nil {
-		panic(err) // the lab never damages a disk
+		return nil, refusal(err)
 	}
 	node := adapt.Node(kv.Raft(), persister)
 	node.Services, node.Kill, node.Inspect = append(node.Services, kv), kv.Kill, inspector(kv.Raft())
-	node.Clock = kv.Raft()
+	node.Clock, node.TransferLeadership = kv.Raft(), kv.Raft().TransferLeadership
 	return kv, node
 }
 
@@ -85,21 +88,29 @@ func (d Design) Transport(base kvraft.Transport) kvraft.Transport {
 type reporting struct {
 	kvraft.StateMachine
 	report lab.Reporter
+	told   int // the latest index that held a configuration
 }
 
-func (r reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
-	r.report.Applied(index, ShowCommand(request))
+func (r *reporting) reconfigured(index int, members raftapi.Members) {
+	r.report.Reconfigured(index, members)
+	r.told = index
+}
+
+func (r *reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
+	if index != r.told {
+		r.report.Applied(index, ShowCommand(request))
+	}
 	defer r.show()
 	return r.StateMachine.Apply(index, request)
 }
 
-func (r reporting) Snapshot() (index int, data []byte) {
+func (r *reporting) Snapshot() (index int, data []byte) {
 	index, data = r.StateMachine.Snapshot()
 	r.report.Emit(record.Event{Kind: record.Snapshot, Index: index, Disk: record.SnapshotOf(data)})
 	return index, data
 }
 
-func (r reporting) Restore(data []byte) error {
+func (r *reporting) Restore(data []byte) error {
 	if err := r.StateMachine.Restore(data); err != nil {
 		return err
 	}
@@ -108,7 +119,7 @@ func (r reporting) Restore(data []byte) error {
 	return nil
 }
 
-func (r reporting) show() {
+func (r *reporting) show() {
 	if r.report.Recording() {
 		r.report.Emit(record.Event{Kind: record.ServiceState, Service: new(ShowService(r.State()))})
 	}

@@ -5,6 +5,7 @@ package reference
 
 import (
 	"context"
+	"errors"
 
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
@@ -31,17 +32,28 @@ func bareRaft(boot lab.Boot, options raft.Options) lab.Node {
 	persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 	rf, err := raft.New(boot.Peers, boot.Me, raft.NewStorage(persister), applyCh, options)
 	if err != nil {
-		panic(err) // the lab never damages a disk
+		return refusal(err)
 	}
 	node := adapt.Bare(rf, persister, applyCh)
-	node.Inspect, node.Clock = inspector(rf), rf
+	node.Inspect, node.Clock, node.TransferLeadership = inspector(rf), rf, rf.TransferLeadership
 	return node
+}
+
+// refusal panics at any error but that of a damaged disk, which is a move's doing.
+func refusal(err error) lab.Node {
+	if !errors.Is(err, raft.ErrDamaged) {
+		panic(err)
+	}
+	return lab.Node{Refusal: errors.Unwrap(err)}
 }
 
 // inspector is called at every poll, so it puts each command into words only once.
 func inspector(rf *raft.Raft) func() record.Raft {
 	texts := map[any]string{}
 	show := func(command any) string {
+		if members, isChange := command.(raftapi.Members); isChange {
+			return lab.ShowMembers(members) // which cannot be a key
+		}
 		if _, known := texts[command]; !known {
 			texts[command] = showBriefly(command)
 		}

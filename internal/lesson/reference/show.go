@@ -9,8 +9,10 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
+	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 // State is shown at every change, so what is shown of it is bounded.
@@ -31,6 +33,9 @@ func Label(name string) kvapi.Request {
 
 // ShowCommand describes the command of a log entry. A no-op gives "".
 func ShowCommand(command any) string {
+	if members, isChange := command.(raftapi.Members); isChange {
+		return lab.ShowMembers(members)
+	}
 	switch request, isRequest := command.(kvapi.Request); {
 	case command == nil, isRequest && request == kvapi.Request{}:
 		return ""
@@ -50,6 +55,9 @@ func showRaft(status raft.Status, show func(command any) string) record.Raft {
 	shown := record.Raft{Role: status.Role, Term: int(status.Term), Commit: status.Commit, SnapshotIndex: int(status.Snapshot.Index)}
 	if status.VotedFor != raft.Nobody {
 		shown.VotedFor = fmt.Sprintf("n%d", status.VotedFor+1)
+	}
+	if status.MembersIndex > int(status.Snapshot.Index) || len(status.Snapshot.Members.Voters) > 0 {
+		shown.Members = lab.ShowMembers(status.Members)
 	}
 	shown.Log = slices.Grow(shown.Log, min(len(status.Entries), maxEntries))
 	for i := max(0, len(status.Entries)-maxEntries); i < len(status.Entries); i++ {

@@ -48,6 +48,7 @@ func (m Restart) play(p *Player) {
 	for _, name := range m.Names {
 		if process := p.cluster.Process(name); !process.Up() {
 			process.Start()
+			p.setClock(name)
 		}
 	}
 }

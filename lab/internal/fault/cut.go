@@ -28,10 +28,7 @@ func readPartition(r *reader) Move {
 		if r.Accept("|") {
 			groups = append(groups, nil)
 		}
-		name := r.party()
-		if slices.Contains(named, name) {
-			r.Failf("%s is named twice", name)
-		}
+		name := r.newName("node or client", slices.Concat(r.servers, r.clients), named)
 		named = append(named, name)
 		groups[len(groups)-1] = append(groups[len(groups)-1], name)
 	}

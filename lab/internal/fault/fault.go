@@ -51,6 +51,8 @@ type Cluster interface {
 	Process(name string) Process
 	// Server returns nil for a name that is no server's.
 	Server(name string) Server
+	// LeaderName returns the server that leads the latest term, or "".
+	LeaderName() string
 	// KindOf tells a packet's kind, in a run that is recorded.
 	KindOf(*labrpc.Packet) record.MessageKind
 }
@@ -74,12 +76,24 @@ type Server interface {
 	SlowApplies(pause time.Duration)
 	// Clock is nil if the server's clock cannot be stopped.
 	Clock() Clock
+
+	CanChangeMembers() bool
+	ChangeMembers(voters, learners []string)
+	CanTransfer() bool
+	Transfer(to string)
+
+	// These serve while it is down too. Overwrite is only for then.
+	Saved() (state, snapshot []byte)
+	Overwrite(state, snapshot []byte)
+	// Members returns the configuration that its group applied last, if any.
+	Members() (voters, learners []string)
 }
 
 // Clock is a server's own time.
 type Clock interface {
 	Freeze()
 	Resume()
+	SetClockRate(rate float64)
 }
 
 // Player plays moves on one cluster, and keeps those that stay in force.
@@ -92,12 +106,14 @@ type Player struct {
 	frozen        map[string][]*labrpc.Packet // with what has come for each meanwhile
 	armed         map[string]bool             // by CrashAt
 	slowed        map[string]bool
-	last          string // the move played before this one
+	rates         map[string]float64 // of the clocks that have been set
+	last          string             // the move played before this one
 }
 
 // NewPlayer returns the player of a cluster on net.
 func NewPlayer(cluster Cluster, net *labrpc.Network) *Player {
 	p := &Player{cluster: cluster, net: net, frozen: map[string][]*labrpc.Packet{}, armed: map[string]bool{}, slowed: map[string]bool{}}
+	p.rates = map[string]float64{}
 	net.Intercept(p.fateOf)
 	return p
 }

@@ -27,6 +27,12 @@ type Mixer struct {
 	ClerksOnce bool
 	// Work, if set, gives the servers something to do while a fault lies in wait.
 	Work func(*rand.Rand)
+	// Changes and Transfers add those moves. The last Spares servers are not
+	// members at first, and no change asks for fewer than FewestVoters.
+	Changes, Transfers   bool
+	Spares, FewestVoters int
+	// Skew, if above 1, is the most that one clock may run faster than another.
+	Skew float64
 
 	intercepts []Intercept // of its own, and still in force
 }
@@ -58,6 +64,15 @@ func (m *Mixer) draws() []Draw {
 	}
 	if len(m.Clients) > 0 {
 		draws = append(draws, m.crashAtSave, m.restartAll, m.restartClient)
+	}
+	if m.Changes {
+		draws = append(draws, m.changeMembers, m.changeMembers)
+	}
+	if m.Transfers {
+		draws = append(draws, m.transfer)
+	}
+	if m.Skew > 1 {
+		draws = append(draws, m.skewClock, m.skewClock)
 	}
 	return draws
 }

@@ -51,6 +51,29 @@ func (r *reader) parties(until ...string) []string {
 	return names
 }
 
+// serversBut reads one server or more, up to one of the keywords. None may be
+// named twice, or be among those taken.
+func (r *reader) serversBut(taken []string, until ...string) (names []string) {
+	if len(taken) == 0 && r.Accept("all") {
+		return r.servers
+	}
+	for len(names) == 0 || r.More() && !slices.Contains(until, r.Peek(0)) {
+		names = append(names, r.newName("node", r.servers, slices.Concat(taken, names)))
+	}
+	return names
+}
+
+// newName reads one of the choices that has not been named yet.
+func (r *reader) newName(what string, choices, named []string) string {
+	left := without(choices, named...)
+	if slices.Contains(named, r.Peek(0)) {
+		r.Failf("%s is named twice", r.Peek(0))
+	} else if len(left) == 0 && r.More() {
+		r.Failf("did not expect %q here, as every %s has been named", r.Peek(0), what)
+	}
+	return r.OneOf(what, left...)
+}
+
 func words(list ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(list), func(word string) bool { return word == "" }), " ")
 }

@@ -17,12 +17,13 @@ const (
 	Entries     Kind = "entries"   // AppendEntries with entries
 	Heartbeat   Kind = "heartbeat" // and without
 	Snapshot    Kind = "snapshot"
-	Ack         Kind = "ack" // answers any of those three, if only to refuse
+	TimeoutNow  Kind = "timeout-now" // a leader asks its successor to stand
+	Ack         Kind = "ack"         // answers any of those four, if only to refuse
 )
 
 // Kinds lists the kinds of message.
 func Kinds() []Kind {
-	return []Kind{Ack, Entries, Heartbeat, Reply, Request, Snapshot, VoteReply, VoteRequest}
+	return []Kind{Ack, Entries, Heartbeat, Reply, Request, Snapshot, TimeoutNow, VoteReply, VoteRequest}
 }
 
 // Envelope is what is known of a message apart from its content.
@@ -55,6 +56,8 @@ func Classify(e Envelope, body Value) Kind {
 		return Ack
 	case strings.Contains(method, "vote"):
 		return VoteRequest
+	case strings.Contains(method, "timeoutnow"):
+		return TimeoutNow
 	case list.Len > 0 && !strings.Contains(method, "snapshot"):
 		return Entries
 	case hasBytes || strings.Contains(method, "snapshot"):

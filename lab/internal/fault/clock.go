@@ -1,0 +1,66 @@
+package fault
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+func init() { verbs["clock"] = verb{2, readClockRate} }
+
+// The bounds on a clock's rate.
+const (
+	slowestClock = 0.01
+	fastestClock = 10
+)
+
+// ClockRate makes a server's clock run at Rate times the true speed. The clock
+// is the machine's, so a restart does not put it right.
+type ClockRate struct {
+	Server string
+	Rate   float64
+}
+
+func readClockRate(r *reader) Move {
+	m := ClockRate{Server: r.server()}
+	text, _ := r.Word("rate")
+	var err error
+	if m.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(m.Rate >= slowestClock && m.Rate <= fastestClock) {
+		r.Failf("the rate must be from %v to %v, written like 0.5, not %q", slowestClock, fastestClock, text)
+	}
+	return m
+}
+
+func (m ClockRate) String() string {
+	return words("clock", m.Server, strconv.FormatFloat(m.Rate, 'g', -1, 64))
+}
+
+func (m ClockRate) obstacle(p *Player) error {
+	err := p.running(m.Server)
+	if err == nil && p.cluster.Server(m.Server).Clock() == nil {
+		return fmt.Errorf("%s offers no way to set its clock", m.Server)
+	}
+	return err
+}
+
+func (m ClockRate) play(p *Player) {
+	p.rates[m.Server] = m.Rate
+	p.setClock(m.Server)
+	p.cluster.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("the clock of %s runs at %v times the true speed", m.Server, m.Rate)})
+}
+
+func (p *Player) setClock(name string) {
+	if rate, set := p.rates[name]; set && p.cluster.Process(name).Up() {
+		p.cluster.Server(name).Clock().SetClockRate(rate)
+	}
+}
+
+// skewClock favours the two extremes, and rounds towards 1 to stay within them.
+func (m *Mixer) skewClock(dice *rand.Rand) {
+	rate := math.Pow(m.Skew, choice.Pick(dice, -0.5, 0.5, dice.Float64()-0.5))
+	m.Try(ClockRate{m.victim(dice), (100 + math.Trunc(100*(rate-1))) / 100})
+}

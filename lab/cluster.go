@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/lab/internal/check"
 	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
@@ -75,7 +76,7 @@ func newCluster(config Config) *Cluster {
 	}
 	c.lifetime, c.end = context.WithCancel(context.Background())
 	c.Net = labrpc.New(labrpc.Config{
-		Latency: latency, Manual: true, Observe: c.observePacket, Leaving: c.packetLeaving, Go: c.runHandler,
+		Latency: latency, Manual: true, Observe: c.observePacket, Sending: probe.Sending, Leaving: c.packetLeaving, Go: c.runHandler,
 		Dice: func(link labrpc.Link) *rand.Rand { return choices.Dice(choice.Link(link.From, link.To)) },
 	})
 	c.moves = fault.NewPlayer(target{c}, c.Net)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab/internal/message"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -99,6 +100,9 @@ var packetKinds = [...]record.Kind{
 func (c *Cluster) observePacket(e labrpc.Event) {
 	p := e.Packet
 	m := record.Message{ID: p.ID, Method: p.Method, ReplyTo: p.ReplyTo, CopyOf: p.CopyOf}
+	if e.Kind == labrpc.Sent {
+		probe.Routing(p)
+	}
 	switch s := c.byName[p.To]; {
 	case c.Recording() && (e.Kind == labrpc.Sent || e.Kind == labrpc.Duplicated):
 		m.Body = new(message.Copy(reflect.ValueOf(p.Body())))

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -28,6 +29,9 @@ func (r Reporter) Save(state, snapshot []byte, write func()) {
 		in.pass(fault.BeforeSave, "")
 	}
 	write()
+	if !in.halted.Load() {
+		probe.Saving(state, snapshot)
+	}
 	if r.Recording() && !in.halted.Load() {
 		in.saves.mu.Lock()
 		in.saves.events = append(in.saves.events, record.Event{

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 )
 
@@ -114,6 +115,7 @@ func (c *Cluster) spawn(owner sim.Owner, work, then func()) {
 	t := task{s.tasks, then}
 	go func() {
 		owner.Adopt()
+		probe.Handling(0)
 		work()
 		s.mu.Lock()
 		s.finished = append(s.finished, t)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -107,9 +108,10 @@ func (s *Server) noticeCrash() bool {
 }
 
 func (c *Cluster) runHandler(server string, handler func()) {
-	owner := c.byName[server].running.owner
+	owner, delivered := c.byName[server].running.owner, c.recorder.current.Message.ID
 	go func() {
 		owner.Adopt()
+		probe.Handling(delivered)
 		handler()
 	}()
 }

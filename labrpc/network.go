@@ -42,6 +42,9 @@ type Config struct {
 	Manual bool
 	// Observe hears what becomes of each packet. It must not call the network.
 	Observe func(Event)
+	// Sending runs in the sender's goroutine just before Leaving, and is shown
+	// the packet, which has no ID yet.
+	Sending func(*Packet)
 	// Leaving runs in the sender's goroutine just as a packet has left,
 	// before the sender can do anything else.
 	Leaving func(link Link, isReply bool)

@@ -40,6 +40,9 @@ func (n *Network) post(p *Packet, alive func() bool) {
 		n.wake()
 	}
 	n.mu.Unlock()
+	if left && n.config.Sending != nil {
+		n.config.Sending(p)
+	}
 	if left && n.config.Leaving != nil {
 		n.config.Leaving(p.Link, p.IsReply())
 	}

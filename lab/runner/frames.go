@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/diagnose"
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -30,6 +31,7 @@ type frameReader struct {
 	partial     []byte
 	verdict     *wire.Verdict
 	events      []record.Event
+	steps       []diagnose.Step
 	now         time.Duration
 	logLines    int
 	printed     int
@@ -71,6 +73,8 @@ func (r *frameReader) readFrame(text []byte) {
 	case json.Unmarshal(text, &frame) != nil: // cut short by the worker's death
 	case frame.Verdict != nil && r.verdict == nil:
 		r.verdict = frame.Verdict
+	case frame.Step != nil && len(r.events) < maxKept:
+		r.steps = append(r.steps, diagnose.Step{Step: *frame.Step, Events: len(r.events)})
 	case frame.Event != nil:
 		r.now = frame.Event.At
 		if r.keep && frame.Event.Kind != record.End && (len(r.events) < maxKept || frame.Event.Kind == record.Checked) {

@@ -115,7 +115,9 @@ type Build struct {
 	Package string // a main package that calls worker.Main
 	Output  string // the file to write
 	Race    bool
-	Code    lab.Code
+	// Probed builds a worker for [Diagnose]. Its runs are the same, and slower.
+	Probed bool
+	Code   lab.Code
 	// Source is the folder of the module Code.Root, if that is not Dir.
 	Source string
 	// Once says that the code will not be built again, and so is not kept in Go's build cache.
@@ -135,8 +137,9 @@ func (e *BuildError) Error() string { return "the code does not build:\n" + e.Ou
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	misfit := t.Misfit
 	var err error
+	probes := new(overlay.Probes)
 	if misfit == nil {
-		err = t.compileExact(ctx, b)
+		err = t.compileExact(ctx, b, probes)
 	} else {
 		err = t.compile(ctx, b)
 	}
@@ -148,10 +151,16 @@ func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Worker{Path: b.Output, Exact: misfit == nil, Misfit: misfit, Race: b.Race, Go: t.Version, Code: b.Code, Limits: defaultLimits(b.Race)}, nil
+	return &Worker{
+		Path: b.Output, Exact: misfit == nil, Misfit: misfit, Race: b.Race, Go: t.Version, Code: b.Code,
+		Limits: defaultLimits(b.Race || b.Probed), sites: probes.Sites,
+	}, nil
 }
 
-func (t *Toolchain) compileExact(ctx context.Context, b Build) (err error) {
+func (t *Toolchain) compileExact(ctx context.Context, b Build, probes *overlay.Probes) (err error) {
+	if !b.Probed {
+		probes = nil
+	}
 	// An overlay names files as the go command sees them, and that is past any link.
 	source, err := realPath(cmp.Or(b.Source, b.Dir))
 	if err != nil {
@@ -168,7 +177,7 @@ func (t *Toolchain) compileExact(ctx context.Context, b Build) (err error) {
 	extended, err := overlay.Extend(t.overlay, source, func(name string) bool {
 		_, isStudents := b.Code.Path(b.Code.Root + "/" + name)
 		return isStudents
-	}, dir)
+	}, probes, dir)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/diagnose"
+	"github.com/raftlab/raftlab/lab/internal/overlay"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
@@ -48,6 +50,8 @@ type Worker struct {
 	// Prepare, if set, may change each command before it starts, so as to
 	// contain it. Dir is a scratch folder that is removed after the run.
 	Prepare func(*exec.Cmd) error
+
+	sites []overlay.Site // nil unless it has probes
 }
 
 // Job is one run of one scenario.
@@ -77,6 +81,7 @@ type Outcome struct {
 	CPU time.Duration
 
 	timedOut bool // by the wall clock
+	steps    []diagnose.Step
 }
 
 // Run runs a job. An error means that the job could not be run or was
@@ -141,6 +146,7 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 		_, _ = io.WriteString(job.Output, stderr.String()) // the outcome stands even if nobody reads this
 	}
 	if job.Record {
+		outcome.steps = frames.steps
 		outcome.Record = frames.record(record.Header{Name: job.Scenario, Seed: job.Seed, Go: w.Go}, outcome)
 	}
 	return outcome, nil
@@ -166,7 +172,7 @@ func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
 func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
 	argument, err := json.Marshal(wire.Job{
 		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip,
-		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
+		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil, Code: w.Code, Limits: w.Limits,
 	})
 	if err != nil {
 		return nil, err

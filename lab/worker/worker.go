@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
@@ -32,6 +33,11 @@ func Main(impl lab.Implementation) {
 	}
 	captureOutput(job)
 	sim.Outside(func() { watch(job) })
+
+	if job.Probe {
+		probe.Start(job.Code.Path, func(step *probe.Step) { sendSoon(wire.Frame{Step: step}) })
+		sim.BeforeDying(flush)
+	}
 
 	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
 	if job.Record {
@@ -62,11 +68,34 @@ func finish(verdict wire.Verdict) {
 
 // send writes a frame at once, so that a panic cannot lose it.
 func send(frame wire.Frame) {
+	flush()
+	write(encode(nil, frame))
+}
+
+// unsent holds the probe's steps, which are many and small. No worker with the
+// race detector has any.
+var unsent []byte
+
+func sendSoon(frame wire.Frame) {
+	if unsent = encode(unsent, frame); len(unsent) > 64<<10 {
+		write(unsent)
+		unsent = unsent[:0]
+	}
+}
+
+func flush() {
+	if probe.Flush(); len(unsent) > 0 {
+		write(unsent)
+		unsent = unsent[:0]
+	}
+}
+
+func encode(buffer []byte, frame wire.Frame) []byte {
 	text, err := json.Marshal(frame)
 	if err != nil {
 		panic(err)
 	}
-	write(append(append([]byte("\n"+token), text...), '\n'))
+	return append(append(append(buffer, "\n"+token...), text...), '\n')
 }
 
 // write goes past os.Stdout, which the student may have changed, and whose

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"go/ast"
@@ -14,8 +15,9 @@ import (
 )
 
 // Extend adds to an overlay the student's own files below source, with the
-// calls that [instrument] puts in. It returns the file to pass to -overlay.
-func Extend(overlay, source string, isStudents func(name string) bool, dir string) (string, error) {
+// calls that [instrument] puts in, and with probes unless that is nil. It
+// returns the file to pass to -overlay.
+func Extend(overlay, source string, isStudents func(name string) bool, probes *Probes, dir string) (string, error) {
 	var index struct{ Replace map[string]string }
 	text, err := os.ReadFile(overlay)
 	if err == nil {
@@ -34,8 +36,14 @@ func Extend(overlay, source string, isStudents func(name string) bool, dir strin
 			return nil
 		}
 		original, _ := fs.ReadFile(tree, name)
-		changed := instrument(original)
-		if changed == nil {
+		changed := original
+		if probes != nil {
+			changed = probes.add(name, changed)
+		}
+		if instrumented := instrument(changed); instrumented != nil {
+			changed = instrumented
+		}
+		if bytes.Equal(changed, original) {
 			return nil
 		}
 		stored := filepath.Join(dir, fmt.Sprint(len(index.Replace), ".txt"))
@@ -82,7 +90,10 @@ func instrument(source []byte) []byte {
 	if added == nil {
 		return nil
 	}
-	added = append(added, insertion{file.Name.End(), `; import raftlabRuntime "runtime"`})
+	return insert(source, positions, append(added, insertion{file.Name.End(), `; import raftlabRuntime "runtime"`}))
+}
+
+func insert(source []byte, positions *token.FileSet, added []insertion) []byte {
 	slices.SortStableFunc(added, func(a, b insertion) int { return int(a.at - b.at) })
 
 	var changed []byte

@@ -21,6 +21,9 @@ type hooks interface {
 	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
 	SimOutside(f func())
 	SimRunning() uint64
+	SimProbe(pass func(site int), wrote func(site int, items string))
+	SimBeforeDying(f func())
+	SimSelf() (id, parent uint64, owner int, name string, now int64)
 	SimLimitMemory(bytes uint64)
 	SimYields(oneIn, pauseOneIn uint64)
 	SimOwn(id int, name string, quiet bool)
@@ -150,4 +153,33 @@ func Running() uint64 {
 		return patched.SimRunning()
 	}
 	return 0
+}
+
+// Probe sets what the probes in the student's code call.
+func Probe(pass func(site int), wrote func(site int, items string)) {
+	if Exact() {
+		patched.SimProbe(pass, wrote)
+	}
+}
+
+// BeforeDying has f run just before a panic or an exit ends the process.
+func BeforeDying(f func()) {
+	if Exact() {
+		patched.SimBeforeDying(f)
+	}
+}
+
+// Goroutine is what the runtime knows of one.
+type Goroutine struct {
+	ID, Parent uint64
+	Owner      Owner
+	Now        int64 // read without the cost in virtual time that reading the clock can have
+}
+
+// Self describes the calling goroutine.
+func Self() (g Goroutine) {
+	if Exact() {
+		g.ID, g.Parent, g.Owner.ID, g.Owner.Name, g.Now = patched.SimSelf()
+	}
+	return g
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -18,6 +19,7 @@ type Job struct {
 	Seed     uint64   `json:"seed"`
 	Skip     []int    `json:"skip,omitempty"`
 	Record   bool     `json:"record,omitempty"` // send every event, and what the student prints
+	Probe    bool     `json:"probe,omitempty"`  // and every step that the probes see
 	Code     lab.Code `json:"code"`
 	Limits   Limits   `json:"limits"`
 }
@@ -33,6 +35,7 @@ type Limits struct {
 // Frame is one message from the worker. One of its fields is set.
 type Frame struct {
 	Event   *record.Event `json:"event,omitempty"`
+	Step    *probe.Step   `json:"step,omitempty"`
 	Verdict *Verdict      `json:"verdict,omitempty"`
 }
 

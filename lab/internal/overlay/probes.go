@@ -1,0 +1,187 @@
+package overlay
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// Site is a statement of the student's. Package probe knows it by its place in a list.
+type Site struct {
+	File     string
+	Line     int
+	EndLine  int    // of a statement with a body, that of its head
+	Function string // "(*Raft).Start"; a function literal counts as the function around it
+	Source   string // its first line
+	Decides  bool   // it is a branch or a loop, or computes a condition
+	// Assigns names the fields that it assigns to.
+	Assigns []string
+}
+
+// Probes puts a call of the probe before every statement, and after those that
+// may change a field. It is for the second run of a failure.
+type Probes struct {
+	// Sites gathers the statements of all files. The first is a blank, so that 0 is no site.
+	Sites []Site
+}
+
+// add returns the file with its probes. Every line keeps its number.
+func (p *Probes) add(name string, source []byte) []byte {
+	positions := token.NewFileSet()
+	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
+	if err != nil {
+		return source
+	}
+	if p.Sites == nil {
+		p.Sites = []Site{{}}
+	}
+	lines := strings.Split(string(source), "\n")
+	line := func(at token.Pos) int { return positions.PositionFor(at, false).Line }
+	var added []insertion
+	for _, declaration := range file.Decls {
+		function, ok := declaration.(*ast.FuncDecl)
+		if !ok {
+			continue
+		}
+		ast.Inspect(function, func(node ast.Node) bool {
+			for _, statement := range statementsOf(node) {
+				first, last := line(statement.Pos()), line(headEnd(statement))
+				site := Site{name, first, last, nameOf(function), strings.TrimSpace(lines[first-1]), decides(statement), assigned(statement)}
+				added = append(added, insertion{statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))})
+				if items, may := mayWrite(statement); may {
+					added = append(added, insertion{statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)})
+				}
+				p.Sites = append(p.Sites, site)
+			}
+			return true
+		})
+	}
+	if added == nil {
+		return source
+	}
+	return insert(source, positions, append(added, insertion{file.Name.End(), `; import raftlabProbe "runtime"`}))
+}
+
+func statementsOf(node ast.Node) []ast.Stmt {
+	var list []ast.Stmt
+	switch node := node.(type) {
+	case *ast.BlockStmt:
+		list = node.List
+	case *ast.CaseClause:
+		list = node.Body
+	case *ast.CommClause:
+		list = node.Body
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(statement ast.Stmt) bool {
+		switch statement.(type) {
+		case *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt:
+			return true
+		}
+		return false
+	})
+}
+
+func nameOf(function *ast.FuncDecl) string {
+	if function.Recv == nil || len(function.Recv.List) == 0 {
+		return function.Name.Name
+	}
+	receiver := types.ExprString(function.Recv.List[0].Type)
+	if strings.HasPrefix(receiver, "*") {
+		receiver = "(" + receiver + ")"
+	}
+	return receiver + "." + function.Name.Name
+}
+
+func headEnd(statement ast.Stmt) token.Pos {
+	end := statement.End()
+	ast.Inspect(statement, func(node ast.Node) bool {
+		if body, ok := node.(*ast.BlockStmt); ok {
+			end = min(end, body.Lbrace)
+		}
+		return true
+	})
+	return end
+}
+
+func decides(statement ast.Stmt) (found bool) {
+	ast.Inspect(statement, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.IfStmt, *ast.SwitchStmt, *ast.ForStmt:
+			found = true
+		case *ast.BinaryExpr:
+			found = found || node.Op.Precedence() <= token.EQL.Precedence()
+		case *ast.FuncLit:
+			return false
+		}
+		return !found
+	})
+	return found
+}
+
+func targetsOf(statement ast.Stmt) []ast.Expr {
+	switch statement := statement.(type) {
+	case *ast.AssignStmt:
+		return statement.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{statement.X}
+	}
+	return nil
+}
+
+func assigned(statement ast.Stmt) (fields []string) {
+	for _, target := range targetsOf(statement) {
+		if index, ok := target.(*ast.IndexExpr); ok {
+			target = index.X
+		}
+		if selector, ok := target.(*ast.SelectorExpr); ok {
+			fields = append(fields, selector.Sel.Name)
+		}
+	}
+	return fields
+}
+
+// writingCalls change what they are given.
+var writingCalls = []string{"delete", "copy", "clear", "Decode", "Store", "Add", "Swap", "CompareAndSwap"}
+
+// mayWrite tells whether a statement may change a field. Items is the field
+// whose items it may change in place, or "*" if that could be any.
+func mayWrite(statement ast.Stmt) (items string, may bool) {
+	if call, ok := statement.(*ast.ExprStmt); ok {
+		if call, ok := call.X.(*ast.CallExpr); ok {
+			name := types.ExprString(call.Fun)
+			name = name[strings.LastIndex(name, ".")+1:]
+			return "*", slices.ContainsFunc(writingCalls, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		}
+	}
+	for _, target := range targetsOf(statement) {
+		if _, local := target.(*ast.Ident); local {
+			continue
+		}
+		name := containerOf(target)
+		if may && name != items {
+			name = "*"
+		}
+		items, may = name, true
+	}
+	return items, may
+}
+
+// containerOf gives "log" for rf.log, rf.log[i] and rf.log[i].Term.
+func containerOf(target ast.Expr) string {
+	name := "*"
+	if selector, ok := target.(*ast.SelectorExpr); ok {
+		name = selector.Sel.Name
+	}
+	ast.Inspect(target, func(node ast.Node) bool {
+		index, ok := node.(*ast.IndexExpr)
+		if ok {
+			name = containerOf(index.X)
+		}
+		return !ok
+	})
+	return name
+}

@@ -32,8 +32,9 @@ type Toolchain struct {
 	// Misfit says why runs will not repeat exactly, or is nil if they will.
 	Misfit error
 
-	goroot  string
-	overlay string
+	goroot   string
+	isLinked bool // goroot is a link in the scratch folder
+	overlay  string
 }
 
 // FindToolchain prepares the Go on the PATH. It keeps files in scratch, a
@@ -55,7 +56,7 @@ func FindToolchain(ctx context.Context, scratch string) (*Toolchain, error) {
 	if env.GOMODCACHE != "" && strings.HasPrefix(env.GOROOT, env.GOMODCACHE) {
 		link := filepath.Join(scratch, "goroot")
 		if t.Misfit = os.Symlink(env.GOROOT, link); t.Misfit == nil {
-			t.goroot = link
+			t.goroot, t.isLinked = link, true
 		}
 	}
 	t.overlay, err = overlay.Write(t.goroot, scratch)
@@ -106,6 +107,9 @@ func switchGo(ctx context.Context, scratch string) (goEnv, error) {
 func (t *Toolchain) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(t.goroot, "bin", "go"), args...)
 	cmd.Env = append(os.Environ(), "GOROOT="+t.goroot, "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=")
+	if t.isLinked { // Go would cache an index of the standard library for each new link
+		cmd.Env = append(cmd.Env, "GODEBUG=goindex=0")
+	}
 	return cmd
 }
 

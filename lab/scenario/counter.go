@@ -161,7 +161,7 @@ func (c *counters) mustReturn(calls []*submitted, why string) {
 	waiting := func(call *submitted) bool { return !call.returned }
 	if !c.Await(patience, func() bool { return !slices.ContainsFunc(calls, waiting) }) {
 		name := calls[0].server.Name
-		c.Fail(submitRules.Broken([]string{name}, "on %s, Submit has still not returned %v after %s", name, patience, why))
+		c.Fail(lab.Liveness.Broken([]string{name}, "on %s, Submit has still not returned %v after %s", name, patience, why))
 	}
 }
 

@@ -40,6 +40,9 @@ func swap(file, old, replacement string) []hunk { return []hunk{{file, old, repl
 
 func rename(files, old, replacement string) []hunk { return []hunk{{files, old, replacement, true}} }
 
+// add makes a new file.
+func add(file, text string) []hunk { return []hunk{{files: file, new: text}} }
+
 func both(hunks ...[]hunk) []hunk { return slices.Concat(hunks...) }
 
 func rules(names ...string) []string { return names }
@@ -87,6 +90,10 @@ func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
 }
 
 func (h hunk) apply(files starter.Files) error {
+	if h.old == "" {
+		files[h.files] = []byte(h.new)
+		return nil
+	}
 	found := 0
 	for name, content := range files {
 		if matches, _ := path.Match(h.files, name); matches { // a bad pattern finds nothing

@@ -8,7 +8,7 @@ func Variations() []Exhibit {
 			swap(optionsGo, "cmp.Or(o.Heartbeat, defaultHeartbeat)", heartbeat+" * time.Millisecond"),
 			swap(optionsGo, "cmp.Or(o.ElectionTimeout, defaultElectionMin)", timeout+" * time.Millisecond"))
 	}
-	return []Exhibit{
+	return append([]Exhibit{
 		{Name: "no-op", Story: "A new leader appends a no-op, which the service sees as a nil command.", edit: noOp},
 		{
 			Name: "silent-no-op", Story: "The same, but the no-op is left off applyCh, so indexes have gaps.",
@@ -38,5 +38,5 @@ func Variations() []Exhibit {
 			edit: swap("raft/internal/core/persistence.go", "n.lastApplied = stable.Snapshot.Index", ""),
 		},
 		{Name: "read-index", Story: "Get goes through ReadIndex, and not through the log.", edit: readsByIndex},
-	}
+	}, habits()...)
 }

@@ -63,7 +63,9 @@ func TestNothingOutsideIsReachedFromTheFirstInit(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(outside)) })
 	require.NoError(t, os.Chmod(outside, 0o777))
 
-	built := ready(t, classic(t).with(inInit(`"os"`, `
+	_, zoneErr := os.Stat("/usr/share/zoneinfo/Asia/Shanghai")
+	built := ready(t, classic(t).with(inInit(`"os"; "time"`, `
+		if _, err := time.LoadLocation("Asia/Shanghai"); err != nil && `+strconv.FormatBool(zoneErr == nil)+` { panic(err) }
 		os.WriteFile(`+strconv.Quote(filepath.Join(outside, "left"))+`, nil, 0o666)
 		if _, err := os.ReadDir(`+strconv.Quote(outside)+`); err == nil { panic("it can read outside") }
 		if os.Getenv("A_SECRET") != "" { panic("it has the secret") }

@@ -91,6 +91,9 @@ func writeStages(out io.Writer, s *Submission) {
 		} else if free := slices.DeleteFunc(tests, func(t Test) bool { return !t.Unscored || !t.IsFailure() }); len(free) > 0 {
 			tally += fmt.Sprintf("; %d of the rest unscored", len(free))
 		}
+		if stage.Status == Fail && stage.MaxScore > 0 && stage.Score == stage.MaxScore {
+			tally += "; no further charge"
+		}
 		fmt.Fprintf(out, "  %-12s  %-5s  %8s  %s\n", fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}
 	if skipped != nil {

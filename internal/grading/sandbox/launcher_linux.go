@@ -95,13 +95,13 @@ func setLimits(argument string) error {
 		lower(unix.RLIMIT_FSIZE, maxFileSize), lower(unix.RLIMIT_CORE, 0))
 }
 
-// fenceIn leaves the working folder, the program, and the C library that a
-// binary built with -race loads.
+// fenceIn leaves the working folder, the program, the C library that a binary
+// built with -race loads, and the time zones that a log may be kept in.
 func fenceIn(program string) error {
 	return landlock.V10.BestEffort().Restrict(
 		landlock.RWDirs("."),
 		landlock.ROFiles(program),
-		landlock.RODirs("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store").IgnoreIfMissing(),
+		landlock.RODirs("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/nix/store", "/usr/share/zoneinfo").IgnoreIfMissing(),
 		landlock.ROFiles("/etc/ld.so.cache", "/dev/urandom").IgnoreIfMissing(),
 		landlock.RWFiles(os.DevNull).IgnoreIfMissing())
 }

@@ -106,6 +106,12 @@ var patches = []patch{
 		// A select arms its timers in this order, and each then draws its place among ties.
 		swap("return uintptr(unsafe.Pointer(c))", "return c.simSerial")),
 
+	// A worker has one processor, and no signal is for the student's code.
+	in("runtime/debug.go", after("func GOMAXPROCS(n int) int {", "n = 0")),
+	in("os/signal/signal.go",
+		after("func Notify(c chan<- os.Signal, sig ...os.Signal) {", "if c != nil { return }"),
+		after("func cancel(sigs []os.Signal, action func(int)) {", "if true { return }")),
+
 	// Chance.
 	in("runtime/time.go",
 		swap("t.rand = cheaprand()", "t.rand = uint32(sim.timers.next())"),

@@ -18,3 +18,12 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 		"kv": 6, "kv-snapshots": 7, "sessions": 8, "expiry": 9, "windows": 11,
 	}, r.Weights)
 }
+
+func TestTheSampleOfVersion2Opens(t *testing.T) {
+	r, err := Load("testdata/rubric-v2.toml")
+	require.NoError(t, err)
+	want := Default()
+	want.BasicTests, want.Tests = "ordinary", map[string]float64{"kv/speed": 0.5}
+	want.Costs.Safety, want.Costs.Race.Whole = Cost{Stage: 60, Whole: 6, Most: new(40.0)}, 1
+	assert.Equal(t, want, r)
+}

@@ -31,7 +31,7 @@ func (s Severity) Compare(other Severity) int {
 // severities goes by name, as that is all that a saved report has of a rule.
 var severities = map[string]Severity{
 	"Election Safety": Safety, "Terms Never Fall": Safety, "State Machine Safety": Safety, "Apply Order": Safety,
-	"Leader Completeness": Safety, "Snapshot Integrity": Safety, "Linearizability": Safety,
+	"Leader Completeness": Safety, "Snapshot Integrity": Safety, "Linearizability": Safety, "Log Matching": Safety, "Leader Append-Only": Safety,
 	"Majority Vote": Safety, "Majority Commit": Safety, "Session Contract": Safety, "Submit Contract": Safety,
 
 	"Panic": Crash, "Early Exit": Crash, "Deadlock": Crash, "Busy Loop": Crash, "Hang": Crash, "Memory Limit": Crash,

@@ -14,11 +14,42 @@ import (
 // maxMegabytes holds the reports of some thousands of submissions.
 const maxMegabytes = 256
 
-func writeJSON(w io.Writer, r *Report) error { return encode(w, r) }
+// writeJSON encodes one submission at a time. The encoder would hold the text of
+// the whole class twice, which is more than the report itself.
+func writeJSON(w io.Writer, r *Report) error {
+	if len(r.Submissions) == 0 {
+		return encode(w, r)
+	}
+	var text bytes.Buffer
+	head := *r
+	head.Submissions = []Submission{}
+	if err := encode(&text, head); err != nil {
+		return err
+	}
+	text.Truncate(bytes.LastIndexByte(text.Bytes(), ']')) // the submissions come last
+	for i, s := range r.Submissions {
+		const indent = "    "
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		text.WriteString("\n" + indent)
+		if err := encodeIndented(&text, s, indent); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - len("\n"))
+		if _, err := text.WriteTo(w); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, "\n  ]\n}\n")
+	return err
+}
 
-func encode[T any](w io.Writer, value T) error {
+func encode[T any](w io.Writer, value T) error { return encodeIndented(w, value, "") }
+
+func encodeIndented[T any](w io.Writer, value T, indent string) error {
 	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(indent, "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }

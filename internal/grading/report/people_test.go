@@ -42,6 +42,12 @@ Participant 12,`)
 	assert.Regexp(t, `^di,missing,0,30,`, rows[4])
 }
 
+func TestAClassIsWrittenAsTheEncoderWould(t *testing.T) {
+	var whole strings.Builder
+	require.NoError(t, encode(&whole, class(t)))
+	assert.Equal(t, whole.String(), written(t, "json", class(t)))
+}
+
 func TestTheSheetShowsTheWorstCause(t *testing.T) {
 	r := sample(t)
 	first := &r.Submissions[0].Tests[0]

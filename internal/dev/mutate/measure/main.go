@@ -1,0 +1,146 @@
+// Command measure grades mutants of a submission, and counts how often the
+// first finding names the mutant's function:
+//
+//	measure [flags] FOLDER STAGE...
+//
+// The submission must pass the stages as it is. A row for each mutant goes to
+// standard output, with tabs between its columns, and a summary to standard error.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/raftlab/raftlab/internal/dev/mutate"
+	"github.com/raftlab/raftlab/internal/grading/grade"
+	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+var (
+	count = flag.Int("n", 20, "how many mutants to draw")
+	seed  = flag.Uint64("seed", 1, "the seed of the draw")
+	files = flag.String("files", "", "a `pattern` for the paths to mutate, in place of the packages that the stages run")
+	jobs  = flag.Int("jobs", 2, "how many builds and tests to run at once")
+	keep  = flag.String("keep", "", "a `folder` in which to keep each killed mutant, under its number, with its grade")
+	list  = flag.Bool("list", false, "only list the mutants that are drawn")
+)
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := measure(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "measure:", err)
+		os.Exit(1)
+	}
+}
+
+func measure(ctx context.Context) error {
+	if flag.NArg() < 2 {
+		return errors.New("give a submission's folder, and the stages that it passes")
+	}
+	var stages []scenario.Stage
+	for _, name := range flag.Args()[1:] {
+		if !slices.Contains(scenario.Stages(), scenario.Stage(name)) {
+			return fmt.Errorf("%q is none of the stages %v", name, scenario.Stages())
+		}
+		stages = append(stages, scenario.Stage(name))
+	}
+	original := os.DirFS(flag.Arg(0))
+	mutants, err := draw(original, stages)
+	if err != nil {
+		return err
+	}
+	if *list {
+		for i, m := range mutants {
+			fmt.Printf("%d\t%s\t%s:%d\t%s\t%v\n", i+1, m.Kind, m.File, m.Line, m.Function, m)
+		}
+		return nil
+	}
+
+	scratch, err := os.MkdirTemp("", "raftlab-mutants-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	grader, err := grade.New(ctx, *jobs)
+	if err != nil {
+		return err
+	}
+	defer grader.Close()
+	b := bench{grader: grader, folder: filepath.Join(scratch, "mutant"), stages: stages}
+	if err := os.CopyFS(b.folder, original); err != nil {
+		return err
+	}
+
+	var results []result
+	defer func() { summarize(os.Stderr, results) }()
+	fmt.Println(header)
+	for i, m := range mutants {
+		r, err := b.try(ctx, i+1, m)
+		if err != nil {
+			return err
+		}
+		fmt.Println(r.row())
+		results = append(results, r)
+	}
+	return nil
+}
+
+var (
+	raftFiles    = regexp.MustCompile(`(^|/)raft1?/`)
+	serviceFiles = regexp.MustCompile(`(^|/)kvraft1?/`)
+	// courseFiles are the tester's, for which the grader has its own.
+	courseFiles = regexp.MustCompile(`/(raftapi|kvapi)/|/(config|persister|test|proxy)\.go$|(^|/)raft1/server\.go$|/rsm/server\.go$`)
+)
+
+// draw shuffles all the mutants, so that a larger count extends a smaller.
+func draw(tree fs.FS, stages []scenario.Stage) ([]mutate.Mutant, error) {
+	chosen, err := regexp.Compile(*files)
+	if err != nil {
+		return nil, err
+	}
+	var mutants []mutate.Mutant
+	err = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !submission.IsSource(path.Base(name)) || !chosen.MatchString(name) {
+			return err
+		}
+		if *files == "" && (courseFiles.MatchString(name) || len(stagesThatRun(name, stages)) == 0) {
+			return nil
+		}
+		source, err := fs.ReadFile(tree, name)
+		if err != nil {
+			return err
+		}
+		listed, err := mutate.List(name, source)
+		mutants = append(mutants, listed...)
+		return err
+	})
+	if err == nil && len(mutants) == 0 {
+		err = errors.New("found no code to mutate; name it with -files")
+	}
+	rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
+	return mutants[:min(max(*count, 0), len(mutants))], err
+}
+
+func stagesThatRun(file string, stages []scenario.Stage) []scenario.Stage {
+	switch {
+	case serviceFiles.MatchString(file):
+		return slices.DeleteFunc(slices.Clone(stages), func(s scenario.Stage) bool { return s.Part() == "raft" })
+	case raftFiles.MatchString(file) || *files != "":
+		return stages
+	}
+	return nil
+}

@@ -125,6 +125,23 @@ func TestTheHeadlineLessons(t *testing.T) {
 	}
 }
 
+// Bob's 75 is right, and it is the retry that cannot have left 75 too.
+func TestRecomputedResultBlamesTheRetry(t *testing.T) {
+	assert.Contains(t, traces.Narrate(play(t, scriptOf(t, "recomputed-result"))), "saw 75; possible: 90")
+}
+
+// These have their cause in a step, and not in a line of the setup.
+func TestALessonOnAFaultFailsWithoutIt(t *testing.T) {
+	for name, step := range map[string]string{
+		"lease-with-skew": "clock n1 0.5", "frozen-leader": "freeze n1|resume n1", "wiped-disk": "wipe n2", "torn-write": "tear n2",
+		"partial-partition-plain": "cut n1 and n3", "leadership-transfer": "transfer n3", "figure-7": "log n5 .*",
+		"add-server": "members n1 n2 n3 learners n4", "joint-consensus": "partition .*", "removed-server": "members n1 n2",
+	} {
+		script := regexp.MustCompile(`(?m)^(`+step+`)$`).ReplaceAllString(scriptOf(t, name), "")
+		assert.Contains(t, failure(play(t, script)), "Expectation: ", name)
+	}
+}
+
 func TestASavedRecordTellsTheSameStory(t *testing.T) {
 	played := play(t, scriptOf(t, "balance-120"))
 	saved, err := record.Read(strings.NewReader(encode(t, played)))

@@ -19,11 +19,13 @@ import (
 // opening is three lines, so what follows it is line 4.
 const opening = "cluster 3\nelect n1\nregister alice\n"
 
-func TestTheSampleOfVersion1Plays(t *testing.T) {
-	script, err := os.ReadFile("testdata/version-1.trace")
-	require.NoError(t, err)
-	played := play(t, string(script))
-	assert.Empty(t, failure(played), traces.Narrate(played))
+func TestTheSampleOfEachVersionPlays(t *testing.T) {
+	for _, name := range []string{"version-1", "version-2"} {
+		script, err := os.ReadFile("testdata/" + name + ".trace")
+		require.NoError(t, err)
+		played := play(t, string(script))
+		assert.Empty(t, failure(played), traces.Narrate(played))
+	}
 }
 
 func TestAScriptPlaysTheSameHoweverItWasSaved(t *testing.T) {

@@ -18,7 +18,11 @@ func (c Command) String() string {
 	case Put, Append:
 		return string(c.Op) + " " + word(c.Key) + " " + word(c.Value)
 	case Add, Withdraw:
-		return string(c.Op) + " " + word(c.Key) + " " + strconv.FormatInt(c.Amount, 10)
+		text := string(c.Op) + " " + word(c.Key) + " " + strconv.FormatInt(c.Amount, 10)
+		if c.Value != "" { // the service ignores it, but it makes this another command
+			text += " for " + word(c.Value)
+		}
+		return text
 	case SetQuota:
 		return "set-quota " + strconv.FormatInt(c.Amount, 10)
 	default:

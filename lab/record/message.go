@@ -40,6 +40,7 @@ const (
 	Entries         = message.Entries
 	Heartbeat       = message.Heartbeat
 	InstallSnapshot = message.Snapshot
+	TimeoutNow      = message.TimeoutNow
 	Ack             = message.Ack
 )
 

@@ -22,6 +22,7 @@ var ByName = map[string]Flaw{
 	"keyed-by-client":   policy(keyedByClient),
 	"done-flag":         policy(doneFlag),
 	"implicit-sessions": policy(implicitSessions),
+	"command-digest":    policy(commandDigest),
 	"no-tombstones":     func(d *reference.Design) { d.Policy = noTombstones{d.DedupPolicy()} },
 
 	"snapshot-without-table": snapshot(func(now, _ *machine.State) { clear(now.Sessions) }),
@@ -40,6 +41,11 @@ var ByName = map[string]Flaw{
 	"renumbering-clerk":   clerk(renumber),
 	"reregistering-clerk": clerk(reregister),
 	"resending-clerk":     clerk(resendWhenExpired),
+
+	"no-election-restriction": raftRule(func(r raft.Rules) raft.Rules { return anyLogWins{r} }),
+	"commit-by-counting":      raftRule(func(r raft.Rules) raft.Rules { return commitByCounting{r} }),
+	"direct-switch":           raftRule(func(r raft.Rules) raft.Rules { return directSwitch{r} }),
+	"change-before-commit":    raftRule(func(r raft.Rules) raft.Rules { return eagerChange{r} }),
 
 	"unsaved-vote": func(d *reference.Design) {
 		d.Options.Raft.NoAssertions = true // the lab's rules are to show the damage, and not a panic

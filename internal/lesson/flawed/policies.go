@@ -1,6 +1,9 @@
 package flawed
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
@@ -55,6 +58,20 @@ func doneFlag(right machine.Policy, state *machine.State, request kvapi.Request)
 	reply := right.Apply(state, request)
 	if session := state.Sessions[request.Session]; session != nil {
 		session.Last = machine.Saved{}
+	}
+	return reply
+}
+
+// commandDigest saves room: it keeps 32 bits of a hash in place of the last command.
+func commandDigest(right machine.Policy, state *machine.State, request kvapi.Request) kvapi.Reply {
+	hash := sha256.Sum256([]byte(request.Command.String()))
+	digest := kvapi.Command{Op: kvapi.Op(fmt.Sprintf("hash-%x", hash[:4]))}
+	if saved, code := right.Lookup(state, request.Session, request.Seq); code == kvapi.OK && saved.Command == digest {
+		return ok(saved.Result)
+	}
+	reply := right.Apply(state, request)
+	if session := state.Sessions[request.Session]; session != nil && session.Last.Command == request.Command {
+		session.Last.Command = digest
 	}
 	return reply
 }

@@ -43,7 +43,7 @@ func isNews(e record.Event) bool {
 	case record.Crash:
 		return e.Text != "" // the script's line says the rest
 	case record.Sent:
-		return m.Refuses() || m.Kind == record.VoteReply
+		return m.Refuses() || m.Kind == record.VoteReply || m.Kind == record.TimeoutNow
 	case record.Lost:
 		return e.Text == "dropped" || m.Kind == record.Request || m.Kind == record.Reply
 	case record.Delivered:

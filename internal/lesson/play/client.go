@@ -13,8 +13,12 @@ import (
 	"github.com/raftlab/raftlab/linearizability"
 )
 
-// firstChosenID keeps the ids that clients choose apart from those of Register.
-const firstChosenID = 101
+const (
+	// firstChosenID keeps the ids that clients choose apart from those of Register.
+	firstChosenID = 101
+	// idsPerSecond is the size of a generation. There is a new one each second.
+	idsPerSecond = 100
+)
 
 var errNoAnswer = errors.New("no answer")
 
@@ -75,7 +79,7 @@ func (cl *client) boot() {
 	}}
 	if pl.setup.lastSequence {
 		options.ChooseID = func() kvapi.SessionID {
-			id := kvapi.SessionID(firstChosenID - 1 + pl.chosenIDs.Add(1))
+			id := pl.chooseID()
 			pl.post(func() {
 				cl.session = id
 				pl.note(cl.Name, "picks the id %v, and tells nobody", id)
@@ -89,6 +93,16 @@ func (cl *client) boot() {
 	var err error
 	cl.clerk, err = kvraft.NewClerk(withOrigin(pl.design.Transport(attempt)), options)
 	pl.require(err == nil, "%s cannot start: %v", cl.Name, err)
+}
+
+// chooseID runs in a clerk's goroutine, but steps begin one at a time.
+func (pl *player) chooseID() kvapi.SessionID {
+	id := max(firstChosenID, pl.lastChosenID.Load()+1)
+	if pl.setup.generations {
+		id = max(id, firstChosenID+idsPerSecond*int64(pl.Now().Seconds()))
+	}
+	pl.lastChosenID.Store(id)
+	return kvapi.SessionID(id)
 }
 
 func (cl *client) forget() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 )
 
@@ -125,16 +126,36 @@ func (p *parser) command(op string) kvapi.Command {
 		}
 	case kvapi.Add, kvapi.Withdraw:
 		command.Key, command.Amount = p.text("key"), p.Int("amount", math.MinInt64, math.MaxInt64)
+		if p.Accept("for") && p.needVersion2("for") {
+			command.Value = p.text("business key")
+			if other, used := p.orders[command.Value]; used && other != command || command.Value == "" {
+				p.Failf("a business key names one command, and is not empty")
+			}
+			p.orders[command.Value] = command
+		}
 	default:
 	}
 	return command
+}
+
+// call enters a command in the history. All that have one business key are one operation.
+func (cl *client) call(command kvapi.Command) *lab.Operation {
+	if command.Value == "" || command.Op == kvapi.Put || command.Op == kvapi.Append {
+		return cl.Call(reference.Input(command))
+	}
+	key, orders := command.Value, cl.player.orders
+	if orders[key] == nil {
+		command.Value = ""
+		orders[key] = cl.Call(reference.Input(command))
+	}
+	return orders[key]
 }
 
 // do gives the clerk a new command.
 func do(name string, command kvapi.Command, at string) action {
 	return func(pl *player) {
 		cl := pl.liveClient(name)
-		clerk, e := cl.clerk, task{at: pl.addressee(at), op: cl.Call(reference.Input(command))}
+		clerk, e := cl.clerk, task{at: pl.addressee(at), op: cl.call(command)}
 		cl.run(e, func(ctx context.Context) error {
 			result, err := clerk.Do(ctx, command)
 			if errors.Is(err, kvapi.ErrNotSent) {
@@ -166,7 +187,7 @@ func sendOnce(name string, request kvapi.Request, at string) action {
 		}
 		e := task{at: pl.addressee(at), op: cl.operations[identityOf(request)]}
 		if e.op == nil && request.Command.Op != kvapi.Status && request.Validate() == nil {
-			e.op = cl.Call(reference.Input(request.Command))
+			e.op = cl.call(request.Command)
 		}
 		send := cl.direct
 		cl.run(e, func(ctx context.Context) error {

@@ -114,9 +114,14 @@ func parseExpectState(p *parser, first string) action {
 	for first != "all" && p.Peek(1) != "=" && slices.Contains(p.serverNames(), p.Peek(0)) {
 		names = append(names, p.server())
 	}
+	if p.Peek(0) == "is" && p.Peek(1) == "down" && p.needVersion2("down") {
+		p.Accept("is")
+		p.Accept("down")
+		return expectDown(p.script.serverNames(), names)
+	}
 	parse := probeKey
 	if p.Peek(1) != "=" {
-		if parse = choose(p, "property", properties); parse == nil {
+		if parse = choose(p, "property", inVersion(p, properties, laterProperties)); parse == nil {
 			return nil
 		}
 	}
@@ -136,6 +141,17 @@ func parseExpectState(p *parser, first string) action {
 			var got string
 			s.kv.Inspect(func(state *machine.State) { got = probe.look(pl, s.kv.Raft().Status(), state) })
 			pl.expect(probe.what+" at "+name, probe.want, got)
+		}
+	}
+}
+
+func expectDown(all, names []string) action {
+	if names[0] == "all" {
+		names = all
+	}
+	return func(pl *player) {
+		for _, name := range names {
+			pl.expect(name, "down", map[bool]string{true: "up", false: "down"}[pl.isUp(name)])
 		}
 	}
 }
@@ -160,6 +176,16 @@ var properties = map[string]func(*parser) probe{
 	"log":      probeLog,
 	"entry":    probeEntry,
 	"session":  probeSession,
+}
+
+// laterProperties came with version 2.
+var laterProperties = map[string]func(*parser) probe{"has": probeMembers}
+
+// probeMembers reads a configuration as the narration writes it.
+func probeMembers(p *parser) probe {
+	return probe{"the configuration", strings.ToLower(p.Rest("configuration")), func(_ *player, r raft.Status, _ *machine.State) string {
+		return lab.ShowMembers(r.Members)
+	}}
 }
 
 func (p *parser) count() string { return strconv.FormatInt(p.Int("number", 0, math.MaxInt32), 10) }

@@ -18,7 +18,7 @@ func scripts(tb testing.TB) (texts [][]byte) {
 	tb.Helper()
 	paths, err := filepath.Glob("../../../traces/lessons/*/*.trace")
 	require.NoError(tb, err)
-	for _, path := range append(paths, "../../../traces/testdata/version-1.trace") {
+	for _, path := range append(paths, "../../../traces/testdata/version-1.trace", "../../../traces/testdata/version-2.trace") {
 		text, err := os.ReadFile(path)
 		require.NoError(tb, err)
 		texts = append(texts, text)
@@ -45,15 +45,17 @@ var moves = strings.Split(`elect n1;elect n2;campaign n2 n3;restart n1;restart n
 	`partition n1 | n2 n3;partition n3 | n1 n2;cut n2 to n1;freeze n2;resume n2;hold every entries;hold next request;`+
 	`hold next reply;lose next reply;copy next message;duplicate every message;release;propose x at n1;expire alice;quota 1;`+
 	`alice add b 1 at n1;alice add b 2 at n2;alice get b at n3;alice read b at n1;alice close at n1;alice status 1 at n2;`+
-	`retry alice at n1;restart alice;bob append s x at n1;bob append s y at n2;retry bob at n2;restart bob`, ";")
+	`retry alice at n1;restart alice;bob append s x at n1;bob append s y at n2;retry bob at n2;restart bob;`+
+	`members n1 n2 n3 learners n4 n5;members n2 n3 n4;members n1 n2;members n1 n2 n3 n4;transfer n2;transfer n4;elect n4;tear n3;clock n1 2`, ";")
 
 // FuzzPlay keeps those of its moves that can happen. No order of them may
 // panic or hang, differ on a second run, or break a rule of the right design.
 func FuzzPlay(f *testing.F) {
 	f.Add([]byte{18, 25, 1, 31, 16, 33, 34, 21, 5, 0, 28})
 	f.Add([]byte{13, 17, 33, 33, 33, 36, 35, 14, 21, 6, 4, 23, 25})
+	f.Add([]byte{37, 44, 25, 38, 1, 42, 45, 5, 43, 26})
 	f.Fuzz(func(t *testing.T, choices []byte) {
-		text := "cluster 3\nwith read-index\nelect n1\nregister alice\nregister bob window 2\n"
+		text := "version 2\ncluster 3 spares 2\nwith read-index\nelect n1\nregister alice\nregister bob window 2\n"
 		for _, choice := range choices[:min(len(choices), 24)] {
 			longer := text + moves[int(choice)%len(moves)] + "\n"
 			if _, broken := run(t, longer); broken != "Impossible Step" {

@@ -13,6 +13,7 @@ var waitingVerbs = []string{"lose", "hold", "duplicate", "copy", "freeze"}
 // parseMove reads a line of the vocabulary that scripts share with scenarios.
 func parseMove(p *parser, verb string) action {
 	move := lab.ReadMove(verb, p.Line, p.serverNames(), p.clients)
+	p.script.wipes = p.script.wipes || verb == "wipe"
 	return func(pl *player) {
 		err := pl.Moves().Play(move)
 		pl.require(err == nil, "%v", err)

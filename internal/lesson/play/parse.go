@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lesson/script"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 )
 
@@ -51,6 +52,7 @@ type parser struct {
 	steps   int
 	waited  time.Duration
 	written int
+	orders  map[string]kvapi.Command // by business key
 }
 
 var verbs = map[string]func(*parser) action{
@@ -68,7 +70,12 @@ var verbs = map[string]func(*parser) action{
 	"expect":   parseExpect,
 }
 
-var setupVerbs = []string{"version", "cluster", "with", "flaw"}
+func setupVerbs(version int) []string {
+	if version == 1 {
+		return []string{"version", "cluster", "with", "flaw"}
+	}
+	return append(setupVerbs(1), "log", "term")
+}
 
 // Parse reads a whole script, and stops at its first fault.
 func Parse(text []byte) (*Script, *script.Error) {
@@ -76,7 +83,7 @@ func Parse(text []byte) (*Script, *script.Error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{script: &Script{setup: setup{version: 1}}}
+	p := &parser{script: &Script{setup: setup{version: 1}}, orders: map[string]kvapi.Command{}}
 	for _, p.Line = range lines {
 		var act action
 		if p.More() {
@@ -90,29 +97,40 @@ func Parse(text []byte) (*Script, *script.Error) {
 	if p.script.servers == 0 {
 		return nil, &script.Error{Message: `there is no step; a script begins with a line like "cluster 3"`}
 	}
+	if err := p.settleLogs(); err != nil {
+		return nil, err
+	}
 	return p.script, nil
 }
 
 // verbsOf depends on the version, so that a client of an older script keeps a
 // name that has since become a verb.
 func verbsOf(version int) []string {
-	return slices.Concat(slices.Sorted(maps.Keys(verbs)), lab.MoveVerbs(version), setupVerbs, []string{"repeat"})
+	return slices.Concat(slices.Sorted(maps.Keys(verbs)), lab.MoveVerbs(version), setupVerbs(version), []string{"repeat"})
 }
 
 func (p *parser) step() action {
 	p.verbs, p.repeats = verbsOf(p.script.version), 1
-	if p.Accept("repeat") {
+	repeated := p.Accept("repeat")
+	if repeated {
 		p.repeats = int(p.Int("count", 1, maxSteps))
 	}
 	p.spend(p.repeats)
 
-	first := p.OneOf("verb or client", slices.Concat(p.verbs, p.clients)...)
+	choices := slices.Concat(p.verbs, p.clients)
+	if word := p.Peek(0); !slices.Contains(choices, word) {
+		if slices.Contains(verbsOf(newestVersion), word) {
+			p.needVersion2(word)
+		}
+		choices = p.fitting(choices, repeated)
+	}
+	first := p.OneOf("verb or client", choices...)
 	switch {
 	case first == "repeat":
 		p.Failf("a repeat cannot be repeated")
 	case p.script.servers == 0 && first != "cluster" && first != "version":
 		p.Failf(`a script begins with a line like "cluster 3"`)
-	case slices.Contains(setupVerbs, first):
+	case slices.Contains(setupVerbs(p.script.version), first):
 		p.setUp(first)
 	case verbs[first] != nil:
 		return p.repeated(verbs[first](p))
@@ -122,6 +140,39 @@ func (p *parser) step() action {
 		return p.repeated(parseClientLine(p, first))
 	}
 	return nil
+}
+
+// fitting keeps the words that may begin this line, so that no other is
+// suggested for a typo.
+func (p *parser) fitting(words []string, repeated bool) []string {
+	if p.script.servers == 0 {
+		return []string{"cluster", "version"}
+	}
+	return slices.DeleteFunc(words, func(word string) bool {
+		return word == "cluster" || word == "repeat" && repeated || word == "client" && p.repeats > 1 ||
+			slices.Contains(setupVerbs(p.script.version), word) && (p.begun || p.repeats > 1) ||
+			(word == "retry" || word == "expire") && len(p.clients) == 0
+	})
+}
+
+// needVersion2 reports whether the script may use a word that version 1 lacks.
+func (p *parser) needVersion2(word string) bool {
+	if p.script.version < 2 {
+		p.Failf(`%q needs the line "version 2" at the top of the script`, word)
+	}
+	return p.script.version >= 2
+}
+
+// inVersion returns the words that the script's version has. The later ones came with version 2.
+func inVersion[V any](p *parser, first, later map[string]V) map[string]V {
+	if _, isLater := later[p.Peek(0)]; isLater {
+		p.needVersion2(p.Peek(0))
+	}
+	table := maps.Clone(first)
+	if p.script.version >= 2 {
+		maps.Copy(table, later)
+	}
+	return table
 }
 
 func (p *parser) spend(steps int) {
@@ -140,8 +191,10 @@ func (p *parser) repeated(act action) action {
 	}
 }
 
-func (p *parser) serverNames() []string {
-	names := make([]string, p.script.servers)
+func (p *parser) serverNames() []string { return p.script.serverNames() }
+
+func (s setup) serverNames() []string {
+	names := make([]string, s.servers)
 	for i := range names {
 		names[i] = "n" + strconv.Itoa(i+1)
 	}

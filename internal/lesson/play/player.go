@@ -29,6 +29,7 @@ type player struct {
 	line    int
 	servers []*server
 	clients map[string]*client
+	orders  map[string]*lab.Operation // by business key
 	// interceptLines holds the line of each of the moves' interceptions.
 	interceptLines []int
 	work           int // towards maxWork
@@ -36,7 +37,7 @@ type player struct {
 	expected []string
 	diverged bool // replicaAgreement is broken
 
-	chosenIDs atomic.Int64
+	lastChosenID atomic.Int64
 
 	mu   sync.Mutex
 	mail []func()
@@ -49,14 +50,20 @@ func (s *Script) Play(name string) *record.Record {
 		design:  s.design(),
 		record:  &record.Record{Header: record.Header{Name: name, Seed: s.seed}},
 		clients: map[string]*client{},
+		orders:  map[string]*lab.Operation{},
 	}
 	for range s.servers {
 		pl.servers = append(pl.servers, &server{})
 	}
+	disks := s.start.disks(s.serverNames())
 	config := lab.Config{
 		Seed: s.seed, Servers: s.servers, MaxRaftState: s.maxRaftState, KeepGoing: true,
 		WarnOnly: s.laterRules(), Sink: pl.keep,
 		Node: func(boot lab.Boot) (node lab.Node) {
+			if disk, first := disks[boot.Me]; first {
+				boot.Disk = disk
+				delete(disks, boot.Me)
+			}
 			pl.servers[boot.Me].kv, node = pl.design.Start(boot)
 			return node
 		},

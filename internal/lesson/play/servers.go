@@ -19,7 +19,7 @@ import (
 const (
 	// maxCampaigns is enough for a server to learn the latest term and pass it.
 	maxCampaigns = 3
-	// trustTime is how long a server with pre-vote stands by a silent leader.
+	// trustTime is how long a server stands by a silent leader, where it does.
 	trustTime = 400 * time.Millisecond
 )
 
@@ -76,7 +76,9 @@ func parseCampaign(p *parser) action {
 		for _, name := range names {
 			s := pl.running(name)
 			pl.require(!s.Leads(), "%s leads already, so it has no election timer", name)
-			s.kv.Raft().Campaign()
+			if s.kv.Raft().Campaign(); s.position().role == "follower" {
+				pl.note(name, "does not stand: %s", s.whyItMayNotStand())
+			}
 			pl.Touch(s.Server)
 		}
 		pl.settle()
@@ -88,7 +90,7 @@ func parseElect(p *parser) action {
 	return func(pl *player) {
 		s := pl.running(name)
 		for try := 0; try < maxCampaigns && pl.Leader() != s.Server; try++ {
-			if try > 0 && pl.setup.options.Raft.PreVote {
+			if try > 0 && (pl.standsByLeader() || len(pl.Configurations()) > 0) {
 				pl.wait(trustTime)
 			}
 			s.kv.Raft().Campaign()
@@ -101,17 +103,41 @@ func parseElect(p *parser) action {
 	}
 }
 
+// standsByLeader reports whether a server that has a live leader refuses every candidate.
+func (pl *player) standsByLeader() bool {
+	return pl.setup.options.Raft.PreVote || pl.setup.options.Raft.Lease > 0
+}
+
+func (s *server) voters() []int {
+	members := s.kv.Raft().Status().Members
+	return slices.Concat(members.Voters, members.Outgoing)
+}
+
+func (s *server) whyItMayNotStand() string {
+	if slices.Contains(s.voters(), s.Index) {
+		return "a leader's lease may still rest on it"
+	}
+	return "it is not a voter"
+}
+
 func (pl *player) whyNotElected(s *server) string {
 	if s.Leads() {
 		return fmt.Sprintf("%s still believes that it leads term %d, and nothing from a later term reaches it", s.Name, s.Term())
+	}
+	if !slices.Contains(s.voters(), s.Index) {
+		return s.Name + " is not a voter"
 	}
 	mine := s.position()
 	var reasons []string
 	for _, peer := range pl.servers {
 		link := labrpc.Link{From: s.Name, To: peer.Name}
 		cut := slices.ContainsFunc(pl.Net.Cuts(), func(cut labrpc.Link) bool { return cut.Matches(link) || cut.Matches(link.Reverse()) })
-		switch theirs := peer.position(); {
-		case peer == s:
+		var theirs position
+		if peer.Up() {
+			theirs = peer.position()
+		}
+		switch {
+		case peer == s, !slices.Contains(s.voters(), peer.Index):
 		case !peer.Up():
 			reasons = append(reasons, peer.Name+" is down")
 		case pl.Moves().Frozen(peer.Name):
@@ -120,13 +146,18 @@ func (pl *player) whyNotElected(s *server) string {
 			reasons = append(reasons, peer.Name+" is cut off")
 		case cmp.Or(theirs.lastTerm-mine.lastTerm, theirs.lastIndex-mine.lastIndex) > 0:
 			reasons = append(reasons, peer.Name+" has a more up-to-date log")
-		case pl.setup.options.Raft.PreVote && pl.Leader() != nil:
+		case (pl.standsByLeader() || !slices.Contains(peer.voters(), s.Index)) && pl.Leader() != nil:
 			reasons = append(reasons, peer.Name+" has a live leader")
 		case pl.intercepting():
 			reasons = append(reasons, "messages to or from "+peer.Name+" may be lost or held")
 		}
 	}
-	return fmt.Sprintf("%s needs %d votes of %d and cannot get them: %s", s.Name, len(pl.servers)/2+1, len(pl.servers), strings.Join(reasons, ", "))
+	members := s.kv.Raft().Status().Members
+	needed := fmt.Sprintf("%d votes of %d", len(members.Voters)/2+1, len(members.Voters))
+	if old := len(members.Outgoing); old > 0 {
+		needed += fmt.Sprintf(", and %d of the outgoing %d,", old/2+1, old)
+	}
+	return fmt.Sprintf("%s needs %s and cannot get them: %s", s.Name, needed, cmp.Or(strings.Join(reasons, ", "), "a lease has yet to run out"))
 }
 
 func parsePropose(p *parser) action {
@@ -165,6 +196,7 @@ func parseQuota(p *parser) action {
 
 func (pl *player) propose(s *server, request kvapi.Request) {
 	index, term, isLeader := s.kv.Raft().Start(request)
+	pl.require(isLeader || !s.Leads(), "%s is handing over, so it adds nothing to the log", s.Name)
 	pl.require(isLeader, "%s does not lead, so it cannot add to the log", s.Name)
 	pl.Emit(record.Event{Kind: record.Start, Node: s.Name, Index: index, Term: term, Text: reference.ShowCommand(request)})
 	pl.Touch(s.Server)

@@ -16,11 +16,17 @@ const newestVersion = 2
 // setup is what the lines before the first action say.
 type setup struct {
 	version      int
-	servers      int
+	servers      int // the spares included
+	spares       int
+	start        startingLogs
 	seed         uint64
 	maxRaftState int
 	timers       bool
+	wipes        bool // some step wipes a disk
 	lastSequence bool
+	generations  bool
+	businessKeys bool
+	transactions bool
 	options      kvraft.Options
 	flaws        []flawed.Flaw
 }
@@ -39,6 +45,16 @@ var options = map[string]func(*parser, *setup){
 	"seed":          func(p *parser, s *setup) { s.seed = uint64(p.Int("seed", 0, math.MaxInt64)) },
 }
 
+// laterOptions came with version 2.
+var laterOptions = map[string]func(*parser, *setup){
+	"lease": func(p *parser, s *setup) {
+		s.options.Raft.Lease = p.Duration("lease", time.Millisecond, trustTime-time.Millisecond)
+	},
+	"generations":     func(_ *parser, s *setup) { s.lastSequence, s.generations = true, true },
+	"business-keys":   func(_ *parser, s *setup) { s.businessKeys = true },
+	"one-transaction": func(_ *parser, s *setup) { s.transactions = true },
+}
+
 func (p *parser) setUp(verb string) {
 	s := &p.script.setup
 	switch {
@@ -54,8 +70,18 @@ func (p *parser) setUp(verb string) {
 		p.Failf("a script has one cluster")
 	case verb == "cluster":
 		s.servers = int(p.Int("number of servers", 1, maxServers))
+		if p.More() && p.OneOf("word", "spares") != "" && p.needVersion2("spares") {
+			if s.spares = int(p.Int("number of spares", 1, maxServers)); s.servers+s.spares > maxServers {
+				p.Failf("a script may have at most %d servers, spares included", maxServers)
+			}
+			s.servers += s.spares
+		}
+	case verb == "log":
+		p.declareLog()
+	case verb == "term":
+		p.declareTerm()
 	case verb == "with":
-		if set := choose(p, "option", options); set != nil {
+		if set := choose(p, "option", inVersion(p, options, laterOptions)); set != nil {
 			set(p, s)
 		}
 	case len(s.flaws) == maxFlaws:
@@ -73,8 +99,19 @@ func (s setup) design() reference.Design {
 	d := reference.Design{Options: s.options}
 	d.Options.Raft.ManualElections = !s.timers
 	d.Options.Patience = 24 * time.Hour
-	if s.lastSequence {
+	d.Options.Raft.Spares = s.spares
+	d.Options.Raft.NoAssertions = s.wipes // the lab's rules are to show the damage, and not a panic
+	switch {
+	case s.generations:
+		d.Policy = machine.Generations{Size: idsPerSecond}
+	case s.lastSequence:
 		d.Policy = machine.LastSequence{}
+	}
+	if s.businessKeys {
+		d.Policy = reference.BusinessKeys{Policy: d.DedupPolicy()}
+	}
+	if s.transactions {
+		d.Stores = &reference.Stores{}
 	}
 	for _, flaw := range s.flaws {
 		flaw(&d)

@@ -16,6 +16,8 @@ import (
 type Design struct {
 	Options kvraft.Options // apart from Machine and MaxRaftState
 	Policy  machine.Policy
+	// Stores, if set, has each server keep (B, D, a) durable as it goes.
+	Stores *Stores
 
 	// Each of these wraps the part so far, once for each start of a server or
 	// a client. A machine is given the means to act on the outside world.
@@ -57,6 +59,9 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	}
 
 	d.Options.Machine, d.Options.MaxRaftState = watched, boot.MaxRaftState
+	if d.Stores != nil {
+		d.Options.Machine = d.Stores.open(watched, boot)
+	}
 	d.Options.OnMembers = watched.reconfigured
 	kv, err := kvraft.NewServer(boot.Peers, boot.Me, storage, d.Options)
 	if err != nil {
@@ -96,10 +101,14 @@ func (r *reporting) reconfigured(index int, members raftapi.Members) {
 	r.told = index
 }
 
-func (r *reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
+func (r *reporting) tellApplied(index int, request kvapi.Request) {
 	if index != r.told {
 		r.report.Applied(index, ShowCommand(request))
 	}
+}
+
+func (r *reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
+	r.tellApplied(index, request)
 	defer r.show()
 	return r.StateMachine.Apply(index, request)
 }

@@ -1,0 +1,82 @@
+package reference
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Stores are a database for each server, beside Raft's disk. A write replaces
+// the whole of (B, D, a) at once, and survives a crash. The zero value is ready.
+type Stores struct {
+	mu     sync.Mutex
+	states map[int][]byte
+}
+
+func (s *Stores) write(server int, state []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.states == nil {
+		s.states = map[int][]byte{}
+	}
+	s.states[server] = state
+}
+
+func (s *Stores) read(server int) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.states[server]
+}
+
+// transactional writes its state to a store after each entry, and starts from
+// there. Raft then hands it entries that it has already, and a says which.
+type transactional struct {
+	*reporting
+	stores *Stores
+	me     int
+}
+
+func (s *Stores) open(replica *reporting, boot lab.Boot) kvraft.StateMachine {
+	if len(boot.Disk.State) == 0 {
+		s.write(boot.Me, nil) // a disk that is wiped takes the store with it
+	}
+	if state := s.read(boot.Me); state != nil {
+		if err := replica.StateMachine.Restore(state); err != nil {
+			panic(err) // no move damages a store
+		}
+		boot.Report.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("finds B, D and a=%d in its store", replica.State().Applied)})
+		replica.show()
+	}
+	return transactional{replica, s, boot.Me}
+}
+
+func (t transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
+	if index <= t.State().Applied {
+		t.tellApplied(index, request)
+		if index == t.State().Applied {
+			t.report.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("has run nothing up to %d again: that is in its store", index)})
+		}
+		return kvapi.Reply{}
+	}
+	defer t.publish()
+	return t.reporting.Apply(index, request)
+}
+
+func (t transactional) Restore(data []byte) error {
+	if offered := machine.New(nil); offered.Restore(data) == nil && offered.State().Applied < t.State().Applied {
+		t.report.Installed(offered.State().Applied)
+		return nil
+	}
+	defer t.publish()
+	return t.reporting.Restore(data)
+}
+
+func (t transactional) publish() {
+	_, state := t.StateMachine.Snapshot()
+	t.stores.write(t.me, state)
+}

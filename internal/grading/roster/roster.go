@@ -45,12 +45,12 @@ func Load(file string) (*Roster, error) {
 	for _, r := range t.rows {
 		c := r.cells
 		student := report.Student{
-			Name: cmp.Or(c["name"], strings.TrimSpace(c["first"]+" "+c["last"])), ID: strings.TrimPrefix(c["id"], "Participant "),
-			SID: c["sid"], Login: c["login"], Email: c["email"], Section: c["section"],
+			Name: cmp.Or(c["name"], strings.TrimSpace(c["first"]+" "+c["last"])), ID: asID(c["id"]),
+			SID: asID(c["sid"]), Login: c["login"], Email: c["email"], Section: c["section"],
 		}
 		student.Name = cmp.Or(student.Name, student.Login, student.Email, student.SID, student.ID)
 		// Canvas has rows of its own below the header.
-		if student.Name == "" || fold(student.Name) == "pointspossible" {
+		if fold(student.Name) == "" || fold(student.Name) == "pointspossible" {
 			continue
 		}
 		if strings.Join(r.surplus, "") != "" {
@@ -66,6 +66,11 @@ func Load(file string) (*Roster, error) {
 		return nil, fmt.Errorf("the roster %s has no students", file)
 	}
 	return roster, nil
+}
+
+// asID undoes what Moodle, and a program that takes an id for a number, do to it.
+func asID(cell string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(cell, "Participant "), ".0")
 }
 
 var isLate = regexp.MustCompile(`(?i)\blate\b`)

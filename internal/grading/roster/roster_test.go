@@ -55,7 +55,7 @@ func TestARosterShowsWhoIsMissing(t *testing.T) {
 			class(report.Student{Name: "Ann Lee", ID: "11"}), []string{"Ann Lee pass 80/90 [late]"},
 		},
 		"Gradescope": {
-			"First Name,Last Name,SID,Email,Lateness (H:M:S)\nAnn,Lee,7,,00:00:00\nBo,Li,8,bo@x.edu,00:10:00\n",
+			"First Name,Last Name,SID,Email,Lateness (H:M:S)\nAnn,Lee,7.0,,00:00:00\nBo,Li,8,bo@x.edu,00:10:00\n",
 			class(report.Student{Name: "A", SID: "7"}, report.Student{Name: "B", Email: "Bo@x.edu"}), []string{"A (Ann Lee) pass 80/90 []", "B (Bo Li) pass 80/90 [late]"},
 		},
 		"folders named anyhow, and a sheet with a title": {

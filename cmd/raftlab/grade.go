@@ -120,7 +120,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.joinSheets(graded.Report); err != nil {
 		return err
 	}
-	printNotes(cmd, graded.Report, grader.Caveats())
+	f.printNotes(cmd, graded.Report, grader.Caveats())
 	if err := errors.Join(f.deliver(cmd, graded.Report), f.html.saveIndex(cmd, graded.Report)); err != nil {
 		return err
 	}

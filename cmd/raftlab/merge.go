@@ -62,7 +62,7 @@ func (f *mergeFlags) run(cmd *cobra.Command, files []string) error {
 	if f.earlier != "" {
 		return f.compare(cmd, merged)
 	}
-	printNotes(cmd, merged, nil)
+	f.printNotes(cmd, merged, nil)
 	if err := f.deliver(cmd, merged); err != nil {
 		return err
 	}

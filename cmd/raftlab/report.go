@@ -114,7 +114,10 @@ func (f *reportFlags) write(cmd *cobra.Command, fill func(io.Writer) error) erro
 }
 
 // printNotes says on standard error what a sheet of grades has no place for.
-func printNotes(cmd *cobra.Command, graded *report.Report, told []string) {
+func (f *reportFlags) printNotes(cmd *cobra.Command, graded *report.Report, told []string) {
+	if f.format.Name == "text" && f.output == "" {
+		return
+	}
 	for _, entry := range graded.PassedOver {
 		cmd.PrintErrln("raftlab: passed over", fileio.PrintableLine(entry.Name+": "+entry.Reason))
 	}

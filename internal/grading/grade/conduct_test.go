@@ -100,3 +100,13 @@ func TestAStageThatKeepsUsingUpItsTimeIsCutShort(t *testing.T) {
 		assert.Equal(t, i >= maxExhausted, strings.HasPrefix(trial.Cause, "not run"), trial.Cause)
 	}
 }
+
+func TestAClerkMayTakeItsIDFromTheClockAndWaitBySpinning(t *testing.T) {
+	t.Parallel()
+	const pause = `var over atomic.Value; time.AfterFunc(10*time.Millisecond, func() { over.Store(true) }); for over.Load() == nil {}`
+	f := classic(t)
+	f = f.with(files{"kvraft/client.go": f["kvraft/client.go"]}.replacing(t,
+		`"math/rand"`, `"sync/atomic"`, "rand.Int63()", "time.Now().UnixNano()", "time.Sleep(10 * time.Millisecond)", pause))
+	result := ready(t, f).result(t, "kv/lossy")
+	assert.Equal(t, report.Pass, result.Status, result.Cause)
+}

@@ -63,6 +63,11 @@ func TestAnUnscoredFailureLooksUnscored(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, written(t, "text", r), "UNSCORED FAIL elections/restart")
 	assert.Contains(t, written(t, "gradescope", r), "elections/restart (unscored)")
+
+	s := &r.Submissions[0]
+	s.Tests = append(s.Tests, s.Tests[2])
+	s.Tests[2].Unscored = true
+	assert.Contains(t, written(t, "text", r), "\nERROR in 2 of 4 tests", "an error that stops a scored test too is not free")
 }
 
 func TestFeedbackHoldsNothingOfTheStaffs(t *testing.T) {

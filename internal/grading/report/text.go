@@ -63,6 +63,7 @@ func writeFailures(out io.Writer, s *Submission) {
 		case t.Status == Error || t.NotRun:
 			if !told {
 				alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
+				t.Unscored = !slices.ContainsFunc(alike, func(other Test) bool { return !other.Unscored })
 				fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("%s in %d of %d tests", t.verdict(), len(alike), len(s.Tests)-count(s.Tests, Skipped))))
 			}
 		default:

@@ -125,6 +125,7 @@ func (c *Class) student(place int, s *report.Submission, stages []stageTally) st
 		sameError := func(f failure) bool { return (test.Status == report.Error || test.NotRun) && f.Cause == test.Cause }
 		if i := slices.IndexFunc(shown.Failures, sameError); i >= 0 {
 			shown.Failures[i].Others++
+			shown.Failures[i].Unscored = shown.Failures[i].Unscored && test.Unscored
 		} else if test.IsFailure() {
 			shown.Failures = append(shown.Failures, failure{Test: test, Page: c.pageOf(s.Name, &test)})
 		}

@@ -66,7 +66,7 @@ func TestTheClassPageCountsCausesAndLinksToEachFailure(t *testing.T) {
 		submission("李四", broke("elections/c", "Election Safety")),
 		submission("eve", unbuilt, unbuilt),
 	}}
-	graded.Submissions[3].Tests[0].Unscored = true
+	graded.Submissions[3].Tests[0].Unscored, graded.Submissions[4].Tests[0].Unscored = true, true
 	folder := t.TempDir()
 	class, err := page.NewClass(folder)
 	require.NoError(t, err)

@@ -82,7 +82,10 @@ func (s *Server) boot(kind record.Kind) {
 		MaxRaftState: cmp.Or(max(s.group.config.MaxRaftState, 0), -1),
 	}
 	refused := false
-	c.spawn(in.owner, func() { in.node = s.group.config.Node(boot) }, func() {
+	c.spawn(in.owner, func() {
+		in.node = s.group.config.Node(boot)
+		probe.Watch(in.node.Services)
+	}, func() {
 		if refused = in.node.Refusal != nil; refused {
 			c.Emit(record.Event{Kind: record.Crash, Node: s.Name, Text: "as it refuses to start (" + in.node.Refusal.Error() + ")"})
 			return

@@ -84,7 +84,7 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 
-	fmt.Fprint(out, "\n", replayed.Test.Text())
+	fmt.Fprint(out, "\n", replayed.Test.TextWith(replayed.Finding))
 	if replayed.Record != nil {
 		describeReplay(out, replayed)
 		if err := f.html.save(replayed.Record); err != nil {

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/raftlab/raftlab/lab/record"
@@ -18,51 +16,14 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// failures remembers which scenarios have failed, to say where to start.
-type failures struct {
-	mu     sync.Mutex
-	failed []scenario.Scenario
-}
-
 func describePass(seed uint64, outcome runner.Outcome) string {
 	return printed(outcome) + fmt.Sprintf("seed %d: digest %s, %.0f virtual seconds; %v\n",
 		seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
 }
 
-// toldInFull is how many failures get more than a line.
-const toldInFull = 3
-
-// describe tells the first few failures in full. Later ones, and those of later
-// stages, most likely follow from them.
-func (f *failures) describe(s scenario.Scenario, seed uint64, outcome runner.Outcome) string {
-	f.mu.Lock()
-	follows := len(f.failed) >= toldInFull || len(f.failed) > 0 && f.failed[0].Stage != s.Stage
-	f.failed = append(f.failed, s)
-	f.mu.Unlock()
-
-	heading := fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(outcome.Status)), s.Name, seed)
-	saved := save(outcome.Record)
-	if follows {
-		return harmless(fmt.Sprintf("%s: %s\n", heading, outcome.Cause.Summary()))
-	}
-	return printed(outcome) + harmless(fmt.Sprintf("%s\n  %v\n", heading, outcome.Cause)) + warnings(outcome) +
-		fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s -seed %d\n", s.About, saved, command(s), seed)
-}
-
-func (f *failures) summary() string {
-	if len(f.failed) == 0 {
-		return ""
-	}
-	all := scenario.All()
-	first := all[slices.IndexFunc(all, func(s scenario.Scenario) bool {
-		return slices.ContainsFunc(f.failed, func(failed scenario.Scenario) bool { return failed.Name == s.Name })
-	})]
-	text := fmt.Sprintf("\nScenarios failed: %d. Start with %s:\n  %s.\n", len(f.failed), first.Name, first.About)
-	if first.Stage.Part() == "kv" {
-		text += "  If the tests of ./raft fail too, mend those first.\n"
-	}
-	return text + fmt.Sprintf("  Read the %s stage in HANDOUT.md, look for TODO(%s) in %s, and run\n  %s\n\n",
-		first.Stage, first.Stage, folder(first), command(first))
+// describeFailure gives a line. The summary tells the causes, once all are known.
+func describeFailure(f failure) string {
+	return printed(f.outcome) + harmless(fmt.Sprintf("%s: %s\n", f.heading(), f.outcome.Cause.Summary()))
 }
 
 func folder(s scenario.Scenario) string {

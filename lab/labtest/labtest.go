@@ -67,21 +67,31 @@ func runAll(m *testing.M, part string) error {
 	defer stop()
 
 	session.ctx = ctx
-	session.worker = sync.OnceValues(func() (*runner.Worker, error) { return build(ctx, scratch, part) })
+	toolchain := sync.OnceValues(func() (*runner.Toolchain, error) { return runner.FindToolchain(ctx, scratch) })
+	builder := func(probed bool) func() (*runner.Worker, error) {
+		return sync.OnceValues(func() (*runner.Worker, error) {
+			tools, err := toolchain()
+			if err != nil {
+				return nil, err
+			}
+			return build(ctx, tools, scratch, part, probed)
+		})
+	}
+	session.worker = builder(false)
 	m.Run() // the testing package exits with its status
-	fmt.Print(session.failures.summary())
+	fmt.Print(session.failures.summary(ctx, builder(true)))
 	return nil
 }
 
-func build(ctx context.Context, scratch, part string) (*runner.Worker, error) {
+func build(ctx context.Context, toolchain *runner.Toolchain, scratch, part string, probed bool) (*runner.Worker, error) {
+	spec := runner.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part == "raft")
+	if probed {
+		spec.Output, spec.Probed = filepath.Join(scratch, "probed.exe"), true
+		return toolchain.Build(ctx, spec)
+	}
 	if err := touchSources(); err != nil {
 		return nil, err
 	}
-	toolchain, err := runner.FindToolchain(ctx, scratch)
-	if err != nil {
-		return nil, err
-	}
-	spec := runner.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part == "raft")
 	spec.Race = underRaceDetector()
 	worker, err := toolchain.Build(ctx, spec)
 	if err == nil && !worker.Exact {
@@ -147,7 +157,9 @@ func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
 			case record.Pass:
 				fmt.Fprint(t.Output(), describePass(batch[i], outcome))
 			default:
-				fmt.Fprint(t.Output(), session.failures.describe(s, batch[i], outcome))
+				failed := failure{Scenario: s, seed: batch[i], outcome: outcome}
+				session.failures.add(failed)
+				fmt.Fprint(t.Output(), describeFailure(failed))
 				t.FailNow()
 			}
 		}

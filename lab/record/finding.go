@@ -38,18 +38,6 @@ type Finding struct {
 	Story []Clue `json:"story,omitempty"`
 }
 
-// Severity is the kind of harm.
-type Severity string
-
-// The severities, worst first.
-const (
-	SafetyHarm   Severity = "safety"
-	CrashHarm    Severity = "crash"
-	LivenessHarm Severity = "liveness"
-	RaceHarm     Severity = "race"
-	BudgetHarm   Severity = "budget"
-)
-
 // Certainty is how much a finding claims.
 type Certainty string
 

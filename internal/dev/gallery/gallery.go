@@ -121,6 +121,13 @@ func (e Exhibit) Build(ctx context.Context, toolchain *runner.Toolchain, checkou
 	return toolchain.Build(ctx, build)
 }
 
+// BuildProbed builds the worker that diagnoses, in a folder where [Exhibit.Build] has been.
+func BuildProbed(ctx context.Context, toolchain *runner.Toolchain, dir string) (*runner.Worker, error) {
+	build := runner.StarterBuild(dir, filepath.Join(dir, "probed.exe"), false)
+	build.Probed = true
+	return toolchain.Build(ctx, build)
+}
+
 // The files that exhibits edit.
 const (
 	commitGo      = "raft/internal/core/commit.go"

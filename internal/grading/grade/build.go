@@ -27,16 +27,25 @@ const (
 // maxBuilds is how often a build is tried that the machine may have spoiled.
 const maxBuilds = 3
 
+// flavour is what a worker is built for. It is also the name of its file.
+type flavour string
+
+const (
+	plainWorker  flavour = "plain"
+	racingWorker flavour = "race"
+	probedWorker flavour = "probed"
+)
+
 // build compiles a program that has been written to folder.
-func (c *candidate) build(ctx context.Context, program *layout.Program, folder string, race bool) (*runner.Worker, error) {
+func (c *candidate) build(ctx context.Context, program *layout.Program, folder string, kind flavour) (*runner.Worker, error) {
 	return withSlot(ctx, c.Grader, func() (*runner.Worker, error) {
 		for try := 1; ; try++ {
-			worker, err := c.compile(ctx, program, folder, race, c.once)
+			worker, err := c.compile(ctx, program, folder, kind, c.once)
 			failed, ok := errors.AsType[*runner.BuildError](err)
 			if !ok {
 				return worker, err
 			}
-			if certain, blame := c.blame(ctx, program, failed.Output, race); certain || try == maxBuilds {
+			if certain, blame := c.blame(ctx, program, failed.Output, kind == racingWorker); certain || try == maxBuilds {
 				return nil, blame
 			}
 		}
@@ -72,26 +81,26 @@ func (g *Grader) blame(ctx context.Context, program *layout.Program, output stri
 	return isNamed, refusal{"it does not build: " + complaint}
 }
 
-func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, race, once bool) (*runner.Worker, error) {
+func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*runner.Worker, error) {
 	limited, cancel := context.WithTimeout(ctx, buildLimit)
 	defer cancel()
-	worker, err := g.compileWithin(limited, program, folder, race, once)
+	worker, err := g.compileWithin(limited, program, folder, kind, once)
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {
 		return nil, &runner.BuildError{Output: fmt.Sprintf("the compiler has not finished after %v", buildLimit)}
 	}
 	return worker, err
 }
 
-func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, race, once bool) (*runner.Worker, error) {
+func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*runner.Worker, error) {
 	build := runner.Build{
-		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, "plain.exe"),
+		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, string(kind)+".exe"),
 		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once,
-		Race: race, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
+		Race: kind == racingWorker, Probed: kind == probedWorker, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
 		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + withoutDirect(g.env.GOPROXY), "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
 	}
-	if race {
-		build.Output, build.Env = filepath.Join(folder, "race.exe"), append(build.Env, "CGO_ENABLED=1")
-	} else if len(program.Downloads) > 0 {
+	if build.Race {
+		build.Env = append(build.Env, "CGO_ENABLED=1")
+	} else if len(program.Downloads) > 0 && kind == plainWorker {
 		if err := g.vetDownloads(ctx, build); err != nil {
 			return nil, err
 		}

@@ -40,6 +40,8 @@ type candidate struct {
 	plain   *runner.Worker
 	// racing builds the worker with the race detector, when first it is needed.
 	racing func() (*runner.Worker, error)
+	// probed builds the one that diagnoses, when first a run has failed.
+	probed func() (*runner.Worker, error)
 }
 
 // read makes a program of each layer. It is quick, and runs nothing.
@@ -135,7 +137,7 @@ func (c *candidate) try(ctx context.Context, layer layout.Layer) error {
 	if err := program.Write(folder); err != nil {
 		return err
 	}
-	worker, err := c.build(ctx, program, folder, false)
+	worker, err := c.build(ctx, program, folder, plainWorker)
 	if err != nil {
 		return err
 	}
@@ -147,7 +149,8 @@ func (c *candidate) try(ctx context.Context, layer layout.Layer) error {
 		// These are optional. The worker skips the ones that the server does not attempt.
 		c.layout.Contract.Expiry, c.layout.Contract.Windows = true, true
 	}
-	c.racing = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, true) })
+	c.racing = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, racingWorker) })
+	c.probed = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
 	return nil
 }
 

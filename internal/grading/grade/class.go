@@ -23,6 +23,8 @@ type Options struct {
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
+	// Undiagnosed looks for no findings.
+	Undiagnosed bool
 	// Deadline, if set, is when to stop. The tests that are left are marked as not run.
 	Deadline time.Time
 	// Due, if set, marks as late those whose download says that they came after it.

@@ -81,7 +81,11 @@ func (g *Grader) proveBuilds(ctx context.Context, race bool) (*runner.Worker, er
 	if old := g.proof.workers[race]; old != nil {
 		_ = os.Remove(old.Path) // or the go command would find nothing to do
 	}
-	worker, err := g.compile(ctx, g.proof.program, g.proof.folder, race, false)
+	kind := plainWorker
+	if race {
+		kind = racingWorker
+	}
+	worker, err := g.compile(ctx, g.proof.program, g.proof.folder, kind, false)
 	if failed, ok := errors.AsType[*runner.BuildError](err); ok {
 		what := "build code that is known to be good"
 		if race {

@@ -17,6 +17,8 @@ import (
 type Replayed struct {
 	// Test has the verdict. Its digest is that of this run alone.
 	Test report.Test
+	// Finding is nil unless the run failed.
+	Finding *report.Finding
 	// Record is nil if the code did not build.
 	Record *record.Record
 	// Kept is how many of the scenario's Moves are left, if the run was shrunk.
@@ -73,6 +75,13 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	}
 	c.enter(&replayed.Test, run, outcome)
 	replayed.Test.Digest = outcome.Digest
+	if outcome.Status == record.Fail {
+		finding, diagnosed, err := c.diagnose(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip}, outcome)
+		if err != nil {
+			return nil, err
+		}
+		replayed.Finding, outcome.Record = &report.Finding{Finding: *finding, Tests: []string{run.Test}}, diagnosed
+	}
 	replayed.Record = c.localized(outcome.Record)
 	return replayed, nil
 }

@@ -27,6 +27,7 @@ type trial struct {
 	report.Test
 	simulated time.Duration
 	exhausted bool
+	finding   *record.Finding
 }
 
 func chosenScenarios(options Options) []scenario.Scenario {
@@ -55,11 +56,16 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	}
 	graded := c.describe()
 	var simulated time.Duration
+	var findings []report.Finding
 	for _, t := range trials {
+		if t.finding != nil {
+			findings = append(findings, report.Finding{Finding: *t.finding, Tests: []string{t.Name}})
+		}
 		t.SimulatedSeconds = t.simulated.Round(time.Millisecond).Seconds()
 		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated
 	}
 	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
+	graded.Findings = record.GroupByCause(findings)
 	options.Rubric.Score(&graded)
 	return graded, nil
 }
@@ -159,8 +165,8 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 			digests, t.simulated = append(digests, outcome.Digest), t.simulated+outcome.Simulated
 			t.Digest = hash(digests...)
 		}
-		if c.enter(&t.Test, run, outcome) && outcome.Record != nil && options.OnFailure != nil {
-			if err := options.OnFailure(c.source.Name, &t.Test, c.localized(outcome.Record)); err != nil {
+		if c.enter(&t.Test, run, outcome) {
+			if err := c.explain(ctx, &t, run, outcome, options); err != nil {
 				return t, err
 			}
 		}

@@ -5,53 +5,31 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // Severity is the kind of harm that a failure shows.
-type Severity string
+type Severity = record.Severity
 
 // The severities.
 const (
-	Safety   Severity = "safety"   // a wrong answer, or state that would give one
-	Crash    Severity = "crash"    // the process died or locked up
-	Liveness Severity = "liveness" // no progress where there should be
-	Race     Severity = "race"
-	Budget   Severity = "budget" // too many messages, bytes or seconds
+	Safety   = record.SafetyHarm
+	Crash    = record.CrashHarm
+	Liveness = record.LivenessHarm
+	Race     = record.RaceHarm
+	Budget   = record.BudgetHarm
 )
 
 // Severities lists them, worst first.
-func Severities() []Severity { return []Severity{Safety, Crash, Liveness, Race, Budget} }
-
-// Compare orders severities worst first, and "" last.
-func (s Severity) Compare(other Severity) int {
-	order := append(Severities(), "")
-	return cmp.Compare(slices.Index(order, s), slices.Index(order, other))
-}
-
-// severities goes by name, as that is all that a saved report has of a rule.
-var severities = map[string]Severity{
-	"Election Safety": Safety, "Terms Never Fall": Safety, "State Machine Safety": Safety, "Apply Order": Safety,
-	"Leader Completeness": Safety, "Snapshot Integrity": Safety, "Linearizability": Safety, "Log Matching": Safety, "Leader Append-Only": Safety,
-	"Majority Vote": Safety, "Majority Commit": Safety, "Session Contract": Safety, "Submit Contract": Safety,
-
-	"Panic": Crash, "Early Exit": Crash, "Deadlock": Crash, "Busy Loop": Crash, "Hang": Crash, "Memory Limit": Crash,
-
-	"Liveness": Liveness, "Stable Leader": Liveness, "Election Timeout": Liveness, "RPC Storm": Liveness,
-
-	"Data Race": Race,
-
-	"RPC Budget": Budget, "Speed": Budget, "Log Compaction": Budget, "CPU Limit": Budget,
-}
-
-// SeverityOf returns the severity of a rule, or "" if no rule has that name.
-func SeverityOf(rule string) Severity { return severities[rule] }
+func Severities() []Severity { return record.Severities() }
 
 // Severity is that of the rule that the test broke, or "" if it broke none.
 func (t *Test) Severity() Severity {
 	if t.Status != Fail || t.Rule == "" {
 		return ""
 	}
-	return cmp.Or(SeverityOf(t.Rule), Safety)
+	return record.SeverityOf(t.Rule)
 }
 
 var sourceLine = regexp.MustCompile(`\bat (\S.*?\.go:\d+) in `)

@@ -113,7 +113,10 @@ type Submission struct {
 	Stages    []Stage  `json:"stages"`
 	// Deductions accounts for every point lost, unless the rubric is of version 1.
 	Deductions []Deduction `json:"deductions,omitempty"`
-	Tests      []Test      `json:"tests"`
+	// Findings explain the failures. They have no part in any score. Only a
+	// report from before there were any lacks the list.
+	Findings []Finding `json:"findings,omitzero"`
+	Tests    []Test    `json:"tests"`
 }
 
 // Deduction is points lost for one reason.

@@ -52,9 +52,10 @@ func writeSubmission(out io.Writer, s *Submission) {
 // writeFailures tells each cause once. What stops the code from building stops
 // many tests, and so does a stage that has not been written yet.
 func writeFailures(out io.Writer, s *Submission) {
+	writeFindings(out, s)
 	toldAt := map[string]string{}
 	for _, t := range s.Tests {
-		if !t.IsFailure() {
+		if !t.IsFailure() || s.FindingOf(t.Name) != nil {
 			continue
 		}
 		summary := firstLine(t.Cause)

@@ -17,7 +17,7 @@ import (
 )
 
 // catch fails unless each bug is caught on each seed, under a rule that it breaks.
-func (s surveyor) catch(ctx context.Context, bugs []gallery.Exhibit) error {
+func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 	var missed []string
 	catchers := map[string][]string{} // by bug
 	for _, bug := range bugs {
@@ -107,7 +107,7 @@ func present(ctx context.Context, worker *runner.Worker, bug gallery.Exhibit, fa
 }
 
 // printYield sets what each scenario catches against what it costs on the reference.
-func (s surveyor) printYield(ctx context.Context, catchers map[string][]string) error {
+func (s sweeper) printYield(ctx context.Context, catchers map[string][]string) error {
 	worker, err := s.build(ctx, gallery.Reference())
 	if err != nil {
 		return err

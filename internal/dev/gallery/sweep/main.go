@@ -2,6 +2,7 @@
 // of the checkout, or through the Makefile:
 //
 //	sweep [flags] bugs        which scenario catches which bug
+//	sweep [flags] causes      whether each bug's first finding names its function
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
 //	sweep write DIR           each bug as a student's submission
@@ -46,8 +47,8 @@ func main() {
 	}
 }
 
-// surveyor builds exhibits and runs scenarios on them.
-type surveyor struct {
+// sweeper builds exhibits and runs scenarios on them.
+type sweeper struct {
 	toolchain *runner.Toolchain
 	scratch   string
 	scenarios []scenario.Scenario
@@ -66,7 +67,7 @@ func sweep(ctx context.Context) error {
 		return slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) })
 	}
 
-	s := surveyor{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
+	s := sweeper{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
 		return !scenarios.MatchString(s.Name) || !s.Stage.In(scenario.StarterContract())
 	})}
 	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
@@ -83,6 +84,8 @@ func sweep(ctx context.Context) error {
 	switch flag.Arg(0) {
 	case "bugs":
 		return s.catch(ctx, chosen(gallery.Bugs()...))
+	case "causes":
+		return s.diagnose(ctx, chosen(gallery.Bugs()...))
 	case "variations":
 		return s.pass(ctx, chosen(gallery.Variations()...))
 	case "reference":
@@ -90,10 +93,10 @@ func sweep(ctx context.Context) error {
 	case "write":
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
-	return errors.New("say bugs, variations, reference or write DIR")
+	return errors.New("say bugs, causes, variations, reference or write DIR")
 }
 
-func (s surveyor) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {
+func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {
 	return e.Build(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
 }
 

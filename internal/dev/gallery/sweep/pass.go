@@ -50,7 +50,7 @@ func try(ctx context.Context, worker *runner.Worker, seed uint64, scenarios ...s
 }
 
 // pass fails unless every run on every exhibit passes.
-func (s surveyor) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
+func (s sweeper) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 	alarms := 0
 	for _, e := range exhibits {
 		worker, err := s.build(ctx, e)

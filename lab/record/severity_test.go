@@ -1,10 +1,12 @@
-package report
+package record
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,22 +14,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A rule that is added to the lab, and not here, would be charged as a safety fault.
-func TestEveryRuleOfTheLabHasASeverity(t *testing.T) {
+// A rule that is renamed in the lab, and not here, would be charged as a safety fault.
+func TestEveryRuleOfLesserHarmIsOneOfTheLabs(t *testing.T) {
 	declared := regexp.MustCompile(`Rule\{(?:Name: )?"([^"]+)"`)
-	lab, found := os.DirFS("../../../lab"), 0
+	lab := os.DirFS("..")
+	var rules []string
 	require.NoError(t, fs.WalkDir(lab, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
 		text, err := fs.ReadFile(lab, name)
 		for _, match := range declared.FindAllSubmatch(text, -1) {
-			if rule := string(match[1]); rule != "Fault Did Not Fire" { // only ever a warning
-				assert.NotEmpty(t, SeverityOf(rule), "%s in %s", rule, name)
-				found++
-			}
+			rules = append(rules, string(match[1]))
 		}
 		return err
 	}))
-	assert.Greater(t, found, len(severities)/2)
+	assert.Subset(t, rules, slices.Collect(maps.Keys(lesserHarms)))
 }

@@ -1,0 +1,37 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Finding is one cause of failures, with the tests that it broke.
+type Finding = record.Cause
+
+// FindingOf returns the finding that a test is listed under, or nil.
+func (s *Submission) FindingOf(test string) *Finding {
+	if i := slices.IndexFunc(s.Findings, func(f Finding) bool { return slices.Contains(f.Tests, test) }); i >= 0 {
+		return &s.Findings[i]
+	}
+	return nil
+}
+
+// writeFindings tells each cause once, by the first test that it broke.
+func writeFindings(out io.Writer, s *Submission) {
+	for _, f := range s.Findings {
+		if i := slices.IndexFunc(s.Tests, func(t Test) bool { return len(f.Tests) > 0 && t.Name == f.Tests[0] }); i >= 0 {
+			fmt.Fprint(out, "\n", s.Tests[i].TextWith(&f))
+		}
+	}
+}
+
+// TextWith is [Test.Text] with a finding after the first line of the test's cause.
+func (t Test) TextWith(f *Finding) string {
+	if f != nil {
+		t.Cause = f.Explain(t.Cause)
+	}
+	return t.Text()
+}

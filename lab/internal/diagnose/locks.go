@@ -1,0 +1,78 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+var (
+	takesLock    = regexp.MustCompile(`^([\w.\[\]]+)\.R?Lock\(\)`)
+	releasesLock = regexp.MustCompile(`^([\w.\[\]]+)\.R?Unlock\(\)`)
+)
+
+// stuckFor is how long a goroutine has stood at a lock before it counts as stuck.
+const stuckFor = 2 * time.Second
+
+// heldLock finds a lock that goroutines wait for, and the one that took it last.
+func (j *judge) heldLock(p *process) *wrongStep {
+	lock := ""
+	for _, s := range p.steps {
+		if match := takesLock.FindStringSubmatch(j.code.sites[s.Last].Source); match != nil && j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
+			lock = lastName(match[1])
+			break
+		}
+	}
+	if lock == "" && !j.isSilent(p) {
+		return nil
+	}
+	taken, site := j.lastTaker(p, lock)
+	if taken == nil {
+		return nil
+	}
+	stands := j.goroutines[taken.Goroutine].last
+	for _, s := range slices.Backward(p.steps) {
+		if s.Goroutine == taken.Goroutine && s.Last != 0 {
+			stands = s
+			break
+		}
+	}
+	at, now := j.code.sites[site], j.code.sites[stands.Last]
+	return &wrongStep{
+		rule: "lock held", at: taken, after: p.now(),
+		summary: fmt.Sprintf("a goroutine of %s took the lock at %s:%d, and never let it go", p.name, at.File, at.Line),
+		notes:   []string{fmt.Sprintf("The last line that it ran, at %s, is %s:%d: %s", record.Clock(stands.At), now.File, now.Line, shorten(now.Source, 80))},
+		blame: func(s *suspects) {
+			s.add(stands.Last, 1)
+			s.add(site, 0.95)
+			s.ranAnywhere(stands.before(), 0.6, newTopic(`lock|<-`))
+		},
+	}
+}
+
+// isSilent is true of a server of which no goroutine has run for a while, which is
+// how it looks when the lock is taken in a wrapper.
+func (j *judge) isSilent(p *process) bool { return j.end-p.steps[len(p.steps)-1].At > 2*stuckFor }
+
+// lastTaker returns the last step in which a goroutine got past taking a lock of this name, or of any.
+func (j *judge) lastTaker(p *process, lock string) (*step, int) {
+	for _, s := range slices.Backward(p.steps) {
+		released := false
+		for _, site := range slices.Backward(s.Ran) {
+			source := j.code.sites[site].Source
+			released = released || releasesLock.MatchString(source)
+			match := takesLock.FindStringSubmatch(source)
+			gotPast := site != s.Last || j.goroutines[s.Goroutine].last != s
+			if match != nil && gotPast && (lock == "" || lastName(match[1]) == lock) {
+				if released && lock == "" {
+					return nil, 0
+				}
+				return s, site
+			}
+		}
+	}
+	return nil, 0
+}

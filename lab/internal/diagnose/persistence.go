@@ -1,0 +1,137 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+const savesFirst = "term, vote and log are on disk before a server answers (figure 2)"
+
+// judgeRestart compares what a server starts with to what it had.
+func (j *judge) judgeRestart(p *process) {
+	old, now := p.previous, p.initial
+	saved, hasSaved := old.lastSave()
+	if hasSaved && saved.state.log.first > 1 {
+		j.judgeSavedSnapshot(p, saved)
+	}
+	if !now.log.known {
+		return
+	}
+	for index := now.log.first; index <= now.log.last(); index++ {
+		entry, _ := now.log.at(index)
+		if at := (position{index, entry.Term}); j.made[at] != entry.Command {
+			j.unsafe = append(j.unsafe, j.notRestored(p, "its log", logPart, basePart))
+			return
+		}
+	}
+	var w *wrongStep
+	for before, index := old.now().log, 1; index <= before.last(); index++ {
+		at := j.committed[index].position
+		if entry, shown := before.at(index); shown {
+			at = position{index, entry.Term}
+		}
+		if at.index == 0 || now.log.holds(at) {
+			continue
+		}
+		if w == nil {
+			w = j.lostInRestart(old, nil, fmt.Sprint("the entry ", at), func(s *state) bool { return s.log.holds(at) }, logPart, basePart).
+				note("Then %s restarted without it.", p.name)
+			j.lastLoss = w
+		}
+		j.losses[loss{p.name, at}] = w
+	}
+}
+
+// judgeSavedSnapshot looks for a save that cut the log, and did not hold the snapshot that replaces it.
+func (j *judge) judgeSavedSnapshot(p *process, last save) {
+	saves := last.process.saves
+	for i := len(saves) - 1; i >= 0 && saves[i].SnapshotSum == last.SnapshotSum; i-- {
+		s := saves[i]
+		erased := s.SnapshotSum == 0 && (i == 0 || saves[i-1].SnapshotSum != 0)
+		stale := i > 0 && saves[i-1].SnapshotSum == s.SnapshotSum && saves[i-1].state.log.first < s.state.log.first
+		if erased || stale {
+			j.unsafe = append(j.unsafe, (&wrongStep{
+				rule: "snapshot not saved", forbids: "a log that has been cut is saved together with its snapshot (§7)", at: s.step, after: s.state,
+				blame: func(suspects *suspects) {
+					suspects.stack(s.step, 1)
+					suspects.ran(s.before(), 0.7, aboutSnapshots)
+				},
+			}).say("%s saved a log that starts at index %d, without the snapshot of what comes before", p.name, s.state.log.first).
+				note("Then it restarted, at %s.", record.Clock(p.started.At)))
+			return
+		}
+	}
+}
+
+// lostInRestart explains why the server after old lacks something. Either no
+// save followed the write, or a save did and the thing did not come back.
+func (j *judge) lostInRestart(old *process, promise *step, what string, has func(*state) bool, parts ...part) *wrongStep {
+	next := j.successor(old)
+	saved, hasSaved := old.lastSave()
+	made := old.lastTransition(func(t *transition) bool { return !has(t.before) && has(t.after) })
+	if made == nil || hasSaved && has(saved.state) {
+		return j.notRestored(next, what, parts...)
+	}
+	w := j.wrongWrite(made, "not saved", savesFirst, aboutSaving, parts...).say("%s did not save %s", old.name, what)
+	if promise != nil && promise.sent.request != nil {
+		w.say("%s answered %s with %s, which it had not saved", old.name, promise.sent.to, what)
+	}
+	w.before = nil
+	return w.note("From its disk it got: %s", j.describeDurable(next.initial))
+}
+
+func (j *judge) successor(old *process) *process {
+	p := j.latest[old.name]
+	for p.previous != nil && p.previous != old {
+		p = p.previous
+	}
+	return p
+}
+
+func (j *judge) describeDurable(s *state) string {
+	durable := *j.schema
+	durable.paths = map[part]string{termPart: j.paths[termPart], votePart: j.paths[votePart], logPart: j.paths[logPart]}
+	return durable.describe(s)
+}
+
+// notRestored cannot tell whether the fault is in writing the bytes or in reading them.
+func (j *judge) notRestored(p *process, what string, parts ...part) *wrongStep {
+	saved, hasSaved := p.previous.lastSave()
+	words := "decode|readraftstate|restore"
+	for _, part := range parts {
+		words += "|" + regexp.QuoteMeta(j.name(part))
+	}
+	about := newTopic(words + "|encode")
+	return (&wrongStep{
+		rule: "not restored", forbids: "a server restarts with the term, the vote and the log that it saved (figure 2)",
+		at: p.started, before: saved.state, after: p.initial,
+		blame: func(s *suspects) {
+			if j.blameRestoring(s, p, 1, about); hasSaved {
+				s.stack(saved.step, 0.6)
+				s.ran([]*step{saved.step}, 1, about)
+			}
+		},
+	}).say("%s restarted without %s, which it had in memory when it last saved", p.name, what).
+		note("Either the save left it out, or the restart did not read it back.")
+}
+
+// blameRestoring adds the code that read a server's state from its disk.
+func (j *judge) blameRestoring(s *suspects, p *process, weight float64, about topic) {
+	s.ranAnywhere(p.boot, weight, about)
+}
+
+// termLost explains a server that restarted in a lower term than it had answered in.
+func (j *judge) termLost(name string) *wrongStep {
+	p := j.latest[name]
+	if p == nil || p.previous == nil || p.previous.initial == nil || p.initial.term >= p.previous.now().term {
+		return nil
+	}
+	term := p.previous.now().term
+	if t := p.previous.lastTransition(func(t *transition) bool { return t.before.term <= p.initial.term && t.after.term > p.initial.term }); t != nil {
+		term = t.after.term
+	}
+	return j.lostInRestart(p.previous, nil, fmt.Sprint("its term ", term), func(s *state) bool { return s.term >= term }, termPart).
+		note("Then %s restarted in term %d.", name, p.initial.term)
+}

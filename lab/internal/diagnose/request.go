@@ -1,0 +1,257 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/internal/check"
+	"github.com/raftlab/raftlab/lab/internal/probe"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/linearizability"
+)
+
+// request is an operation of a client's, with all that became of it.
+type request struct {
+	linearizability.Operation
+	call, answer *record.Event // answer is nil if none came
+	// shownBy is the first wrong answer, if that is another request's.
+	shownBy  *request
+	attempts []*message
+	slots    []slot
+}
+
+// slot is a place in the log that a request took.
+type slot struct {
+	position
+	command string
+	at      *step
+}
+
+// operationAtFault starts from the first answer that cannot be right. If that
+// holds a value twice, or lacks one, the write of that value is at fault.
+func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *request {
+	history := (&record.Record{Events: events}).History()
+	if failure.Rule == "Liveness" {
+		i := slices.IndexFunc(history, func(op linearizability.Operation) bool {
+			return op.Return == 0 && strings.HasPrefix(failure.Detail, op.Client+" ")
+		})
+		if i < 0 {
+			return nil
+		}
+		return j.newRequest(history[i], events)
+	}
+	if len(history) == 0 || failure.Rule != "Linearizability" && failure.Rule != "Majority Commit" {
+		return nil
+	}
+	result := linearizability.Check(history, linearizability.Options{})
+	if result.Violation == nil {
+		return nil
+	}
+	wrong := j.newRequest(history[result.Violation.Culprit], events)
+	for _, op := range slices.Backward(history) {
+		value := op.Input.Value
+		if value == "" || op.Input.Key != wrong.Input.Key || op.Call >= wrong.Return || op.Call == wrong.Call {
+			continue
+		}
+		lost := op.Output.Outcome == linearizability.OK && op.Output.Refusal == "" && op.Return < wrong.Call && len(j.executions[value]) == 0
+		if j.ranTwice(value) != nil || lost && len(j.executions) > 0 {
+			write := j.newRequest(op, events)
+			write.shownBy = wrong
+			return write
+		}
+	}
+	return wrong
+}
+
+func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
+	r := &request{Operation: op, call: &events[op.Call-1]}
+	if op.Return > 0 {
+		r.answer = &events[op.Return-1]
+	}
+	mentions := func(text string) bool { return op.Input.Value != "" && strings.Contains(text, `"`+op.Input.Value+`"`) }
+	for _, m := range j.messages {
+		during := m.sent.Seq > r.call.Seq && (r.answer == nil || m.sent.Seq < r.answer.Seq) && m.CopyOf == 0
+		if m.Kind == record.Request && m.from == op.Client && (mentions(m.Fields) || during && op.Input.Value == "") {
+			r.attempts = append(r.attempts, m)
+		}
+	}
+	for _, m := range r.attempts {
+		if m.receiver == nil || m.receiver.initial == nil {
+			continue
+		}
+		for _, t := range m.receiver.transitions {
+			if log := t.after.log; t.cause() == m && log.last() > t.before.log.last() && len(log.entries) > 0 {
+				entry := log.entries[len(log.entries)-1]
+				r.slots = append(r.slots, slot{position{log.last(), entry.Term}, entry.Command, t.last()})
+			}
+		}
+	}
+	return r
+}
+
+// ranTwice returns the second time that a write changed one replica's store, or nil.
+// A replica that restarts may replay its log, so it counts anew unless it had the value.
+func (j *judge) ranTwice(value string) *step {
+	runs := j.executions[value]
+	for i, s := range runs {
+		doubled := slices.ContainsFunc(s.Changes, func(c probe.Change) bool {
+			return strings.Contains(strings.TrimSuffix(strings.Replace(c.Text, `"`, ";", 1), value+`"`), ";"+value)
+		})
+		if doubled || slices.ContainsFunc(runs[:i], func(earlier *step) bool { return earlier.process == s.process }) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (j *judge) followRequest(r *request) *wrongStep {
+	w := j.judgeRequest(r)
+	blame := w.blame
+	w.story, w.blame = j.storyOf(r), func(s *suspects) {
+		s.only = (*function).inService
+		blame(s)
+	}
+	return w
+}
+
+func (j *judge) judgeRequest(r *request) *wrongStep {
+	what := fmt.Sprintf("%s's %v", r.Client, r.Input)
+	answered := r.answeredAttempt()
+	committed := slices.DeleteFunc(slices.Clone(r.slots), func(s slot) bool { return j.committed[s.index].position != s.position })
+	if again := j.ranTwice(r.Input.Value); again != nil {
+		return j.executedTwice(r, what, again, committed)
+	}
+	w := &wrongStep{rule: "request", guess: true, blame: func(s *suspects) {
+		for _, m := range r.attempts[max(0, len(r.attempts)-6):] {
+			j.blameAttempt(s, m, 1)
+		}
+		j.blameSnapshotting(s, 0.6)
+	}}
+	if len(r.attempts) == 0 {
+		return cmp.Or(j.lastWork("the service"), w)
+	}
+	w.at = r.attempts[len(r.attempts)-1].sender
+	switch {
+	case r.answer == nil:
+		w.say("%s got no answer, and this is the code that ran for its %d attempts", what, len(r.attempts))
+		if i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.reply == nil && len(m.steps) > 0 }); i >= 0 {
+			w.also(func(s *suspects) { s.ranAnywhere(r.attempts[i].steps, 0.9, aboutAnything) })
+		}
+	case answered != nil && len(committed) == 0 && j.has(commitPart) && j.has(logPart):
+		w.rule, w.at, w.guess = "answered without an entry", answered.reply.sender, r.Input.Value == ""
+		w.forbids = "a request is answered from its own committed entry, and a read only by a server that knows that it still leads (§8)"
+		w.say("%s answered %s, although no entry for it had committed", answered.to, what).also(func(s *suspects) {
+			s.ranAnywhere(answered.steps, 1.1, newTopic(`leader|term|index|start|getstate|wait|reply`))
+			s.only = nil
+			s.ranAnywhere(slices.DeleteFunc(slices.Clone(answered.receiver.steps), func(step *step) bool {
+				return step.order < answered.delivered || step.order > answered.reply.sender.order
+			}), 0.9, newTopic(`\bread|lease|confirm`))
+		})
+	case len(j.forgotten) > 0:
+		return j.forgotten[0]
+	default:
+		w.say("the first wrong answer is to %s, and this is the code that ran for it", what)
+	}
+	return w
+}
+
+func (r *request) answeredAttempt() *message {
+	for _, m := range slices.Backward(r.attempts) {
+		if r.answer != nil && m.reply != nil && m.reply.deliveredAt != nil && m.reply.deliveredAt.Seq < r.answer.Seq {
+			return m
+		}
+	}
+	return nil
+}
+
+func (j *judge) executedTwice(r *request, what string, again *step, committed []slot) *wrongStep {
+	const forbids = "a request that is resent takes effect once (§8)"
+	for _, w := range j.forgotten {
+		if w.at.process == again.process {
+			return w.note("Then it ran %s a second time.", what)
+		}
+	}
+	i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.Fields != r.attempts[0].Fields && m.Method == r.attempts[0].Method })
+	if i > 0 && len(committed) > 1 && committed[0].command != committed[len(committed)-1].command {
+		m := r.attempts[i]
+		return (&wrongStep{rule: "retry differs", at: m.sender, forbids: "a retry is the same request, under the same number (§8)", blame: func(s *suspects) {
+			s.stack(m.sender, 0.8)
+			s.ranAnywhere(m.sender.before(), 1, aboutRetries)
+			s.rare(m.sender.before(), 1)
+		}}).say("%s sent %v again as another request", r.Client, r.Input).note("At first: %s", r.attempts[0].Fields).note("Then: %s", m.Fields)
+	}
+	return (&wrongStep{rule: "runs twice", at: again, forbids: forbids, blame: func(s *suspects) {
+		s.stack(again, 0.8)
+		s.ranAnywhere(again.before(), 1.2, aboutRetries)
+		if cause := j.lastSnapshotAt(again.process); cause != nil {
+			j.blameSnapshotting(s, 0.9)
+		}
+	}}).say("%s ran %s a second time", again.Node, what)
+}
+
+// maxStory bounds the lines of a request's story.
+const maxStory = 16
+
+func (j *judge) storyOf(r *request) []record.Clue {
+	var story []record.Clue
+	tell := func(at *step, format string, args ...any) {
+		story = append(story, record.Clue{Seq: at.seq, At: at.At, Text: fmt.Sprintf(format, args...)})
+	}
+	for _, told := range []*request{r, r.shownBy} {
+		if told != nil && told.answer != nil {
+			story = append(story, told.answer.Clue())
+		}
+	}
+	story = append(story, r.call.Clue())
+	for _, s := range r.slots {
+		fate := "which does not commit"
+		if j.committed[s.index].position == s.position {
+			fate = "which commits"
+		}
+		tell(s.at, "%s puts it in its log as %v, %s", s.at.Node, s.position, fate)
+	}
+	first := map[int]bool{} // each round of executions is told by the first replica to make it
+	counts := map[*process]int{}
+	for _, s := range j.executions[r.Input.Value] {
+		if counts[s.process]++; !first[counts[s.process]] || s == j.ranTwice(r.Input.Value) {
+			first[counts[s.process]] = true
+			tell(s, "%s runs it: %s", s.Node, storeChange(s))
+		}
+	}
+	story = append(story, j.attemptClues(r, maxStory-len(story))...)
+	slices.SortStableFunc(story, func(a, b record.Clue) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq)) })
+	return story
+}
+
+func storeChange(s *step) string {
+	i := slices.IndexFunc(s.Changes, func(c probe.Change) bool { return written.MatchString(c.Text) })
+	_, field, _ := strings.Cut(s.Changes[i].Path, ".")
+	return field + " = " + s.Changes[i].Text
+}
+
+// attemptClues tells the attempts that took a slot, the last, and as many others as fit.
+func (j *judge) attemptClues(r *request, room int) (clues []record.Clue) {
+	for i, m := range r.attempts {
+		matters := i == len(r.attempts)-1 || slices.ContainsFunc(r.slots, func(s slot) bool { return s.at.cause == m })
+		if !matters && i >= min(room-len(r.slots)-1, 4) {
+			continue
+		}
+		fate := "is lost"
+		switch {
+		case m.reply != nil && m.reply.delivered != 0:
+			fate = "is answered " + shorten(m.reply.Fields, 60)
+		case m.reply != nil:
+			fate = "is answered " + shorten(m.reply.Fields, 60) + ", and the reply does not arrive"
+		case m.delivered != 0:
+			fate = "is never answered"
+		}
+		kind := "attempt"
+		if m.CopyOf != 0 {
+			kind = "a copy, attempt"
+		}
+		clues = append(clues, record.Clue{Seq: m.sent.Seq, At: m.sent.At, Text: fmt.Sprintf("%s %d of %d, to %s, %s", kind, i+1, len(r.attempts), m.to, fate)})
+	}
+	return check.InOrder(clues)
+}

@@ -1,0 +1,187 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/internal/probe"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// service is what the step rules of §8 remember.
+type service struct {
+	hasService bool
+	// executions is the changes to the store, by the value that a client wrote.
+	executions map[string][]*step
+	// snapshots holds the service's fields as they were when each snapshot was first saved.
+	snapshots map[uint32]takenSnapshot
+	forgotten []*wrongStep
+}
+
+type takenSnapshot struct {
+	at     *step
+	values map[string]string
+}
+
+func newService() service {
+	return service{executions: map[string][]*step{}, snapshots: map[uint32]takenSnapshot{}}
+}
+
+// written matches the end of a stored value. Each write of a scenario has a value of its own, such as "12;".
+var written = regexp.MustCompile(`(\d+;)"$`)
+
+// noteExecution takes a write before the fields have.
+func (j *judge) noteExecution(s *step) {
+	for _, c := range s.Changes {
+		if match := written.FindStringSubmatch(c.Text); match != nil && !isRafts(c.Path) && j.isStore(c.Path) && len(s.Changes) <= 4 &&
+			strings.Contains(j.code.sites[s.Last].Source, "=") && !s.cause.isSnapshot() {
+			j.executions[match[1]] = append(j.executions[match[1]], s)
+		}
+	}
+}
+
+// storeKey matches the path of a value under one of the scenarios' keys.
+var storeKey = regexp.MustCompile(`\[(k\d+|filler|last)\]`)
+
+func (j *judge) isStore(path string) bool { return storeKey.MatchString(path) }
+
+func (j *judge) noteSnapshot(s *step) {
+	if _, known := j.snapshots[s.SnapshotSum]; !known && s.SnapshotSum != 0 {
+		values := maps.Clone(s.process.fields.values)
+		maps.DeleteFunc(values, func(path, _ string) bool { return isRafts(path) })
+		j.snapshots[s.SnapshotSum] = takenSnapshot{s, values}
+	}
+}
+
+// transient matches the fields that no snapshot needs.
+var transient = regexp.MustCompile(`(?i)^len\(|wait|notif|chan|pending|appl|index|term|leader|snap|size|dead|\.me$|max|time|reader|option`)
+
+// compareRestored keeps aside a service that comes back from a snapshot with less than it had.
+func (j *judge) compareRestored(p *process) {
+	saved, _ := p.previous.lastSave()
+	if saved.step == nil {
+		return
+	}
+	taken, known := j.snapshots[saved.SnapshotSum]
+	var lost []string
+	for _, path := range slices.Sorted(maps.Keys(taken.values)) {
+		now, was := p.fields.values[path], taken.values[path]
+		if now != was && slices.Contains([]string{"", "0", `""`, "false"}, now) && !slices.Contains([]string{"0", `""`, "false"}, was) && !transient.MatchString(path) {
+			lost = append(lost, path)
+		}
+	}
+	if !known || lost == nil || !slices.ContainsFunc(p.boot, func(s *step) bool { return j.ranIn(s, aboutRestoring) }) {
+		return
+	}
+	_, field, _ := strings.Cut(lost[0], ".")
+	about := newTopic(`encode|decode|snapshot|restore|` + regexp.QuoteMeta(lastName(lost[0])))
+	j.forgotten = append(j.forgotten, (&wrongStep{
+		rule: "left out of the snapshot", at: p.started, forbids: "a snapshot holds the whole state machine, the sessions included (§7, §8)",
+		blame: func(s *suspects) {
+			s.only = (*function).inService
+			s.ranAnywhere(taken.at.before(), 1, about)
+			s.ranAnywhere(p.boot, 1, about)
+		},
+	}).say("%s restarted from a snapshot without %s, which was %s when that was taken", p.name, field, shorten(taken.values[lost[0]], 40)).
+		note("Either the snapshot left it out, or the restart did not read it back."))
+}
+
+var aboutRestoring = newTopic(`decode|restore`)
+
+func (j *judge) ranIn(s *step, about topic) bool {
+	return slices.ContainsFunc(s.Ran, func(site int) bool {
+		return j.code.functions[site].inService() && about.MatchString(j.code.sites[site].Source)
+	})
+}
+
+// wrongService explains a failure that clients saw, when Raft took no wrong step.
+func (j *judge) wrongService(failure *record.Check, events []record.Event) *wrongStep {
+	if op := j.operationAtFault(failure, events); op != nil {
+		return j.followRequest(op)
+	}
+	if len(j.forgotten) > 0 && failure.Rule != "Liveness" {
+		return j.forgotten[0]
+	}
+	var attempts []*message
+	for _, m := range slices.Backward(j.messages) {
+		if m.Kind == record.Request && len(m.steps) > 0 && len(attempts) < 3 {
+			attempts = append(attempts, m)
+		}
+	}
+	if len(attempts) == 0 {
+		return j.lastWork("the service")
+	}
+	last := attempts[0]
+	return &wrongStep{
+		rule: "last requests", at: last.steps[0], guess: true,
+		summary: "Raft did its part, and this is the service's code that ran for the last requests",
+		blame: func(s *suspects) {
+			s.only = (*function).inService
+			weight := 1.0
+			for _, m := range attempts {
+				j.blameAttempt(s, m, weight)
+				weight *= 0.75
+			}
+			j.blameSnapshotting(s, 0.6)
+		},
+	}
+}
+
+// blameAttempt adds the service's code that ran for an attempt: in the clerk,
+// in the handler, and on that server until it answered.
+func (j *judge) blameAttempt(s *suspects, m *message, weight float64) {
+	if m.receiver == nil {
+		return
+	}
+	until := len(j.moments)
+	if m.reply != nil {
+		until = m.reply.sender.order
+	}
+	during := slices.DeleteFunc(slices.Clone(m.receiver.steps), func(step *step) bool { return step.order < m.delivered || step.order > until })
+	during = during[:min(len(during), 400)]
+	s.ranAnywhere(during, 0.7*weight, aboutRetries)
+	s.rare(during, weight)
+	s.ranAnywhere(m.sender.before(), 0.45*weight, aboutRetries)
+	if m.reply != nil {
+		s.rare(m.reply.steps, 0.6*weight)
+	}
+}
+
+// blameSnapshotting adds the code with which a running service last took over a snapshot.
+func (j *judge) blameSnapshotting(s *suspects, weight float64) {
+	for _, m := range slices.Backward(j.messages) {
+		if m.isSnapshot() && slices.ContainsFunc(m.steps, func(step *step) bool { return j.ranIn(step, aboutRestoring) }) {
+			s.ranAnywhere(m.steps, weight, newTopic(`decode|restore|snapshot|state`))
+			return
+		}
+	}
+}
+
+// lastWork is the guess of last resort: what ran at the end, and seldom before.
+func (j *judge) lastWork(what string) *wrongStep {
+	var steps []*step
+	for _, m := range slices.Backward(j.moments) {
+		if s := m.step; s != nil && len(s.Ran) > 0 && s.Kind != probe.Started {
+			if len(steps) > 0 && steps[0].At-s.At > lingering*25 || len(steps) == 2000 {
+				break
+			}
+			steps = append(steps, s)
+		}
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	return &wrongStep{
+		rule: "last work", at: steps[0], guess: true, summary: fmt.Sprintf("these lines of %s ran just before the failure, and seldom otherwise", what),
+		blame: func(s *suspects) {
+			if j.hasService {
+				s.only = (*function).inService
+			}
+			s.rare(steps, 1)
+			s.ranAnywhere(steps, 0.3, aboutAnything)
+		},
+	}
+}

@@ -1,0 +1,270 @@
+package diagnose
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/internal/overlay"
+	"github.com/raftlab/raftlab/lab/internal/probe"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// topic is words that the lines which deal with one matter are likely to have.
+type topic struct{ *regexp.Regexp }
+
+func newTopic(words string) topic { return topic{regexp.MustCompile("(?i)" + words)} }
+
+var (
+	aboutTerms     = newTopic(`term`)
+	aboutVotes     = newTopic(`vote|grant|uptodate`)
+	aboutLastEntry = newTopic(`last.*(term|index|idx)|uptodate|up_to_date|newer`)
+	aboutCounting  = newTopic(`/ ?2|majority|quorum|count|votes|granted|match`)
+	aboutLeading   = newTopic(`leader|role|state|term`)
+	aboutEntries   = newTopic(`entries|append\(|truncat|conflict|prev|logs?\b`)
+	aboutPrevious  = newTopic(`prev|conflict|match`)
+	aboutCommits   = newTopic(`commit`)
+	aboutOwnTerm   = newTopic(`commit|term`)
+	aboutMatch     = newTopic(`match|next|success|\.term`)
+	aboutSnapshots = newTopic(`snap|includ|compact|offset|base|trim`)
+	aboutSaving    = newTopic(`persist|save|unsaved`)
+	aboutApplying  = newTopic(`appl`)
+	aboutTimers    = newTopic(`time|elect|reset|heart|tick|sleep|deadline`)
+	aboutRetries   = newTopic(`seq|dup|last|request|session|saved|result|highest|client|clerk|version|watermark`)
+	aboutAnything  = newTopic(`.`)
+
+	isStart = regexp.MustCompile(`\.Start$`)
+	// isIncidental matches the functions that run everywhere and decide nothing.
+	isIncidental = regexp.MustCompile(`(?i)print|debug|logf|trace|\.string$|lock$|killed|^(min|max)|assert|invariant|logger`)
+	isPrint      = regexp.MustCompile(`(?i)^[\w.]*(print|debug|logf|infof?|warnf?|trace)\w*\(`)
+)
+
+// function is one of the student's.
+type function struct {
+	name, file string
+	sites      []int
+	decides    bool
+	// ran counts the steps that passed through it, in all and by activity.
+	ran        int
+	byActivity map[string]int
+}
+
+// code is the student's statements, with how often each ran.
+type code struct {
+	sites     []overlay.Site
+	functions []*function // by site
+	ran       []int
+	byFile    map[string][]int
+}
+
+func newCode(sites []overlay.Site, r *replay) *code {
+	c := &code{sites: sites, functions: make([]*function, len(sites)), ran: make([]int, len(sites)), byFile: map[string][]int{}}
+	var f *function
+	for i, site := range sites {
+		if f == nil || f.name != site.Function || f.file != site.File {
+			f = &function{name: site.Function, file: site.File, byActivity: map[string]int{}}
+		}
+		f.sites, f.decides = append(f.sites, i), f.decides || site.Decides
+		c.functions[i], c.byFile[site.File] = f, append(c.byFile[site.File], i)
+	}
+	for _, m := range r.moments {
+		if m.step != nil {
+			c.count(m.step)
+		}
+	}
+	return c
+}
+
+func (c *code) count(s *step) {
+	var seen []*function
+	activity := s.cause.activity()
+	for _, site := range s.Ran {
+		c.ran[site]++
+		if f := c.functions[site]; !slices.Contains(seen, f) {
+			seen = append(seen, f)
+			f.ran++
+			f.byActivity[activity]++
+		}
+	}
+}
+
+// siteAt returns the statement on a line, or else the nearest before it.
+func (c *code) siteAt(frame probe.Frame) (found int) {
+	for _, site := range c.byFile[frame.File] {
+		if line := c.sites[site].Line; line <= frame.Line && line > c.sites[found].Line {
+			found = site
+		}
+	}
+	return found
+}
+
+// isTrivial is true of a function that only passes on what it is given.
+func (f *function) isTrivial() bool { return !f.decides && len(f.sites) <= 3 }
+
+// inService is true of the code above Raft, by the folders that every layout has.
+func (f *function) inService() bool {
+	return strings.Contains(f.file, "kv") || strings.Contains(f.file, "rsm")
+}
+
+// suspects ranks functions, each by its likeliest line.
+type suspects struct {
+	*code
+	scores map[*function]suspect
+	// only, if set, keeps to some functions.
+	only func(*function) bool
+}
+
+type suspect struct {
+	site         int
+	best, others float64
+	order        int
+}
+
+func (c *code) suspects() *suspects { return &suspects{code: c, scores: map[*function]suspect{}} }
+
+func (s *suspects) add(site int, weight float64) {
+	f := s.functions[site]
+	if site == 0 || weight <= 0 || s.only != nil && !s.only(f) {
+		return
+	}
+	if isIncidental.MatchString(f.name) {
+		weight /= 10
+	}
+	old, known := s.scores[f]
+	if !known {
+		old.order = len(s.scores)
+	}
+	if weight > old.best {
+		old.site, old.best, weight = site, weight, old.best
+	}
+	old.others = max(old.others, weight)
+	s.scores[f] = old
+}
+
+// stack adds the calls that were open at a step, the innermost most.
+func (s *suspects) stack(at *step, weight float64) { s.frames(at.Stack, weight) }
+
+func (s *suspects) frames(frames []probe.Frame, weight float64) {
+	for _, frame := range frames {
+		if site := s.siteAt(frame); s.functions[site].isTrivial() {
+			s.add(site, 0.55*weight)
+		} else {
+			s.add(site, weight)
+			weight *= 0.75
+		}
+	}
+}
+
+// ran adds the functions that ran in these steps. One counts for more if its
+// lines are about the topic, and if it seldom runs for any other activity.
+func (s *suspects) ran(steps []*step, weight float64, about topic) {
+	if len(steps) == 0 {
+		return
+	}
+	activity := steps[len(steps)-1].cause.activity()
+	s.weigh(steps, about, func(f *function) float64 { return weight * (0.4 + 0.6*float64(f.byActivity[activity])/float64(f.ran)) })
+}
+
+// ranAnywhere is ran for work that no message causes.
+func (s *suspects) ranAnywhere(steps []*step, weight float64, about topic) {
+	s.weigh(steps, about, func(*function) float64 { return weight })
+}
+
+func (s *suspects) weigh(steps []*step, about topic, weight func(*function) float64) {
+	type hits struct {
+		site   int
+		points float64
+		top    float64
+	}
+	var order []*function
+	found, seen := map[*function]*hits{}, map[int]bool{}
+	for _, step := range steps {
+		for _, site := range step.Ran {
+			f, source := s.functions[site], s.sites[site].Source
+			if seen[site] || isPrint.MatchString(source) {
+				continue
+			}
+			if seen[site] = true; found[f] == nil {
+				found[f], order = &hits{points: float64(boolToInt(about.MatchString(f.name)))}, append(order, f)
+			}
+			points := float64(len(about.FindAllStringIndex(source, 2))) / 2 * float64(1+boolToInt(s.sites[site].Decides))
+			h := found[f]
+			if h.points += points; points >= h.top {
+				h.site, h.top = site, points
+			}
+		}
+	}
+	for _, f := range order {
+		share := 0.2 + 0.8*found[f].points/(found[f].points+1.5)
+		if !f.decides {
+			share *= 0.7
+		}
+		s.add(found[f].site, weight(f)*share)
+	}
+}
+
+// lastRun adds the last branch that these steps came to, which for a refusal is what refuses.
+func (s *suspects) lastRun(steps []*step, weight float64) {
+	for _, step := range slices.Backward(steps) {
+		for _, site := range slices.Backward(step.Ran) {
+			if at := s.sites[site]; at.Decides && aboutPrevious.MatchString(at.Source) {
+				s.add(site, weight)
+				return
+			}
+		}
+	}
+}
+
+// rare adds the lines that ran in these steps and seldom elsewhere.
+func (s *suspects) rare(steps []*step, weight float64) {
+	here := map[int]int{}
+	for _, step := range steps {
+		for _, site := range step.Ran {
+			here[site]++
+		}
+	}
+	for _, site := range slices.Sorted(maps.Keys(here)) {
+		if f := s.functions[site]; f.decides && !isPrint.MatchString(s.sites[site].Source) {
+			s.add(site, weight*float64(here[site])/float64(s.code.ran[site]))
+		}
+	}
+}
+
+// named adds the functions with such a name.
+func (s *suspects) named(name *regexp.Regexp, weight float64) {
+	for site, f := range s.functions {
+		if name.MatchString(f.name) && !f.inService() && f.ran > 0 && site == f.sites[len(f.sites)-1] {
+			s.add(site, weight)
+		}
+	}
+}
+
+// matching adds the lines for which wanted is true, whether they ran or not.
+func (s *suspects) matching(weight float64, wanted func(overlay.Site) bool) {
+	for site, at := range s.sites {
+		if f := s.functions[site]; wanted(at) && !isPrint.MatchString(at.Source) {
+			s.add(site, weight*(1-0.3*float64(boolToInt(f.isTrivial()))))
+		}
+	}
+}
+
+// assigning adds the lines that assign to a field.
+func (s *suspects) assigning(field string, weight float64) {
+	s.matching(weight, func(at overlay.Site) bool { return slices.Contains(at.Assigns, field) })
+}
+
+const maxPlaces = 3
+
+func (s *suspects) places() []record.Place {
+	score := func(x suspect) float64 { return x.best + 0.3*x.others }
+	ranked := slices.SortedFunc(maps.Values(s.scores), func(a, b suspect) int { return cmp.Or(cmp.Compare(score(b), score(a)), a.order-b.order) })
+	places := []record.Place{}
+	for _, x := range ranked[:min(len(ranked), maxPlaces)] {
+		if at := s.sites[x.site]; score(x) >= score(ranked[0])/6 {
+			places = append(places, record.Place{File: at.File, Line: at.Line, Function: at.Function, Source: shorten(at.Source, 100)})
+		}
+	}
+	return places
+}

@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/internal/diagnose"
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+// Diagnose finds the cause of a job's failure, by running the job again on the
+// same code built with [Build.Probed]. Probed is called only if that can help.
+//
+// It always gives a finding, if only one that says why there is no diagnosis.
+// The record has the finding, and the servers' inferred states; it is nil if
+// there was no second run and the failure has none. The only error is the context's.
+func Diagnose(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (*record.Finding, *record.Record, error) {
+	finding, run := secondRun(ctx, probed, job, failed)
+	if run != nil {
+		end := len(run.Events) - 1
+		run.Events = slices.Insert(slices.Clone(run.Events), end, record.Event{Kind: record.Diagnosed, At: run.Events[end].At, Finding: finding})
+	}
+	return finding, run, ctx.Err()
+}
+
+// CanBeDiagnosed reports whether a second run can add to what the failure says.
+// A race has its lines already, and a run that used up its time or memory is too dear.
+func (o *Outcome) CanBeDiagnosed() bool {
+	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted
+}
+
+func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (finding *record.Finding, run *record.Record) {
+	without := func(format string, args ...any) (*record.Finding, *record.Record) {
+		if failed.Record != nil {
+			run = new(*failed.Record)
+		}
+		return diagnose.FromText(failed.Cause, fmt.Sprintf(format, args...)), run
+	}
+	if !failed.CanBeDiagnosed() {
+		return without("A run that uses up its time or memory is not repeated.")
+	}
+	worker, err := probed()
+	if err != nil {
+		why, _, _ := strings.Cut(err.Error(), "\n")
+		return without("The code could not be run with the lab's probes in it: %s", strings.TrimSuffix(why, ":"))
+	}
+	if worker.sites == nil || !worker.Exact {
+		return without("With this Go a run cannot be repeated exactly.")
+	}
+	job.Record, job.Output = true, nil
+	again, err := worker.Run(ctx, job)
+	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
+		return without("The run went differently when it was watched.")
+	}
+
+	// What is diagnosed is anyone's code in any state. A mistake here must not cost a grade.
+	defer func() {
+		if cause := recover(); cause != nil {
+			finding, run = without("The lab failed while it looked for one: %v", cause)
+		}
+	}()
+	finding, again.Record.Events = diagnose.Diagnose(diagnose.Run{Failure: again.Cause, Events: again.Record.Events, Steps: again.steps, Sites: worker.sites})
+	return finding, again.Record
+}

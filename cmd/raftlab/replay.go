@@ -30,11 +30,13 @@ func replayCommand() *cobra.Command {
 		Long: `Repeat one run exactly, with all that the student's code prints.
 
 raftlab grade prints this command beside each failure. Add prints to the code and
-give it again: the run stays the same. A seed holds for one release of Go.
+give it again: the run stays the same. Each line comes after its virtual time and its
+server. The code sees no environment variables but those of --env. A seed holds for
+one release of Go.
 
 Exit status: 0 the run passes, 1 it fails or the code does not build, 2 bad usage
 or unreadable input, 3 inconclusive.`,
-		Example: `  raftlab replay . --test elections/first-leader --seed 1
+		Example: `  raftlab replay . --test elections/first-leader --seed 1 --env VERBOSE=1
   raftlab replay . --test replication/random --seed 7 --shrink --html run.html`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || flags.run.Test == "" {
@@ -50,6 +52,7 @@ or unreadable input, 3 inconclusive.`,
 	set.BoolVar(&flags.run.Race, "race", false, "also look for data races")
 	set.Var(&flags.run.Skip, "skip", "leave out these faults and operations, as --shrink prints them")
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
+	set.StringArrayVar(&flags.run.Env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
 	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
 	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
@@ -124,29 +127,14 @@ func describeReplay(out io.Writer, replayed *grade.Replayed) {
 	}
 	fmt.Fprintf(out, "\nShrunk to %d of %d moves, this is what the test does:\n", replayed.Kept, replayed.Moves)
 	for _, event := range replayed.Record.Events {
-		if text := moveText(event); text != "" {
-			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), fileio.PrintableLine(text))
+		if slices.Contains(testsDoings, event.Kind) {
+			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), fileio.PrintableLine(event.Sentence().String()))
 		}
 	}
 }
 
-// moveText tells of what the test did to the cluster. For what the cluster did it gives "".
-func moveText(e record.Event) string {
-	switch e.Kind {
-	case record.Step, record.Note, record.Partition:
-		return e.Text
-	case record.Crash:
-		return e.Node + " crashes"
-	case record.Restart:
-		return e.Node + " restarts"
-	case record.Start:
-		return fmt.Sprintf("%s takes %s at index %d", e.Node, e.Text, e.Index)
-	case record.Call:
-		return fmt.Sprintf("%s calls %v", e.Node, e.Input)
-	default:
-		return ""
-	}
-}
+// testsDoings are what a test does to the cluster. The other events follow from these.
+var testsDoings = []record.Kind{record.Step, record.Note, record.Move, record.Start, record.Call}
 
 // printableWriter keeps a student's output from driving the terminal.
 type printableWriter struct{ io.Writer }

@@ -2,7 +2,6 @@ package labtest
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -57,7 +56,7 @@ func printed(outcome runner.Outcome) string {
 	var text strings.Builder
 	for _, e := range outcome.Record.Events {
 		if e.Kind == record.Log {
-			fmt.Fprintf(&text, "%8s %-3s %s\n", record.Clock(e.At), cmp.Or(e.Node, "-"), harmless(e.Text))
+			text.WriteString(harmless(runner.Stamp(e)))
 		}
 	}
 	return text.String()

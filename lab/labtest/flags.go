@@ -19,6 +19,7 @@ const maxSeeds = 100_000
 type settings struct {
 	seed, seeds uint64
 	print       bool
+	env         []string
 }
 
 func (s *settings) declare(flags *flag.FlagSet) {
@@ -26,6 +27,10 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.Func("seed", "the first `seed` (default 1)", between(&s.seed, 0, math.MaxInt64))
 	flags.Func("seeds", "how `many` seeds to run, from the first (default 1)", between(&s.seeds, 1, maxSeeds))
 	flags.BoolVar(&s.print, "print", false, "show what your code prints, with the time and the server")
+	flags.Func("env", "set a variable for your code, as `NAME=value`; may be repeated", func(variable string) error {
+		s.env = append(s.env, variable)
+		return nil
+	})
 }
 
 func between(target *uint64, least, most uint64) func(string) error {

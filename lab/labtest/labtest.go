@@ -38,6 +38,8 @@ var session struct {
 	settings settings
 	worker   func() (*runner.Worker, error)
 	failures failures
+	// passingPrints are those that the testing package would not show.
+	passingPrints keptPrints
 	// crashed says that a run has died. The rest probably will too, and one that
 	// spins is too dear to run a second time for its record.
 	crashed atomic.Bool
@@ -78,7 +80,7 @@ func runAll(m *testing.M, part string) error {
 		})
 	}
 	session.worker = builder(false)
-	m.Run() // the testing package exits with its status
+	session.passingPrints.show(m.Run() == 0) // the testing package exits with that status
 	fmt.Print(session.failures.summary(ctx, builder(true)))
 	return nil
 }
@@ -155,6 +157,9 @@ func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
 			case record.Skipped:
 				t.Skip("turn this stage on in OptionalStages")
 			case record.Pass:
+				if !testing.Verbose() {
+					session.passingPrints.keep(s, batch[i], printed(outcome))
+				}
 				fmt.Fprint(t.Output(), describePass(batch[i], outcome))
 			default:
 				failed := failure{Scenario: s, seed: batch[i], outcome: outcome}
@@ -171,7 +176,7 @@ func runBatch(worker *runner.Worker, s scenario.Scenario, seeds []uint64) ([]run
 	runs, ctx := errgroup.WithContext(session.ctx)
 	for i, seed := range seeds {
 		runs.Go(func() (err error) {
-			job := runner.Job{Scenario: s.Name, Seed: seed, Record: session.settings.print || session.crashed.Load()}
+			job := runner.Job{Scenario: s.Name, Seed: seed, Env: session.settings.env, Record: session.settings.print || session.crashed.Load()}
 			if outcomes[i], err = worker.Explain(ctx, job); outcomes[i].Crashed {
 				session.crashed.Store(true)
 			}

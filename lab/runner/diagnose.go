@@ -35,7 +35,7 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 	match := deathLine.FindStringSubmatchIndex(stderr)
 	switch {
 	case timedOut:
-		return hung.Broken(nil, "the run neither ended nor used the processor; is it waiting for a file, a socket or a signal?")
+		return hung.Broken(nil, "the run did not end, and made little use of the processor; is it waiting for a file, a socket or a signal?")
 	case match == nil:
 		check := exited.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
 		if exit := exitLine.FindStringSubmatchIndex(stderr); exit != nil {
@@ -49,6 +49,13 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 	}
 
 	message := strings.TrimSuffix(stderr[match[2]:match[3]], " [recovered, repanicked]")
+	if message == "stack overflow" {
+		for _, trace := range stack.Parse(stderr[match[1]:]) {
+			if call, found := stack.Recursion(code.Students(trace)); found {
+				return panicked.Broken(nil, "endless recursion: a call leads back to itself until the stack overflows\nat %v", call)
+			}
+		}
+	}
 	rule := panicked
 	if strings.Contains(message, "out of memory") || strings.Contains(message, "cannot allocate memory") {
 		rule = outOfMemory
@@ -88,7 +95,7 @@ func diagnoseRace(stderr string, code lab.Code) *record.Check {
 			accesses = append(accesses, strings.ToLower(match[1])+" "+place)
 		}
 		if !labsOwn {
-			return dataRace.Broken(nil, "two goroutines use the same memory with no lock between them: %s", strings.Join(accesses, ", and "))
+			return dataRace.Broken(nil, "two goroutines use the same memory with no lock or channel to order them: %s", strings.Join(accesses, ", and "))
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -16,26 +15,21 @@ import (
 // Bounds on what is kept of a worker's output. The rest is read and dropped.
 const (
 	maxLine      = 4 << 20
-	maxLogLine   = 2000
-	maxLogLines  = 100_000
 	maxKept      = 200_000 // events
 	maxCrashText = 256 << 10
 )
 
 // frameReader sorts a worker's standard output into frames and prints.
 type frameReader struct {
-	token  string
-	keep   bool
-	output io.Writer
+	token string
+	keep  bool
+	prints
 
-	partial     []byte
-	verdict     *wire.Verdict
-	events      []record.Event
-	steps       []diagnose.Step
-	now         time.Duration
-	logLines    int
-	printed     int
-	lastPrinted string
+	partial []byte
+	verdict *wire.Verdict
+	events  []record.Event
+	steps   []diagnose.Step
+	now     time.Duration
 }
 
 func (r *frameReader) Write(data []byte) (int, error) {
@@ -56,14 +50,15 @@ func (r *frameReader) readLine(line []byte) {
 		r.readFrame(text)
 	} else if marked, ok := bytes.CutPrefix(line, []byte(wire.PrintMark)); ok {
 		node, rest, _ := strings.Cut(string(marked), " ")
+		goroutine, rest, _ := strings.Cut(rest, " ")
 		stamp, quoted, _ := strings.Cut(rest, " ")
 		// A line that only looks marked comes out empty, and is dropped.
 		at, _ := strconv.ParseInt(stamp, 10, 64)
 		text, _ := strconv.Unquote(quoted)
 		r.now = max(r.now, time.Duration(at))
-		r.readPrint(node, text)
+		r.readPrint(node, goroutine, text)
 	} else if len(line) > 0 {
-		r.readPrint("", string(line)+"\n")
+		r.readPrint("", "", string(line)+"\n")
 	}
 }
 
@@ -79,24 +74,6 @@ func (r *frameReader) readFrame(text []byte) {
 		r.now = frame.Event.At
 		if r.keep && frame.Event.Kind != record.End && (len(r.events) < maxKept || frame.Event.Kind == record.Checked) {
 			r.events = append(r.events, *frame.Event)
-		}
-	}
-}
-
-func (r *frameReader) readPrint(node, text string) {
-	if r.printed += len(text); r.printed > wire.MaxPrinted {
-		return
-	}
-	if r.output != nil {
-		_, _ = io.WriteString(r.output, text) // the run goes on even if nobody reads this
-	}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line[:min(len(line), maxLogLine)], "\r\n"); line == "" {
-			continue
-		}
-		r.lastPrinted = line
-		if r.logLines++; r.keep && r.logLines <= maxLogLines {
-			r.events = append(r.events, record.Event{At: r.now, Kind: record.Log, Node: node, Text: line})
 		}
 	}
 }

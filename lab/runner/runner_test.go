@@ -115,7 +115,7 @@ func TestASeedGivesOneRun(t *testing.T) {
 }
 
 func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
-	for habit, rule := range map[string]string{"panic": "Panic", "deadlock": "Deadlock", "spin": "Deadlock", "count": "Busy Loop", "race": "Data Race"} {
+	for habit, rule := range map[string]string{"panic": "Panic", "recurse": "Panic", "deadlock": "Deadlock", "spin": "Deadlock", "count": "Busy Loop", "race": "Data Race"} {
 		t.Run(habit, func(t *testing.T) {
 			t.Parallel()
 			build := plain
@@ -127,6 +127,7 @@ func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
 			assert.Equal(t, rule, outcome.Cause.Rule)
 			assert.Contains(t, outcome.Cause.Detail, place(t, habit))
 			assert.Equal(t, habit == "spin", strings.Contains(outcome.Cause.Detail, "spinning at"))
+			assert.Equal(t, habit == "recurse", strings.Contains(outcome.Cause.Detail, "endless recursion"))
 
 			events := outcome.Record.Events
 			assert.True(t, slices.ContainsFunc(events, func(e record.Event) bool { return e.Leader }), "the record holds what led there")
@@ -164,6 +165,43 @@ func TestPrintsAreRecordedInOrderAndByNode(t *testing.T) {
 		}
 	}
 	assert.Positive(t, lines)
+}
+
+func TestPrintsAreWholeLinesAndSeeTheJobsVariables(t *testing.T) {
+	for _, build := range []func() (*Worker, error){plain, racing} {
+		var output strings.Builder
+		outcome := run(t, build, "print", Job{Record: true, Output: &output, Stamped: true, Env: []string{"WORD=hello"}})
+		require.Equal(t, record.Pass, outcome.Status, outcome.Cause)
+		assert.Regexp(t, `(?m)^ +\d\.\d{3}s n\d  in pieces: true hello$`, output.String())
+		assert.True(t, slices.ContainsFunc(outcome.Record.Events, func(e record.Event) bool { return e.Text == "in pieces: true hello" && e.Node != "" }))
+	}
+	worker, err := plain()
+	require.NoError(t, err)
+	for variable, want := range map[string]string{"VERBOSE": "is not NAME=value", "GOGC=1": "the lab sets GOGC itself"} {
+		_, err := worker.Run(t.Context(), Job{Env: []string{variable}})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestGoroutinesThatPrintInPiecesDoNotMix(t *testing.T) {
+	var lines strings.Builder
+	r := &frameReader{prints: prints{lines: &lines}}
+	r.readPrint("n1", "7", "log: ")
+	r.readPrint("n1", "8", "no newline")
+	r.readPrint("n1", "7", "1 2\r\n\nand")
+	r.now = time.Second
+	r.readPrint("n1", "8", "later")
+	r.finishLines()
+	assert.Equal(t, "  0.000s n1  log: 1 2\n  0.000s n1  no newline\n  0.000s n1  and\n  1.000s n1  later\n", lines.String())
+}
+
+func TestWhatGobLosesHasALine(t *testing.T) {
+	var warnings string
+	for _, warning := range run(t, plain, "gob", Job{}).Warnings {
+		warnings += warning.Detail + "\n"
+	}
+	assert.Contains(t, warnings, "capital letter (at "+strings.TrimSuffix(place(t, "hidden"), " in ")+")")
+	assert.Contains(t, warnings, "fresh variable (at "+strings.TrimSuffix(place(t, "used"), " in ")+")")
 }
 
 func TestAGoThatTheOverlayDoesNotFitStillTests(t *testing.T) {

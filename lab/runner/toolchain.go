@@ -18,6 +18,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
@@ -158,6 +159,7 @@ func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	return &Worker{
 		Path: b.Output, Exact: misfit == nil, Misfit: misfit, Race: b.Race, Go: t.Version, Code: b.Code,
 		Limits: defaultLimits(b.Race || b.Probed), sites: probes.Sites,
+		hiddenFields: sync.OnceValue(func() map[string]string { return hiddenFields(os.DirFS(cmp.Or(b.Source, b.Dir)), b.Code) }),
 	}, nil
 }
 

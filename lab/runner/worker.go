@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
@@ -52,6 +54,8 @@ type Worker struct {
 	Prepare func(*exec.Cmd) error
 
 	sites []overlay.Site // nil unless it has probes
+	// hiddenFields gives where each unexported field is declared, by "raft.Args.term".
+	hiddenFields func() map[string]string
 }
 
 // Job is one run of one scenario.
@@ -67,6 +71,10 @@ type Job struct {
 	Record bool
 	// Output, if set, receives what the student's code prints.
 	Output io.Writer
+	// Stamped has Output get whole lines, as [Stamp] gives them.
+	Stamped bool
+	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
+	Env []string
 }
 
 // Outcome is how a run ended.
@@ -109,7 +117,10 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 	limited, cancel := awakeTimeout(ctx, patience*w.Limits.CPU)
 	defer cancel()
 
-	frames := &frameReader{token: rand.Text(), output: job.Output, keep: job.Record}
+	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{output: job.Output}}
+	if job.Stamped {
+		frames.prints = prints{lines: job.Output}
+	}
 	stderr := new(crashLog)
 	cmd, err := w.command(limited, job, frames.token, scratch)
 	if err != nil {
@@ -120,7 +131,7 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("starting the worker: %w", err)
 	}
 	waited := cmd.Wait() // how it exits proves nothing; only a verdict does
-	if ctx.Err() != nil {
+	if frames.finishLines(); ctx.Err() != nil {
 		return Outcome{}, ctx.Err()
 	}
 
@@ -136,6 +147,7 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 		outcome.Status = record.Fail
 		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
 	}
+	w.placeWarnings(outcome.Warnings)
 	outcome.Crashed = outcome.Digest == ""
 	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
 	// A race is the likelier cause of whatever else went wrong.
@@ -188,10 +200,27 @@ func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*
 		"GORACE=atexit_sleep_ms=0",
 		"GODEBUG=" + portableHashing[runtime.GOARCH],
 	}
+	if cmd.Env, err = withVariables(cmd.Env, job.Env); err != nil {
+		return nil, err
+	}
 	if w.Prepare != nil {
 		err = w.Prepare(cmd)
 	}
 	return cmd, err
+}
+
+// withVariables adds those of a job to the worker's own.
+func withVariables(own, added []string) ([]string, error) {
+	for _, variable := range added {
+		name, _, hasValue := strings.Cut(variable, "=")
+		if name == "" || !hasValue {
+			return nil, fmt.Errorf("the variable %q is not NAME=value, such as VERBOSE=1", variable)
+		}
+		if slices.ContainsFunc(own, func(set string) bool { return strings.HasPrefix(set, name+"=") }) {
+			return nil, fmt.Errorf("the lab sets %s itself, so that a run repeats", name)
+		}
+	}
+	return append(own, added...), nil
 }
 
 // portableHashing makes maps hash alike on every processor.

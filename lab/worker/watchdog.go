@@ -3,6 +3,7 @@ package worker
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"time"
@@ -34,6 +35,8 @@ func watch(job wire.Job) {
 	// The rest is for what is allocated between two looks, and for finding the culprit.
 	usable := job.Limits.Memory * 4 / 5
 	sim.LimitMemory(usable + usable/50)
+	// Or else endless recursion would end as a lack of memory.
+	debug.SetMaxStack(int(job.Limits.Memory / 4))
 	for {
 		time.Sleep(watchEvery)
 		cpu := processorTime()
@@ -48,12 +51,12 @@ func watch(job wire.Job) {
 		case memoryInUse() > usable:
 			giveUp(job, memoryLimit, "the run does not fit in %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
 		case cpu-progressCPU > job.Limits.Stall:
-			giveUp(job, busyLoop, "a goroutine runs on and on without sleeping or waiting, so time cannot pass")
+			giveUp(job, busyLoop, "the code has run for %v of processor time in one instant, and time passes only when every goroutine sleeps or waits", job.Limits.Stall)
 		case cpu > job.Limits.CPU:
-			giveUp(job, cpuLimit, "the run needs more than %v of processor time; is there a loop that resends without a pause?", job.Limits.CPU)
+			giveUp(job, cpuLimit, "the run needs more than %v of processor time, as a loop with no pause or much copying can", job.Limits.CPU)
 		case idleLooks > frozenAfter && !sim.Exact():
-			giveUp(job, lab.NoDeadlock, "a goroutine waits for a lock whose holder is blocked; "+
-				"without the runtime overlay this stops the clock, even if the holder only sleeps")
+			giveUp(job, lab.NoDeadlock, "no goroutine runs, and yet the clock stands still; "+
+				"without the runtime overlay any wait for a lock does that, even if its holder only sleeps")
 		}
 	}
 }
@@ -78,6 +81,7 @@ func giveUp(job wire.Job, rule lab.Rule, format string, args ...any) {
 func culprit(code lab.Code) string {
 	running := sim.Running()
 	var places []string
+	var recursion string
 	crowd := map[string]int{}
 	for _, trace := range stack.Dump() {
 		frames := code.Students(trace)
@@ -85,8 +89,11 @@ func culprit(code lab.Code) string {
 			continue
 		}
 		id, state := trace.Goroutine()
+		if call, found := stack.Recursion(frames); found && (id == running || recursion == "") {
+			recursion = fmt.Sprintf("\nrecursion: a call leads back to itself again and again, at %v", call)
+		}
 		if id == running || running == 0 && state == "runnable" {
-			return fmt.Sprintf("\nrunning at %v", frames[0])
+			return fmt.Sprintf("\nrunning at %v%s", frames[0], recursion)
 		}
 		place := fmt.Sprintf("%s at %v", state, frames[0])
 		places = append(places, place)
@@ -96,5 +103,5 @@ func culprit(code lab.Code) string {
 		return ""
 	}
 	place := slices.MaxFunc(places, func(a, b string) int { return crowd[a] - crowd[b] })
-	return fmt.Sprintf("\n%d goroutines in %s", crowd[place], place)
+	return fmt.Sprintf("\n%d goroutines in %s%s", crowd[place], place, recursion)
 }

@@ -141,6 +141,7 @@ func (p *printer) print(owner string, now int64, text []byte) {
 	text = text[:min(len(text), p.room)]
 	p.room -= len(text) + 32
 	line := append([]byte("\n"+wire.PrintMark), owner...)
+	line = strconv.AppendUint(append(line, ' '), sim.Running(), 10)
 	line = strconv.AppendInt(append(line, ' '), now-p.began, 10)
 	line = strconv.AppendQuote(append(line, ' '), string(text))
 	write(append(line, '\n'))

@@ -44,6 +44,7 @@ func TestDecodingIntoAUsedValueIsWarnedOf(t *testing.T) {
 	require.NoError(t, labgob.NewDecoder(&wire).Decode(&reply))
 	assert.True(t, reply.Success, "which is the trap")
 	assert.Equal(t, 1, warningsAbout("non-default labgob_test.Reply"))
+	assert.Equal(t, 1, warningsAbout("labgob_test.go:"), "it names the caller's line")
 }
 
 func Example() {

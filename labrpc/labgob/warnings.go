@@ -4,8 +4,11 @@ import (
 	"encoding"
 	"encoding/gob"
 	"fmt"
+	"path"
 	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -72,8 +75,21 @@ func warnOfUsedTarget(target reflect.Value) {
 	if warnedOfTarget.Load() || !holdsValue(target, usedTargetDepth) || warnedOfTarget.Swap(true) {
 		return
 	}
-	warn("decoding into a non-default %s: a zero field in the message will not overwrite the old value; use a fresh variable",
-		reflect.Indirect(target).Type())
+	warn("decoding into a non-default %s: a zero field in the message will not overwrite the old value; use a fresh variable (at %s)",
+		reflect.Indirect(target).Type(), caller())
+}
+
+// caller gives the line that called labgob, or that called labrpc, which did.
+func caller() string {
+	ours := path.Dir(reflect.TypeFor[LabDecoder]().PkgPath())
+	var calls [16]uintptr
+	frames := runtime.CallersFrames(calls[:runtime.Callers(1, calls[:])])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, ours+".") && !strings.HasPrefix(frame.Function, ours+"/labgob.") {
+			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		}
+	}
 }
 
 // holdsValue reports whether v holds a scalar that a decode could leave standing.

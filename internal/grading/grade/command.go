@@ -18,6 +18,8 @@ type Run struct {
 	Seed uint64
 	Race bool  // under the race detector, which changes nothing else
 	Skip Moves // left out by shrinking
+	// Env is variables for the student's code, as NAME=value.
+	Env []string
 }
 
 func (r Run) flags() string {
@@ -27,6 +29,9 @@ func (r Run) flags() string {
 	}
 	if len(r.Skip) > 0 {
 		flags += " --skip " + r.Skip.String()
+	}
+	for _, variable := range r.Env {
+		flags += " --env " + quote(variable)
 	}
 	return flags
 }

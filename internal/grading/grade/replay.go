@@ -66,7 +66,7 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 		}
 		replayed.Kept = len(run.Skip.others(replayed.Moves))
 	}
-	outcome, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Record: true, Output: output})
+	outcome, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Env: run.Env, Record: true, Output: output, Stamped: true})
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ const mostMoves = 2000
 // shrunk returns the moves to skip, and how many the scenario has.
 func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
 	without := func(skip Moves) (runner.Outcome, error) {
-		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip})
+		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip, Env: run.Env})
 	}
 	failure, err := without(run.Skip)
 	if err != nil || failure.Status != record.Fail {

@@ -139,6 +139,9 @@ var patches = []patch{
 	// What a server prints, and what it does after its crash.
 	in("os/file.go", after("func (f *File) Write(b []byte) (n int, err error) {",
 		"if (f == simStdout || f == simStderr) && simOutput(b) { return len(b), nil }")),
+	in("runtime/print.go", // the built-in print and println
+		after("func printlock() {", "simBeginPrint()"),
+		after("\t\tunlock(&debuglock)", "simEndPrint()")),
 	in("time/sleep.go",
 		after("func AfterFunc(d Duration, f func()) *Timer {", "f = simKeepOwner(f)"),
 		swap("t := runtimeNano() + int64(d)", "t := runtimeNano() + int64(d) + simLateness()")),

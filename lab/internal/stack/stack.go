@@ -80,6 +80,19 @@ func (c Code) Students(t Trace) []Frame {
 	return frames
 }
 
+// Recursion returns the call that fills a stack, if one does. Go prints only a
+// hundred calls of a stack, so its true depth is not known.
+func Recursion(frames []Frame) (Frame, bool) {
+	const endless = 8
+	calls := map[Frame]int{}
+	for _, frame := range frames {
+		if calls[frame]++; calls[frame] == endless {
+			return frame, true
+		}
+	}
+	return Frame{}, false
+}
+
 // Parse reads the traces in a panic, a race report or a dump of goroutines.
 func Parse(text string) []Trace {
 	var traces []Trace

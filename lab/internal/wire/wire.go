@@ -48,7 +48,7 @@ type Verdict struct {
 
 const (
 	// PrintMark starts a line that is not a frame, but holds what the student
-	// printed: the mark, the node, the virtual nanoseconds and the quoted text.
+	// printed: the mark, the node, the goroutine, the virtual nanoseconds and the quoted text.
 	PrintMark = "\x01"
 	// MaxPrinted is how much of that a worker passes on. The rest is dropped.
 	MaxPrinted = 8 << 20

@@ -3,6 +3,7 @@
 package raft
 
 import (
+	"bytes"
 	cryptorand "crypto/rand"
 	"fmt"
 	"log"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/labrpc/labgob"
 	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
@@ -167,6 +169,9 @@ func (rf *Raft) Hear(args, reply *Message) {
 	if habit == "print" {
 		log.Printf("server %d hears %+v", rf.me, map[string]any{"args": args, "reply": reply})
 		fmt.Println(time.Now(), make([]byte, 100))
+		fmt.Print("in ")
+		print("pieces")
+		println(":", args.Term > 0, os.Getenv("WORD"))
 	}
 	if rf.observe(args.Term); args.Term == rf.term && (args.Heartbeat || !rf.voted) {
 		rf.heard, rf.voted, reply.Granted = time.Now(), true, !args.Heartbeat
@@ -188,6 +193,13 @@ func (rf *Raft) misbehave() {
 	case "count":
 		for n := 1; n != 0; n += 2 { // count
 		}
+	case "recurse":
+		descend(0)
+	case "gob":
+		var saved bytes.Buffer
+		used := state{Term: 1}
+		_ = labgob.NewEncoder(&saved).Encode(state{})
+		_ = labgob.NewDecoder(&saved).Decode(&used) // used
 	case "spawn":
 		for {
 			go func() { select {} }()
@@ -209,6 +221,15 @@ func (rf *Raft) misbehave() {
 	case "flood":
 		fmt.Print(string(make([]byte, 1<<20)))
 	}
+}
+
+type state struct {
+	Term int
+	vote int // hidden
+}
+
+func descend(depth int) int {
+	return descend(depth+1) + 1 // recurse
 }
 
 // waitBySpinning waits for other goroutines in each way that takes no lock.

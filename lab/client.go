@@ -18,11 +18,14 @@ type Client struct {
 
 	// OnCrash and OnRestart, if set, run just after a move has done that to the client.
 	OnCrash, OnRestart func()
+	// OnPacket, if set, sees each packet that sets out from the client or for it.
+	OnPacket func(p *labrpc.Packet, sent record.Clue)
 
-	cluster *Cluster
-	owner   sim.Owner
-	ends    *connections
-	down    bool
+	cluster  *Cluster
+	owner    sim.Owner
+	ends     *connections
+	down     bool
+	attempts *attempts // nil before its first operation
 }
 
 // NewClient connects a client to every server of the first group.

@@ -25,7 +25,7 @@ func (cl *Client) Call(input linearizability.Input) *Operation {
 	c := cl.cluster
 	c.operations++
 	op := &Operation{Client: cl, Input: input, id: c.operations}
-	c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input})
+	cl.attempts = newAttempts(c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input}))
 	return op
 }
 
@@ -36,10 +36,11 @@ func (op *Operation) Return(output linearizability.Output, remark string) {
 	op.Client.cluster.enter(record.Event{Kind: record.Return, Node: op.Client.Name, Op: op.id, Input: new(op.Input), Output: &output, Text: remark})
 }
 
-func (c *Cluster) enter(e record.Event) {
+func (c *Cluster) enter(e record.Event) record.Clue {
 	clue := c.Emit(e)
 	e.Seq, e.At = clue.Seq, clue.At
 	c.calls = append(c.calls, e)
+	return clue
 }
 
 // CheckHistory has Porcupine judge the operations so far. It only describes

@@ -141,7 +141,7 @@ func TestABrokenStandInTripsEachInvariant(t *testing.T) {
 			s.apply(0, 3, nil)
 			s.install(0, 2, s.Servers[0].Disk().Snapshot)
 		},
-		"Leader Completeness (§5.4): n2 leads term 2 without 1002, which was committed at index 2: it gives that index to 1003": func(s *stage, _, _ any) {
+		"Leader Completeness (§5.4): 1002 was committed at index 2, and n2, which leads term 2, gives that index to 1003": func(s *stage, _, _ any) {
 			s.become(1, 2, true)
 			s.start(1, 2)
 		},
@@ -241,7 +241,7 @@ func TestAStallSaysWhatWasSeenInstead(t *testing.T) {
 		"no candidate":               func(s *stage) { s.become(0, 1, false) },
 		"endless elections":          func(s *stage) { s.become(0, 9, false) },
 		"not every server has taken": func(*stage) {},
-		"a leader that never commits": func(s *stage) {
+		"but no server applies them": func(s *stage) {
 			s.become(1, 1, false)
 			s.become(2, 1, false)
 			s.start(0, 3)

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -109,5 +110,8 @@ func (c *Cluster) observePacket(e labrpc.Event) {
 	case e.Kind == labrpc.Delivered && s != nil:
 		c.Touch(s)
 	}
-	c.Emit(record.Event{Kind: packetKinds[e.Kind], Node: p.From, Peer: p.To, Text: e.Why, Message: m})
+	clue := c.Emit(record.Event{Kind: packetKinds[e.Kind], Node: p.From, Peer: p.To, Text: e.Why, Message: m})
+	if cl := cmp.Or(c.clients[p.From], c.clients[p.To]); cl != nil {
+		cl.observePacket(e, clue)
+	}
 }

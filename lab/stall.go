@@ -53,16 +53,31 @@ func highestTerm(group []*Server) int {
 
 // Stalled describes the wait as failed: wanted did not happen, and this was
 // seen in its place.
-func (w Watch) Stalled(wanted string) *record.Check {
+func (w Watch) Stalled(wanted string) *record.Check { return w.stalled(wanted, nil) }
+
+func (w Watch) stalled(wanted string, seen []string) *record.Check {
 	if deadlock := w.cluster.Deadlock(); deadlock != nil {
 		return deadlock
 	}
 	waited := (w.cluster.Now() - w.began).Round(100 * time.Millisecond)
 	names := Names(w.group...)
-	return Liveness.Broken(names, "%s within %v, although %s could all talk\n%s\n%s",
-		wanted, waited, strings.Join(names, " "), w.diagnose(), w.states())
+	return Liveness.Broken(names, "%s within %v, although %s could all talk\n%s%s",
+		wanted, waited, strings.Join(names, " "), strings.Join(append(seen, w.diagnose(), w.states()), "\n"), w.leadersGoroutines())
 }
 
+// leadersGoroutines is for a service, in which the lab sees neither Start nor applyCh.
+func (w Watch) leadersGoroutines() string {
+	leader := w.cluster.Leader(w.group...)
+	if leader == nil || leader.running.node.isBare() {
+		return ""
+	}
+	if blocked := w.cluster.blockedGoroutines(leader.running.owner); blocked != "" {
+		return "\nthe goroutines of " + leader.Name + ":" + strings.ReplaceAll(blocked, "\n", "\n  ")
+	}
+	return ""
+}
+
+// diagnose says only what was seen. Each of its sentences has several causes.
 func (w Watch) diagnose() string {
 	c := w.cluster
 	leader, terms, elected := c.Leader(w.group...), highestTerm(w.group)-w.term, w.facts.ElectionsSince(w.seq)
@@ -72,29 +87,30 @@ func (w Watch) diagnose() string {
 	switch {
 	case elected >= restless:
 		return fmt.Sprintf("leaders do not last: %d were elected in that time; do heartbeats reach the followers before their timeouts?", elected)
-	case leader == nil && terms == 0 && c.Net.GetTotalCount() == w.calls:
-		return "no candidate: no server started an election or sent anything"
-	case leader == nil && terms == 0:
-		return "no leader and no new term: messages flow, but no server starts a fresh election"
+	case leader == nil && elected > 0:
+		return "a leader was elected in that time and no longer leads, and none has followed it"
+	case leader == nil && terms <= 0 && c.Net.GetTotalCount() == w.calls:
+		return "no candidate: no server raised its term or sent anything"
+	case leader == nil && terms <= 0:
+		return "no leader and no new term: messages flow, but the highest term does not rise"
 	case leader == nil && terms >= restless:
-		return fmt.Sprintf("endless elections: %d terms went by without a winner; votes are split, refused or not counted", terms)
+		return fmt.Sprintf("endless elections: %d terms went by, and no server was seen to lead one; are votes split, refused or not counted?", terms)
 	case leader == nil:
-		return "an election failed, and no server started another"
+		return fmt.Sprintf("no server was seen to lead term %d, and none went on to a later one", highestTerm(w.group))
 	case leader.Term() < highestTerm(w.group):
 		return fmt.Sprintf("%s still leads term %d, although another server is in term %d", leader.Name, leader.Term(), highestTerm(w.group))
 	case slices.ContainsFunc(w.group, func(s *Server) bool { return s.Term() < leader.Term() }):
 		return fmt.Sprintf("%s leads term %d, but not every server has taken up that term", leader.Name, leader.Term())
 	case !leader.running.node.isBare():
-		return fmt.Sprintf("%s leads term %d, so elections work; look at commits, the apply loop, the handlers and the clerk%s",
-			leader.Name, leader.Term(), c.blockedGoroutines(leader.running.owner))
+		return fmt.Sprintf("%s leads term %d, and the others are in that term", leader.Name, leader.Term())
 	case last == w.applied && !w.facts.StartedSince(w.seq):
-		return fmt.Sprintf("%s says that it leads, but its Start accepts no command", leader.Name)
+		return fmt.Sprintf("%s leads term %d, but in that time no Start took a command and no new index was applied", leader.Name, leader.Term())
 	case last == w.applied:
-		return fmt.Sprintf("a leader that never commits: %s leads term %d and takes commands, but no server applies them", leader.Name, leader.Term())
+		return fmt.Sprintf("%s leads term %d and commands are taken, but no server applies them; do they not commit, or not reach applyCh?", leader.Name, leader.Term())
 	case len(behind) > 0:
-		return fmt.Sprintf("index %d is committed, but %s never caught up", last, strings.Join(Names(behind...), " and "))
+		return fmt.Sprintf("index %d has been applied, but not by %s", last, strings.Join(Names(behind...), " and "))
 	}
-	return fmt.Sprintf("%s leads term %d and commits some entries, but not the one awaited", leader.Name, leader.Term())
+	return fmt.Sprintf("%s leads term %d and all apply some entries, but not what is awaited", leader.Name, leader.Term())
 }
 
 func (w Watch) states() string {

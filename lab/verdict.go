@@ -50,6 +50,12 @@ func (c *Cluster) judge(breach *record.Check) {
 	c.Emit(record.Event{Kind: record.Checked, Check: breach})
 }
 
+// Landmarks returns the latest crashes, elections and the like after the event
+// numbered since, for a failure to quote.
+func (c *Cluster) Landmarks(since int) []record.Clue {
+	return c.landmarks.Latest(check.MaxLandmarks, since)
+}
+
 // Checks returns the failures and warnings so far.
 func (c *Cluster) Checks() []record.Check { return slices.Clone(c.checks) }
 

@@ -220,3 +220,21 @@ func TestAMissingGoIsExplained(t *testing.T) {
 	_, err := FindToolchain(t.Context(), t.TempDir())
 	assert.ErrorContains(t, err, "needs Go 1.26 or later")
 }
+
+func TestARunThatUsesUpItsTimeOrHangsHasARuleOfItsOwn(t *testing.T) {
+	built, err := plain()
+	require.NoError(t, err)
+	worker := *built
+	worker.Limits.CPU, worker.Limits.Stall = 500*time.Millisecond, time.Hour
+	worker.Prepare = func(cmd *exec.Cmd) error {
+		cmd.Env = append(cmd.Env, "HABIT=count")
+		return nil
+	}
+	outcome, err := worker.Run(t.Context(), Job{Scenario: "elections/first-leader"})
+	require.NoError(t, err)
+	if !outcome.timedOut { // as it may on a machine that is very busy
+		assert.Equal(t, "CPU Limit", outcome.Cause.Rule)
+	}
+	assert.True(t, outcome.Exhausted)
+	assert.Equal(t, "Hang", diagnoseDeath("", "", nil, true, worker.Code).Rule)
+}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 
@@ -47,17 +48,18 @@ func (c *caller) attempt(to *server, request kvapi.Request) (reply *kvapi.Reply,
 // submit resends a request to the leader until the state machine has answered.
 func (c *caller) submit(request kvapi.Request) kvapi.Reply {
 	watch, deadline := c.Watch(c.serving...), c.Now()+patience
+	var last string
 	for c.resent = false; c.Now() < deadline; c.resent = true {
-		reply, returned := c.attempt(c.elected(c.serving...), request)
+		leader := c.elected(c.serving...)
+		reply, returned := c.attempt(leader, request)
 		c.Await(timeout, func() bool { return *returned })
-		switch reply.Code {
-		case "", kvapi.NotLeader, kvapi.LeadershipLost, kvapi.Timeout:
-			c.Advance(heartbeat)
-		default:
+		last = fmt.Sprintf("%s, which led, gave the last attempt %s", leader.Name, cmp.Or(string(reply.Code), "no code"))
+		if isFinal(reply.Code) {
 			return *reply
 		}
+		c.Advance(heartbeat)
 	}
-	c.Fail(watch.Stalled(fmt.Sprintf("Submit gave no final answer to %v", request)))
+	c.Fail(watch.Stalled(fmt.Sprintf("Submit gave no final answer to %v (%s)", request, last)))
 	return kvapi.Reply{}
 }
 
@@ -98,8 +100,7 @@ func (c *caller) registerNow(window int) kvapi.SessionID {
 	}
 	for _, id := range c.ids {
 		if id == reply.Session {
-			c.Fail(sessionRules.Broken(nil, "%v hands out %v a second time\nan id is never used again, so the allocator is replicated state and belongs in the snapshot",
-				request, id))
+			c.Fail(sessionRules.Broken(nil, "%v hands out %v a second time\n%s", request, id, freshID))
 		}
 	}
 	c.ids = append(c.ids, reply.Session)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
@@ -23,7 +24,8 @@ type store struct {
 	keys      []string      // that have been used
 	lastBegan time.Duration // when the latest operation reached its clerk
 	// janitor makes the closing reads.
-	janitor *clerk
+	janitor  *clerk
+	sessions sessionWatch
 }
 
 // clerk is a client with the student's clerk in it.
@@ -34,12 +36,14 @@ type clerk struct {
 	open  *lab.Operation // the latest
 	// left is how many operations of a workload it has yet to finish.
 	left int
+	// breach is a reply to its latest operation that the session contract forbids.
+	breach atomic.Pointer[record.Check]
 }
 
 // onStore makes a scenario of play, which ends by checking all that its clients saw.
 func onStore(play func(*store)) func(*run) {
 	return func(r *run) {
-		s := &store{run: r, versions: map[string]uint64{}}
+		s := &store{run: r, versions: map[string]uint64{}, sessions: newSessionWatch()}
 		s.janitor = s.newClerk()
 		play(s)
 		s.finish()
@@ -49,6 +53,9 @@ func onStore(play func(*store)) func(*run) {
 func (s *store) newClerk() *clerk {
 	s.clients++
 	c := &clerk{Client: s.NewClient(fmt.Sprintf("c%d", s.clients)), store: s}
+	if s.impl.Sessions {
+		c.OnPacket = c.watchSessions
+	}
 	s.clerks = append(s.clerks, c)
 	return c
 }
@@ -87,19 +94,24 @@ func (c *clerk) begin(ctx context.Context, input lin.Input, then func()) *lab.Op
 	}
 	op := c.Call(input)
 	c.open = op
+	c.breach.Store(nil)
 	var boot lab.ClerkBoot
 	if c.do == nil {
 		boot = c.ClerkBoot()
 	}
 	var output lin.Output
+	var breach *record.Check
 	delay := s.ownInstant()
 	c.Go(func() {
 		time.Sleep(delay)
 		if c.do == nil { // here, because MakeClerk may call a server
 			c.do = s.impl.Clerk(boot)
 		}
-		output = c.do(ctx, input)
+		output, breach = c.doOrBlame(ctx, input)
 	}, func() {
+		if breach != nil {
+			s.Fail(breach)
+		}
 		op.Return(output, "")
 		if input.Kind == lin.PutVersioned && output.Outcome == lin.OK && output.Refusal == "" {
 			output.Version = input.Version + 1
@@ -130,6 +142,9 @@ func (c *clerk) complete(input lin.Input, group ...*server) {
 	c.store.mustReturn(op, group...)
 	// A versioned Put that was resent may rightly end in doubt.
 	if op.Output.Outcome != lin.OK && input.Kind != lin.PutVersioned {
+		if breach := c.breach.Load(); breach != nil {
+			c.store.Fail(breach)
+		}
 		c.store.Fail(lab.Liveness.Broken([]string{c.Name}, "%s gave up on %v, which it must retry until it has an answer", c.Name, input))
 	}
 }
@@ -138,7 +153,10 @@ func (s *store) mustReturn(op *lab.Operation, group ...*server) {
 	if len(group) == 0 {
 		group = s.Servers
 	}
-	s.must(group, fmt.Sprintf("%s got no answer to %v", op.Client.Name, op.Input), func() bool { return op.Returned })
+	watch := s.Watch(group...)
+	if !s.Await(patience, func() bool { return op.Returned }) {
+		s.Fail(watch.Unanswered(op))
+	}
 }
 
 // fill writes to a key of no interest until any snapshot threshold has been passed.
@@ -196,7 +214,7 @@ func (s *store) drain() {
 			watch, op, deadline := s.Watch(s.Servers...), c.open, s.Now()+patience
 			for !s.Await(2*heartbeat, func() bool { return !c.busy() || c.open != op }) {
 				if s.Now() > deadline {
-					s.Fail(watch.Stalled(fmt.Sprintf("%s got no answer to %v", c.Name, op.Input)))
+					s.Fail(watch.Unanswered(op))
 				}
 				if !s.janitor.busy() {
 					s.janitor.start(s.overwrite("filler"))

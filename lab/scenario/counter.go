@@ -130,7 +130,9 @@ func (c *counters) checkResult(call *submitted, result any) {
 	case got.ID != call.ID:
 		c.Fail(submitRules.Broken([]string{name}, "on %s, Submit of request %d returns OK with %+v, which is not what DoOp returned for that request",
 			name, call.ID, result))
-	case got.Count <= call.after || got.Count > c.LastApplied():
+	case got.Count > c.LastApplied():
+		c.Fail(submitRules.Broken([]string{name}, "on %s, Submit of request %d returns the count %d, which no replica has reached", name, call.ID, got.Count))
+	case got.Count <= call.after:
 		c.Fail(lab.Linearizability.Broken([]string{name}, "on %s, request %d leaves the counter at %d, but it was at %d before that request was submitted",
 			name, call.ID, got.Count, call.after))
 	}

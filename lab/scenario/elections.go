@@ -45,7 +45,7 @@ func firstLeader(r *run) {
 		}
 		return false
 	})
-	check := stableLeader.Broken(nil, "%d new leaders in %v on a perfect network: heartbeats must reach each follower, and reset its timer, before it times out",
+	check := stableLeader.Broken(nil, "%d new leaders in %v on a perfect network; do heartbeats reach each follower, and reset its timer, before it times out?",
 		changes, idle)
 	if changes >= tooMany {
 		r.Fail(check)

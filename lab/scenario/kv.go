@@ -95,7 +95,7 @@ func quickWrites(s *store) {
 		s.Fail(lab.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only one that was resent may", doubts, writes))
 	}
 	if mean := (s.Now() - began) / writes; mean > budget {
-		s.Fail(speed.Broken(nil, "a write takes %v on average, and the budget is %v: Start should send at once, and no loop should poll",
+		s.Fail(speed.Broken(nil, "a write takes %v on average, and the budget is %v; does Start wait for a heartbeat, or a loop or the clerk sleep?",
 			mean.Round(time.Millisecond), budget.Round(time.Millisecond)))
 	}
 }

@@ -187,7 +187,7 @@ func rpcCount(r *run) {
 	before := calls()
 	r.Advance(time.Second)
 	if used := calls() - before; used > perIdleSecond {
-		r.Fail(economy.Broken(nil, "an idle second took %d RPCs; the budget is %d, so send heartbeats less often", used, perIdleSecond))
+		r.Fail(economy.Broken(nil, "an idle second took %d RPCs; the budget is %d, which allows for heartbeats and little else", used, perIdleSecond))
 	}
 }
 

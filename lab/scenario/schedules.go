@@ -113,7 +113,7 @@ func refusalsKeepTimer(r *run) {
 		defer stopWatching()
 		for deadline := r.Now() + pestering; !*stood; r.Advance(40 * time.Millisecond) {
 			if r.Now() > deadline {
-				r.Fail(electionTimer.Broken([]string{follower.Name}, "%s starts no election for %v, although it hears from no current leader and grants no vote\n"+
+				r.Fail(electionTimer.Broken([]string{follower.Name}, "%s sends no request for a vote in %v, although it hears from no current leader and grants no vote\n"+
 					"by figure 2 only those two put off the timeout; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
 			}
 			r.play(fault.Deliver{IDs: fault.IDs(nags), Copies: true, Together: true})

@@ -17,6 +17,7 @@ const (
 	runsOnce    = "the next request of a session runs, once"
 	savedResult = "a retry gets the saved result: it neither runs again nor is recomputed"
 	noEffect    = "a retry or a refused attempt changes nothing"
+	freshID     = "a session's id is never used again: not after its end, a restart or a snapshot"
 )
 
 func sessionScenarios() []Scenario {

@@ -56,7 +56,7 @@ func (r *run) mustBeTrimmed(limit int) {
 	large := func(s *server) bool { return len(s.Disk().State) >= limit }
 	if !r.Await(timeout, func() bool { return !slices.ContainsFunc(r.Servers, large) }) {
 		s := r.Servers[slices.IndexFunc(r.Servers, large)]
-		r.Fail(compaction.Broken([]string{s.Name}, "%s has saved %d bytes of Raft state; the limit is %d, so entries that a snapshot covers must go",
+		r.Fail(compaction.Broken([]string{s.Name}, "%s has saved %d bytes of Raft state; the limit is %d. Are snapshots taken, and are the entries that they cover dropped?",
 			s.Name, len(s.Disk().State), limit))
 	}
 }

@@ -55,7 +55,7 @@ var storeBugs = []Exhibit{
 			swap("raft/internal/core/read.go", "n.followers[peer].answered > read.after", "Serial(n.followers[peer].heardAt) > read.after")),
 	},
 	{
-		Name: "waiter-by-index", Breaks: rules(linearizability, "Panic", sessionContract),
+		Name: "waiter-by-index", Breaks: rules(linearizability, sessionContract),
 		Story: `A handler waits for its index and takes whatever is applied there. If its leader was deposed
 			that is someone else's entry, and the client is told of a write that never ran.`,
 		edit: both(swap(submitGo, "case w.term != term:", "case false && w.term != term:"),
@@ -122,7 +122,7 @@ var sessionBugs = []Exhibit{
 		edit: swap(sessionsGo, "command != s.Command", "false"),
 	},
 	{
-		Name: "allocator-not-in-snapshot", Breaks: rules(sessionContract, linearizability, "Panic"),
+		Name: "allocator-not-in-snapshot", Breaks: rules(sessionContract, linearizability),
 		Story: `The next session id is left out of the snapshot. After a restart it is handed out again, and two
 			clients share one row of the table.`,
 		edit: swap(tableGo, "w.ID(state.LastID)", "w.ID(0)"),

@@ -51,7 +51,7 @@ var breaches = map[string]events{
 	},
 	"Apply Order (§5.3): n1 skips index 1, where n2 applies a": {apply("n1", 2, "b"), apply("n2", 1, "a")},
 	"Apply Order (§5.3): n1 applies index 1 after index 1":     {apply("n1", 1, "a"), apply("n1", 1, "a")},
-	"Leader Completeness (§5.4): n2 leads term 2 without a, which was committed at index 1: it gives that index to b": {
+	"Leader Completeness (§5.4): a was committed at index 1, and n2, which leads term 2, gives that index to b": {
 		apply("n1", 1, "a"), {Kind: record.Start, Node: "n2", Index: 1, Term: 2, Text: "b", Since: 1},
 	},
 	"Leader Completeness (§5.4): n2 leads term 2 without 2@1 (x), which n1 had committed by term 1": {

@@ -59,8 +59,9 @@ func (c *leaderCompleteness) judgeStart(g *Group, e *record.Event) {
 		}
 		if lost, seen := g.slots[e.Index]; seen && known.term <= e.Term {
 			g.report(LeaderCompleteness.Broken(distinct(e.Node, lost.node),
-				"%s leads term %d without %s, which was committed at index %d: it gives that index to %s",
-				e.Node, e.Term, commandText(lost.command()), e.Index, e.Text),
+				"%s was committed at index %d, and %s, which leads term %d, gives that index to %s\n"+
+					"either its log lacks that entry, or its Start returns a wrong index",
+				commandText(lost.command()), e.Index, e.Node, e.Term, e.Text),
 				append(g.landmarks.Latest(MaxLandmarks, lost.Seq), lost.clue(), e.Clue())...)
 			return
 		}

@@ -82,7 +82,7 @@ func (f *failures) diagnose(ctx context.Context, probed func() (*runner.Worker, 
 			failed := &f.failed[i]
 			run := failed.outcome.Record
 			if failed.outcome.Status == record.Fail && !isUnwritten(run) {
-				failed.finding, run, err = runner.Diagnose(ctx, probed, runner.Job{Scenario: failed.Name, Seed: failed.seed}, failed.outcome)
+				failed.finding, run, err = runner.Diagnose(ctx, probed, runner.Job{Scenario: failed.Name, Seed: failed.seed, Env: session.settings.env}, failed.outcome)
 			} else {
 				rule := failed.outcome.Cause.Rule
 				failed.finding = &record.Finding{Severity: record.SeverityOf(rule), Cause: rule, Certainty: record.Undiagnosed, Summary: rule}

@@ -76,7 +76,7 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	c.enter(&replayed.Test, run, outcome)
 	replayed.Test.Digest = outcome.Digest
 	if outcome.Status == record.Fail {
-		finding, diagnosed, err := c.diagnose(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip}, outcome)
+		finding, diagnosed, err := c.diagnose(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Env: run.Env}, outcome)
 		if err != nil {
 			return nil, err
 		}

@@ -150,10 +150,10 @@ func (e *Event) replySentence() Sentence {
 }
 
 // Consents reports whether a reply is known to say yes to a peer.
-func (m Message) Consents() bool { return m.consent().Text == "true" }
+func (m Message) Consents() bool { return m.consent().Text == "true" || m.consent().Text == "1" }
 
 // Refuses reports whether a reply is known to say no to a peer.
-func (m Message) Refuses() bool { return m.consent().Text == "false" }
+func (m Message) Refuses() bool { return m.consent().Text == "false" || m.consent().Text == "0" }
 
 func (m Message) consent() (field Value) {
 	if m.Body != nil && (m.Kind == VoteReply || m.Kind == Ack) {

@@ -114,7 +114,7 @@ func (r *Roster) Apply(graded *report.Report) {
 			name = fmt.Sprintf("%s (%d)", e.Name, n)
 		}
 		graded.Submissions = append(graded.Submissions, report.Submission{
-			Name: name, Status: report.Missing, Cause: "no submission was found", Students: []report.Student{e.Student},
+			Name: name, Status: report.Missing, Findings: []report.Finding{}, Cause: "no submission was found", Students: []report.Student{e.Student},
 			Stages: []report.Stage{}, Tests: []report.Test{},
 		})
 	}

@@ -42,7 +42,10 @@ func (j *judge) judgeLeadersCommit(t *transition) {
 		j.unsafe = append(j.unsafe, j.committedByFew(t, at, holders, lacking))
 	case at.term != t.after.term && j.has(termPart):
 		unsound = j.wrongWrite(t, "old term committed", "a leader commits by counting copies only an entry of its own term (§5.4.2, figure 8)", aboutOwnTerm, commitPart).
-			say("%s committed %v by counting its copies, in term %d", name, at, t.after.term)
+			say("%s committed %v by counting its copies, in term %d", name, at, t.after.term).
+			also(func(s *suspects) {
+				s.ranAnywhere(t.last().before(), 0.9, newTopic(`term.*commit|commit.*term|log.*term`))
+			})
 	}
 	for index := j.lastCommitted + 1; index <= min(at.index, log.last()); index++ {
 		if entry, shown := log.at(index); shown {
@@ -68,19 +71,19 @@ func (j *judge) committedByFew(t *transition, at position, holders int, lacking 
 		}
 		raised := p.lastTransition(func(t *transition) bool { return t.before.match[peer] < at.index && t.after.match[peer] >= at.index })
 		if raised != nil {
-			return j.matchTooHigh(raised, t, member).note("%s", then)
+			return j.matchTooHigh(raised, t.after.term, member).note("%s", then)
 		}
 	}
 	return j.wrongWrite(t, "commits without a majority", byMajority, aboutCounting, commitPart).
 		say("%s committed %v, which only %d of %d servers held", p.name, at, holders, len(j.members))
 }
 
-func (j *judge) matchTooHigh(raised, commit *transition, member string) *wrongStep {
+func (j *judge) matchTooHigh(raised *transition, term int, member string) *wrongStep {
 	p, peer, cause := raised.process, j.indexOf(member), raised.cause()
-	if raised.after.term != commit.after.term {
+	if raised.after.term != term || raised.before.role != leader {
 		if elected := p.lastTransition(func(t *transition) bool { return t.before.role != leader && t.after.role == leader }); elected != nil {
 			return j.wrongWrite(elected, "match kept", "a new leader sets every matchIndex to 0 (figure 2)", aboutMatch, rolePart).
-				say("%s began to lead term %d with the %s of %s from term %d", p.name, commit.after.term, j.name(matchPart), member, raised.after.term)
+				say("%s began to lead term %d with %d as the %s of %s", p.name, term, elected.after.match[peer], j.name(matchPart), member)
 		}
 	}
 	write := j.writesTo(raised, peer, matchPart)[0]
@@ -88,7 +91,7 @@ func (j *judge) matchTooHigh(raised, commit *transition, member string) *wrongSt
 		rule: "match too high", forbids: "matchIndex is the highest entry known to be replicated on that server (figure 2)",
 		at: write, before: raised.before, after: raised.after,
 		blame: func(s *suspects) {
-			s.stack(write, 1)
+			s.write(write, 1)
 			s.ran(j.leadingTo(write), 1, aboutMatch)
 		},
 	}

@@ -140,6 +140,14 @@ func (j *judge) byRule(run Run, group []*process) *wrongStep {
 // crashCause prefers a wrong step just before the crash to the crash's own place.
 func (j *judge) crashCause(failure *record.Check) (*wrongStep, record.Certainty) {
 	died := j.whereItDied(failure)
+	if died != nil && died.at.process.started == nil && j.isMember(died.at.Node) {
+		if j.judgeSavedSnapshot(died.at.process); len(j.unsafe) > 0 {
+			return j.unsafe[0], record.WrongStep
+		}
+	}
+	if died != nil && !j.isMember(died.at.Node) && len(j.forgotten) > 0 { // a clerk has met an answer that cannot be
+		return j.forgotten[0], record.WrongStep
+	}
 	if n := len(j.hindering); died != nil && n > 0 && j.hindering[n-1].at.process == died.at.process && j.end-j.hindering[n-1].at.At < lately/8 {
 		return j.hindering[n-1].also(died.blame), record.WrongStep
 	}

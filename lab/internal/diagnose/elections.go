@@ -133,7 +133,7 @@ func (j *judge) electedByFew(p *process, term, votes int) {
 		w.rule, w.forbids = "keeps leading", "a server that learns of a later term becomes a follower (figure 2)"
 		w.say("%s moved on to term %d, and went on leading", p.name, term)
 	case cause != nil && cause.request.asksForVote() && cause.request.term != term:
-		w.note("It counted an answer to its request of term %d.", cause.request.term)
+		w.note("It counted an answer to its request of term %d.", cause.request.term).also(func(s *suspects) { s.ran(cause.steps, 1.4, aboutTerms) })
 	}
 	j.unsafe = append(j.unsafe, w)
 }

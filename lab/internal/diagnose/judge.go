@@ -53,6 +53,9 @@ func (j *judge) run(watch func(p *process, changes []probe.Change, at *step)) {
 		if t := open; t != nil {
 			open, t.after = nil, j.read(t.process.fields, len(j.members))
 			t.process.transitions = append(t.process.transitions, t)
+			if cause := t.cause(); cause != nil {
+				cause.transitions = append(cause.transitions, t)
+			}
 			j.judgeTransition(t)
 			for _, write := range t.writes {
 				watch(t.process, write.Changes, t.last())
@@ -141,9 +144,9 @@ func (j *judge) wrongWrite(t *transition, rule, forbids string, about topic, par
 	writes := j.writesTo(t, unknown, parts...)
 	return &wrongStep{rule: rule, forbids: forbids, at: writes[0], before: t.before, after: t.after, blame: func(s *suspects) {
 		for _, write := range writes {
-			s.stack(write, 1)
+			s.write(write, 0.85)
 		}
-		s.ran(j.leadingTo(t.last()), 1.1, about)
+		s.ran(j.leadingTo(t.last()), 1.15, about)
 	}}
 }
 

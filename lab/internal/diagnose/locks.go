@@ -2,16 +2,21 @@ package diagnose
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/overlay"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
 var (
-	takesLock    = regexp.MustCompile(`^([\w.\[\]]+)\.R?Lock\(\)`)
-	releasesLock = regexp.MustCompile(`^([\w.\[\]]+)\.R?Unlock\(\)`)
+	takesLock     = regexp.MustCompile(`^([\w.\[\]]+)\.R?Lock\(\)`)
+	releasesLock  = regexp.MustCompile(`^([\w.\[\]]+)\.R?Unlock\(\)`)
+	unbuffered    = regexp.MustCompile(`make\(chan [^,]*\)`)
+	isConstructor = regexp.MustCompile(`^(Make|New|Start)`)
 )
 
 // stuckFor is how long a goroutine has stood at a lock before it counts as stuck.
@@ -21,8 +26,8 @@ const stuckFor = 2 * time.Second
 func (j *judge) heldLock(p *process) *wrongStep {
 	lock := ""
 	for _, s := range p.steps {
-		if match := takesLock.FindStringSubmatch(j.code.sites[s.Last].Source); match != nil && j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
-			lock = lastName(match[1])
+		if name := j.lockTakenAt(s.Last); name != "" && j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
+			lock = name
 			break
 		}
 	}
@@ -30,7 +35,7 @@ func (j *judge) heldLock(p *process) *wrongStep {
 		return nil
 	}
 	taken, site := j.lastTaker(p, lock)
-	if taken == nil {
+	if taken == nil || j.end-taken.At < stuckFor {
 		return nil
 	}
 	stands := j.goroutines[taken.Goroutine].last
@@ -49,6 +54,11 @@ func (j *judge) heldLock(p *process) *wrongStep {
 			s.add(stands.Last, 1)
 			s.add(site, 0.95)
 			s.ranAnywhere(stands.before(), 0.6, newTopic(`lock|<-`))
+			if strings.Contains(now.Source, "<-") { // then what it waits for matters too
+				s.matching(0.7, func(other overlay.Site) bool {
+					return path.Dir(other.File) == path.Dir(now.File) && unbuffered.MatchString(other.Source) && !isConstructor.MatchString(other.Function)
+				})
+			}
 		},
 	}
 }
@@ -64,9 +74,9 @@ func (j *judge) lastTaker(p *process, lock string) (*step, int) {
 		for _, site := range slices.Backward(s.Ran) {
 			source := j.code.sites[site].Source
 			released = released || releasesLock.MatchString(source)
-			match := takesLock.FindStringSubmatch(source)
+			name := j.lockTakenAt(site)
 			gotPast := site != s.Last || j.goroutines[s.Goroutine].last != s
-			if match != nil && gotPast && (lock == "" || lastName(match[1]) == lock) {
+			if name != "" && gotPast && (lock == "" || name == lock) {
 				if released && lock == "" {
 					return nil, 0
 				}
@@ -75,4 +85,13 @@ func (j *judge) lastTaker(p *process, lock string) (*step, int) {
 		}
 	}
 	return nil, 0
+}
+
+// lockTakenAt names the lock that a statement takes, by its package and its field, or is "".
+func (j *judge) lockTakenAt(site int) string {
+	at := j.code.sites[site]
+	if match := takesLock.FindStringSubmatch(at.Source); match != nil {
+		return path.Join(path.Dir(at.File), lastName(match[1]))
+	}
+	return ""
 }

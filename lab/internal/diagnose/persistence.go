@@ -12,10 +12,7 @@ const savesFirst = "term, vote and log are on disk before a server answers (figu
 // judgeRestart compares what a server starts with to what it had.
 func (j *judge) judgeRestart(p *process) {
 	old, now := p.previous, p.initial
-	saved, hasSaved := old.lastSave()
-	if hasSaved && saved.state.log.first > 1 {
-		j.judgeSavedSnapshot(p, saved)
-	}
+	j.judgeSavedSnapshot(p)
 	if !now.log.known {
 		return
 	}
@@ -45,7 +42,11 @@ func (j *judge) judgeRestart(p *process) {
 }
 
 // judgeSavedSnapshot looks for a save that cut the log, and did not hold the snapshot that replaces it.
-func (j *judge) judgeSavedSnapshot(p *process, last save) {
+func (j *judge) judgeSavedSnapshot(p *process) {
+	last, hasSaved := p.previous.lastSave()
+	if !hasSaved || last.state.log.first <= 1 {
+		return
+	}
 	saves := last.process.saves
 	for i := len(saves) - 1; i >= 0 && saves[i].SnapshotSum == last.SnapshotSum; i-- {
 		s := saves[i]
@@ -59,7 +60,7 @@ func (j *judge) judgeSavedSnapshot(p *process, last save) {
 					suspects.ran(s.before(), 0.7, aboutSnapshots)
 				},
 			}).say("%s saved a log that starts at index %d, without the snapshot of what comes before", p.name, s.state.log.first).
-				note("Then it restarted, at %s.", record.Clock(p.started.At)))
+				note("Then it restarted, at %s.", record.Clock(p.steps[0].At)))
 			return
 		}
 	}
@@ -79,7 +80,13 @@ func (j *judge) lostInRestart(old *process, promise *step, what string, has func
 		w.say("%s answered %s with %s, which it had not saved", old.name, promise.sent.to, what)
 	}
 	w.before = nil
-	return w.note("From its disk it got: %s", j.describeDurable(next.initial))
+	return w.also(func(s *suspects) { // the save may be any caller's job
+		for _, frame := range w.at.Stack {
+			if site := s.siteAt(frame); !s.functions[site].isTrivial() {
+				s.add(site, 0.5)
+			}
+		}
+	}).note("From its disk it got: %s", j.describeDurable(next.initial))
 }
 
 func (j *judge) successor(old *process) *process {

@@ -51,6 +51,7 @@ type message struct {
 	deliveredAt    *record.Event
 	receiver       *process
 	steps          []*step // that acted on it
+	transitions    []*transition
 
 	content
 }
@@ -209,10 +210,8 @@ func (r *replay) indexOf(server string) int { return slices.Index(r.members, ser
 // before returns the steps that led up to s: its goroutine's in that instant,
 // and before those its parent's.
 func (s *step) before() []*step {
-	steps := s.process.steps
-	end, _ := slices.BinarySearchFunc(steps, s.order, func(other *step, order int) int { return other.order - order })
 	var led []*step
-	for _, other := range slices.Backward(steps[:end+1]) {
+	for _, other := range slices.Backward(s.process.stepsBetween(0, s.order)) {
 		if s.At-other.At > lingering || len(led) == 50 {
 			break
 		}
@@ -222,4 +221,12 @@ func (s *step) before() []*step {
 	}
 	slices.Reverse(led)
 	return led
+}
+
+// stepsBetween returns the steps of p from one moment to another.
+func (p *process) stepsBetween(from, to int) []*step {
+	byOrder := func(s *step, order int) int { return s.order - order }
+	first, _ := slices.BinarySearchFunc(p.steps, from, byOrder)
+	end, _ := slices.BinarySearchFunc(p.steps, to+1, byOrder)
+	return p.steps[first:max(first, end)]
 }

@@ -166,7 +166,7 @@ func (j *judge) judgeAck(reply *message) {
 		j.hindering = append(j.hindering, j.wrongAnswer(reply, "entries refused", "a follower refuses only an earlier term, or a previous entry that it lacks (figure 2)", aboutPrevious).
 			say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous).
 			also(func(s *suspects) {
-				if s.lastRun(asked.steps, 0.8); asked.index < states[0].log.first {
+				if s.lastRun(asked.steps, 0.8, aboutPrevious); asked.index < states[0].log.first {
 					j.blameCompaction(s, reply.sender, 0.9)
 				}
 			}))

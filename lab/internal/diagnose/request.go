@@ -50,19 +50,26 @@ func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *
 		return nil
 	}
 	wrong := j.newRequest(history[result.Violation.Culprit], events)
-	for _, op := range slices.Backward(history) {
+	var atFault *linearizability.Operation
+	earliest := wrong.answer.At
+	for _, op := range history {
 		value := op.Input.Value
 		if value == "" || op.Input.Key != wrong.Input.Key || op.Call >= wrong.Return || op.Call == wrong.Call {
 			continue
 		}
-		lost := op.Output.Outcome == linearizability.OK && op.Output.Refusal == "" && op.Return < wrong.Call && len(j.executions[value]) == 0
-		if j.ranTwice(value) != nil || lost && len(j.executions) > 0 {
-			write := j.newRequest(op, events)
-			write.shownBy = wrong
-			return write
+		done := op.Output.Outcome == linearizability.OK && op.Output.Refusal == "" && op.Return < wrong.Call
+		if again := j.ranTwice(value); again != nil && again.At <= earliest {
+			atFault, earliest = &op, again.At
+		} else if done && len(j.executions[value]) == 0 && len(j.executions) > 0 && atFault == nil {
+			atFault = &op
 		}
 	}
-	return wrong
+	if atFault == nil {
+		return wrong
+	}
+	write := j.newRequest(*atFault, events)
+	write.shownBy = wrong
+	return write
 }
 
 func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
@@ -78,11 +85,8 @@ func (j *judge) newRequest(op linearizability.Operation, events []record.Event) 
 		}
 	}
 	for _, m := range r.attempts {
-		if m.receiver == nil || m.receiver.initial == nil {
-			continue
-		}
-		for _, t := range m.receiver.transitions {
-			if log := t.after.log; t.cause() == m && log.last() > t.before.log.last() && len(log.entries) > 0 {
+		for _, t := range m.transitions {
+			if log := t.after.log; log.last() > t.before.log.last() && len(log.entries) > 0 {
 				entry := log.entries[len(log.entries)-1]
 				r.slots = append(r.slots, slot{position{log.last(), entry.Term}, entry.Command, t.last()})
 			}
@@ -136,18 +140,20 @@ func (j *judge) judgeRequest(r *request) *wrongStep {
 	switch {
 	case r.answer == nil:
 		w.say("%s got no answer, and this is the code that ran for its %d attempts", what, len(r.attempts))
-		if i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.reply == nil && len(m.steps) > 0 }); i >= 0 {
-			w.also(func(s *suspects) { s.ranAnywhere(r.attempts[i].steps, 0.9, aboutAnything) })
-		}
+		w.also(func(s *suspects) {
+			for _, m := range r.attempts[max(0, len(r.attempts)-len(j.members)):] {
+				if s.lastRun(m.steps, 1.2, aboutAnything); m.reply == nil {
+					s.ranAnywhere(m.steps, 0.9, aboutAnything)
+				}
+			}
+		})
 	case answered != nil && len(committed) == 0 && j.has(commitPart) && j.has(logPart):
 		w.rule, w.at, w.guess = "answered without an entry", answered.reply.sender, r.Input.Value == ""
 		w.forbids = "a request is answered from its own committed entry, and a read only by a server that knows that it still leads (§8)"
 		w.say("%s answered %s, although no entry for it had committed", answered.to, what).also(func(s *suspects) {
 			s.ranAnywhere(answered.steps, 1.1, newTopic(`leader|term|index|start|getstate|wait|reply`))
 			s.only = nil
-			s.ranAnywhere(slices.DeleteFunc(slices.Clone(answered.receiver.steps), func(step *step) bool {
-				return step.order < answered.delivered || step.order > answered.reply.sender.order
-			}), 0.9, newTopic(`\bread|lease|confirm`))
+			s.ranAnywhere(answered.receiver.stepsBetween(answered.delivered, answered.reply.sender.order), 1.2, newTopic(`read\b|confirm|answered|heard`))
 		})
 	case len(j.forgotten) > 0:
 		return j.forgotten[0]
@@ -177,9 +183,10 @@ func (j *judge) executedTwice(r *request, what string, again *step, committed []
 	if i > 0 && len(committed) > 1 && committed[0].command != committed[len(committed)-1].command {
 		m := r.attempts[i]
 		return (&wrongStep{rule: "retry differs", at: m.sender, forbids: "a retry is the same request, under the same number (§8)", blame: func(s *suspects) {
-			s.stack(m.sender, 0.8)
-			s.ranAnywhere(m.sender.before(), 1, aboutRetries)
-			s.rare(m.sender.before(), 1)
+			between := m.sender.process.stepsBetween(r.attempts[i-1].sender.order, m.sender.order)
+			s.stack(m.sender, 0.6)
+			s.ranAnywhere(between, 0.8, aboutRetries)
+			s.rare(between, 1.2)
 		}}).say("%s sent %v again as another request", r.Client, r.Input).note("At first: %s", r.attempts[0].Fields).note("Then: %s", m.Fields)
 	}
 	return (&wrongStep{rule: "runs twice", at: again, forbids: forbids, blame: func(s *suspects) {

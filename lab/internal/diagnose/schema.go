@@ -172,8 +172,8 @@ func boolToInt(b bool) int {
 
 func (in *inference) sampleStep(s *step, f *fields) {
 	for _, c := range s.Changes {
-		if c.IsLog && isRafts(c.Path) {
-			in.logSizes[c.Path] += len(c.Entries)
+		if c.IsLog && isRafts(c.Path) && !strings.Contains(c.Path, "[") {
+			in.logSizes[c.Path] += len(c.Entries) * (1 + 3*boolToInt(c.Keep > 0))
 		}
 	}
 	switch m := s.sent; {

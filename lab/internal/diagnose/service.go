@@ -39,6 +39,7 @@ func (j *judge) noteExecution(s *step) {
 		if match := written.FindStringSubmatch(c.Text); match != nil && !isRafts(c.Path) && j.isStore(c.Path) && len(s.Changes) <= 4 &&
 			strings.Contains(j.code.sites[s.Last].Source, "=") && !s.cause.isSnapshot() {
 			j.executions[match[1]] = append(j.executions[match[1]], s)
+			return // the store may be reachable by two paths
 		}
 	}
 }
@@ -77,16 +78,33 @@ func (j *judge) compareRestored(p *process) {
 		return
 	}
 	_, field, _ := strings.Cut(lost[0], ".")
-	about := newTopic(`encode|decode|snapshot|restore|` + regexp.QuoteMeta(lastName(lost[0])))
+	// The code that should have had the field has those beside it.
+	words, holder := `encode\(|decode\(`, lost[0][:strings.LastIndex(lost[0], ".")+1]
+	for _, path := range slices.Sorted(maps.Keys(taken.values)) {
+		if name, beside := strings.CutPrefix(path, holder); beside {
+			name, _, _ = strings.Cut(strings.ReplaceAll(name, "[", "."), ".")
+			words += `|\.` + regexp.QuoteMeta(name) + `\b`
+		}
+	}
+	about := newTopic(words)
 	j.forgotten = append(j.forgotten, (&wrongStep{
 		rule: "left out of the snapshot", at: p.started, forbids: "a snapshot holds the whole state machine, the sessions included (§7, §8)",
 		blame: func(s *suspects) {
 			s.only = (*function).inService
-			s.ranAnywhere(taken.at.before(), 1, about)
+			s.ranAnywhere(taken.at.before(), 0.7, about)
+			s.exclusive(j.snapshotting(), 1.1, about)
 			s.ranAnywhere(p.boot, 1, about)
 		},
 	}).say("%s restarted from a snapshot without %s, which was %s when that was taken", p.name, field, shorten(taken.values[lost[0]], 40)).
 		note("Either the snapshot left it out, or the restart did not read it back."))
+}
+
+// snapshotting returns the steps in which snapshots were taken and saved.
+func (j *judge) snapshotting() (steps []*step) {
+	for _, sum := range slices.Sorted(maps.Keys(j.snapshots)) {
+		steps = append(steps, j.snapshots[sum].at.before()...)
+	}
+	return steps
 }
 
 var aboutRestoring = newTopic(`decode|restore`)
@@ -104,6 +122,9 @@ func (j *judge) wrongService(failure *record.Check, events []record.Event) *wron
 	}
 	if len(j.forgotten) > 0 && failure.Rule != "Liveness" {
 		return j.forgotten[0]
+	}
+	if len(failure.Nodes) == 1 && !j.isMember(failure.Nodes[0]) && failure.Rule == "Session Contract" {
+		return j.clerkAtFault(failure.Nodes[0])
 	}
 	var attempts []*message
 	for _, m := range slices.Backward(j.messages) {
@@ -125,9 +146,25 @@ func (j *judge) wrongService(failure *record.Check, events []record.Event) *wron
 				j.blameAttempt(s, m, weight)
 				weight *= 0.75
 			}
-			j.blameSnapshotting(s, 0.6)
+			j.blameSnapshotting(s, 0.6+0.7*float64(boolToInt(j.lastSnapshotAt(last.receiver) != nil)))
 		},
 	}
+}
+
+// clerkAtFault is for a failure that names a client alone.
+func (j *judge) clerkAtFault(name string) *wrongStep {
+	for _, m := range slices.Backward(j.moments) {
+		if last := m.step; last != nil && last.Node == name && len(last.Ran) > 0 {
+			return &wrongStep{
+				rule: "clerk", at: last, guess: true, summary: "this is the code of " + name + "'s clerk that ran last",
+				blame: func(s *suspects) {
+					s.rare(last.before(), 1)
+					s.ranAnywhere(last.before(), 1, newTopic(`err|outcome`))
+				},
+			}
+		}
+	}
+	return nil
 }
 
 // blameAttempt adds the service's code that ran for an attempt: in the clerk,
@@ -140,7 +177,7 @@ func (j *judge) blameAttempt(s *suspects, m *message, weight float64) {
 	if m.reply != nil {
 		until = m.reply.sender.order
 	}
-	during := slices.DeleteFunc(slices.Clone(m.receiver.steps), func(step *step) bool { return step.order < m.delivered || step.order > until })
+	during := m.receiver.stepsBetween(m.delivered, until)
 	during = during[:min(len(during), 400)]
 	s.ranAnywhere(during, 0.7*weight, aboutRetries)
 	s.rare(during, weight)

@@ -235,6 +235,16 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	if j.lastLoss != nil && j.lastLoss.at.Node == p.name && head.now().match[j.indexOf(p.name)] > p.now().log.last() {
 		return j.lastLoss.note("%s believes that it still has them, and never sends them again.", head.name)
 	}
+	peer := j.indexOf(p.name)
+	if entry, shown := head.now().log.at(head.now().match[peer]); shown && !p.now().log.holds(position{head.now().match[peer], entry.Term}) {
+		claims := func(s *state) bool {
+			e, shown := s.log.at(s.match[peer])
+			return shown && !j.held[loss{p.name, position{s.match[peer], e.Term}}]
+		}
+		if raised := head.lastTransition(func(t *transition) bool { return claims(t.after) && !claims(t.before) }); raised != nil {
+			return j.matchTooHigh(raised, head.now().term, p.name).note("Then %s never caught up.", p.name)
+		}
+	}
 	w := &wrongStep{rule: "not sent", at: head.steps[len(head.steps)-1], after: head.now(), guess: true}
 	if len(replies) == 0 {
 		w.blame = func(s *suspects) {

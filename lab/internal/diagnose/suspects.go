@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ var (
 	aboutTerms     = newTopic(`term`)
 	aboutVotes     = newTopic(`vote|grant|uptodate`)
 	aboutLastEntry = newTopic(`last.*(term|index|idx)|uptodate|up_to_date|newer`)
-	aboutCounting  = newTopic(`/ ?2|majority|quorum|count|votes|granted|match`)
+	aboutCounting  = newTopic(`/ ?2|>> ?1|majority|quorum|half|count|len\(\w+\.peers`)
 	aboutLeading   = newTopic(`leader|role|state|term`)
 	aboutEntries   = newTopic(`entries|append\(|truncat|conflict|prev|logs?\b`)
 	aboutPrevious  = newTopic(`prev|conflict|match`)
@@ -32,7 +33,7 @@ var (
 	aboutSaving    = newTopic(`persist|save|unsaved`)
 	aboutApplying  = newTopic(`appl`)
 	aboutTimers    = newTopic(`time|elect|reset|heart|tick|sleep|deadline`)
-	aboutRetries   = newTopic(`seq|dup|last|request|session|saved|result|highest|client|clerk|version|watermark`)
+	aboutRetries   = newTopic(`seq|dup|last|req\w*id|op\w*id|c\w*d\w*id|session|saved|highest|client|clerk|version|watermark`)
 	aboutAnything  = newTopic(`.`)
 
 	isStart = regexp.MustCompile(`\.Start$`)
@@ -46,6 +47,7 @@ type function struct {
 	name, file string
 	sites      []int
 	decides    bool
+	incidental bool
 	// ran counts the steps that passed through it, in all and by activity.
 	ran        int
 	byActivity map[string]int
@@ -56,6 +58,7 @@ type code struct {
 	sites     []overlay.Site
 	functions []*function // by site
 	ran       []int
+	prints    []bool
 	byFile    map[string][]int
 }
 
@@ -64,8 +67,9 @@ func newCode(sites []overlay.Site, r *replay) *code {
 	var f *function
 	for i, site := range sites {
 		if f == nil || f.name != site.Function || f.file != site.File {
-			f = &function{name: site.Function, file: site.File, byActivity: map[string]int{}}
+			f = &function{name: site.Function, file: site.File, incidental: isIncidental.MatchString(site.Function), byActivity: map[string]int{}}
 		}
+		c.prints = append(c.prints, isPrint.MatchString(site.Source))
 		f.sites, f.decides = append(f.sites, i), f.decides || site.Decides
 		c.functions[i], c.byFile[site.File] = f, append(c.byFile[site.File], i)
 	}
@@ -120,6 +124,7 @@ type suspect struct {
 	site         int
 	best, others float64
 	order        int
+	pinned       int // the line to show, if that is not the likeliest
 }
 
 func (c *code) suspects() *suspects { return &suspects{code: c, scores: map[*function]suspect{}} }
@@ -129,7 +134,7 @@ func (s *suspects) add(site int, weight float64) {
 	if site == 0 || weight <= 0 || s.only != nil && !s.only(f) {
 		return
 	}
-	if isIncidental.MatchString(f.name) {
+	if f.incidental {
 		weight /= 10
 	}
 	old, known := s.scores[f]
@@ -146,13 +151,25 @@ func (s *suspects) add(site int, weight float64) {
 // stack adds the calls that were open at a step, the innermost most.
 func (s *suspects) stack(at *step, weight float64) { s.frames(at.Stack, weight) }
 
+// write is stack, and shows each function by its line in that stack.
+func (s *suspects) write(at *step, weight float64) {
+	s.stack(at, weight)
+	for _, frame := range at.Stack {
+		site := s.siteAt(frame)
+		if known, ok := s.scores[s.functions[site]]; ok && known.pinned == 0 {
+			known.pinned = site
+			s.scores[s.functions[site]] = known
+		}
+	}
+}
+
 func (s *suspects) frames(frames []probe.Frame, weight float64) {
 	for _, frame := range frames {
 		if site := s.siteAt(frame); s.functions[site].isTrivial() {
 			s.add(site, 0.55*weight)
 		} else {
 			s.add(site, weight)
-			weight *= 0.75
+			weight *= 0.65
 		}
 	}
 }
@@ -172,6 +189,21 @@ func (s *suspects) ranAnywhere(steps []*step, weight float64, about topic) {
 	s.weigh(steps, about, func(*function) float64 { return weight })
 }
 
+// exclusive is ranAnywhere for the functions that seldom run but in these steps.
+func (s *suspects) exclusive(steps []*step, weight float64, about topic) {
+	here := map[*function]map[*step]bool{}
+	for _, at := range steps {
+		for _, site := range at.Ran {
+			f := s.functions[site]
+			if here[f] == nil {
+				here[f] = map[*step]bool{}
+			}
+			here[f][at] = true
+		}
+	}
+	s.weigh(steps, about, func(f *function) float64 { return weight * min(1, 4*float64(len(here[f]))/float64(f.ran)) })
+}
+
 func (s *suspects) weigh(steps []*step, about topic, weight func(*function) float64) {
 	type hits struct {
 		site   int
@@ -179,17 +211,21 @@ func (s *suspects) weigh(steps []*step, about topic, weight func(*function) floa
 		top    float64
 	}
 	var order []*function
+	var telling []string
 	found, seen := map[*function]*hits{}, map[int]bool{}
 	for _, step := range steps {
 		for _, site := range step.Ran {
 			f, source := s.functions[site], s.sites[site].Source
-			if seen[site] || isPrint.MatchString(source) {
+			if seen[site] || s.prints[site] {
 				continue
 			}
 			if seen[site] = true; found[f] == nil {
 				found[f], order = &hits{points: float64(boolToInt(about.MatchString(f.name)))}, append(order, f)
 			}
-			points := float64(len(about.FindAllStringIndex(source, 2))) / 2 * float64(1+boolToInt(s.sites[site].Decides))
+			points := s.relevance(site, about)
+			if points > 0 && s.sites[site].Decides {
+				telling = append(telling, source)
+			}
 			h := found[f]
 			if h.points += points; points >= h.top {
 				h.site, h.top = site, points
@@ -197,19 +233,31 @@ func (s *suspects) weigh(steps []*step, about topic, weight func(*function) floa
 		}
 	}
 	for _, f := range order {
+		// A function that a telling branch calls is part of that branch.
+		call := lastName(f.name) + "("
+		consulted := slices.ContainsFunc(telling, func(source string) bool { return strings.Contains(source, call) }) && s.isSpecific(f)
+		found[f].points += float64(boolToInt(consulted))
 		share := 0.2 + 0.8*found[f].points/(found[f].points+1.5)
-		if !f.decides {
+		if !f.decides && !consulted {
 			share *= 0.7
 		}
 		s.add(found[f].site, weight(f)*share)
 	}
 }
 
+// isSpecific is false of a helper that is used all over, such as one that gives the log's last index.
+func (c *code) isSpecific(f *function) bool { return len(f.byActivity) <= 3 }
+
+// relevance is how much a line is about a topic. A branch counts double.
+func (c *code) relevance(site int, about topic) float64 {
+	return float64(len(about.FindAllStringIndex(c.sites[site].Source, 2))) / 2 * float64(1+boolToInt(c.sites[site].Decides))
+}
+
 // lastRun adds the last branch that these steps came to, which for a refusal is what refuses.
-func (s *suspects) lastRun(steps []*step, weight float64) {
+func (s *suspects) lastRun(steps []*step, weight float64, about topic) {
 	for _, step := range slices.Backward(steps) {
 		for _, site := range slices.Backward(step.Ran) {
-			if at := s.sites[site]; at.Decides && aboutPrevious.MatchString(at.Source) {
+			if at := s.sites[site]; at.Decides && about.MatchString(at.Source) && (s.only == nil || s.only(s.functions[site])) {
 				s.add(site, weight)
 				return
 			}
@@ -226,8 +274,8 @@ func (s *suspects) rare(steps []*step, weight float64) {
 		}
 	}
 	for _, site := range slices.Sorted(maps.Keys(here)) {
-		if f := s.functions[site]; f.decides && !isPrint.MatchString(s.sites[site].Source) {
-			s.add(site, weight*float64(here[site])/float64(s.code.ran[site]))
+		if f := s.functions[site]; f.decides && !s.prints[site] {
+			s.add(site, weight*math.Sqrt(float64(here[site])/float64(s.code.ran[site])))
 		}
 	}
 }
@@ -244,7 +292,7 @@ func (s *suspects) named(name *regexp.Regexp, weight float64) {
 // matching adds the lines for which wanted is true, whether they ran or not.
 func (s *suspects) matching(weight float64, wanted func(overlay.Site) bool) {
 	for site, at := range s.sites {
-		if f := s.functions[site]; wanted(at) && !isPrint.MatchString(at.Source) {
+		if f := s.functions[site]; wanted(at) && !s.prints[site] {
 			s.add(site, weight*(1-0.3*float64(boolToInt(f.isTrivial()))))
 		}
 	}
@@ -262,7 +310,7 @@ func (s *suspects) places() []record.Place {
 	ranked := slices.SortedFunc(maps.Values(s.scores), func(a, b suspect) int { return cmp.Or(cmp.Compare(score(b), score(a)), a.order-b.order) })
 	places := []record.Place{}
 	for _, x := range ranked[:min(len(ranked), maxPlaces)] {
-		if at := s.sites[x.site]; score(x) >= score(ranked[0])/6 {
+		if at := s.sites[cmp.Or(x.pinned, x.site)]; score(x) >= score(ranked[0])/6 {
 			places = append(places, record.Place{File: at.File, Line: at.Line, Function: at.Function, Source: shorten(at.Source, 100)})
 		}
 	}

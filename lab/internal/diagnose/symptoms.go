@@ -51,6 +51,8 @@ func (j *judge) whereItDied(failure *record.Check) *wrongStep {
 		}
 		if p.initial != nil {
 			j.blameLastChange(s, p, frames)
+		} else if cause != nil && cause.request != nil { // a clerk gives up on what a server told it
+			j.blameAttempt(s, cause.request, 1.3)
 		}
 	}}
 	if p.initial != nil {
@@ -115,6 +117,9 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 					s.ran(m.reply.steps, 0.8, aboutMatch)
 				}
 			}
+			if !slices.ContainsFunc(sent, func(m *message) bool { return len(m.entries) > 0 }) {
+				s.ranAnywhere(last.sender.process.boot, 2.5, newTopic(`heartbeat|interval`))
+			}
 			if failure.Rule == "Speed" {
 				s.named(isStart, 1.1)
 				j.blameApplier(s, 0.6)
@@ -139,7 +144,9 @@ func (j *judge) notCompacted(failure *record.Check) *wrongStep {
 		rule: failure.Rule, at: p.steps[len(p.steps)-1], after: p.now(), guess: true,
 		summary: fmt.Sprintf("this code decides what %s keeps of its log, and what goes into a snapshot", p.name),
 		blame: func(s *suspects) {
-			s.ranAnywhere(p.steps[len(p.boot):], 1, newTopic(`snapshot|compact|trim|maxraftstate|raftstatesize`))
+			about := newTopic(`snapshot|compact|trim|maxraftstate|raftstatesize`)
+			s.ranAnywhere(p.steps[len(p.boot):], 0.7, about)
+			s.ranAnywhere(j.stepsIn(p, regexp.MustCompile(`(?i)\.snapshot$`)), 1, about)
 			s.named(regexp.MustCompile(`\.Snapshot$`), 0.7)
 		},
 	}
@@ -157,8 +164,20 @@ func (j *judge) timerPutOff(failure *record.Check) *wrongStep {
 		summary: fmt.Sprintf("%s starts no election, and this code ran for the requests that it refused", p.name),
 		forbids: "only a heartbeat of the current leader, or a vote that is granted, puts off the election (figure 2)",
 		blame: func(s *suspects) {
-			s.ranAnywhere(stepsOn(refused), 1, newTopic(`reset|timer|elect|heart|time\.now|deadline`))
-			s.ranAnywhere(j.recentSteps(p, time.Second), 0.5, aboutTimers)
+			s.ranAnywhere(stepsOn(refused), 1, newTopic(`reset|elect|heart|time\.now`))
+			s.rare(stepsOn(refused), 0.3)
+			for _, write := range stepsOn(refused) {
+				if slices.ContainsFunc(write.Changes, func(c probe.Change) bool { return aboutTimers.MatchString(c.Path) }) {
+					s.stack(write, 0.6)
+				}
+			}
 		},
 	}
+}
+
+// stepsIn returns the steps of p that passed through a function with such a name.
+func (j *judge) stepsIn(p *process, name *regexp.Regexp) []*step {
+	return slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool {
+		return !slices.ContainsFunc(s.Ran, func(site int) bool { return name.MatchString(j.code.functions[site].name) })
+	})
 }

@@ -82,5 +82,7 @@ var consentNames = []string{"votegranted", "isvotegranted", "granted", "voted", 
 
 // Consent returns the field in which a reply grants a vote or takes entries.
 func Consent(reply Value) (field Value, found bool) {
-	return reply.find(func(v Value) bool { return v.Shape == Bool && slices.Contains(consentNames, strings.ToLower(v.Name)) })
+	return reply.find(func(v Value) bool {
+		return (v.Shape == Bool || v.Text == "0" || v.Text == "1") && slices.Contains(consentNames, strings.ToLower(v.Name))
+	})
 }

@@ -47,6 +47,7 @@ soak:
 
 gallery:
 	$(SWEEP) -seeds 10 bugs
+	RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page -timeout 0 -run Gallery -gallery
 
 variations:
 	$(SWEEP) -seeds 200 reference

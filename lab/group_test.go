@@ -74,7 +74,7 @@ func TestRecordedChoicesReplayUnderAnotherSeed(t *testing.T) {
 		s := new(stage)
 		return lab.Run(lab.Config{Choices: choices, Servers: 3, Node: s.boot}, func(c *lab.Cluster) {
 			s.Cluster = c
-			s.ping(0, 1)
+			s.ping(1)
 		}).Digest
 	}
 	first := &lab.Choices{Seed: 1, Drawn: choice.Tape{}}

@@ -86,8 +86,9 @@ func (s *stage) install(i, index int, data []byte) {
 	s.Settle()
 }
 
-func (s *stage) ping(from, to int) (answered bool) {
-	go func() { answered = s.puppets[from].peers[to].Call("Puppet.Ping", 1, new(int)) }()
+// ping has n1 call a server.
+func (s *stage) ping(to int) (answered bool) {
+	go func() { answered = s.puppets[0].peers[to].Call("Puppet.Ping", 1, new(int)) }()
 	s.Advance(time.Second)
 	return answered
 }
@@ -118,7 +119,7 @@ func TestABrokenStandInTripsEachInvariant(t *testing.T) {
 		},
 		"Terms Never Fall (§5.1): n2 answered a peer in term 3 or later, and restarts in term 0": func(s *stage, _, _ any) {
 			s.become(1, 3, false)
-			s.ping(0, 1)
+			s.ping(1)
 			s.Servers[1].Restart()
 		},
 		"State Machine Safety (§5.4.3): at index 1 n1 applied 1001, and n2 applies 1002": func(s *stage, _, second any) {
@@ -202,11 +203,11 @@ func TestWhatAContractToleratesIsAWarning(t *testing.T) {
 func TestACrashAsAReplyLeavesKeepsTheReplyAndLosesWhatFollows(t *testing.T) {
 	play(lab.Config{}, func(s *stage, _, _ any) {
 		s.Servers[1].CrashAsPacketLeaves(func(_ string, isReply bool) bool { return isReply })
-		assert.True(t, s.ping(0, 1))
+		assert.True(t, s.ping(1))
 		assert.False(t, s.Servers[1].Up())
 		assert.Empty(t, s.Servers[1].Disk().State)
 
-		assert.True(t, s.ping(0, 2))
+		assert.True(t, s.ping(2))
 		assert.Equal(t, "late", string(s.Servers[2].Disk().State))
 	})
 }

@@ -2,13 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"slices"
+	"strings"
 	"text/tabwriter"
+	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/internal/view/transcript"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -61,26 +69,68 @@ func traceShowCommand() *cobra.Command {
 func traceRunCommand() *cobra.Command {
 	var recordPath string
 	var html pageFlag
+	var chosen transcript.Options
 	run := &cobra.Command{
 		Use:   "run NAME|FILE",
 		Short: "Play a lesson or a script, narrate it, and check it",
 		Long: "Play a lesson or a script, narrate it, and check it.\n\n" +
-			"FILE may also be a saved record, which is told again as it ran.\n" +
+			"FILE may also be a saved record, which is told again as it ran. A student's run is\n" +
+			"told event by event, and so is any run with --node, --from, --to, --show or --fields.\n" +
 			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
 			"Exits 0 if all went as the script expects, 1 if not, and 2 if it cannot be read.",
-		Example:           "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html",
+		Example: "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html\n" +
+			"  raftlab trace run records/kv-lossy-1.jsonl --node n2 --node c3 --from 1.2s --to 1.5s",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runTrace(cmd.Context(), cmd.OutOrStdout(), args[0], recordPath, html)
+			return runTrace(cmd.Context(), cmd.OutOrStdout(), args[0], recordPath, html, chosen)
 		},
 	}
 	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
+	run.Flags().StringSliceVar(&chosen.Nodes, "node", nil, "keep to the server or client of this `name`; may be repeated")
+	run.Flags().Var((*virtualTime)(&chosen.From), "from", "begin at this virtual time, such as 1.2s")
+	run.Flags().Var((*virtualTime)(&chosen.To), "to", "end at this virtual time")
+	run.Flags().StringVar(&chosen.Show, "show", "", "`what` to tell: "+strings.Join(transcript.Levels, ", ")+" (default folded, which is all but heartbeats)")
+	run.Flags().BoolVar(&chosen.Fields, "fields", false, "also tell each change to the other fields of a student's structs")
 	html.addTo(run)
 	return run
 }
 
-func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, html pageFlag) error {
+// virtualTime is a flag that takes "1.2s", "1200ms" or "1.2".
+type virtualTime time.Duration
+
+func (*virtualTime) Type() string { return "time" }
+
+func (t *virtualTime) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
+
+func (t *virtualTime) Set(text string) error {
+	if !strings.ContainsFunc(text, unicode.IsLetter) {
+		text += "s"
+	}
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed < 0 {
+		return errors.New("it must be a time since the run began, such as 1.2s")
+	}
+	*t = virtualTime(parsed)
+	return nil
+}
+
+// tell narrates a script by its lines, unless some of its events are chosen.
+func tell(stdout io.Writer, played *record.Record, chosen transcript.Options) error {
+	isScripted := slices.ContainsFunc(played.Events, func(e record.Event) bool { return e.Kind == record.Step && e.Line > 0 })
+	if isScripted && reflect.ValueOf(chosen).IsZero() {
+		_, err := io.WriteString(stdout, traces.Narrate(played))
+		return err
+	}
+	return transcript.Write(stdout, timeline.New(played), chosen)
+}
+
+func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, html pageFlag, chosen transcript.Options) error {
 	if fileio.SameFile(source, recordPath) {
 		return fmt.Errorf("the record would overwrite the script %s", fileio.PrintableLine(source))
 	}
@@ -91,7 +141,7 @@ func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, 
 	if err != nil {
 		return err
 	}
-	if _, err := io.WriteString(stdout, traces.Narrate(played)); err != nil {
+	if err := tell(stdout, played, chosen); err != nil {
 		return err
 	}
 	if recordPath != "" {

@@ -87,6 +87,7 @@ func (f *failures) diagnose(ctx context.Context, probed func() (*runner.Worker, 
 				rule := failed.outcome.Cause.Rule
 				failed.finding = &record.Finding{Severity: record.SeverityOf(rule), Cause: rule, Certainty: record.Undiagnosed, Summary: rule}
 			}
+			run.Header.Replay = fmt.Sprintf("%s -seed %d", command(failed.Scenario), failed.seed)
 			failed.saved = save(run)
 			return err
 		})

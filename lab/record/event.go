@@ -24,6 +24,8 @@ type Header struct {
 	Seed uint64 `json:"seed"`
 	// Go is the release that ran it. A seed holds for one release only.
 	Go string `json:"go,omitempty"`
+	// Replay is a shell command that repeats a run of a student's code.
+	Replay string `json:"replay,omitempty"`
 }
 
 // Kind names an event. Each constant lists the fields that it fills.

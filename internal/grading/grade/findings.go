@@ -52,5 +52,5 @@ func (c *candidate) explain(ctx context.Context, t *trial, run Run, outcome runn
 	if err != nil || kept == nil || options.OnFailure == nil {
 		return err
 	}
-	return options.OnFailure(c.source.Name, &t.Test, c.localized(kept))
+	return options.OnFailure(c.source.Name, &t.Test, c.localized(kept, run))
 }

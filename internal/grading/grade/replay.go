@@ -82,7 +82,7 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 		}
 		replayed.Finding, outcome.Record = &report.Finding{Finding: *finding, Tests: []string{run.Test}}, diagnosed
 	}
-	replayed.Record = c.localized(outcome.Record)
+	replayed.Record = c.localized(outcome.Record, run)
 	return replayed, nil
 }
 
@@ -113,8 +113,10 @@ func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) 
 	return Moves(kept).others(total), total, err
 }
 
-// localized gives the files that a record's checks name their paths in the submission.
-func (c *candidate) localized(run *record.Record) *record.Record {
+// localized gives the files that a record's checks name their paths in the
+// submission, and the record the command that repeats it.
+func (c *candidate) localized(run *record.Record, of Run) *record.Record {
+	run.Header.Replay = replayPrefix(c.source) + of.flags()
 	for i, event := range run.Events {
 		if event.Check != nil {
 			check := *event.Check

@@ -46,7 +46,13 @@ func Text(r *record.Record) string {
 			n.states.add(e)
 		}
 	}
+	n.begun = true // a scenario may name no step at all
 	n.finishStep()
+	if finding := r.Finding(); finding != nil {
+		for _, text := range finding.Lines() {
+			n.line(text)
+		}
+	}
 	return strings.TrimRight(n.text.String(), "\n") + "\n"
 }
 

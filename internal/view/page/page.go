@@ -37,8 +37,8 @@ func style(names ...string) template.CSS {
 
 // scripts is the run page's program. Its files share one scope, in this order.
 var scripts = []string{
-	"dom.js", "run.js", "layout.js", "labels.js", "diagram.js", "legend.js",
-	"story.js", "panels.js", "history.js", "view.js", "controls.js",
+	"dom.js", "run.js", "layout.js", "labels.js", "targets.js", "diagram.js", "legend.js",
+	"story.js", "failure.js", "panels.js", "prints.js", "history.js", "view.js", "controls.js",
 }
 
 func join(folder string, names []string) []byte {

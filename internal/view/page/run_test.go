@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/view/internal/sample"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -132,8 +134,11 @@ func TestMarkupStaysText(t *testing.T) {
 		{Seq: 5, Kind: record.Checked, Check: &record.Check{
 			Status: record.Fail, Rule: markup, Detail: "\n" + markup, Evidence: []record.Clue{{Seq: 2, Text: markup}},
 		}},
+		{Kind: record.Diagnosed, Finding: &record.Finding{
+			Summary: markup, Certainty: record.WrongStep, Where: []record.Place{{File: markup, Source: markup}},
+		}},
 	}}), "show=all", phone)
-	for _, part := range []string{"title", "h1", "#prose", "#script", "#failure pre", "#clues", "#servers", "#events .log-line", "#flying"} {
+	for _, part := range []string{"title", "h1", "#prose", "#script", "#failure pre", "#clues", "#servers", "#events .log-line", "#flying", "#prints", "#finding h3", "#where"} {
 		assert.Contains(t, p.text(part), strings.ReplaceAll(markup, "\x1b", `\x1b`), part)
 	}
 	assert.False(t, p.has("img, #injected"))
@@ -148,4 +153,48 @@ func TestACutRecordOpensUpToTheCut(t *testing.T) {
 		assert.Contains(t, p.text("#cut"), "cut off")
 		assert.Contains(t, p.text("#events .current"), "the record is cut off here")
 	}
+}
+
+func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {
+	p := open(t, saved(t, sample.UnsavedVote()), "", laptop)
+	checkOpening(t, sample.UnsavedVote())
+	assert.Equal(t, "FAIL", p.text("#verdict"))
+	assert.Equal(t, "go test ./raft -run vote", p.text("#replay"))
+	assert.Contains(t, p.text("#where"), "rf.stimme = args.Wer")
+	assert.Equal(t, "stimme=-1|stimme=1", p.text("#finding mark"))
+	assert.Contains(t, p.text(`[data-node="n3"] .unsaved`), "stimme=none")
+	assert.Contains(t, p.text("#prints .current"), "n3voting")
+
+	assert.NotContains(t, p.text("#servers"), "resets=2")
+	p.eval(`document.querySelector("[data-fields]").click()`)
+	assert.Contains(t, p.text(`[data-node="n3"] mark`), "resets=2")
+
+	p.press("c")
+	assert.Contains(t, p.text("#events .current"), "n3 grants n2 a vote")
+	p.eval(`document.querySelector("#clues li:last-child").focus()`)
+	p.press(kb.Enter)
+	assert.Contains(t, p.text("#events .current"), "n3 restarts")
+
+	p.press("w", "p")
+	assert.Contains(t, p.eval("location.hash"), "only=prints")
+	assert.False(t, p.has("#diagram .message"))
+}
+
+func TestAClickSelectsWhatWasClicked(t *testing.T) {
+	p := open(t, saved(t, sample.UnsavedVote()), "", laptop)
+	click := func(selector string, dx, dy float64) string {
+		var x, y float64
+		_, err := fmt.Sscan(p.eval(`((b) => (b.x + b.width / 2) + " " + (b.y + b.height / 2))(diagram.querySelector("`+selector+`").getBoundingClientRect())`), &x, &y)
+		require.NoError(t, err)
+		p.do(chromedp.MouseClickXY(x+dx, y+dy))
+		return p.text("#events .current")
+	}
+	assert.Contains(t, click(".message.cause .flight", 0, 8), "Stimme from n2 to n3")
+	assert.Contains(t, click(".step path", 8, 8), "First wrong step")
+}
+
+func TestARunThatPassedSaysSo(t *testing.T) {
+	p := open(t, saved(t, &record.Record{Header: record.Header{Name: "kv/lossy", Seed: 3}, Events: []record.Event{{Kind: record.End}}}), "", laptop)
+	assert.Equal(t, "PASS", p.text("#verdict"))
+	assert.Equal(t, "raftlab replay PATH --test kv/lossy --seed 3", p.text("#replay"))
 }

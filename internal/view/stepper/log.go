@@ -30,6 +30,8 @@ func (p painter) log(lane *timeline.Lane, label string) string {
 	}
 	if !p.Opaque {
 		slots = slices.Insert(slots, committed, heading.Render("│"))
+	}
+	if !p.Opaque && !p.Inferred { // which has it among the facts
 		end = " " + marked(fmt.Sprint("commit ", log.Commit), log.Commit != before.Commit)
 	}
 

@@ -29,7 +29,9 @@ type painter struct {
 // panels lists them from top to bottom.
 func (p painter) panels() []panel {
 	all := []panel{p.story(), p.failure(), p.servers(), p.clients(), p.flying(), p.events()}
-	if p.brief && p.Failure != nil && p.at == p.Failure.Moment { // the clues need the room
+	if p.filter.Prints {
+		all = []panel{p.events()}
+	} else if p.brief && p.isAtFailure() { // the clues need the room
 		all = []panel{p.story(), p.failure(), p.servers(), p.events()}
 	}
 	return slices.DeleteFunc(all, func(one panel) bool { return len(one.lines) == 0 })
@@ -56,10 +58,16 @@ func (p painter) story() panel {
 
 func (p painter) failure() panel {
 	f := p.Failure
-	if f == nil || p.at < f.Moment || p.StepAt(p.at) != p.StepAt(f.Moment) {
+	if f == nil || (p.at < f.Moment || p.StepAt(p.at) != p.StepAt(f.Moment)) && !p.isAtFailure() {
 		return panel{}
 	}
 	lines := wrap(bad.Render(f.Verdict)+" "+f.Summary, p.width)
+	if f.Finding != nil {
+		lines = append(lines, wrap(bold.Render(f.Finding.Lines[0]), p.width)...)
+		for _, line := range f.Finding.Lines[1:] {
+			lines = append(lines, p.entry("", line)...)
+		}
+	}
 	if f.More != "" {
 		lines = append(lines, wrap(f.More, p.width)...)
 	}
@@ -77,6 +85,9 @@ func (p painter) servers() panel {
 	title := "Servers (index@term, │ commit point, * changed)"
 	if p.Opaque {
 		title = "Servers (latest applies, * changed)"
+	}
+	if p.Inferred {
+		title = strings.Replace(title, "Servers (", "Servers, as read from your structs (", 1)
 	}
 	var lines []string
 	for _, lane := range p.lanes(true) {
@@ -111,6 +122,21 @@ func (p painter) standing(lane *timeline.Lane) string {
 	default:
 		return text
 	}
+}
+
+// fields is too long for anywhere but the pager.
+func (p painter) fields() (panels []panel) {
+	for _, lane := range p.lanes(true) {
+		var lines []string
+		before := lane.FieldsAt(p.since)
+		for _, field := range lane.FieldsAt(p.at) {
+			lines = append(lines, hang("  ", marked(field, !slices.Contains(before, field)), p.width)...)
+		}
+		if lines != nil {
+			panels = append(panels, panel{title: "Other fields of " + lane.Name, lines: lines})
+		}
+	}
+	return panels
 }
 
 // services gives servers that agree one line between them, so that any that differs stands out.
@@ -180,7 +206,10 @@ const maxEvents = 200
 // A whole line of a script is better told in outline.
 func (p painter) events() panel {
 	first, moment, filter := p.currentStep().First, p.at, p.filter
-	byEvent := p.since == p.at-1
+	byEvent := p.since == p.at-1 && (!filter.Prints || p.Shows(filter, p.at))
+	if filter.Prints {
+		first = 0
+	}
 	if !byEvent {
 		if p.brief && p.Scripted() && filter.Level == timeline.Detail {
 			filter.Level = timeline.Outline
@@ -190,7 +219,7 @@ func (p painter) events() panel {
 	var blocks [][]string
 	for ; moment >= first && len(blocks) < maxEvents; moment = p.Seek(filter, moment, -1, "") {
 		switch {
-		case p.Moments[moment].Kind == record.Step, p.Failure != nil && moment == p.Failure.Moment: // told above
+		case p.Moments[moment].Kind == record.Step, p.Failure != nil && moment == p.Failure.Moment, p.isAtFailure() && p.Moments[moment].Kind == record.Diagnosed: // told above
 		case moment == p.at && byEvent:
 			blocks = append(blocks, hang(p.clock(moment)+"▸", p.event(moment, true), p.width))
 		default:
@@ -202,6 +231,12 @@ func (p painter) events() panel {
 	}
 	slices.Reverse(blocks)
 	title := "Events of this step" + [...]string{"", " (no heartbeats)", " (outline)"}[filter.Level]
+	if filter.Prints {
+		title = "Prints alone"
+		if blocks == nil {
+			blocks = [][]string{{faint.Render("Nothing has been printed so far.")}}
+		}
+	}
 	lines := slices.Concat(blocks...)
 	return panel{title: title, lines: lines, least: 2, logged: len(lines)}
 }

@@ -27,6 +27,19 @@ func (p *place) goTo(moment int) bool {
 	return moment != timeline.None
 }
 
+// goToOpening goes to the first wrong step, or as near to the cause as is known.
+func (p *place) goToOpening() bool {
+	if p.Failure != nil {
+		p.at, p.since = p.Failure.Opening.Moment, p.Failure.Opening.Since
+	}
+	return p.Failure != nil
+}
+
+// isAtFailure is true of the opening and of the verdict.
+func (p *place) isAtFailure() bool {
+	return p.Failure != nil && (p.at == p.Failure.Moment || p.at == p.Failure.Opening.Moment && !p.Failure.Expected)
+}
+
 func (p *place) goToStep(index int) {
 	step := p.Steps[min(max(index, 0), len(p.Steps)-1)]
 	p.at, p.since = step.Last, step.First-1

@@ -38,7 +38,8 @@ func (m *model) View() tea.View {
 func (m *model) fillPager() {
 	m.pager.SetWidth(m.width)
 	m.pager.SetHeight(max(1, m.height-chromeLines))
-	m.pager.SetContentLines(stack(painter{&m.place, m.width, false}.panels(), m.width))
+	full := painter{&m.place, m.width, false}
+	m.pager.SetContentLines(stack(append(full.panels(), full.fields()...), m.width))
 }
 
 func (m *model) title() string {
@@ -72,6 +73,8 @@ func (m *model) footer() []string {
 		second = keys("enter", "in full", "n", "node", "h", "hide", "g G", "ends")
 		if m.Scripted() {
 			second += "  " + keys(":", "what if", "u", "undo", "s", "save")
+		} else {
+			second += "  " + keys("w", "wrong step", "p", "prints")
 		}
 		second += "  " + keys("q", "quit")
 	case reading:

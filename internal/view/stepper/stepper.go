@@ -56,7 +56,7 @@ func newModel(r *record.Record) *model {
 	look := textinput.StyleState{Prompt: bold, Placeholder: faint}
 	m.input.SetStyles(textinput.Styles{Focused: look, Blurred: look})
 	if f := m.Failure; f != nil && !f.Expected {
-		m.goTo(f.Moment)
+		m.goToOpening()
 	}
 	return m
 }
@@ -132,6 +132,12 @@ func (m *model) step(key string) {
 	case "h":
 		m.filter.Level = (m.filter.Level + 1) % timeline.Evidence
 		m.status = "Hidden: " + [...]string{"nothing.", "heartbeats.", "log lines, and messages between servers."}[m.filter.Level]
+	case "p":
+		m.filter.Prints = !m.filter.Prints
+	case "w":
+		if !m.goToOpening() {
+			m.status = "The run did not fail."
+		}
 	case "enter":
 		m.mode = reading
 		m.fillPager()

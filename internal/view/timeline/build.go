@@ -2,9 +2,12 @@ package timeline
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
@@ -19,6 +22,11 @@ type builder struct {
 	momentOf map[int]int    // by Event.Seq
 	cause    *record.Check
 	causeAt  int
+
+	finding   *record.Finding
+	findingAt int
+	lastSeq   int
+	names     map[string]map[string]string // each server's, for the parts of its state
 }
 
 func newBuilder(r *record.Record) *builder {
@@ -26,13 +34,18 @@ func newBuilder(r *record.Record) *builder {
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
 		traffic:  newTraffic(),
 		laneOf:   map[string]int{}, momentOf: map[int]int{},
+		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{},
 	}
-	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.Apply}
+	b.Replay = fileio.PrintableLine(r.Header.Replay)
+	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.InferredState, record.Apply}
 	for _, e := range r.Events {
 		if slices.Contains(serversOnly, e.Kind) {
 			b.addLane(e.Node, true)
 		}
 		b.Opaque = b.Opaque && e.Kind != record.RaftState
+		if e.Kind == record.InferredState && e.Inferred != nil {
+			b.Inferred, b.Opaque = true, b.Opaque && e.Inferred.Names["log"] == ""
+		}
 	}
 	named := map[string]bool{}
 	for _, e := range r.Events {
@@ -71,9 +84,10 @@ func (b *builder) isServer(lane int) bool { return lane != None && b.Lanes[lane]
 // now is the latest moment.
 func (b *builder) now() int { return max(0, len(b.Moments)-1) }
 
-// isMoment is false of a change of state, which belongs to the event that brought it about.
+// isMoment is false of a change of state, which belongs to the event that brought it
+// about, and of the finding, which belongs to the step that it tells of.
 func isMoment(e *record.Event) bool {
-	return e.Kind != record.RaftState && e.Kind != record.ServiceState
+	return !slices.Contains([]record.Kind{record.RaftState, record.ServiceState, record.InferredState, record.Diagnosed}, e.Kind)
 }
 
 func (b *builder) add(e *record.Event) {
@@ -93,7 +107,7 @@ func (b *builder) add(e *record.Event) {
 func (b *builder) addMoment(e *record.Event) {
 	b.Moments = append(b.Moments, Moment{At: e.At, Kind: e.Kind, Lane: b.lane(e.Node), Message: None, Index: e.Index, Level: Outline})
 	if e.Seq != 0 {
-		b.momentOf[e.Seq] = b.now()
+		b.momentOf[e.Seq], b.lastSeq = b.now(), e.Seq
 	}
 	b.describe(&b.Moments[b.now()], e)
 
@@ -145,6 +159,18 @@ func (b *builder) finish() *Timeline {
 	b.levelPackets()
 	if b.cause != nil {
 		b.explain()
+	} else if !b.Cut {
+		b.Verdict = strings.ToUpper(string(record.Pass))
 	}
+	b.Replay = cmp.Or(b.Replay, b.usualReplay())
 	return new(b.Timeline)
+}
+
+// usualReplay is for a record that does not say where its code or its script is.
+func (b *builder) usualReplay() string {
+	name, _ := syntax.Quote(b.Name, syntax.LangBash) // it fails only on a NUL, which is not printable
+	if b.Scripted() {
+		return "raftlab trace run " + name
+	}
+	return fmt.Sprintf("raftlab replay PATH --test %s --seed %d", name, b.Seed)
 }

@@ -17,6 +17,9 @@ type Failure struct {
 	Moment   int    `json:"moment"`
 	Blamed   []int  `json:"blamed,omitempty"` // lanes
 	Clues    []Clue `json:"clues,omitempty"`
+
+	Finding *Finding `json:"finding,omitempty"`
+	Opening Opening  `json:"opening"`
 }
 
 // Clue is a moment that led to the failure, and what it means.
@@ -45,15 +48,19 @@ func (b *builder) explain() {
 	_, more, _ := strings.Cut(b.cause.Detail, "\n")
 	f := &Failure{
 		Verdict: brief(b.cause.Verdict()), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
-		Expected: b.cause.Expected, Moment: b.causeAt,
+		Expected: b.cause.Expected, Moment: b.causeAt, Finding: b.shownFinding(),
 	}
 	for _, name := range b.cause.Nodes {
 		if lane := b.lane(name); lane != None {
 			f.Blamed = append(f.Blamed, lane)
 		}
 	}
-	for _, clue := range b.cause.Evidence {
-		if moment, found := b.momentOf[clue.Seq]; found {
+	evidence := b.cause.Evidence
+	if b.finding != nil && len(b.finding.Story) > 0 {
+		evidence = b.finding.Story
+	}
+	for _, clue := range evidence {
+		if moment, found := b.momentOfClue(clue); found {
 			f.Clues = append(f.Clues, Clue{moment, brief(clue.Text)})
 			b.exhibit(moment)
 			b.exhibit(b.prompter(moment))
@@ -61,7 +68,19 @@ func (b *builder) explain() {
 	}
 	b.exhibit(f.Moment)
 	b.exhibitSetting(f)
-	b.Failure = f
+	if f.Opening = b.open(f); !f.Expected && !slices.ContainsFunc(f.Clues, b.isParticular) {
+		b.exhibitLeadUp(f.Opening)
+	}
+	b.Failure, b.Verdict = f, f.Verdict
+}
+
+// momentOfClue goes by the time for a step that lies between two events.
+func (b *builder) momentOfClue(clue record.Clue) (moment int, found bool) {
+	moment, found = b.momentOf[clue.Seq]
+	for found && moment < b.now() && b.Moments[moment].At < clue.At && b.Moments[moment+1].At <= clue.At {
+		moment++
+	}
+	return moment, found
 }
 
 // exhibit raises a moment to evidence. A message comes whole, and a reply with its request.

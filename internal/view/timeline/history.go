@@ -21,24 +21,16 @@ type Operation struct {
 	Return int `json:"return"`
 	// Order is its place in the linearization, from 1, or 0 if it has none.
 	Order int `json:"order"`
-	// Witness marks the operations that cannot be ordered, and Culprit the one
-	// among them that got an impossible answer.
-	Witness bool `json:"witness,omitempty"`
-	Culprit bool `json:"culprit,omitempty"`
+	// InCounterexample marks the operations that cannot be ordered, and Culprit the
+	// one among them that got an impossible answer.
+	InCounterexample bool `json:"inCounterexample,omitempty"`
+	Culprit          bool `json:"culprit,omitempty"`
 }
 
 // Judge checks the history in r, the record that t was made from. That can
 // take far longer than [New], so a view asks only if it shows the answer.
 func (t *Timeline) Judge(r *record.Record) History {
-	// A history's stamps count events from 1, and not every event is a moment.
-	momentAt, moment := []int{None}, None
-	for i := range r.Events {
-		if isMoment(&r.Events[i]) {
-			moment++
-		}
-		momentAt = append(momentAt, moment)
-	}
-
+	momentAt := append([]int{None}, t.eventMoments...) // a history's stamps count events from 1
 	operations := r.History()
 	result := linearizability.Check(operations, linearizability.Options{})
 	h := History{Verdict: result.Verdict.String(), Summary: brief(result.Summary())}
@@ -55,7 +47,7 @@ func (t *Timeline) Judge(r *record.Record) History {
 		h.Operations[i].Order = place + 1
 	}
 	for _, i := range result.Witness {
-		h.Operations[i].Witness, h.Operations[i].Culprit = true, i == result.Violation.Culprit
+		h.Operations[i].InCounterexample, h.Operations[i].Culprit = true, i == result.Violation.Culprit
 	}
 	return h
 }

@@ -86,6 +86,10 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 		lane.Log.set(now, shownLog(e.Raft))
 	case e.Kind == record.ServiceState:
 		lane.Facts.set(now, serviceFacts(e.Service))
+	case e.Kind == record.InferredState && e.Inferred != nil:
+		b.updateInferred(lane, e)
+	case e.Kind == record.Crash && b.Inferred:
+		b.forgetInferred(lane)
 	case e.Kind == record.Crash && !b.Opaque:
 		lane.Facts.set(now, nil) // the log is on disk, and stays
 
@@ -93,7 +97,7 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 	case e.Kind == record.Crash:
 		lane.Log.set(now, Log{})
 		lane.Facts.set(now, nil)
-	case e.Kind == record.Start:
+	case e.Kind == record.Start && !b.Inferred:
 		lane.Facts.set(now, []string{brief(fmt.Sprintf("last started %s at %d@%d", e.Text, e.Index, e.Term))})
 	case e.Kind == record.Apply:
 		entry := record.Entry{Index: e.Index, Command: brief(cmp.Or(e.Text, "no-op"))}

@@ -3,19 +3,23 @@ package timeline
 import (
 	"cmp"
 	"slices"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // Filter chooses the moments that a view shows.
 type Filter struct {
 	Level Level // and above
 	Lane  int   // or None for all
+	// Prints shows what the student's code printed, and nothing else.
+	Prints bool
 }
 
 // Shows reports whether a moment passes the filter. One that concerns no lane
 // in particular, such as a partition, concerns them all.
 func (t *Timeline) Shows(f Filter, moment int) bool {
 	switch m := &t.Moments[moment]; {
-	case m.Level < f.Level:
+	case f.Prints && m.Kind != record.Log, !f.Prints && m.Level < f.Level:
 		return false
 	case f.Lane == None || m.Lane == None:
 		return true

@@ -39,9 +39,11 @@ type Lane struct {
 	Server   bool            `json:"server"`
 	Standing Track[Standing] `json:"standing,omitempty"`
 	Log      Track[Log]      `json:"log,omitempty"`
-	// Facts is B, D and a for a server, and what it has seen for a client. A
-	// fact that was not there at an earlier moment has changed since.
+	// Facts is B, D and a for a server, or its inferred state, and what it has seen
+	// for a client. A fact that was not there at an earlier moment has changed since.
 	Facts Track[[]string] `json:"facts,omitempty"`
+	// Fields is the rest of a student's structs, by path. A field with no value is not there.
+	Fields map[string]Track[string] `json:"fields,omitempty"`
 }
 
 // Standing is a node's place in the cluster.
@@ -65,6 +67,11 @@ type Log struct {
 	Entries  []record.Entry `json:"entries,omitempty"`
 	Commit   int            `json:"commit"`
 	Snapshot int            `json:"snapshot"`
+}
+
+// Equal reports whether two logs look the same.
+func (l Log) Equal(other Log) bool {
+	return l.Commit == other.Commit && l.Snapshot == other.Snapshot && slices.Equal(l.Entries, other.Entries)
 }
 
 // Network is the partition in force, if any.

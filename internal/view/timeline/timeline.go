@@ -23,6 +23,12 @@ type Timeline struct {
 	// Opaque is set if the servers do not show their logs, as a student's do
 	// not. A lane's Log then holds the latest entries that it has applied.
 	Opaque bool `json:"opaque"`
+	// Inferred is set if the servers' state was read out of a student's structs.
+	Inferred bool `json:"inferred"`
+	// Verdict is "PASS" or the failure's. It is empty if the record is cut off before one.
+	Verdict string `json:"verdict"`
+	// Replay is the command that repeats the run.
+	Replay string `json:"replay"`
 
 	Lanes    []Lane         `json:"lanes,omitempty"` // servers first
 	Steps    []Step         `json:"steps"`
@@ -30,6 +36,8 @@ type Timeline struct {
 	Messages []Message      `json:"messages,omitempty"`
 	Network  Track[Network] `json:"network,omitempty"`
 	Failure  *Failure       `json:"failure,omitempty"`
+
+	eventMoments []int // the moment that each event of the record belongs to
 }
 
 // Step is a line of a script or a move of a scenario, with all that followed.
@@ -84,7 +92,9 @@ func New(r *record.Record) *Timeline {
 	annotator := record.NewAnnotator()
 	for _, e := range r.Events {
 		annotator.Annotate(&e)
+		b.addFindingBefore(&e)
 		b.add(&e)
+		b.eventMoments = append(b.eventMoments, b.now())
 	}
 	return b.finish()
 }

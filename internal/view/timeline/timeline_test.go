@@ -55,7 +55,7 @@ func TestHistoryGivesAnOrderOrTheOperationsThatHaveNone(t *testing.T) {
 
 	bad := lesson(t, "append-twice")
 	operations = timeline.New(bad).Judge(bad).Operations
-	assert.True(t, operations[0].Witness)
+	assert.True(t, operations[0].InCounterexample)
 	assert.True(t, operations[1].Culprit)
 	assert.Equal(t, "get name → AA", operations[1].Text)
 }

@@ -35,10 +35,16 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 		return // the arrow is its tag
 	case record.Log:
 		m.Level = Detail
-	case record.Save, record.Move, record.Group:
-		if m.Level = Detail; b.Scripted() { // its own lines say as much
+	case record.Save:
+		if m.Level = Detail; b.Scripted() {
 			m.Level = Routine
 		}
+	case record.Move: // a script's own lines say as much
+		if m.Level = Detail; b.Scripted() {
+			m.Level = Routine
+		}
+	case record.Group:
+		m.Level = Routine
 	default:
 	}
 	m.Tag = brief(words.Of().String())

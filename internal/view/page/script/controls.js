@@ -11,6 +11,10 @@ const KEYS = {
   End: () => goToStep(steps.length - 1),
   n: () => setFilter({ lane: view.filter.lane + 1 < lanes.length ? view.filter.lane + 1 : NONE }),
   h: () => setFilter({ level: (view.filter.level + 1) % levelsOffered.length }),
+  c: () => goTo(clues.find((clue) => clue.moment > view.at)?.moment ?? clues[0]?.moment ?? NONE),
+  C: () => goTo(clues.findLast((clue) => clue.moment < view.at)?.moment ?? clues.at(-1)?.moment ?? NONE),
+  w: () => goTo(failure?.opening.moment ?? NONE),
+  p: () => printed.length && setFilter({ prints: !view.filter.prints }),
   t: switchTheme,
   "+": () => zoomBy(1.3),
   "=": () => zoomBy(1.3),
@@ -23,7 +27,7 @@ for (const [key, mark] of Object.entries(MARKS)) {
 
 // jump reaches beyond the evidence if it has to.
 function jump(mark, direction) {
-  const filter = { ...view.filter, level: Math.min(view.filter.level, EVIDENCE - 1) };
+  const filter = { ...view.filter, prints: false, level: Math.min(view.filter.level, EVIDENCE - 1) };
   const found = seek(filter, view.at, direction, mark);
   if (found !== NONE && !shows(view.filter, found)) setFilter(filter);
   goTo(found);
@@ -37,8 +41,9 @@ function switchTheme() {
 
 function listenToKeys() {
   addEventListener("keydown", (event) => {
-    const action = KEYS[event.key];
-    const owned = event.target.matches("select, pre, #prose") && ["ArrowUp", "ArrowDown"].includes(event.key);
+    const followed = event.key === "Enter" && event.target.dataset?.moment;
+    const action = followed ? () => goTo(Number(followed)) : KEYS[event.key];
+    const owned = event.target.matches("select, #seen, #prose") && ["ArrowUp", "ArrowDown"].includes(event.key);
     if (!action || owned || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
@@ -48,7 +53,8 @@ function listenToKeys() {
 function listenToControls() {
   addEventListener("click", ({ target }) => {
     if (target.closest("main") && !getSelection().isCollapsed && !target.closest("button")) return; // the reader is copying text
-    const { key, step, moment } = target.closest("[data-key], [data-step], [data-moment]")?.dataset ?? {};
+    const { key, step, moment, fields } = target.closest("[data-key], [data-step], [data-moment], [data-fields]")?.dataset ?? {};
+    if (fields) toggleFields(fields);
     if (key) KEYS[key]();
     if (step) goToStep(Number(step));
     if (moment) goTo(Number(moment));
@@ -80,8 +86,9 @@ function listenToPointer() {
     pan(drag.x - clientX);
     drag = { x: clientX, distance: drag.distance + Math.abs(drag.x - clientX) };
   };
-  diagram.onpointerup = ({ clientX }) => {
-    if (drag?.distance < 5) goTo(view.camera.nearest(clientX - diagram.getBoundingClientRect().left));
+  diagram.onpointerup = ({ clientX, clientY }) => {
+    const { left, top } = diagram.getBoundingClientRect();
+    if (drag?.distance < 5) goTo(view.camera.targets.at(clientX - left, clientY - top) ?? view.camera.nearest(clientX - left));
   };
   diagram.onlostpointercapture = () => (drag = null);
   diagram.addEventListener("wheel", (event) => {
@@ -108,14 +115,17 @@ function keepAddress() {
 function furnish() {
   $("story").classList.toggle("bare", !steps.some((step) => step.prose));
   $("history-panel").hidden = !operations.length;
+  $("prints-panel").hidden = !printed.length;
   $("scrubber").max = lastMoment;
   $("node").append(...lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
   $("state-key").textContent = run.opaque
     ? "the latest applies, as index: command · changes are underlined"
     : "slots are index@term, dashed until committed · changes are underlined";
+  if (run.inferred) $("state-key").prepend("as read from your structs · ");
   for (const [key, mark] of Object.entries(MARKS)) {
     document.querySelector(`[data-key="${key}"]`).disabled = !moments.some((moment) => moment.mark === mark);
   }
+  furnishFailure();
   drawLegend();
   drawMarks();
 }

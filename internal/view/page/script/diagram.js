@@ -1,6 +1,6 @@
 // The space-time diagram. Only what is on screen is drawn, so a long run costs no more than a short one.
 
-const RANK = { message: 1, step: 2, term: 3, act: 4, mishap: 5, role: 6, evidence: 7, now: 8, violation: 9 };
+const RANK = { message: 1, step: 2, term: 3, act: 4, mishap: 5, role: 6, evidence: 7, now: 8, violation: 9, cause: 10 };
 const MAX_ARROWS = 500;
 
 const line = (x1, y1, x2, y2, style) => svg("line", { x1, y1, x2, y2, class: style });
@@ -19,8 +19,9 @@ function arrow(x1, y1, x2, y2, style) {
 
 class Drawing {
   constructor({ camera, filter, at, since }) {
-    const horizon = at === lastMoment || at === failure?.moment ? camera.width : camera.x(at);
-    Object.assign(this, { camera, filter, at, since, horizon, rows: camera.rows, labels: new Labels(camera.width, horizon) });
+    const horizon = [lastMoment, failure?.moment, opening?.moment].includes(at) ? camera.width : camera.x(at);
+    const targets = (camera.targets = new Targets());
+    Object.assign(this, { camera, filter, at, since, horizon, targets, rows: camera.rows, labels: new Labels(camera.width, horizon, targets) });
     this.shown = camera.between(GUTTER - MARGIN, camera.width + MARGIN);
     this.first = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left - 2 * MARGIN);
     this.last = countWhile(camera.columns.xs, (x) => x * camera.zoom < camera.left + camera.width) - 1;
@@ -84,6 +85,7 @@ class Drawing {
     const shortfall = m.lost || m.ended === NONE ? 16 * Math.sign(this.rows.ys[m.to] - y1) : 0;
     const [x2, y2] = [this.camera.x(m.ended), this.rows.ys[m.to] - shortfall];
     const level = moments[m.sent].level;
+    const cause = m === messages[opening?.message];
     const now = this.since === this.at - 1 && moments[this.at].message === moments[m.sent].message;
     const mishap = m.lost ? "lost" : m.copy ? "copy" : m.late ? "late" : "";
     const client = !lanes[m.from].server || !lanes[m.to].server;
@@ -92,8 +94,8 @@ class Drawing {
     const exhibited = level === EVIDENCE && (mishap || !client);
     const notable = mishap && (!m.lost || m.lost === "dropped");
     const ofThisStep = stepAt(m.sent) === stepAt(this.at);
-    if (now || exhibited || (level > 0 && (notable || (ofThisStep && !client && m.request === NONE)))) {
-      const rank = now ? RANK.now : notable ? RANK.mishap : exhibited ? RANK.term : RANK.message;
+    if (cause || now || exhibited || (level > 0 && (notable || (ofThisStep && !client && m.request === NONE)))) {
+      const rank = cause ? RANK.cause : now ? RANK.now : notable ? RANK.mishap : exhibited ? RANK.term : RANK.message;
       const [left, right] = [Math.max(x1, GUTTER), Math.min(x2, this.camera.width)];
       const along = (part) => {
         const x = left + (right - left) * part;
@@ -101,9 +103,12 @@ class Drawing {
       };
       const spots = (m.lost ? [1, 0.7, 0.5, 0.3] : [0.5, 0.3, 0.7, 0.15, 0.85]).map(along).flatMap(([x, y]) => [[x + 9, y, 0], [x - 9, y, 1]]);
       const clear = spots.filter(([, y]) => this.rows.ys.every((lane) => Math.abs(lane - y) > 8));
-      this.labels.wish(rank, mishap ? `${mishap}: ${m.label}` : m.label, style, clear);
+      const words = classes(mishap && `${mishap}:`, m.label, cause && m.fields);
+      const lastResort = cause ? [-24, 24, -12, 12].map((dy) => [clamp(x2, GUTTER, this.camera.width), y2 + dy, 1]) : [];
+      this.labels.wish(rank, words, classes(style, cause && "cause"), [...(cause ? clear.filter(([, , share]) => share) : clear), ...lastResort], m.sent);
     }
-    const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", (level === 0 || (mishap && !notable && level === 1)) && "routine", now && "now"]);
+    this.targets.arrow(m, x1, y1, x2, y2);
+    const drawn = arrow(x1, y1, x2, y2, [style, m.copy && "copy", (level === 0 || (mishap && !notable && level === 1)) && "routine", now && "now", cause && "cause"]);
     drawn.append(svg("title", {}, `${route(m)}\n${m.fields}`));
     return drawn;
   }
@@ -111,8 +116,15 @@ class Drawing {
   event(index) {
     const { kind, lane, message, mark, level, tag, text } = moments[index];
     const [x, y] = [this.camera.x(index), this.rows.ys[lane]];
+    if (kind === "finding") {
+      this.labels.reserve(x, y, 12);
+      this.targets.mark(index, x, y);
+      this.labels.wish(RANK.violation, tag, "violation", [[x + 16, y - 17, 0], [x + 16, y + 17, 0], [x, y - 22, 0.5], [x, y + 22, 0.5]], index);
+      return svg("g", { class: "violation step" }, diamond(x, y, 11, "solid"), svg("text", { x, y: y + 4 }, finding.sure ? "!" : "?"), svg("title", {}, text));
+    }
     if (mark === "violation") {
-      this.labels.wish(RANK.violation, "✕ violation", "violation", [[x - 5, 10, 1], [x - 5, 23, 1]]);
+      this.targets.arrow({ sent: index, ended: NONE }, x, 2, x, this.rows.bottom);
+      this.labels.wish(RANK.violation, "✕ violation", "violation", [[x - 5, 10, 1], [x - 5, 23, 1]], index);
       return line(x, 2, x, this.rows.bottom, "violation");
     }
     if (kind === "step") {
@@ -123,9 +135,10 @@ class Drawing {
     }
     if (lane === NONE || message !== NONE) return [];
 
-    const told = ["note", "start", "snapshot", "installed", "restart"].includes(kind) || (!scripted && ["call", "return"].includes(kind));
+    this.targets.mark(index, x, y);
+    const told = this.filter.prints || ["note", "start", "snapshot", "installed", "restart"].includes(kind) || (!scripted && ["call", "return"].includes(kind));
     const rank = index === this.at ? RANK.now : level === EVIDENCE ? RANK.evidence : told && RANK.act + x / this.camera.width / 2; // the later the better
-    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank >= RANK.evidence || !lanes[lane].server ? "strong" : "", around(x, y));
+    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank >= RANK.evidence || !lanes[lane].server ? "strong" : "", around(x, y), index);
     const pinned = clues.some((clue) => clue.moment === index);
     return svg("g", {}, !pinned && this.glyph(moments[index], x, y), svg("title", {}, text));
   }
@@ -146,6 +159,8 @@ class Drawing {
         return diamond(x, y, 6, kind === "installed" ? "solid strong" : "paper strong");
       case "log":
         return line(x, y + 3, x, y + 9, "");
+      case "save":
+        return svg("rect", { x: x - 2.5, y: y + 3, width: 5, height: 5, class: "solid" });
       default:
         return svg("circle", { cx: x, cy: y, r: kind === "start" ? 4 : 2.5, class: "solid strong" });
     }
@@ -157,6 +172,7 @@ class Drawing {
       if (moment < this.first || moment > this.last || !shows(this.filter, moment)) return [];
       const [x, y] = [this.camera.x(moment), this.rows.ys[moments[moment].lane] ?? 10];
       this.labels.reserve(x, y, 9);
+      this.targets.mark(moment, x, y);
       return svg("g", { class: "pin" }, svg("circle", { cx: x, cy: y, r: 9, class: "solid" }), svg("text", { x, y: y + 4 }, String(i + 1)));
     });
   }
@@ -167,12 +183,12 @@ class Drawing {
     const from = Math.max(this.horizon + 10, 0);
     return [
       from < this.camera.width && svg("rect", { x: from, y: 0, width: this.camera.width - from, height: this.rows.bottom + 4, class: "veil" }),
-      this.at !== failure?.moment && line(x, this.rows.top - 4, x, this.rows.bottom, "cursor"),
+      this.at !== failure?.moment && this.at !== finding?.moment && line(x, this.rows.top - 4, x, this.rows.bottom, "cursor"),
     ];
   }
 
   gutter() {
-    const blamed = failure && (!failure.expected || this.at >= failure.moment) ? (failure.blamed ?? []) : [];
+    const blamed = failure && (!failure.expected || this.at >= failure.moment) ? [...(failure.blamed ?? []), opening?.lane] : [];
     return [
       svg("rect", { width: GUTTER, height: "100%", class: "paper" }),
       this.rows.ys.map((y, i) => svg("text", { x: 6, y: y + 4, class: classes("name", blamed.includes(i) && "blamed") }, shorten(lanes[i].name, 9))),

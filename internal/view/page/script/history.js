@@ -2,12 +2,12 @@
 
 const MAX_OPERATIONS = 16;
 
-const witness = operations.filter((o) => o.witness);
-const listed = witness.length ? witness : operations.toSorted((a, b) => (a.order || Infinity) - (b.order || Infinity) || a.call - b.call);
+const counterexample = operations.filter((o) => o.inCounterexample);
+const listed = counterexample.length ? counterexample : operations.toSorted((a, b) => (a.order || Infinity) - (b.order || Infinity) || a.call - b.call);
 
 function historyHeading(shown) {
   const { verdict, summary } = run.history;
-  const which = witness.length ? "No order of these operations gives these answers." : "";
+  const which = counterexample.length ? "No order of these operations gives these answers." : "";
   const part = shown < listed.length ? `Showing ${shown} of ${listed.length}.` : "";
   const sign = { linearizable: "✓", inconclusive: "?" }[verdict] ?? "✕";
   return html("p", {}, html("b", {}, `${sign} ${verdict}: `), `${summary}. `, html("span", { class: "faint" }, classes(which, part)));
@@ -16,7 +16,7 @@ function historyHeading(shown) {
 // drawHistory spaces calls and returns evenly, since only their order has meaning.
 function drawHistory({ at }) {
   if (!listed.length) return;
-  const reached = listed.findLastIndex((o) => o.order > 0 || witness.length ? o.call <= at : false);
+  const reached = listed.findLastIndex((o) => o.order > 0 || counterexample.length ? o.call <= at : false);
   const start = clamp(reached + 4 - MAX_OPERATIONS, 0, listed.length - MAX_OPERATIONS);
   const shown = listed.slice(start, start + MAX_OPERATIONS);
   const stamps = shown.flatMap((o) => (o.return === NONE ? [o.call] : [o.call, o.return])).sort((a, b) => a - b);

@@ -9,8 +9,8 @@ class Labels {
   wishes = [];
 
   // Nothing right of the horizon has happened yet, so nothing there is labelled.
-  constructor(width, horizon) {
-    Object.assign(this, { width, horizon });
+  constructor(width, horizon, targets) {
+    Object.assign(this, { width, horizon, targets });
   }
 
   // reserve keeps labels off a glyph.
@@ -19,16 +19,16 @@ class Labels {
   }
 
   // wish asks for the first free spot. A spot is [x, y, share], where share is
-  // how much of the text lies left of x.
-  wish(rank, text, style, spots) {
-    this.wishes.push({ rank, text: shorten(text, Math.min(48, Math.floor((this.width - GUTTER) / CHARACTER) - 2)), style, spots });
+  // how much of the text lies left of x. A click on the label goes to the moment, if it has one.
+  wish(rank, text, style, spots, moment = NONE) {
+    this.wishes.push({ rank, text: shorten(text, Math.min(48, Math.floor((this.width - GUTTER) / CHARACTER) - 2)), style, spots, moment });
   }
 
   draw() {
     return this.wishes.sort((a, b) => b.rank - a.rank).flatMap((wish) => this.place(wish));
   }
 
-  place({ text, style, spots }) {
+  place({ text, style, spots, moment }) {
     const width = text.length * CHARACTER;
     for (const [x, y, share] of spots) {
       if (x < GUTTER || x > Math.min(this.width, this.horizon + 9)) continue;
@@ -37,6 +37,7 @@ class Labels {
       const hits = (other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
       if (!this.taken.some(hits)) {
         this.taken.push(box);
+        if (moment !== NONE) this.targets.label(moment, box);
         return [svg("text", { x: left, y: y + 4, class: classes("label", style) }, text)];
       }
     }

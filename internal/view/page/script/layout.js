@@ -5,6 +5,8 @@ const COLUMN_WIDTHS = { sent: 6, delivered: 7, lost: 16, step: 6, check: 2, appl
 const EVIDENCE = LEVELS.indexOf("evidence");
 
 function columnWidth(moment, filter) {
+  if (filter.prints) return 40;
+  if (moment.kind === "finding") return 36;
   if (filter.level === EVIDENCE) return moment.message === NONE ? 26 : 11;
   if (moment.level === EVIDENCE) return 22;
   return moment.level === 0 ? 4.5 : (COLUMN_WIDTHS[moment.kind] ?? 11);
@@ -25,7 +27,7 @@ function layOutColumns(filter) {
 // layOutRows puts clients above servers, and squeezes the lanes if they are
 // many. Among the evidence, a client that plays no part gets no row and no y.
 function layOutRows(filter, shown) {
-  const active = new Set(shown.map((i) => moments[i].lane));
+  const active = new Set(shown.flatMap((i) => [moments[i].lane, messages[moments[i].message]?.to]));
   const indexes = [...lanes.keys()];
   const servers = indexes.filter((i) => lanes[i].server);
   const clients = indexes.filter((i) => !lanes[i].server && (filter.level !== EVIDENCE || active.has(i)));
@@ -73,7 +75,8 @@ class Camera {
   // follow moves only if it must, and then shows mostly what led up to the moment.
   follow(moment) {
     const place = (this.x(moment) - GUTTER - MARGIN) / this.room;
-    this.pan(place < 0.2 || place > 0.9 ? (place - 0.86) * this.room : 0);
+    const usual = moment === opening?.moment ? 0.6 : 0.86; // what followed from a wrong step matters too
+    this.pan(place < 0.2 || place > 0.9 ? (place - usual) * this.room : 0);
   }
 
   // between lists the shown moments between two places on the screen.

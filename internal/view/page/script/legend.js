@@ -9,6 +9,7 @@ function drawLegend() {
     down: line(2, 7, 24, 7, "lane down"),
     leader: line(0, 7, 24, 7, "lane leader"),
     apply: svg("g", { class: "apply" }, svg("rect", { x: 8, y: 1, width: 14, height: 12, rx: 3 })),
+    ...(!scripted && { save: svg("rect", { x: 15, y: 5, width: 5, height: 5, class: "solid" }) }),
   };
   $("legend").append(...Object.entries(samples).map(([name, sample]) => html("span", {}, svg("svg", { width: 24, height: 14 }, sample), name)));
 }

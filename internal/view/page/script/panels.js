@@ -9,7 +9,7 @@ const marked = (changed, text, attributes = {}) => html(changed ? "mark" : "span
 
 function factsOf(lane, { at, since }) {
   const before = valueAt(lane.facts, since) ?? [];
-  return (valueAt(lane.facts, at) ?? []).map((fact) => marked(!before.includes(fact), fact));
+  return (valueAt(lane.facts, at) ?? []).map((fact) => marked(!before.includes(fact), fact, { class: classes(fact.includes("(not saved since") && "unsaved") }));
 }
 
 function standingOf(lane, { at, since }) {
@@ -35,11 +35,30 @@ function slotsOf(lane, { at, since }, start) {
     return marked(!known, text, { class: classes("slot", index <= log.commit && "committed"), title: command });
   });
   const blanks = run.opaque ? 0 : clamp((recent[0]?.index ?? start) - start, 0, 32);
-  const notes = [!run.opaque && `commit ${log.commit}`, log.snapshot > 0 && `snapshot ${log.snapshot}`];
+  const notes = [!run.opaque && !run.inferred && `commit ${log.commit}`, log.snapshot > 0 && `snapshot ${log.snapshot}`];
   return [
     Array.from({ length: blanks }, () => html("span", { class: "slot blank" }, "·")), slots,
     notes.map((note, i) => note && marked(i ? log.snapshot !== before.snapshot : log.commit !== before.commit, note, { class: "faint" })),
   ].flat();
+}
+
+const opened = new Set(); // the servers whose other fields are on show
+
+function otherFieldsOf(lane, { at, since }) {
+  if (!lane.fields) return null;
+  const changed = (track) => valueAt(track, at) !== valueAt(track, since);
+  const present = Object.entries(lane.fields).filter(([, track]) => valueAt(track, at));
+  const news = present.filter(([, track]) => changed(track)).length;
+  const rows = opened.has(lane) ? present.map(([path, track]) => html("div", {}, marked(changed(track), `${path}=${valueAt(track, at)}`))) : [];
+  const toggle = html("button", { "data-fields": lanes.indexOf(lane), "aria-expanded": opened.has(lane) },
+    `${opened.has(lane) ? "▾" : "▸"} ${present.length} other fields${news ? `, ${news} changed` : ""}`);
+  return present.length ? html("div", { class: "others" }, toggle, rows) : null;
+}
+
+function toggleFields(index) {
+  if (!opened.delete(lanes[index])) opened.add(lanes[index]);
+  drawServers(view);
+  document.querySelector(`[data-fields="${index}"]`).focus();
 }
 
 function drawServers(view) {
@@ -54,13 +73,13 @@ function drawServers(view) {
     return html("div", { class: classes("server", valueAt(lane.standing, view.at)?.role === "down" && "down"), "data-node": lane.name },
       html("b", {}, lane.name), standingOf(lane, view),
       html("span", { class: "log" }, slotsOf(lane, view, start), html("span", { class: "aside" }, aside)),
-      html("span", { class: "facts" }, facts));
+      html("span", { class: "facts" }, facts, otherFieldsOf(lane, view)));
   }));
 }
 
 // drawEvents ends with the cursor's own event, in full, or else with the last that the step shows.
 function drawEvents({ at, since, filter }) {
-  const recent = [since === at - 1 ? at : Math.max(0, seek(filter, at + 1, -1))];
+  const recent = [since === at - 1 || at === opening?.moment ? at : Math.max(0, seek(filter, at + 1, -1))];
   while (recent.length < MAX_EVENTS && seek(filter, recent[0], -1) !== NONE) recent.unshift(seek(filter, recent[0], -1));
   $("events").replaceChildren(...recent.map((index) => {
     const { kind, text, mark } = moments[index];

@@ -14,6 +14,10 @@ const run = await unpack($("data").textContent);
 const { lanes = [], steps, moments, messages = [], failure } = run;
 const { operations = [] } = run.history;
 const clues = failure?.clues ?? [];
+const finding = failure?.finding;
+// A run that failed by surprise opens at the cause, as far as that is known, and a lesson at its start.
+const opening = failure && !failure.expected ? failure.opening : null;
+const printed = [...moments.keys()].filter((i) => moments[i].kind === "log");
 const lastMoment = moments.length - 1;
 const scripted = steps[0].line > 0;
 
@@ -43,8 +47,8 @@ function spansOf(track = [], first, last) {
 const stepAt = (moment) => countWhile(steps, (step) => step.last < moment);
 
 function shows(filter, index) {
-  const { level, lane, message } = moments[index];
-  if (level < filter.level) return false;
+  const { kind, level, lane, message } = moments[index];
+  if (filter.prints ? kind !== "log" : level < filter.level) return false;
   if (filter.lane === NONE || lane === NONE) return true;
   return message === NONE ? lane === filter.lane : [messages[message].from, messages[message].to].includes(filter.lane);
 }

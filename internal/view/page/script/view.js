@@ -3,21 +3,22 @@
 const view = {
   at: 0,
   since: NONE, // changes are marked from this moment
-  filter: { level: 0, lane: NONE },
+  filter: { level: 0, lane: NONE, prints: false },
   camera: null,
 };
 
 function draw() {
-  for (const part of [drawFailure, drawStory, drawDiagram, drawServers, drawEvents, drawFlying, drawClients, drawHistory]) part(view);
+  for (const part of [drawFailure, drawStory, drawDiagram, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory]) part(view);
   $("scrubber").value = view.at;
   $("scrubber").setAttribute("aria-valuetext", moments[view.at].text);
   $("level").value = LEVELS[view.filter.level];
+  $("alone").setAttribute("aria-pressed", view.filter.prints);
   $("node").value = lanes[view.filter.lane]?.name ?? "";
   $("place").textContent = `step ${stepAt(view.at) + 1}/${steps.length} · event ${view.at + 1}/${moments.length} · ${clock(view.at)}`;
   $("place").href = link();
 }
 
-function goTo(at, since = at - 1) {
+function goTo(at, since = at === opening?.moment ? opening.since : at - 1) {
   if (at === NONE) return;
   Object.assign(view, { at, since });
   view.camera.follow(at);
@@ -49,9 +50,7 @@ function zoomBy(factor) {
   draw();
 }
 
-// A run that failed by surprise opens at the violation, and a lesson at its start.
-const opensAtFailure = Boolean(failure && !failure.expected);
-const openingLevel = LEVELS.indexOf(opensAtFailure && clues.length ? "evidence" : "folded");
+const openingLevel = LEVELS.indexOf(opening ? "evidence" : "folded");
 
 // link gives "#step=12", or "#event=340&show=outline&node=n2".
 function link() {
@@ -60,6 +59,7 @@ function link() {
   const parts = new URLSearchParams(whole ? { step: step + 1 } : { event: view.at + 1 });
   if (view.filter.level !== openingLevel) parts.set("show", LEVELS[view.filter.level]);
   if (view.filter.lane !== NONE) parts.set("node", lanes[view.filter.lane].name);
+  if (view.filter.prints) parts.set("only", "prints");
   return `#${parts}`;
 }
 
@@ -70,10 +70,12 @@ function followLink() {
   const [step, event] = ["step", "event"].map((name) => Number.parseInt(parts.get(name), 10));
   const level = levelsOffered.indexOf(parts.get("show"));
   view.filter = { level: level < 0 ? openingLevel : level, lane: lanes.findIndex((lane) => lane.name === parts.get("node")) };
+  view.filter.prints = parts.get("only") === "prints" && printed.length > 0;
   view.camera = new Camera(view.filter);
   if (event) goTo(clamp(event - 1, 0, lastMoment));
   else if (step) goToStep(step - 1);
-  else if (opensAtFailure) goTo(failure.moment, (clues.at(-1) ?? failure).moment - 1);
+  else if (opening) goTo(opening.moment);
+  else if (!scripted) goToStep(steps.length - 1);
   else goToStep(0);
 }
 

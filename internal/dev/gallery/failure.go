@@ -1,0 +1,49 @@
+package gallery
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// Failure builds a bug in dir, and returns the diagnosed record of a scenario that it fails.
+func (e Exhibit) Failure(ctx context.Context, toolchain *runner.Toolchain, checkout fs.FS, dir string, scenarios []scenario.Scenario) (*record.Record, error) {
+	worker, err := e.Build(ctx, toolchain, checkout, dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range e.likeliestFirst(scenarios) {
+		for _, seed := range s.Seeds(1) {
+			job := runner.Job{Scenario: s.Name, Seed: seed}
+			outcome, err := worker.Explain(ctx, job)
+			if err != nil {
+				return nil, err
+			}
+			if outcome.Status == record.Fail {
+				_, run, err := runner.Diagnose(ctx, func() (*runner.Worker, error) { return BuildProbed(ctx, toolchain, dir) }, job, outcome)
+				return run, err
+			}
+		}
+	}
+	return nil, fmt.Errorf("no scenario catches %s", e.Name)
+}
+
+// likeliestFirst begins at the stage that the bug is listed under.
+func (e Exhibit) likeliestFirst(scenarios []scenario.Scenario) []scenario.Scenario {
+	var first scenario.Stage
+	for stage, bugs := range map[scenario.Stage][]Exhibit{
+		scenario.Replication: replicationBugs, scenario.Persistence: persistenceBugs, scenario.Snapshots: snapshotBugs,
+		scenario.KV: storeBugs, scenario.Sessions: sessionBugs,
+	} {
+		if slices.ContainsFunc(bugs, func(bug Exhibit) bool { return bug.Name == e.Name }) {
+			first = stage
+		}
+	}
+	i := max(0, slices.IndexFunc(scenarios, func(s scenario.Scenario) bool { return s.Stage == first }))
+	return slices.Concat(scenarios[i:], scenarios[:i])
+}

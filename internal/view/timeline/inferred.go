@@ -1,0 +1,63 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+func (b *builder) updateInferred(lane *Lane, e *record.Event) {
+	now, state := b.now(), e.Inferred
+	if state.Names != nil {
+		b.names[e.Node] = state.Names
+	}
+	facts := state.Held(b.names[e.Node])
+	if saved := state.OnDisk(b.names[e.Node]); saved != "" {
+		facts = append(facts, saved)
+	}
+	for i := range facts {
+		facts[i] = brief(facts[i])
+	}
+	if !slices.Equal(facts, lane.Facts.At(now)) {
+		lane.Facts.set(now, facts)
+	}
+	if log := shownLog(&state.Raft); !b.Opaque && !log.Equal(lane.Log.At(now)) {
+		lane.Log.set(now, log)
+	}
+	for _, field := range state.Others {
+		lane.setField(now, brief(field.Key), brief(field.Value))
+	}
+}
+
+// forgetInferred keeps only what the server had last saved.
+func (b *builder) forgetInferred(lane *Lane) {
+	now := b.now()
+	facts := slices.Clone(lane.Facts.At(now))
+	lane.Facts.set(now, slices.DeleteFunc(facts, func(fact string) bool { return !strings.HasPrefix(fact, record.LastSave) }))
+	lane.Log.set(now, Log{})
+	for path := range lane.Fields {
+		lane.setField(now, path, "")
+	}
+}
+
+func (l *Lane) setField(moment int, path, value string) {
+	if l.Fields == nil {
+		l.Fields = map[string]Track[string]{}
+	}
+	if track := l.Fields[path]; track.At(moment) != value {
+		track.set(moment, value)
+		l.Fields[path] = track
+	}
+}
+
+// FieldsAt gives the fields as "path=value", in the order of their paths.
+func (l *Lane) FieldsAt(moment int) (fields []string) {
+	for path, track := range l.Fields {
+		if value := track.At(moment); value != "" {
+			fields = append(fields, path+"="+value)
+		}
+	}
+	slices.Sort(fields)
+	return fields
+}

@@ -1,0 +1,64 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Held gives the state under the student's own names: "currentTerm=2". It leaves
+// out the log, and what was not found. Names is from the server's first event.
+func (i *Inferred) Held(names map[string]string) []string {
+	return named(names, []Pair{
+		{"role", i.Raft.Role}, {"term", fmt.Sprint(i.Raft.Term)}, {"vote", cmp.Or(i.Raft.VotedFor, "none")},
+		{"commit", fmt.Sprint(i.Raft.Commit)}, {"applied", fmt.Sprint(i.Applied)}, {"next", perPeer(i.Next)}, {"match", perPeer(i.Match)},
+	})
+}
+
+// LastSave begins the text of [Inferred.OnDisk].
+const LastSave = "at last save: "
+
+// OnDisk gives what the server held when it last saved, and names what has changed since.
+func (i *Inferred) OnDisk(names map[string]string) string {
+	if i.Saved == nil {
+		return ""
+	}
+	saved, held := persistent(i.Saved), persistent(&i.Raft)
+	var stale []string
+	for part := range saved {
+		if name := names[saved[part].Key]; name != "" && saved[part] != held[part] {
+			stale = append(stale, name)
+		}
+	}
+	text := LastSave + strings.Join(named(names, saved), " ")
+	if stale != nil {
+		text += " (not saved since: " + strings.Join(stale, ", ") + ")"
+	}
+	return text
+}
+
+func persistent(r *Raft) []Pair {
+	end := fmt.Sprintf("[snapshot to %d]", r.SnapshotIndex)
+	if n := len(r.Log); n > 0 {
+		end = fmt.Sprintf("[…%d@%d]", r.Log[n-1].Index, r.Log[n-1].Term)
+	} else if r.SnapshotIndex == 0 {
+		end = "[]"
+	}
+	return []Pair{{"term", fmt.Sprint(r.Term)}, {"vote", cmp.Or(r.VotedFor, "none")}, {"log", end}}
+}
+
+func named(names map[string]string, parts []Pair) (words []string) {
+	for _, part := range parts {
+		if name := names[part.Key]; name != "" && part.Value != "" {
+			words = append(words, name+"="+part.Value)
+		}
+	}
+	return words
+}
+
+func perPeer(numbers []int) string {
+	if len(numbers) == 0 {
+		return ""
+	}
+	return fmt.Sprint(numbers)
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -56,9 +57,12 @@ func named(names map[string]string, parts []Pair) (words []string) {
 	return words
 }
 
+// perPeer gives "[7 - 5]". A negative number is a peer with none.
 func perPeer(numbers []int) string {
 	if len(numbers) == 0 {
 		return ""
 	}
-	return fmt.Sprint(numbers)
+	return negative.ReplaceAllString(fmt.Sprint(numbers), "-")
 }
+
+var negative = regexp.MustCompile(`-\d+`)

@@ -22,7 +22,7 @@ var wholeGallery = flag.Bool("gallery", false, "open the page of every bug in th
 var usualBugs = map[string]string{
 	"vote-not-saved":        "persistence/vote-survives-restart",
 	"panics-on-old-request": "kv/late-requests",
-	"refuses-everything":    "kv/minority",
+	"applies-under-lock":    "snapshots/trim",
 }
 
 // inView is true of an element that lies on the first screen, and within the diagram's sides if it is part of that.

@@ -28,7 +28,7 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 	assert.Contains(t, p.text("#script .current"), "retry alice")
 	assert.Contains(t, p.text("#prose"), "Her third attempt")
 	assert.Contains(t, p.text("#clients"), "gets 110 from n2")
-	assert.Contains(t, p.text("#flying"), "Submit alice→n2 (late)")
+	assert.Contains(t, p.text("#flying"), "request alice→n2 (late)")
 	assert.Contains(t, p.text("#history tr"), "8aliceadd balance 10 → 110|9aliceadd balance 5 → 115")
 	at12, link := p.text("#servers"), p.eval("location.hash.slice(1)")
 

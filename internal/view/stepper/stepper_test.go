@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/view/internal/sample"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -196,4 +197,17 @@ func TestRunReadsATerminalsBytes(t *testing.T) {
 	script, err := os.ReadFile("balance-110-115-what-if.trace")
 	require.NoError(t, err)
 	assert.True(t, strings.HasSuffix(string(script), "elect n1\n\n# "+whatIfProse+"\ncrash n1\n"), string(script))
+}
+
+func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {
+	m := newModel(sample.UnsavedVote())
+	opening := hit(m, "")
+	for _, want := range []string{"First wrong step", "raft/wahl.go:38", "stimme=n2*", "(not saved since: stimme)"} {
+		assert.Contains(t, opening, want)
+	}
+	assert.Equal(t, opening, hit(m, "gw"))
+	assert.Contains(t, hit(m, "p"), "n3 prints: voting")
+
+	m.Update(tea.WindowSizeMsg{Width: 80, Height: 60})
+	assert.Contains(t, hit(m, "p⏎"), "resets=2*")
 }

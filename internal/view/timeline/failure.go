@@ -18,6 +18,9 @@ type Failure struct {
 	Blamed   []int  `json:"blamed,omitempty"` // lanes
 	Clues    []Clue `json:"clues,omitempty"`
 
+	// Story is set if the clues follow one request, and are not events in their own words.
+	Story bool `json:"story"`
+
 	Finding *Finding `json:"finding,omitempty"`
 	Opening Opening  `json:"opening"`
 }
@@ -57,7 +60,7 @@ func (b *builder) explain() {
 	}
 	evidence := b.cause.Evidence
 	if b.finding != nil && len(b.finding.Story) > 0 {
-		evidence = b.finding.Story
+		evidence, f.Story = b.finding.Story, true
 	}
 	for _, clue := range evidence {
 		if moment, found := b.momentOfClue(clue); found {
@@ -71,6 +74,7 @@ func (b *builder) explain() {
 	if f.Opening = b.open(f); !f.Expected && !slices.ContainsFunc(f.Clues, b.isParticular) {
 		b.exhibitLeadUp(f.Opening)
 	}
+	b.exhibitPrints(f.Opening)
 	b.Failure, b.Verdict = f, f.Verdict
 }
 

@@ -90,3 +90,15 @@ func (b *builder) exhibitLeadUp(o Opening) {
 func (b *builder) isParticular(c Clue) bool {
 	return b.Moments[c.Moment].Message != None || isDeed(b.Moments[c.Moment])
 }
+
+// maxLastPrints is how many are drawn. The page's panel has them all.
+const maxLastPrints = 3
+
+// exhibitPrints takes in the whole instant, as a print may come just after the step.
+func (b *builder) exhibitPrints(o Opening) {
+	last := o.Moment
+	for last < b.now() && b.Moments[last+1].At == b.Moments[o.Moment].At {
+		last++
+	}
+	b.exhibitLast(maxLastPrints, 0, last, func(m Moment) bool { return m.Kind == record.Log && (o.Lane == None || m.Lane == o.Lane) })
+}

@@ -131,7 +131,7 @@ func (v *view) perPeer(p part, numbers []int) []int {
 	}
 	shown := make([]int, len(numbers))
 	for i, n := range numbers {
-		shown[i] = max(n, 0)
+		shown[i] = max(n, -1)
 	}
 	return shown
 }

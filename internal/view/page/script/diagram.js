@@ -170,7 +170,8 @@ class Drawing {
   pins() {
     return clues.map(({ moment }, i) => {
       if (moment < this.first || moment > this.last || !shows(this.filter, moment)) return [];
-      const [x, y] = [this.camera.x(moment), this.rows.ys[moments[moment].lane] ?? 10];
+      const earlier = clues.slice(0, i).filter((clue) => clue.moment === moment).length;
+      const [x, y] = [this.camera.x(moment) + 15 * earlier, this.rows.ys[moments[moment].lane] ?? 10];
       this.labels.reserve(x, y, 9);
       this.targets.mark(moment, x, y);
       return svg("g", { class: "pin" }, svg("circle", { cx: x, cy: y, r: 9, class: "solid" }), svg("text", { x, y: y + 4 }, String(i + 1)));

@@ -4,7 +4,7 @@
 const leadsTo = (moment) => ({ "data-moment": moment, tabindex: 0, role: "link" });
 
 function clueItem({ moment, text }, i) {
-  const message = messages[moments[moment].message];
+  const message = !failure.story && messages[moments[moment].message];
   return html("li", leadsTo(moment),
     html("span", { class: "number" }, String(i + 1)),
     html("time", {}, clock(moment)),

@@ -59,7 +59,7 @@ func (s *Server) ProposeMembers(voters, learners []*Server) *Proposal {
 		index, term, err = in.node.ProposeMembers(members.Voters, members.Learners)
 		in.active.Store(true)
 	}, func() {
-		if p.Returned = true; err != nil {
+		if p.Returned, p.Refusal = true, err; err != nil {
 			in.emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("refuses %v (%v)", p, err)})
 			return
 		}

@@ -22,6 +22,8 @@ type Proposal struct {
 	// leader, with Index and Term.
 	Returned, Accepted bool
 	Index, Term        int
+	// Refusal is the error that ProposeMembers gave.
+	Refusal error
 
 	number    int // from 1
 	text      string

@@ -15,6 +15,7 @@ var anySize = []int{3, 3, 3, 4, 5, 5, 7}
 type randomFaults struct {
 	moves   int
 	crashes bool
+	changes bool // of membership
 	// work, if set, is called before every move.
 	work func(*rand.Rand)
 	// meanwhile must see a majority get something done while the rest is cut off.
@@ -23,7 +24,7 @@ type randomFaults struct {
 
 // playRandom plays random moves, and then puts the network right.
 func (r *run) playRandom(with randomFaults) {
-	mixer := &fault.Mixer{Player: r.Moves(), Servers: r.names(), Crashes: with.crashes, ClerksOnce: r.impl.Versioned, Work: with.work}
+	mixer := &fault.Mixer{Player: r.Moves(), Servers: r.names(), Crashes: with.crashes, Changes: with.changes, ClerksOnce: r.impl.Versioned, Work: with.work}
 	faults, menu := fault.DrawFaults(r.dice), mixer.Menu(r.dice)
 	calm := func() {
 		mixer.StopIntercepts()

@@ -19,8 +19,9 @@ const (
 	KV          Stage = "kv"
 	KVSnapshots Stage = "kv-snapshots"
 	Sessions    Stage = "sessions"
-	Expiry      Stage = "expiry"  // optional
-	Windows     Stage = "windows" // optional
+	Expiry      Stage = "expiry"     // optional
+	Windows     Stage = "windows"    // optional
+	Membership  Stage = "membership" // optional
 )
 
 // stageRow is all that anyone needs to know of a stage.
@@ -46,6 +47,7 @@ var stages = []stageRow{
 	{Sessions, "kv", kvLayer, 10, func(c lab.Contract) bool { return c.Sessions }, sessionScenarios},
 	{Expiry, "kv", kvLayer, 5, func(c lab.Contract) bool { return c.Expiry }, expiryScenarios},
 	{Windows, "kv", kvLayer, 5, func(c lab.Contract) bool { return c.Windows }, windowScenarios},
+	{Membership, "raft", raftLayer, 10, func(c lab.Contract) bool { return c.Membership }, membershipScenarios},
 }
 
 // Stages returns the stages in teaching order.
@@ -81,7 +83,7 @@ func (s Stage) In(contract lab.Contract) bool {
 	return in == nil || in(contract)
 }
 
-// StarterContract is the contract of a starter with both optional stages on.
+// StarterContract is the contract of a starter with every optional stage on.
 func StarterContract() lab.Contract {
-	return lab.Contract{Snapshots: true, Sessions: true, Expiry: true, Windows: true}
+	return lab.Contract{Snapshots: true, Membership: true, Sessions: true, Expiry: true, Windows: true}
 }

@@ -53,7 +53,7 @@ var noAssertions = swap(raftGo, "\tif !rf.options.NoAssertions {\n\t\trf.node.As
 
 // Bugs returns the planted bugs, in the order of the stages.
 func Bugs() []Exhibit {
-	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs)
+	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs)
 }
 
 // Reference is the exhibit with nothing changed.

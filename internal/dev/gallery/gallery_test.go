@@ -43,6 +43,7 @@ func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
 		"snapshot-drops-suffix": "snapshots/stale-snapshot",
 		"read-trusts-old-acks":  "kv/frozen-leader",
 		"table-not-in-snapshot": "kv-snapshots/lost-reply",
+		"change-before-commit":  "membership/rival-changes",
 	}
 	for _, bug := range gallery.Bugs() {
 		name, aimed := aimedAt[bug.Name]

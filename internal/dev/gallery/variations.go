@@ -37,6 +37,18 @@ func Variations() []Exhibit {
 			Name: "snapshot-at-start", Story: "After a restart Raft hands the service its saved snapshot again.",
 			edit: swap("raft/internal/core/persistence.go", "n.lastApplied = stable.Snapshot.Index", ""),
 		},
+		{
+			Name: "always-joint", Story: "Every change of voters goes through a joint configuration, even that of one.",
+			edit: swap(changeGo, "return changed > 1", "return changed > 0"),
+		},
+		{
+			Name: "no-handover", Story: "A leader that has been removed just steps down, and a new one adds no no-op to finish a change.",
+			edit: both(swap(changeGo, "n.resign()", "n.becomeFollower()"), swap(electionGo, " || n.isChanging()", "")),
+		},
+		{
+			Name: "loyal-voters", Story: "A server that has a live leader ignores every candidate, as in the thesis, and not only one that is no voter.",
+			edit: swap(membersGo, "n.config.Lease > 0", "true"),
+		},
 		{Name: "read-index", Story: "Get goes through ReadIndex, and not through the log.", edit: readsByIndex},
 	}, habits()...)
 }

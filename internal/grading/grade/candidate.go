@@ -145,6 +145,7 @@ func (c *candidate) try(ctx context.Context, layer layout.Layer) error {
 		return err
 	}
 	c.program, c.plain = program, worker
+	c.layout.Contract.Membership = c.layout.Family == layout.Starter // optional, as below
 	if c.layout.Family == layout.Starter && layer == layout.KV {
 		// These are optional. The worker skips the ones that the server does not attempt.
 		c.layout.Contract.Expiry, c.layout.Contract.Windows = true, true

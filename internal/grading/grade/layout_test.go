@@ -109,7 +109,7 @@ func TestTheStarter(t *testing.T) {
 	// The reference, handed in without the lab's files, and with a raftapi that must not be used.
 	reference := load(t, "../../../raft").under("raft").with(load(t, "../../../kvraft").under("kvraft")).with(files{"raft/raftapi/raftapi.go": "not Go"})
 	built = ready(t, reference)
-	for _, stage := range []string{"snapshots", "sessions", "windows"} {
+	for _, stage := range []string{"snapshots", "sessions", "windows", "membership"} {
 		result := built.result(t, chosenScenarios(only(stage))[0].Name)
 		assert.Equal(t, report.Pass, result.Status, result.Cause)
 	}

@@ -59,8 +59,10 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	}
 
 	d.Options.Machine, d.Options.MaxRaftState = watched, boot.MaxRaftState
+	var stored *transactional
 	if d.Stores != nil {
-		d.Options.Machine = d.Stores.open(watched, boot)
+		stored = d.Stores.open(watched, boot)
+		d.Options.Machine = stored
 	}
 	d.Options.OnMembers = watched.reconfigured
 	kv, err := kvraft.NewServer(boot.Peers, boot.Me, storage, d.Options)
@@ -70,6 +72,9 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 	node := adapt.Node(kv.Raft(), persister)
 	node.Services, node.Kill, node.Inspect = append(node.Services, kv), kv.Kill, inspector(kv.Raft())
 	node.Clock, node.TransferLeadership = kv.Raft(), kv.Raft().TransferLeadership
+	if stored != nil {
+		node.Disk = d.Stores.mount(stored, boot.Me, node.Disk)
+	}
 	return kv, node
 }
 

@@ -3,8 +3,8 @@ package reference
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
-	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
@@ -37,11 +37,21 @@ func (s *Stores) read(server int) []byte {
 // there. Raft then hands it entries that it has already, and a says which.
 type transactional struct {
 	*reporting
-	stores *Stores
-	me     int
+	written atomic.Pointer[[]byte]
 }
 
-func (s *Stores) open(replica *reporting, boot lab.Boot) kvraft.StateMachine {
+// mount has a crash keep the store as it is in that instant, as it does Raft's
+// disk. What the server's goroutines write after it is lost.
+func (s *Stores) mount(t *transactional, me int, disk func() lab.Disk) func() lab.Disk {
+	return func() lab.Disk {
+		if state := t.written.Load(); state != nil {
+			s.write(me, *state)
+		}
+		return disk()
+	}
+}
+
+func (s *Stores) open(replica *reporting, boot lab.Boot) *transactional {
 	if len(boot.Disk.State) == 0 {
 		s.write(boot.Me, nil) // a disk that is wiped takes the store with it
 	}
@@ -52,10 +62,10 @@ func (s *Stores) open(replica *reporting, boot lab.Boot) kvraft.StateMachine {
 		boot.Report.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("finds B, D and a=%d in its store", replica.State().Applied)})
 		replica.show()
 	}
-	return transactional{replica, s, boot.Me}
+	return &transactional{reporting: replica}
 }
 
-func (t transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
+func (t *transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
 	if index <= t.State().Applied {
 		t.tellApplied(index, request)
 		if index == t.State().Applied {
@@ -67,7 +77,7 @@ func (t transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
 	return t.reporting.Apply(index, request)
 }
 
-func (t transactional) Restore(data []byte) error {
+func (t *transactional) Restore(data []byte) error {
 	if offered := machine.New(nil); offered.Restore(data) == nil && offered.State().Applied < t.State().Applied {
 		t.report.Installed(offered.State().Applied)
 		return nil
@@ -76,7 +86,7 @@ func (t transactional) Restore(data []byte) error {
 	return t.reporting.Restore(data)
 }
 
-func (t transactional) publish() {
+func (t *transactional) publish() {
 	_, state := t.StateMachine.Snapshot()
-	t.stores.write(t.me, state)
+	t.written.Store(&state)
 }

@@ -12,7 +12,10 @@ import (
 
 var implementation = lab.Implementation{Raft: startRaft, Contract: lab.Contract{Snapshots: true}}
 
-func main() { worker.Main(implementation) }
+func main() {
+	_, implementation.Membership = any(new(raft.Raft)).(raftapi.Reconfigurable)
+	worker.Main(implementation)
+}
 
 func startRaft(boot lab.Boot) lab.Node {
 	persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)

@@ -59,8 +59,22 @@ func (p *Player) setClock(name string) {
 	}
 }
 
-// skewClock favours the two extremes, and rounds towards 1 to stay within them.
+// setRate takes a rate from -1, the slowest allowed, to 1, the fastest. It rounds
+// towards the true speed, to stay within those.
+func (m *Mixer) setRate(server string, scale float64) {
+	rate := math.Pow(m.Skew, scale/2)
+	m.Try(ClockRate{server, (100 + math.Trunc(100*(rate-1))) / 100})
+}
+
 func (m *Mixer) skewClock(dice *rand.Rand) {
-	rate := math.Pow(m.Skew, choice.Pick(dice, -0.5, 0.5, dice.Float64()-0.5))
-	m.Try(ClockRate{m.victim(dice), (100 + math.Trunc(100*(rate-1))) / 100})
+	m.setRate(m.victim(dice), choice.Pick(dice, -1, 1, 2*dice.Float64()-1))
+}
+
+// slowLeader cuts the leader off for a while, with the slowest clock.
+func (m *Mixer) slowLeader(dice *rand.Rand) {
+	if leader, _ := m.leader(); leader != "" {
+		m.setRate(leader, -1)
+		m.cutLeader(dice)
+		m.advance(choice.UpTo(dice, longestHold))
+	}
 }

@@ -3,7 +3,9 @@ package fault
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 
+	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -54,4 +56,18 @@ func (m DamageDisk) play(p *Player) {
 	}
 	server.Overwrite(state, snapshot)
 	p.cluster.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf(text, m.Server)})
+}
+
+// damageDisk puts one server out of the run for good, and never a second.
+func (m *Mixer) damageDisk(dice *rand.Rand) {
+	if victim := m.victim(dice); !m.damaged && m.Play(DamageDisk{victim, choice.Pick(dice, Tear, Corrupt)}) == nil {
+		m.damaged = true
+		m.Try(Restart{[]string{victim}})
+	}
+}
+
+func (m *Mixer) wipeDisk(dice *rand.Rand) {
+	victim := m.victim(dice)
+	m.Try(DamageDisk{victim, Wipe})
+	m.Try(Restart{[]string{victim}})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/raftlab/raftlab/lab/internal/choice"
 )
@@ -123,4 +124,18 @@ func (m *Mixer) changeMembers(dice *rand.Rand) {
 func (m *Mixer) transfer(dice *rand.Rand) {
 	voters, _ := m.members()
 	m.Try(Transfer{To: choice.Pick(dice, voters...)})
+}
+
+// cutLeaders cuts off one leader after another, each as it is elected or a few
+// round trips later, and gives each work or a change that few others will see.
+func (m *Mixer) cutLeaders(dice *rand.Rand) {
+	give := choice.Pick(dice, m.work, m.changeMembers)
+	for range 3 + dice.IntN(6) {
+		_, old := m.leader()
+		m.cutLeader(dice)
+		give(dice)
+		m.cluster.Await(longestHold, func() bool { _, term := m.leader(); return term > old })
+		m.advance(choice.Pick(dice, 0, choice.UpTo(dice, 100*time.Millisecond)))
+	}
+	m.mend(dice)
 }

@@ -33,7 +33,11 @@ type Mixer struct {
 	Spares, FewestVoters int
 	// Skew, if above 1, is the most that one clock may run faster than another.
 	Skew float64
+	// Damage may spoil one disk, which needs three voters at all times. Wipes
+	// restart servers with empty disks, which Raft does not tolerate.
+	Damage, Wipes bool
 
+	damaged    bool
 	intercepts []Intercept // of its own, and still in force
 }
 
@@ -49,6 +53,9 @@ func (m *Mixer) Menu(dice *rand.Rand) []Draw {
 	}
 	if len(m.Clients) > 0 {
 		menu = append(menu, m.restartClient, m.restart)
+	}
+	if m.Changes { // most are refused, and the others need some peace to finish
+		menu = append(menu, slices.Repeat([]Draw{m.changeMembers, m.changeMembers, m.mend}, 1+len(menu)/3)...)
 	}
 	return append(menu, m.cutLeader, m.mend)
 }
@@ -66,13 +73,19 @@ func (m *Mixer) draws() []Draw {
 		draws = append(draws, m.crashAtSave, m.restartAll, m.restartClient)
 	}
 	if m.Changes {
-		draws = append(draws, m.changeMembers, m.changeMembers)
+		draws = append(draws, m.cutLeaders, m.cutLeaders)
 	}
 	if m.Transfers {
 		draws = append(draws, m.transfer)
 	}
 	if m.Skew > 1 {
-		draws = append(draws, m.skewClock, m.skewClock)
+		draws = append(draws, m.skewClock, m.slowLeader)
+	}
+	if m.Damage {
+		draws = append(draws, m.damageDisk)
+	}
+	if m.Wipes {
+		draws = append(draws, m.wipeDisk)
 	}
 	return draws
 }

@@ -45,6 +45,9 @@ func passSeeds(t *testing.T, v variant) tally {
 	})
 	slices.Sort(held)
 	t.Logf("%d seeds: %+v\nheld: %s", *seeds, total, strings.Join(slices.Compact(held), ", "))
+	if v.changes && *seeds < manySeeds {
+		return total
+	}
 	for _, rule := range lab.Invariants(math.MaxInt) {
 		if rule != lab.NoStorm { // which is a limit, and not a property
 			assert.Contains(t, held, rule.Name, "it was never evaluated")
@@ -62,14 +65,17 @@ func passSeeds(t *testing.T, v variant) tally {
 func TestRandomFaults(t *testing.T) { passSeeds(t, variant{}) }
 
 var variants = map[string]variant{
-	"serial":        {},
-	"window":        {window: 3},
-	"last-sequence": {lastSequence: true},
-	"shortcut":      {server: kvraft.Options{LeaderShortcut: true}},
-	"pre-vote":      {server: kvraft.Options{Raft: raft.Options{PreVote: true}}},
-	"check-quorum":  {server: kvraft.Options{Raft: raft.Options{CheckQuorum: true}}},
-	"no-op":         {server: kvraft.Options{Raft: raft.Options{NoOpOnElection: true}}},
-	"read-index":    {server: kvraft.Options{Raft: raft.Options{ReadIndex: true}}},
+	"serial":          {},
+	"window":          {window: 3},
+	"last-sequence":   {lastSequence: true},
+	"generations":     {lastSequence: true, generations: true},
+	"one-transaction": {transactions: true},
+	"shortcut":        {server: kvraft.Options{LeaderShortcut: true}},
+	"pre-vote":        {server: kvraft.Options{Raft: raft.Options{PreVote: true}}},
+	"check-quorum":    {server: kvraft.Options{Raft: raft.Options{CheckQuorum: true}}},
+	"no-op":           {server: kvraft.Options{Raft: raft.Options{NoOpOnElection: true}}},
+	"read-index":      {server: kvraft.Options{Raft: raft.Options{ReadIndex: true}}},
+	"changes":         changing,
 	"everything": {window: 3, server: kvraft.Options{
 		LeaderShortcut: true,
 		Raft:           raft.Options{PreVote: true, CheckQuorum: true, NoOpOnElection: true, ReadIndex: true},
@@ -102,7 +108,7 @@ func TestRandomFaultsFailWithoutDedup(t *testing.T) {
 }
 
 func TestASeedRepeats(t *testing.T) {
-	for _, name := range []string{"serial", "everything"} {
+	for _, name := range []string{"serial", "everything", "changes"} {
 		eachSeed(func(seed uint64) {
 			var events int
 			plain, _ := runRandom(withExpiry(variants[name]), seed, nil)

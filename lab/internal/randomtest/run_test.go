@@ -24,6 +24,8 @@ const (
 	recoverIn   = 15 * time.Second
 	users       = 4
 	maxLogBytes = 1000
+	// idsPerSecond makes room for one id of each user in each nanosecond.
+	idsPerSecond = users * kvapi.SessionID(time.Second)
 )
 
 var sessionContract = lab.Rule{Name: "Session Contract"}
@@ -33,6 +35,11 @@ type variant struct {
 	server       kvraft.Options
 	window       int
 	lastSequence bool
+	generations  bool // with lastSequence
+	transactions bool
+	changes      bool // of membership, with transfers and damaged disks
+	skew         float64
+	wipes        bool
 	flaw         flawed.Flaw
 	historyOnly  bool // Porcupine alone judges the clients' answers
 	stretch      int  // how many times longer than usual it lasts
@@ -41,12 +48,13 @@ type variant struct {
 
 // tally shows that a random run did what it is meant to.
 type tally struct {
-	Completed, UnderFaults, Unknown int
-	Resumed, Queried, Expired       int
-	Installs                        int
-	Simulated                       time.Duration
-	Lost, Duplicated                int
-	Crashes, Partitions             int
+	Completed, UnderFaults, Unknown     int
+	Resumed, Queried, Expired           int
+	Installs                            int
+	Simulated                           time.Duration
+	Lost, Duplicated                    int
+	Crashes, Partitions                 int
+	Changes, Joint, Handovers, Refusals int
 }
 
 func (t *tally) add(run tally, result lab.Result) {
@@ -57,6 +65,10 @@ func (t *tally) add(run tally, result lab.Result) {
 	t.Queried += run.Queried
 	t.Expired += run.Expired
 	t.Installs += run.Installs
+	t.Changes += run.Changes
+	t.Joint += run.Joint
+	t.Handovers += run.Handovers
+	t.Refusals += run.Refusals
 	t.Simulated += result.Simulated
 	t.Lost += result.Faults.Lost
 	t.Duplicated += result.Faults.Duplicated
@@ -83,17 +95,29 @@ func runRandom(v variant, seed uint64, sink func(record.Event)) (lab.Result, tal
 	s := &randomRun{variant: v, dice: choices.Dice(choice.Schedule)}
 	s.replicas = make([]*kvraft.KVServer, cmp.Or(v.servers, choice.Pick(s.dice, 1, 2, 3, 3, 3, 4, 5, 5, 5, 6, 7)))
 
-	design := reference.Design{Options: v.server}
+	if v.changes {
+		s.drawChanges()
+	}
+	design := reference.Design{Options: s.server}
 	design.Machines = append(design.Machines, func(inner kvraft.StateMachine, _ reference.Outside) kvraft.StateMachine {
 		return installCounter{inner, &s.installs}
 	})
 	if v.lastSequence {
 		design.Policy = machine.LastSequence{}
 	}
+	if v.generations {
+		design.Policy = machine.Generations{Size: idsPerSecond}
+	}
+	if v.transactions {
+		design.Stores = &reference.Stores{}
+	}
 	if v.flaw != nil {
 		v.flaw(&design)
 	}
 	config := lab.Config{Choices: choices, Servers: len(s.replicas), MaxRaftState: maxLogBytes, Sink: sink}
+	if v.wipes { // that much is plain at once, and the test is to find what follows from it
+		config.WarnOnly = []lab.Rule{lab.TermsRise}
+	}
 	config.Node = func(boot lab.Boot) (node lab.Node) {
 		s.replicas[boot.Me], node = design.Start(boot)
 		return node
@@ -124,8 +148,15 @@ func (s *randomRun) play(c *lab.Cluster) {
 		s.users = append(s.users, newUser(s, i))
 		mixer.Clients = append(mixer.Clients, s.users[i].Name)
 	}
+	if s.changes {
+		s.mixChanges(mixer)
+	}
 	for menu := mixer.Menu(s.dice); c.Now() < s.lasts(); {
-		c.Advance(s.upTo(1200 * time.Millisecond))
+		if s.changes {
+			mixer.Wait(s.dice)
+		} else {
+			c.Advance(s.upTo(1200 * time.Millisecond))
+		}
 		choice.Pick(s.dice, menu...)(s.dice)
 	}
 
@@ -136,6 +167,9 @@ func (s *randomRun) play(c *lab.Cluster) {
 	s.await("not every client completed an operation", func() bool {
 		return !slices.ContainsFunc(s.users, func(u *user) bool { return !u.recovered })
 	})
+	if s.changes {
+		s.bringAllIn()
+	}
 	s.closing = true
 	s.await("not every operation returned", func() bool {
 		return !slices.ContainsFunc(s.users, func(u *user) bool { return u.working > 0 })
@@ -171,11 +205,11 @@ func (s *randomRun) audit() {
 		}
 	}
 	s.await("the replicas did not catch up", func() bool {
-		return !slices.ContainsFunc(s.Servers, func(server *lab.Server) bool { return server.Applied() < s.LastApplied() })
+		return !slices.ContainsFunc(s.up(), func(server *lab.Server) bool { return server.Applied() < s.LastApplied() })
 	})
 	states := map[string]bool{}
-	for _, replica := range s.replicas {
-		replica.Inspect(func(state *machine.State) { states[reference.Fingerprint(state)] = true })
+	for _, server := range s.up() {
+		s.replicas[server.Index].Inspect(func(state *machine.State) { states[reference.Fingerprint(state)] = true })
 	}
 	if len(states) > 1 {
 		s.Fail(sessionContract.Broken(nil, "the replicas have applied the same log, and are in %d different states", len(states)))

@@ -32,7 +32,7 @@ type user struct {
 	working   int
 	recovered bool // it has completed an operation since the faults ended
 	written   int
-	nextID    kvapi.SessionID
+	number    kvapi.SessionID // from 1
 
 	mu   sync.Mutex
 	disk []byte
@@ -48,7 +48,7 @@ type sentRequest struct {
 type operationKey struct{}
 
 func newUser(s *randomRun, number int) *user {
-	u := &user{Client: s.NewClient(fmt.Sprint("c", number+1)), test: s, nextID: kvapi.SessionID(number+1) << 32}
+	u := &user{Client: s.NewClient(fmt.Sprint("c", number+1)), test: s, number: kvapi.SessionID(number + 1)}
 	u.OnCrash, u.OnRestart = u.crashed, u.boot
 	u.boot()
 	return u
@@ -57,7 +57,7 @@ func newUser(s *randomRun, number int) *user {
 func (u *user) boot() {
 	s := u.test
 	options := kvraft.ClerkOptions{
-		Window: s.window, SessionlessReads: s.server.Raft.ReadIndex, Saved: u.disk,
+		Window: s.window, SessionlessReads: s.server.Raft.ReadIndex || s.server.Raft.Lease > 0, Saved: u.disk,
 		Save: func(state []byte) error {
 			u.mu.Lock()
 			defer u.mu.Unlock()
@@ -66,7 +66,7 @@ func (u *user) boot() {
 		},
 	}
 	if s.lastSequence {
-		options.ChooseID = func() kvapi.SessionID { u.nextID++; return u.nextID }
+		options.ChooseID = func() kvapi.SessionID { return users*kvapi.SessionID(s.Now()) + u.number }
 	}
 	retrying := kvraft.Retrying(u.ClerkBoot().Shuffled)
 	clerk, err := kvraft.NewClerk(func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
@@ -145,7 +145,11 @@ func (u *user) command() kvapi.Command {
 	u.written++
 	text := kvapi.Command{Key: choice.Pick(dice, textKeys...), Value: fmt.Sprintf("%s.%d;", u.Name, u.written)}
 	balance := kvapi.Command{Key: choice.Pick(dice, balanceKeys...), Amount: 1 + dice.Int64N(1000)}
-	switch op := choice.Pick(dice, kvapi.Get, kvapi.Get, kvapi.Put, kvapi.Append, kvapi.Append, kvapi.Add, kvapi.Withdraw); op {
+	op := choice.Pick(dice, kvapi.Get, kvapi.Get, kvapi.Put, kvapi.Append, kvapi.Append, kvapi.Add, kvapi.Withdraw)
+	if u.test.server.Raft.Lease > 0 && u.number == users {
+		op = kvapi.Get // a write would fail at a deposed leader, and send this user away from it
+	}
+	switch op {
 	case kvapi.Put, kvapi.Append:
 		text.Op = op
 		return text

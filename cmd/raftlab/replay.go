@@ -127,6 +127,9 @@ func describeReplay(out io.Writer, replayed *grade.Replayed) {
 	}
 	fmt.Fprintf(out, "\nShrunk to %d of %d moves, this is what the test does:\n", replayed.Kept, replayed.Moves)
 	for _, event := range replayed.Record.Events {
+		if event.Kind == record.Checked && event.Check.Status == record.Fail {
+			break // later moves only tidy up
+		}
 		if slices.Contains(testsDoings, event.Kind) {
 			fmt.Fprintf(out, "%10s  %s\n", record.Clock(event.At), fileio.PrintableLine(event.Sentence().String()))
 		}

@@ -33,7 +33,7 @@ func (i *Inferred) OnDisk(names map[string]string) string {
 	}
 	text := LastSave + strings.Join(named(names, saved), " ")
 	if stale != nil {
-		text += " (not saved since: " + strings.Join(stale, ", ") + ")"
+		text += " (differs now: " + strings.Join(stale, ", ") + ")"
 	}
 	return text
 }

@@ -63,6 +63,8 @@ func (e *Event) Sentence() Sentence {
 		return say("is", "a %s in term %d", e.Raft.Role, e.Raft.Term)
 	case ServiceState:
 		return say("is", "at index %d", e.Service.Applied)
+	case InferredState:
+		return say("changes", "its state")
 	case Start:
 		return say("takes", "%s at index %d in term %d", e.Text, e.Index, e.Term)
 	case Apply:

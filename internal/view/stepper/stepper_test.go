@@ -202,7 +202,7 @@ func TestRunReadsATerminalsBytes(t *testing.T) {
 func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {
 	m := newModel(sample.UnsavedVote())
 	opening := hit(m, "")
-	for _, want := range []string{"First wrong step", "raft/wahl.go:38", "stimme=n2*", "(not saved since: stimme)"} {
+	for _, want := range []string{"First wrong step", "raft/wahl.go:38", "stimme=n2*", "(differs now: stimme)"} {
 		assert.Contains(t, opening, want)
 	}
 	assert.Equal(t, opening, hit(m, "gw"))

@@ -91,7 +91,8 @@ func isMoment(e *record.Event) bool {
 }
 
 func (b *builder) add(e *record.Event) {
-	if isMoment(e) {
+	// A change that a timer brings about has no event to belong to.
+	if isMoment(e) || e.Kind == record.InferredState && len(b.Moments) > 0 && e.At > b.Moments[b.now()].At {
 		b.addMoment(e)
 	}
 	if lane := b.lane(e.Node); lane != None {

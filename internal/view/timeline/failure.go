@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,7 +61,7 @@ func (b *builder) explain() {
 	}
 	evidence := b.cause.Evidence
 	if b.finding != nil && len(b.finding.Story) > 0 {
-		evidence, f.Story = b.finding.Story, true
+		evidence, f.Story = shortened(b.finding.Story), true
 	}
 	for _, clue := range evidence {
 		if moment, found := b.momentOfClue(clue); found {
@@ -76,6 +77,17 @@ func (b *builder) explain() {
 	}
 	b.exhibitPrints(f.Opening)
 	b.Failure, b.Verdict = f, f.Verdict
+}
+
+// shortened keeps the two ends of a story that has many attempts.
+func shortened(story []record.Clue) []record.Clue {
+	const kept = 7
+	if len(story) <= 2*kept+2 {
+		return story
+	}
+	ends := slices.Concat(story[:kept], story[len(story)-kept:])
+	ends[kept].Text = fmt.Sprintf("(after %d more steps) %s", len(story)-2*kept, ends[kept].Text)
+	return ends
 }
 
 // momentOfClue goes by the time for a step that lies between two events.

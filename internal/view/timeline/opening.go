@@ -15,7 +15,7 @@ type Opening struct {
 	// Lane is the server that it is about, or None.
 	Lane int `json:"lane"`
 	// Message is the one that the server was acting on, if Caused is set. If not,
-	// it is only the latest that the server had got or sent, or None.
+	// it is only a recent one that the server got or sent, or None.
 	Message int  `json:"message"`
 	Caused  bool `json:"caused"`
 }
@@ -38,6 +38,13 @@ func (b *builder) open(f *Failure) Opening {
 		o.Moment, o.Lane, o.Since = b.findingAt, b.Moments[b.findingAt].Lane, min(b.momentOf[b.finding.Seq], b.findingAt)-1
 		if index, known := b.messageOf[b.finding.Message]; known {
 			o.Message, o.Caused = index, true
+		}
+	}
+	if o.Message == None && !b.isServer(o.Lane) { // a client's last message may be to any server
+		for _, clue := range f.Clues {
+			if m := b.Moments[clue.Moment].Message; m != None && clue.Moment <= o.Moment {
+				o.Message = m
+			}
 		}
 	}
 	if o.Message == None {

@@ -39,11 +39,11 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 		if m.Level = Detail; b.Scripted() {
 			m.Level = Routine
 		}
-	case record.Move: // a script's own lines say as much
-		if m.Level = Detail; b.Scripted() {
+	case record.Move: // a script's own lines say as much, and after a failure moves only tidy up
+		if m.Level = Detail; b.Scripted() || b.cause != nil {
 			m.Level = Routine
 		}
-	case record.Group:
+	case record.Group, record.InferredState:
 		m.Level = Routine
 	default:
 	}

@@ -29,7 +29,7 @@ func TestASpanOfOneServerIsToldUnderTheStudentsNames(t *testing.T) {
   1.000s  │ n3  amt=2  stimme=none  at last save: amt=2 stimme=none buch=[]
   1.000s  arrives: Stimme from n2 to n3
   1.000s  n3 prints: voting
-  1.000s  │ n3  stimme=n2  at last save: amt=2 stimme=none buch=[] (not saved since: stimme)
+  1.000s  │ n3  stimme=n2  at last save: amt=2 stimme=none buch=[] (differs now: stimme)
   1.000s  First wrong step, at 1.000s: n3 granted n2 a vote that it had not saved.
   1.000s  n3 grants n2 a vote: Granted:true
   1.000s  arrives: Stimme reply from n3 to n2`, events)

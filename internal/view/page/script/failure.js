@@ -13,12 +13,12 @@ function clueItem({ moment, text }, i) {
 
 const definition = (term, attributes, ...content) => (content.some(Boolean) ? [html("dt", {}, term), html("dd", attributes, content)] : []);
 
-// openingMessage says which of the two it is: a cause, or only the latest.
+// openingMessage says which of the two it is: a cause, or only what came before.
 function openingMessage() {
   const message = messages[opening?.message];
   const cause = opening?.caused ? [] : definition("acting on", {}, finding?.actingOn);
   if (!message) return cause;
-  const term = opening.caused ? "acting on" : `${lanes[opening.lane].name}'s last message`;
+  const term = opening.caused ? "acting on" : "earlier";
   const moment = message.ended === NONE ? message.sent : message.ended;
   return [cause, definition(term, { id: "cause", ...leadsTo(moment) }, html("b", {}, route(message)), " ", message.fields)].flat();
 }
@@ -46,6 +46,7 @@ function furnishFailure() {
   if (!failure) return;
   $("failure").classList.toggle("expected", failure.expected);
   const seen = [clues.length > 0 && html("ol", { id: "clues" }, clues.map(clueItem)), failure.more && html("pre", {}, failure.more)];
+  if (failure.story) seen.reverse(); // or else the story would push it out of sight
   const columns = [opening && html("div", { id: "finding" }, findingParts()), seen.some(Boolean) && html("div", { id: "seen", tabindex: 0 }, seen)];
   $("failure").append(
     html("h2", leadsTo(failure.moment), html("b", {}, `✕ ${failure.verdict}`), " ", failure.summary),

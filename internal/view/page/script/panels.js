@@ -9,7 +9,7 @@ const marked = (changed, text, attributes = {}) => html(changed ? "mark" : "span
 
 function factsOf(lane, { at, since }) {
   const before = valueAt(lane.facts, since) ?? [];
-  return (valueAt(lane.facts, at) ?? []).map((fact) => marked(!before.includes(fact), fact, { class: classes(fact.includes("(not saved since") && "unsaved") }));
+  return (valueAt(lane.facts, at) ?? []).map((fact) => marked(!before.includes(fact), fact, { class: classes(fact.includes("(differs now") && "unsaved") }));
 }
 
 function standingOf(lane, { at, since }) {

@@ -27,6 +27,9 @@ const byMajority = "a leader commits an entry only once a majority holds it (fig
 
 func (j *judge) judgeLeadersCommit(t *transition) {
 	name, log := t.process.name, t.after.log
+	if t.after.commit < log.first {
+		log = t.before.log
+	}
 	entry, shown := log.at(t.after.commit)
 	at := position{t.after.commit, entry.Term}
 	lacking := slices.DeleteFunc(slices.Clone(j.members), func(member string) bool {
@@ -35,6 +38,7 @@ func (j *judge) judgeLeadersCommit(t *transition) {
 	})
 	var unsound *wrongStep
 	switch holders := len(j.members) - len(lacking); {
+	case at.index < log.first: // a snapshot covers it already
 	case !shown:
 		j.unsafe = append(j.unsafe, j.wrongWrite(t, "commits past the log", byMajority, aboutCommits, commitPart).
 			say("%s committed index %d, and its log ends at %d", name, at.index, log.last()))

@@ -87,6 +87,11 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 			j.unsafe = append(j.unsafe, w)
 		}
 	}
+	if failure.Rule == "Snapshot Integrity" {
+		for _, p := range j.servers(nil) {
+			j.judgeSavedSnapshot(p, "A snapshot that is sent to a follower is read from the disk.")
+		}
+	}
 	group := j.servers(failure.Nodes)
 	switch {
 	case severity == record.CrashHarm && failure.Rule != "Deadlock" && len(j.unsafe) == 0:
@@ -111,6 +116,9 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 func (j *judge) byRule(run Run, group []*process) *wrongStep {
 	switch failure := run.Failure; failure.Rule {
 	case "Stable Leader":
+		if p := j.leaders[0]; p != nil {
+			return j.leadsTermZero(p)
+		}
 		return &wrongStep{
 			rule: "leaders do not last", at: group[0].steps[len(group[0].steps)-1], guess: true, summary: "this code sends heartbeats, or takes them",
 			blame: func(s *suspects) {
@@ -141,7 +149,7 @@ func (j *judge) byRule(run Run, group []*process) *wrongStep {
 func (j *judge) crashCause(failure *record.Check) (*wrongStep, record.Certainty) {
 	died := j.whereItDied(failure)
 	if died != nil && died.at.process.started == nil && j.isMember(died.at.Node) {
-		if j.judgeSavedSnapshot(died.at.process); len(j.unsafe) > 0 {
+		if j.judgeSavedSnapshot(died.at.process.previous, thenRestarted); len(j.unsafe) > 0 {
 			return j.unsafe[0], record.WrongStep
 		}
 	}

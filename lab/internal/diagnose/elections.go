@@ -228,3 +228,18 @@ func (j *judge) lossAmong(entry position, support []vote) *wrongStep {
 	}
 	return nil
 }
+
+func (j *judge) leadsTermZero(p *process) *wrongStep {
+	first := j.votes[0]
+	if len(first) == 0 {
+		return nil
+	}
+	return &wrongStep{
+		rule: "stands in term 0", at: first[0].sender, after: p.now(), summary: first[0].from + " stood for election in term 0",
+		forbids: "the term starts at 0, and a candidate raises it (figure 2)",
+		blame: func(s *suspects) {
+			s.ran(first[0].sender.before(), 1, aboutTerms)
+			s.ranAnywhere(p.boot, 1, aboutTerms)
+		},
+	}
+}

@@ -142,9 +142,12 @@ func (j *judge) judgeEvent(m moment) {
 // wrongWrite describes a transition. The writes to the parts are to blame, with what decided them.
 func (j *judge) wrongWrite(t *transition, rule, forbids string, about topic, parts ...part) *wrongStep {
 	writes := j.writesTo(t, unknown, parts...)
+	if i := slices.Index(writes, slices.MaxFunc(j.writesTo(t, unknown, parts[0]), byOrder)); i > 0 { // the one that stood comes first
+		writes[0], writes[i] = writes[i], writes[0]
+	}
 	return &wrongStep{rule: rule, forbids: forbids, at: writes[0], before: t.before, after: t.after, blame: func(s *suspects) {
-		for _, write := range writes {
-			s.write(write, 0.85)
+		for i, write := range writes {
+			s.write(write, 0.85-0.15*float64(min(i, 1)))
 		}
 		s.ran(j.leadingTo(t.last()), 1.15, about)
 	}}

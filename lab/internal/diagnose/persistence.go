@@ -3,16 +3,16 @@ package diagnose
 import (
 	"fmt"
 	"regexp"
-
-	"github.com/raftlab/raftlab/lab/record"
 )
 
 const savesFirst = "term, vote and log are on disk before a server answers (figure 2)"
 
+const thenRestarted = "Then it restarted from that save."
+
 // judgeRestart compares what a server starts with to what it had.
 func (j *judge) judgeRestart(p *process) {
 	old, now := p.previous, p.initial
-	j.judgeSavedSnapshot(p)
+	j.judgeSavedSnapshot(old, thenRestarted)
 	if !now.log.known {
 		return
 	}
@@ -42,8 +42,8 @@ func (j *judge) judgeRestart(p *process) {
 }
 
 // judgeSavedSnapshot looks for a save that cut the log, and did not hold the snapshot that replaces it.
-func (j *judge) judgeSavedSnapshot(p *process) {
-	last, hasSaved := p.previous.lastSave()
+func (j *judge) judgeSavedSnapshot(p *process, then string) {
+	last, hasSaved := p.lastSave()
 	if !hasSaved || last.state.log.first <= 1 {
 		return
 	}
@@ -56,11 +56,14 @@ func (j *judge) judgeSavedSnapshot(p *process) {
 			j.unsafe = append(j.unsafe, (&wrongStep{
 				rule: "snapshot not saved", forbids: "a log that has been cut is saved together with its snapshot (§7)", at: s.step, after: s.state,
 				blame: func(suspects *suspects) {
-					suspects.stack(s.step, 1)
+					suspects.stack(s.step, 0.8)
+					if len(s.Stack) > 0 {
+						suspects.add(suspects.siteAt(s.Stack[0]), 1)
+					}
 					suspects.ran(s.before(), 0.7, aboutSnapshots)
 				},
 			}).say("%s saved a log that starts at index %d, without the snapshot of what comes before", p.name, s.state.log.first).
-				note("Then it restarted, at %s.", record.Clock(p.steps[0].At)))
+				note("%s", then))
 			return
 		}
 	}

@@ -225,8 +225,10 @@ func (s *step) before() []*step {
 
 // stepsBetween returns the steps of p from one moment to another.
 func (p *process) stepsBetween(from, to int) []*step {
-	byOrder := func(s *step, order int) int { return s.order - order }
-	first, _ := slices.BinarySearchFunc(p.steps, from, byOrder)
-	end, _ := slices.BinarySearchFunc(p.steps, to+1, byOrder)
+	compare := func(s *step, order int) int { return s.order - order }
+	first, _ := slices.BinarySearchFunc(p.steps, from, compare)
+	end, _ := slices.BinarySearchFunc(p.steps, to+1, compare)
 	return p.steps[first:max(first, end)]
 }
+
+func byOrder(a, b *step) int { return a.order - b.order }

@@ -1,0 +1,61 @@
+package gallery_test
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// "make causes" tries every bug. These stand for a safety fault, a request and a stall.
+func TestAFindingNamesTheFaultyFunction(t *testing.T) {
+	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	for _, c := range []struct{ bug, test, says string }{
+		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote"},
+		{"no-dedup", "kv/lost-reply", "a second time"},
+		{"applies-under-lock", "snapshots/trim", "never let it go"},
+	} {
+		bugs, dir := gallery.Bugs(), t.TempDir()
+		bug := bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == c.bug })]
+		worker, err := bug.Build(t.Context(), toolchain, checkout, dir)
+		require.NoError(t, err)
+		job, failed := firstFailure(t, worker, c.test)
+
+		probed := sync.OnceValues(func() (*runner.Worker, error) { return gallery.BuildProbed(t.Context(), toolchain, dir) })
+		finding, run, err := runner.Diagnose(t.Context(), probed, job, failed)
+		require.NoError(t, err)
+		told := strings.Join(finding.Lines(), "\n")
+		assert.Equal(t, record.WrongStep, finding.Certainty, told)
+		assert.Contains(t, finding.Summary, c.says)
+		found, err := bug.IsAt(checkout, finding.Where)
+		require.NoError(t, err)
+		assert.True(t, found, told)
+
+		assert.Equal(t, failed.Digest, run.Events[len(run.Events)-1].Text, "the probes change nothing")
+		assert.Same(t, finding, run.Finding())
+		state := run.Events[slices.IndexFunc(run.Events, func(e record.Event) bool { return e.Kind == record.InferredState })]
+		assert.Subset(t, state.Inferred.Names, map[string]string{"term": "currentTerm", "vote": "votedFor", "log": "entries", "role": "role"})
+	}
+}
+
+func firstFailure(t *testing.T, worker *runner.Worker, name string) (job runner.Job, failed runner.Outcome) {
+	t.Helper()
+	s, err := scenario.Find(name)
+	require.NoError(t, err)
+	require.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
+		job = runner.Job{Scenario: name, Seed: seed}
+		failed, err = worker.Run(t.Context(), job)
+		require.NoError(t, err)
+		return failed.Status == record.Fail
+	}), name)
+	return job, failed
+}

@@ -1,0 +1,45 @@
+package overlay
+
+import (
+	"go/parser"
+	"go/token"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const awkward = "\ufeffpackage raft // a comment\r\n" + `
+func (rf *Raft) step(n int) int {
+again:
+	for rf.busy { rf.log[n].Term++; continue again }
+	switch {
+	case n > 0:
+		fallthrough
+	default:
+		go func() { rf.votedFor, n = -1, 0 }()
+	}
+	select {
+	case rf.term = <-rf.terms:
+	}
+	if x := n; x > 1 { return x } else if x < 0 { delete(rf.seen, x) }
+	panic(n)
+}
+`
+
+func TestProbesKeepEveryLineAndKnowEachStatement(t *testing.T) {
+	var probes Probes
+	probed := string(probes.add("raft/raft.go", []byte(awkward)))
+	_, err := parser.ParseFile(token.NewFileSet(), "", probed, 0)
+	require.NoError(t, err, probed)
+	assert.Equal(t, strings.Count(awkward, "\n"), strings.Count(probed, "\n"))
+	assert.Contains(t, probed, `rf.log[n].Term++;raftlabProbe.SimWrote(6,"log")`)
+
+	lines := map[int]int{}
+	for _, site := range probes.Sites[1:] {
+		assert.Equal(t, "(*Raft).step", site.Function)
+		lines[site.Line]++
+	}
+	assert.Equal(t, map[int]int{4: 1, 5: 2, 6: 1, 8: 1, 10: 2, 12: 1, 15: 3, 16: 1}, lines)
+}

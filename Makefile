@@ -15,7 +15,7 @@ RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693
 APIDIFF_VERSION := v0.0.0-20260824195058-e88cd73687aa
 APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
 
-.PHONY: test lint compat soak gallery variations fuzz bench picture dist
+.PHONY: test lint compat soak gallery causes variations fuzz bench picture dist
 
 test:
 	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
@@ -49,6 +49,9 @@ soak:
 gallery:
 	$(SWEEP) -seeds 10 bugs
 	RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page -timeout 0 -run Gallery -gallery
+
+causes:
+	$(SWEEP) causes
 
 variations:
 	$(SWEEP) -seeds 200 reference

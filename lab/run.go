@@ -66,6 +66,8 @@ type Result struct {
 	Digest    string         `json:"digest"`
 	Simulated time.Duration  `json:"simulated"`
 	Faults    FaultCounts    `json:"faults"`
+	// Events counts those in the digest.
+	Events int `json:"events,omitempty"`
 	// Held is [Cluster.Held] at the end of the run.
 	Held []string `json:"held,omitempty"`
 }
@@ -132,7 +134,7 @@ func (c *Cluster) result() Result {
 			result.Status, result.Cause = check.Status, &check
 		}
 	}
-	result.Digest = c.recorder.digest.String()
+	result.Digest, result.Events = c.recorder.digest.String(), c.recorder.seq
 	c.Emit(record.Event{Kind: record.End, Text: result.Digest})
 	c.recorder.sink = nil
 	return result

@@ -75,17 +75,24 @@ func (f *failures) summary(ctx context.Context, probed func() (*runner.Worker, e
 
 // diagnose gives each failure its finding, and saves its record.
 func (f *failures) diagnose(ctx context.Context, probed func() (*runner.Worker, error)) error {
+	var outcomes []runner.Outcome
+	for _, failed := range f.failed {
+		outcomes = append(outcomes, failed.outcome)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range f.failed {
+	for i, chosen := range runner.WithinBudget(outcomes) {
 		group.Go(func() (err error) {
 			failed := &f.failed[i]
 			run := failed.outcome.Record
-			if failed.outcome.Status == record.Fail && !isUnwritten(run) {
-				failed.finding, run, err = runner.Diagnose(ctx, probed, runner.Job{Scenario: failed.Name, Seed: failed.seed, Env: session.settings.env}, failed.outcome)
-			} else {
-				rule := failed.outcome.Cause.Rule
-				failed.finding = &record.Finding{Severity: record.SeverityOf(rule), Cause: rule, Certainty: record.Undiagnosed, Summary: rule}
+			switch {
+			case failed.outcome.Status != record.Fail || isUnwritten(run):
+				failed.finding = runner.Undiagnosed(failed.outcome)
+				failed.finding.Notes = nil
+			case chosen:
+				failed.finding, run, err = runner.Diagnose(ctx, probed, runner.Job{Scenario: failed.Name, Seed: failed.seed}, failed.outcome)
+			default:
+				failed.finding = runner.Undiagnosed(failed.outcome)
 			}
 			run.Header.Replay = fmt.Sprintf("%s -seed %d", command(failed.Scenario), failed.seed)
 			failed.saved = save(run)

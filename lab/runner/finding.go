@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -25,10 +27,49 @@ func Diagnose(ctx context.Context, probed func() (*Worker, error), job Job, fail
 	return finding, run, ctx.Err()
 }
 
+// Watching a run costs many times what running it does, so these count events.
+const (
+	maxDiagnosed    = 150_000 // in one run
+	diagnosisBudget = 60_000  // in all the failures of one program
+	crashedEvents   = 3000    // stands for those of a run that died, which are not known
+)
+
+const tooLong = "This run is too long to be watched. With --shrink, raftlab replay may make it short enough."
+
+// WithinBudget tells which of a program's failures to diagnose: the shortest of
+// each rule, and then the shortest of the rest while the budget lasts. For the
+// others there is [Undiagnosed].
+func WithinBudget(failures []Outcome) []bool {
+	cost := func(i int) int { return cmp.Or(failures[i].Events, crashedEvents) }
+	order := make([]int, len(failures))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cost(a) - cost(b) })
+
+	chosen, rules, spent := make([]bool, len(failures)), map[string]bool{}, 0
+	for _, anyRule := range []bool{false, true} {
+		for _, i := range order {
+			switch rule := failures[i].Cause.Rule; {
+			case !failures[i].CanBeDiagnosed():
+				chosen[i] = true // that costs nothing
+			case !chosen[i] && (!rules[rule] || anyRule && spent+cost(i) <= diagnosisBudget):
+				chosen[i], rules[rule], spent = true, true, spent+cost(i)
+			}
+		}
+	}
+	return chosen
+}
+
+// Undiagnosed is the finding of a failure that was not within the budget.
+func Undiagnosed(failed Outcome) *record.Finding {
+	return diagnose.FromText(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
+}
+
 // CanBeDiagnosed reports whether a second run can add to what the failure says.
-// A race has its lines already, and a run that used up its time or memory is too dear.
+// A race has its lines already, and a very long run is too dear.
 func (o *Outcome) CanBeDiagnosed() bool {
-	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted
+	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted && o.Events <= maxDiagnosed
 }
 
 func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (finding *record.Finding, run *record.Record) {
@@ -39,7 +80,7 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 		return diagnose.FromText(failed.Cause, fmt.Sprintf(format, args...)), run
 	}
 	if !failed.CanBeDiagnosed() {
-		return without("A run that uses up its time or memory is not repeated.")
+		return without(tooLong)
 	}
 	worker, err := probed()
 	if err != nil {
@@ -53,6 +94,10 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 	again, err := worker.Run(ctx, job)
 	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
 		return without("The run went differently when it was watched.")
+	}
+
+	if len(again.steps) >= probe.MaxSteps {
+		return without(tooLong)
 	}
 
 	// What is diagnosed is anyone's code in any state. A mistake here must not cost a grade.

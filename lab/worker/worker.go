@@ -43,6 +43,12 @@ func Main(impl lab.Implementation) {
 	if job.Record {
 		options.Sink = func(e record.Event) { send(wire.Frame{Event: &e}) }
 	}
+	if job.Probe {
+		options.Sink = func(e record.Event) {
+			probe.Flush()
+			sendSoon(wire.Frame{Event: &e})
+		}
+	}
 	result, moves := chosen.Run(impl, options)
 	for _, warning := range labgob.Warnings() {
 		result.Warnings = append(result.Warnings, record.Check{Status: record.Warn, Rule: "labgob", Detail: warning})
@@ -72,7 +78,7 @@ func send(frame wire.Frame) {
 	write(encode(nil, frame))
 }
 
-// unsent holds the probe's steps, which are many and small. No worker with the
+// unsent holds a probed run's frames, which are many and small. No worker with the
 // race detector has any.
 var unsent []byte
 

@@ -20,6 +20,9 @@ var benchmarks = []benchmark{
 			atLeast("  faster than the course's suites", courseSeconds/seconds, 40, "×", fmt.Sprintf("%d s, stated: measured elsewhere", courseSeconds)),
 		}
 	}},
+	{"./internal/grading/grade", "Diagnosis", []string{"-benchtime=3x"}, func(m metrics) []row {
+		return []row{under("a failing grade with findings, time", m.in("time-ratio"), 2, "×", "the same without")}
+	}},
 	{"./lab/internal/randomtest", "Idle", oneCPU, func(m metrics) []row {
 		return []row{atLeast("virtual s per CPU s, idle", m.in("virtual-s/s"), 1000, "", "in real time: 1")}
 	}},

@@ -75,3 +75,23 @@ func BenchmarkClass(b *testing.B) {
 		b.ReportMetric(float64(largePeak>>20), "MB-100")
 	}
 }
+
+// BenchmarkDiagnosis grades a solution that fails in several ways, with findings and without.
+func BenchmarkDiagnosis(b *testing.B) {
+	failing := func(undiagnosed bool) time.Duration {
+		edit := files{"raft/edit.go": fmt.Sprintf("package raft\nvar Edit = %d", time.Now().UnixNano())}
+		code := classic(b).replacing(b, "\trf.persist()", "\t_ = rf").with(edit)
+		g, began := newGrader(b), time.Now()
+		options := Options{Rubric: rubric.Default(), Seed: 1, Seeds: 1, Undiagnosed: undiagnosed, Progress: new(listener)}
+		result, err := g.Grade(b.Context(), g.find(b, code, submission.One), options)
+		require.NoError(b, err)
+		require.Equal(b, report.Fail, result.Status())
+		return time.Since(began)
+	}
+	failing(false) // so that both find the lab in the build cache
+	var with, without time.Duration
+	for b.Loop() {
+		with, without = with+failing(false), without+failing(true)
+	}
+	b.ReportMetric(float64(with)/float64(without), "time-ratio")
+}

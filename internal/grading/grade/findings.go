@@ -1,12 +1,14 @@
 package grade
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/runner"
 )
@@ -28,6 +30,10 @@ func (c *candidate) diagnose(ctx context.Context, job runner.Job, failed runner.
 	if err != nil {
 		return nil, nil, err
 	}
+	return c.localizedFinding(finding), run, nil
+}
+
+func (c *candidate) localizedFinding(finding *record.Finding) *record.Finding {
 	finding.Summary, finding.Notes = c.program.Localize(finding.Summary), slices.Clone(finding.Notes)
 	for i, note := range finding.Notes {
 		finding.Notes[i] = c.program.Localize(note)
@@ -35,22 +41,60 @@ func (c *candidate) diagnose(ctx context.Context, job runner.Job, failed runner.
 	for i, place := range finding.Where {
 		finding.Where[i].File = strings.TrimSuffix(c.program.Localize(place.File+":"), ":")
 	}
-	return finding, run, nil
+	return finding
 }
 
-// explain gives a test that has not passed its finding, and hands over its record.
-func (c *candidate) explain(ctx context.Context, t *trial, run Run, outcome runner.Outcome, options Options) (err error) {
-	kept := outcome.Record
-	if outcome.Status == record.Fail && !options.Undiagnosed {
-		var diagnosed *record.Record
-		t.finding, diagnosed, err = c.diagnose(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed}, outcome)
-		if errors.Is(orObstacle(ctx, err), errDeadline) { // the verdict stands without it
-			err = nil
+// failedRun is a run that did not pass.
+type failedRun struct {
+	worker *runner.Worker
+	Run
+	outcome runner.Outcome
+}
+
+// explain finds the causes of the failures, and hands over the records of all
+// that did not pass. It comes after the tests, so that a deadline cuts it short first.
+func (c *candidate) explain(ctx context.Context, trials []trial, options Options) ([]report.Finding, error) {
+	var failed []*trial
+	var outcomes []runner.Outcome
+	for i := range trials {
+		if t := &trials[i]; t.worst != nil && t.worst.outcome.Cause != nil {
+			failed, outcomes = append(failed, t), append(outcomes, t.worst.outcome)
 		}
-		kept = cmp.Or(diagnosed, kept)
 	}
-	if err != nil || kept == nil || options.OnFailure == nil {
-		return err
+	findings := make([]report.Finding, len(failed))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(c.jobs)
+	for i, chosen := range runner.WithinBudget(outcomes) {
+		t := failed[i]
+		findings[i] = report.Finding{Finding: *c.localizedFinding(runner.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
+		group.Go(func() error { return c.explainOne(groupCtx, t, &findings[i], chosen && !options.Undiagnosed, options) })
 	}
-	return options.OnFailure(c.source.Name, &t.Test, c.localized(kept, run))
+	if err := orObstacle(ctx, group.Wait()); err != nil && !errors.Is(err, errDeadline) {
+		return nil, err
+	}
+	return record.GroupByCause(slices.DeleteFunc(findings, func(f report.Finding) bool {
+		return !slices.ContainsFunc(failed, func(t *trial) bool { return t.Name == f.Tests[0] && t.Status == report.Fail })
+	})), nil
+}
+
+func (c *candidate) explainOne(ctx context.Context, t *trial, f *report.Finding, diagnosed bool, options Options) error {
+	run := t.worst.outcome.Record
+	if diagnosed && t.Status == report.Fail {
+		finding, second, err := c.diagnose(ctx, runner.Job{Scenario: t.Name, Seed: t.worst.Seed}, t.worst.outcome)
+		if err != nil {
+			return err
+		}
+		f.Finding, run = *finding, second
+	}
+	if options.OnFailure == nil {
+		return nil
+	}
+	if run == nil {
+		again, err := c.runOnce(ctx, t.worst.worker, t.worst.Run, true)
+		if err != nil {
+			return err
+		}
+		run = again.Record
+	}
+	return options.OnFailure(c.source.Name, &t.Test, c.localized(run, t.worst.Run))
 }

@@ -27,7 +27,8 @@ type trial struct {
 	report.Test
 	simulated time.Duration
 	exhausted bool
-	finding   *record.Finding
+	// The run that gave the test its status, if that is not a pass.
+	worst *failedRun
 }
 
 func chosenScenarios(options Options) []scenario.Scenario {
@@ -55,17 +56,15 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 		return report.Submission{}, err
 	}
 	graded := c.describe()
+	if graded.Findings, err = c.explain(ctx, trials, options); err != nil {
+		return report.Submission{}, err
+	}
 	var simulated time.Duration
-	var findings []report.Finding
 	for _, t := range trials {
-		if t.finding != nil {
-			findings = append(findings, report.Finding{Finding: *t.finding, Tests: []string{t.Name}})
-		}
 		t.SimulatedSeconds = t.simulated.Round(time.Millisecond).Seconds()
 		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated
 	}
 	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
-	graded.Findings = record.GroupByCause(findings)
 	options.Rubric.Score(&graded)
 	return graded, nil
 }
@@ -145,7 +144,7 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 		}
 		var outcome runner.Outcome
 		if err == nil {
-			outcome, err = c.runOnce(ctx, worker, run, options.OnFailure != nil)
+			outcome, err = c.runOnce(ctx, worker, run, options.OnFailure != nil && !worker.Exact)
 		}
 		if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
 			t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause
@@ -166,9 +165,7 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 			t.Digest = hash(digests...)
 		}
 		if c.enter(&t.Test, run, outcome) {
-			if err := c.explain(ctx, &t, run, outcome, options); err != nil {
-				return t, err
-			}
+			t.worst = &failedRun{worker, run, outcome}
 		}
 		if t.Status == report.Fail {
 			t.exhausted = outcome.Exhausted
@@ -183,12 +180,9 @@ func skipped(t trial, why string) trial {
 	return t
 }
 
-func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run, explain bool) (runner.Outcome, error) {
+func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run, recorded bool) (runner.Outcome, error) {
 	return c.run(ctx, worker, c.program, func() (runner.Outcome, error) {
-		if explain {
-			return worker.Explain(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed})
-		}
-		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed})
+		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Record: recorded})
 	})
 }
 

@@ -93,7 +93,7 @@ func (g *Group) Observe(e *record.Event) []*record.Check {
 		for _, c := range g.readers[e.Kind] {
 			c.observe(g, e)
 		}
-		g.Facts.observe(e)
+		g.observe(e)
 	}
 	return g.breaches
 }

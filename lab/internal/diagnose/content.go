@@ -29,36 +29,62 @@ var (
 	namesIndex     = regexp.MustCompile(`(prev|pre|last|includ|snap).*(index|idx)`)
 	namesIndexTerm = regexp.MustCompile(`(prev|pre|last|includ|snap).*term`)
 	namesTerm      = regexp.MustCompile(`^(leader|candidate|cur|current|reply)?term$`)
-	namesCommit    = regexp.MustCompile(`commit`)
 )
 
-func readContent(m record.Message, entries []probe.Entry) content {
+// meanings remembers what each name of a field stands for.
+type meanings map[string]meaning
+
+type meaning int
+
+const (
+	noMeaning meaning = iota
+	meansTerm
+	meansCommit
+	meansIndex
+	meansIndexTerm
+)
+
+func (known meanings) of(name string) meaning {
+	m, seen := known[name]
+	if seen {
+		return m
+	}
+	switch lower := strings.ToLower(name); {
+	case namesTerm.MatchString(lower):
+		m = meansTerm
+	case strings.Contains(lower, "commit"):
+		m = meansCommit
+	case namesIndex.MatchString(lower):
+		m = meansIndex
+	case namesIndexTerm.MatchString(lower):
+		m = meansIndexTerm
+	}
+	known[name] = m
+	return m
+}
+
+func (known meanings) read(m record.Message, entries []probe.Entry) content {
 	c := content{term: unknown, index: unknown, indexTerm: unknown, commit: unknown, entries: entries}
-	c.preVote = strings.Contains(strings.ToLower(m.Method), "prevote")
+	c.preVote = (m.Kind == record.VoteRequest || m.Kind == record.VoteReply) && strings.Contains(strings.ToLower(m.Method), "prevote")
 	if m.Body != nil {
-		c.read("", *m.Body)
+		known.fill(&c, "", *m.Body)
 	}
 	return c
 }
 
-func (c *content) read(prefix string, body record.Value) {
+func (known meanings) fill(c *content, prefix string, body record.Value) {
 	for _, field := range body.Items {
-		name := prefix + strings.ToLower(field.Name)
-		number, err := strconv.Atoi(field.Text)
-		switch {
-		case field.Name == "":
-		case field.Text == "true" && strings.HasPrefix(strings.TrimPrefix(name, "is"), "pre"):
-			c.preVote = true
-		case err != nil:
-			c.read(name, field)
-		case namesTerm.MatchString(name):
-			c.term = number
-		case namesCommit.MatchString(name):
-			c.commit = number
-		case namesIndex.MatchString(name) && c.index == unknown:
-			c.index = number
-		case namesIndexTerm.MatchString(name) && c.indexTerm == unknown:
-			c.indexTerm = number
+		if field.Name == "" {
+			continue
+		}
+		if field.Text == "" || field.Text == "true" || field.Text == "false" {
+			c.preVote = c.preVote || field.Text == "true" && strings.HasPrefix(strings.TrimPrefix(strings.ToLower(field.Name), "is"), "pre")
+			known.fill(c, prefix+field.Name, field)
+			continue
+		}
+		target := [...]*int{meansTerm: &c.term, meansCommit: &c.commit, meansIndex: &c.index, meansIndexTerm: &c.indexTerm}[known.of(prefix+field.Name)]
+		if number, err := strconv.Atoi(field.Text); target != nil && *target == unknown && err == nil {
+			*target = number
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -26,9 +27,8 @@ const stuckFor = 2 * time.Second
 func (j *judge) heldLock(p *process) *wrongStep {
 	lock := ""
 	for _, s := range p.steps {
-		if name := j.lockTakenAt(s.Last); name != "" && j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
-			lock = name
-			break
+		if j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
+			lock = cmp.Or(lock, j.lockTakenAt(s.Last))
 		}
 	}
 	if lock == "" && !j.isSilent(p) {

@@ -66,6 +66,7 @@ type goroutine struct {
 
 // replay joins the probe's steps to the record's events.
 type replay struct {
+	meanings       meanings
 	moments        []moment
 	members        []string
 	processes      map[int]*process    // by owner
@@ -83,7 +84,7 @@ type replay struct {
 func newReplay(events []record.Event, steps []Step) *replay {
 	r := &replay{
 		processes: map[int]*process{}, latest: map[string]*process{}, byID: map[int]*message{},
-		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{},
+		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{}, meanings: meanings{},
 	}
 	for i := 0; i <= len(events); i++ {
 		for ; len(steps) > 0 && steps[0].Events <= i; steps = steps[1:] {
@@ -182,7 +183,7 @@ func (r *replay) addMessage(e *record.Event) {
 	if m.sender == nil || m.ReplyTo != 0 && m.request == nil {
 		return
 	}
-	m.content = readContent(m.Message, m.sender.Entries)
+	m.content = r.meanings.read(m.Message, m.sender.Entries)
 	if m.CopyOf == 0 {
 		if m.sender.sent = m; m.request != nil {
 			m.request.reply = m

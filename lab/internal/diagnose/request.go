@@ -60,7 +60,7 @@ func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *
 		done := op.Output.Outcome == linearizability.OK && op.Output.Refusal == "" && op.Return < wrong.Call
 		if again := j.ranTwice(value); again != nil && again.At <= earliest {
 			atFault, earliest = &op, again.At
-		} else if done && len(j.executions[value]) == 0 && len(j.executions) > 0 && atFault == nil {
+		} else if done && len(j.executions[value]) == 0 && atFault == nil {
 			atFault = &op
 		}
 	}
@@ -157,6 +157,15 @@ func (j *judge) judgeRequest(r *request) *wrongStep {
 		})
 	case len(j.forgotten) > 0:
 		return j.forgotten[0]
+	case answered != nil && r.shownBy != nil:
+		// If no write at all was seen, it may be the store that the probe cannot see.
+		w.rule, w.at, w.guess, w.forbids = "never runs", answered.reply.sender, len(j.executions) == 0, "a request that is answered has taken effect (§8)"
+		w.say("%s answered %s, and was not seen to run it", answered.to, what).also(func(s *suspects) {
+			applying := slices.DeleteFunc(slices.Clone(answered.receiver.stepsBetween(answered.delivered, w.at.order)), func(other *step) bool {
+				return other.cause == answered
+			})
+			s.ranAnywhere(applying, 1.6, newTopic(`put|append|dup|request|seq|last`))
+		})
 	default:
 		w.say("the first wrong answer is to %s, and this is the code that ran for it", what)
 	}

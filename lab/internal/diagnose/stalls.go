@@ -100,6 +100,9 @@ func (j *judge) termIgnored() *wrongStep {
 
 // noLastingLeader covers elections that do not begin, do not end, or come too often.
 func (j *judge) noLastingLeader(group []*process) *wrongStep {
+	if w := j.majorityIgnored(); w != nil {
+		return w
+	}
 	last := group[0].steps[len(group[0].steps)-1]
 	asked := j.lateMessages(func(m *message) bool { return m.Kind == record.VoteRequest })
 	answers := j.lateMessages(func(m *message) bool { return m.Kind == record.VoteReply && len(m.steps) > 0 })
@@ -129,6 +132,35 @@ func (j *judge) noLastingLeader(group []*process) *wrongStep {
 		}
 	}
 	return w
+}
+
+// majorityIgnored finds candidates that keep getting a majority in good time, and do not lead.
+func (j *judge) majorityIgnored() *wrongStep {
+	var deciding []*message
+	for _, term := range slices.Sorted(maps.Keys(j.votes)) {
+		got := map[string][]string{}
+		for _, v := range j.votes[term] {
+			if v.request == nil || v.delivered == 0 || len(v.steps) == 0 || v.receiver.initial == nil || slices.Contains(got[v.candidate], v.voter) {
+				continue
+			}
+			got[v.candidate] = append(got[v.candidate], v.voter)
+			if len(got[v.candidate])+1 == j.majority() && j.leaders[term] == nil && v.receiver.at(v.delivered).term == term && v.sent.At > j.end-lately {
+				deciding = append(deciding, v.message)
+			}
+		}
+	}
+	if len(deciding) < 2 {
+		return nil
+	}
+	m := deciding[0]
+	last := m.steps[len(m.steps)-1]
+	return (&wrongStep{
+		rule: "majority ignored", at: last, after: m.receiver.at(last.order), forbids: "a candidate with the votes of a majority becomes leader (figure 2)",
+		blame: func(s *suspects) {
+			s.ran(stepsOn(deciding), 1, newTopic(`/ ?2|majority|quorum|count|vote|leader`))
+			s.ran(m.request.sender.before(), 0.5, aboutVotes)
+		},
+	}).say("%s had the votes of a majority in term %d, and was not seen to lead", m.to, m.request.term)
 }
 
 func (j *judge) blameLastRoleChange(s *suspects, group []*process, weight float64) {

@@ -62,8 +62,8 @@ type Frame struct {
 	Line int    `json:"l"`
 }
 
-// maxSteps bounds what a run can send. Past it the probe falls silent.
-const maxSteps = 1_500_000
+// MaxSteps bounds what a run can send. Past it the probe falls silent.
+const MaxSteps = 500_000
 
 var active *watcher
 
@@ -144,7 +144,7 @@ func Saving(state, snapshot []byte) {
 
 // enter makes the step that is being gathered the calling goroutine's. It returns nil if nothing is watched.
 func (w *watcher) enter() *watcher {
-	if w == nil || w.number > maxSteps {
+	if w == nil || w.number > MaxSteps {
 		return nil
 	}
 	g := sim.Self()

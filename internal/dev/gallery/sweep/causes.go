@@ -68,13 +68,19 @@ func (s sweeper) causesOf(ctx context.Context, bug gallery.Exhibit) ([]record.Ca
 	probed := sync.OnceValues(func() (*runner.Worker, error) {
 		return gallery.BuildProbed(ctx, s.toolchain, filepath.Join(s.scratch, "exhibit"))
 	})
-	var causes []record.Cause
+	var outcomes []runner.Outcome
 	for _, t := range failures {
-		finding, _, err := runner.Diagnose(ctx, probed, t.job, t.outcome)
-		if err != nil {
-			return nil, err
+		outcomes = append(outcomes, t.outcome)
+	}
+	var causes []record.Cause
+	for i, chosen := range runner.WithinBudget(outcomes) {
+		finding := runner.Undiagnosed(outcomes[i])
+		if chosen {
+			if finding, _, err = runner.Diagnose(ctx, probed, failures[i].job, outcomes[i]); err != nil {
+				return nil, err
+			}
 		}
-		causes = append(causes, record.Cause{Finding: *finding, Tests: []string{t.job.Scenario}})
+		causes = append(causes, record.Cause{Finding: *finding, Tests: []string{failures[i].job.Scenario}})
 	}
 	return record.GroupByCause(causes), nil
 }

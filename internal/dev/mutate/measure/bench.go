@@ -11,7 +11,6 @@ import (
 	"github.com/raftlab/raftlab/internal/dev/mutate"
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -35,58 +34,27 @@ func (b bench) try(ctx context.Context, number int, m mutate.Mutant) (r result, 
 		return r, err
 	}
 
-	r = result{number: number, mutant: m, fate: survived}
-	for _, stage := range stagesThatRun(m.File, b.stages) {
-		graded, err := b.grade(ctx, stage)
-		switch {
-		case err != nil:
-			return r, err
-		case graded.Status == report.Error:
-			r.fate = notBuilt
-			return r, nil
-		case graded.Status == report.Fail:
-			r.fate = killed
-			return r, b.enter(&r, graded)
-		}
-	}
-	return r, nil
-}
-
-func (b bench) grade(ctx context.Context, stage scenario.Stage) (*report.Submission, error) {
 	found, err := b.grader.Find([]string{b.folder}, submission.One)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	rules := rubric.Default()
-	rules.Weights, rules.Require = map[string]float64{string(stage): 100}, nil
-	grades, err := b.grader.Grade(ctx, found.Sources, grade.Options{Rubric: rules, Seed: 1, Seeds: 1, Progress: unwatched{}})
-	if err != nil {
-		return nil, err
+	graded, err := b.grader.UntilFailure(ctx, found.Sources[0], stagesThatRun(m.File, b.stages), *failures)
+	r = result{number: number, mutant: m, fate: survived}
+	switch {
+	case err != nil:
+	case graded.Status == report.Error:
+		r.fate = notBuilt
+	case graded.Status == report.Fail:
+		r.fate = killed
+		err = b.enter(&r, &graded)
 	}
-	return &grades.Submissions[0], grades.Obstacle()
+	return r, err
 }
 
-// enter reads the findings from the JSON, as a TA's script would.
 func (b bench) enter(r *result, graded *report.Submission) error {
-	text, err := json.MarshalIndent(graded, "", "  ")
-	if err != nil {
-		return err
-	}
-	var read struct {
-		Findings []struct {
-			record.Finding
-			Tests []string
-		}
-	}
-	if err := json.Unmarshal(text, &read); err != nil {
-		return err
-	}
 	r.finding.Certainty = record.Undiagnosed
-	if len(read.Findings) > 0 {
-		r.finding = read.Findings[0].Finding
-		if tests := read.Findings[0].Tests; len(tests) > 0 {
-			r.test = tests[0]
-		}
+	if len(graded.Findings) > 0 {
+		r.finding, r.test = graded.Findings[0].Finding, graded.Findings[0].Tests[0]
 	}
 	for _, t := range graded.Tests {
 		if t.Name == r.test || r.test == "" && t.Status == report.Fail {
@@ -96,12 +64,10 @@ func (b bench) enter(r *result, graded *report.Submission) error {
 	if *keep == "" {
 		return nil
 	}
+	text, err := json.MarshalIndent(graded, "", "  ")
+	if err != nil {
+		return err
+	}
 	kept := filepath.Join(*keep, strconv.Itoa(r.number))
 	return errors.Join(os.CopyFS(kept, os.DirFS(b.folder)), os.WriteFile(kept+".json", text, 0o666))
 }
-
-type unwatched struct{}
-
-func (unwatched) Begin(int, int)                  {}
-func (unwatched) Step()                           {}
-func (unwatched) Graded(*report.Submission, bool) {}

@@ -28,12 +28,13 @@ import (
 )
 
 var (
-	count = flag.Int("n", 20, "how many mutants to draw")
-	seed  = flag.Uint64("seed", 1, "the seed of the draw")
-	files = flag.String("files", "", "a `pattern` for the paths to mutate, in place of the packages that the stages run")
-	jobs  = flag.Int("jobs", 2, "how many builds and tests to run at once")
-	keep  = flag.String("keep", "", "a `folder` in which to keep each killed mutant, under its number, with its grade")
-	list  = flag.Bool("list", false, "only list the mutants that are drawn")
+	count    = flag.Int("n", 20, "how many mutants to draw")
+	seed     = flag.Uint64("seed", 1, "the seed of the draw")
+	files    = flag.String("files", "", "a `pattern` for the paths to mutate, in place of the packages that the stages run")
+	jobs     = flag.Int("jobs", 2, "how many builds and tests to run at once")
+	failures = flag.Int("failures", 3, "how many tests of a mutant to let fail, before its findings are taken")
+	keep     = flag.String("keep", "", "a `folder` in which to keep each killed mutant, under its number, with its grade")
+	list     = flag.Bool("list", false, "only list the mutants that are drawn")
 )
 
 func main() {

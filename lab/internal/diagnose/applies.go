@@ -12,6 +12,8 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
+var startsOrInstalls = regexp.MustCompile(`(?i)^make$|persist|restore|installsnapshot|\.snapshot$`)
+
 var sendsApply = regexp.MustCompile(`(?i)appl\w* *<-|<- *(\w+\.)?(\w*appl\w*|msg)\b`)
 
 // wrongApply explains a failure in what came on applyCh, when every log was sound.
@@ -75,7 +77,7 @@ func (j *judge) lastSnapshotAt(p *process) *message {
 // blameApplier adds the code that hands entries to the service, whether it ran or not.
 func (j *judge) blameApplier(s *suspects, weight float64) {
 	only := s.only
-	s.only = func(f *function) bool { return !f.inService() }
+	s.only = func(f *function) bool { return !f.inService() && !startsOrInstalls.MatchString(f.name) }
 	s.matching(weight, func(at overlay.Site) bool { return sendsApply.MatchString(at.Source) })
 	s.assigning(j.name(appliedPart), 0.7*weight)
 	s.only = only

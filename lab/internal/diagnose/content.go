@@ -26,8 +26,8 @@ type content struct {
 }
 
 var (
-	namesIndex     = regexp.MustCompile(`(prev|pre|last|includ|snap).*(index|idx)`)
-	namesIndexTerm = regexp.MustCompile(`(prev|pre|last|includ|snap).*term`)
+	namesIndex     = regexp.MustCompile(`(prev|pre|last|include|snap).*(index|idx)`)
+	namesIndexTerm = regexp.MustCompile(`(prev|pre|last|include|snap).*term`)
 	namesTerm      = regexp.MustCompile(`^(leader|candidate|cur|current|reply)?term$`)
 )
 

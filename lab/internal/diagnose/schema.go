@@ -39,7 +39,7 @@ var usualNames = map[part]*regexp.Regexp{
 	appliedPart: regexp.MustCompile(`(?i)appl`),
 	nextPart:    regexp.MustCompile(`(?i)next`),
 	matchPart:   regexp.MustCompile(`(?i)match`),
-	basePart:    regexp.MustCompile(`(?i)(includ|snap|base|first|start).*(index|idx)|offset`),
+	basePart:    regexp.MustCompile(`(?i)(include|snap|base|first|start).*(index|idx)|offset`),
 }
 
 // schema says where a student keeps each part. One that was not found has no path.
@@ -258,79 +258,6 @@ func (in *inference) chooseRole(s *schema) {
 			f.apply(m.step.Changes)
 			s.follower = f.values[path]
 		}
-	}
-}
-
-// placeCommand and placeSent find a command in the log at a moment when its index is known.
-func (in *inference) placeCommand(s *schema, e *record.Event, f *fields) {
-	if e.Kind == record.Start || e.Kind == record.Apply && e.Text != "" {
-		in.place(s, f, e.Index, e.Text)
-	}
-}
-
-func (in *inference) placeSent(s *schema, step *step, f *fields) {
-	if m := step.sent; m.isAppend() && len(m.entries) > 0 && m.index != unknown {
-		in.place(s, f, m.lastSent(), m.entries[len(m.entries)-1].Command)
-	}
-}
-
-func (in *inference) place(s *schema, f *fields, index int, command string) {
-	log := f.logs[s.paths[logPart]]
-	holds := func(e probe.Entry) bool { return e.Command == command }
-	at := slices.IndexFunc(log, holds)
-	if in.placed++; command == "" || at < 0 || slices.ContainsFunc(log[at+1:], holds) || in.placed > maxSamples && in.placed%8 != 0 {
-		return
-	}
-	count := func(path string, base int) {
-		if in.shifts[path] == nil {
-			in.shifts[path] = &[2]map[int]int{{}, {}}
-		}
-		in.shifts[path][boolToInt(base > 0)][index-at-max(base, 0)]++
-	}
-	count("", 0)
-	count(firstEntry, log[0].Index)
-	for path := range f.values {
-		if base := f.number(path); base != unknown && isRafts(path) && !strings.ContainsAny(path, "[(") {
-			count(path, base)
-		}
-	}
-}
-
-// chooseBase takes the field that best explains where commands lie in the log.
-func (in *inference) chooseBase(s *schema) {
-	commonest := func(counts map[int]int, otherwise int) (shift, count int) {
-		shift = otherwise
-		for _, candidate := range []int{0, 1, -1} {
-			if counts[candidate] > count {
-				shift, count = candidate, counts[candidate]
-			}
-		}
-		return shift, count
-	}
-	path := best(in.shifts, func(path string, shifts *[2]map[int]int) float64 {
-		_, early := commonest(shifts[0], 0)
-		_, late := commonest(shifts[1], 0)
-		score := float64(early + late)
-		switch {
-		case hint(basePart, path) > 0:
-			return 1.2*score + 0.3
-		case path == firstEntry:
-			return score + 0.2
-		case path == "":
-			return score + 0.1
-		}
-		return 0.9 * score
-	})
-	if shifts := in.shifts[path]; shifts != nil {
-		s.paths[basePart] = path
-		s.shift[0], _ = commonest(shifts[0], 0)
-		s.shift[1], _ = commonest(shifts[1], s.shift[0])
-		return
-	}
-	// No command was seen. A log that starts empty has no entry at index 0.
-	s.shift = [2]int{1, 1}
-	if in.logSizes[s.paths[logPart]] > 0 {
-		s.shift = [2]int{0, 0}
 	}
 }
 

@@ -62,6 +62,9 @@ func TestOnlyWhatHasChangedIsTold(t *testing.T) {
 	watched.changes(anyField)
 	assert.Empty(t, watched.changes(anyField))
 
+	s.dead.Store(1)
+	assert.Equal(t, []Change{{Path: "server.dead", Text: "1"}}, watched.changes(anyField))
+
 	s.term, s.peers[1].next = 2, 3
 	assert.ElementsMatch(t, []Change{{Path: "server.term", Text: "2"}, {Path: "server.peers[1].next", Text: "3"}}, watched.changes("term"))
 

@@ -67,6 +67,7 @@ func newCode(sites []overlay.Site, r *replay) *code {
 		}
 		c.prints = append(c.prints, isPrint.MatchString(site.Source))
 		f.sites, f.decides = append(f.sites, i), f.decides || site.Decides
+		f.incidental = f.incidental || len(f.sites) == 1 && strings.Contains(site.Source, ".Call(") && isWrapper(sites[i:])
 		c.functions[i], c.byFile[site.File] = f, append(c.byFile[site.File], i)
 	}
 	for _, m := range r.moments {
@@ -75,6 +76,11 @@ func newCode(sites []overlay.Site, r *replay) *code {
 		}
 	}
 	return c
+}
+
+// isWrapper reports whether the function that begins with the first site has one more at most.
+func isWrapper(sites []overlay.Site) bool {
+	return len(sites) < 3 || sites[2].Function != sites[0].Function
 }
 
 func (c *code) count(s *step) {

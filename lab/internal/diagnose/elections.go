@@ -79,6 +79,7 @@ func (j *judge) blameFalseClaim(asked *message) func(*suspects) {
 		truth := j.lastOf(asked.sender.process.at(asked.sender.order).log)
 		if asked.index != unknown && truth.index > 0 && truth != (position{asked.index, asked.indexTerm}) {
 			s.ran(asked.sender.before(), 1.5, aboutLastEntry)
+			s.calledAbout(asked.sender.before(), 0.8, aboutLastEntry)
 			j.blameCompaction(s, asked.sender, 0.8)
 		}
 	}

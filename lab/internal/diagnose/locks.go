@@ -16,6 +16,7 @@ import (
 var (
 	takesLock     = regexp.MustCompile(`^([\w.\[\]]+)\.R?Lock\(\)`)
 	releasesLock  = regexp.MustCompile(`^([\w.\[\]]+)\.R?Unlock\(\)`)
+	mayBlock      = regexp.MustCompile(`<-|select|Sleep\(|Call\(|Lock\(|^for`)
 	unbuffered    = regexp.MustCompile(`make\(chan [^,]*\)`)
 	isConstructor = regexp.MustCompile(`^(Make|New|Start)`)
 )
@@ -46,6 +47,16 @@ func (j *judge) heldLock(p *process) *wrongStep {
 		}
 	}
 	at, now := j.code.sites[site], j.code.sites[stands.Last]
+	if j.hasLetGo(taken, site, now) {
+		// The lab's own calls of GetState are not probed, so they are all that is left.
+		return &wrongStep{
+			rule: "lock held", at: taken, guess: true, blame: func(s *suspects) {
+				s.matching(1, func(at overlay.Site) bool { return strings.HasSuffix(at.Function, ".GetState") })
+				s.add(site, 0.5)
+			},
+			summary: fmt.Sprintf("goroutines of %s wait for a lock, and the last that was seen to take it has let it go", p.name),
+		}
+	}
 	return &wrongStep{
 		rule: "lock held", at: taken, after: p.now(),
 		summary: fmt.Sprintf("a goroutine of %s took the lock at %s:%d, and never let it go", p.name, at.File, at.Line),
@@ -61,6 +72,28 @@ func (j *judge) heldLock(p *process) *wrongStep {
 			}
 		},
 	}
+}
+
+// hasLetGo reports whether the goroutine that took a lock at a site, and now stands at another, has released it.
+func (j *judge) hasLetGo(taken *step, site int, now overlay.Site) bool {
+	deferred := false
+	for _, s := range taken.process.stepsBetween(taken.order, len(j.moments)) {
+		ran := s.Ran
+		if s == taken {
+			ran = ran[slices.Index(ran, site):]
+		}
+		for _, later := range ran {
+			source, isDeferred := strings.CutPrefix(j.code.sites[later].Source, "defer ")
+			if s.Goroutine != taken.Goroutine || !releasesLock.MatchString(source) {
+				continue
+			}
+			if !isDeferred {
+				return true
+			}
+			deferred = true
+		}
+	}
+	return strings.Contains(now.Source, ".Wait()") || deferred && !mayBlock.MatchString(now.Source)
 }
 
 // isSilent is true of a server of which no goroutine has run for a while, which is

@@ -104,6 +104,7 @@ func (j *judge) judgeLeadersRequest(m *message) {
 	wrong := func(rule, forbids string, about topic) *wrongStep {
 		return &wrongStep{rule: rule, forbids: forbids, at: m.sender, after: p.now(), blame: func(s *suspects) {
 			s.ran(m.sender.before(), 1.2, about)
+			s.calledAbout(m.sender.before(), 0.65, about)
 			s.stack(m.sender, 0.5)
 		}, notes: []string{fmt.Sprintf("It sent %s: %s", m.Label(), shorten(m.Fields, 140))}}
 	}

@@ -167,6 +167,9 @@ func (j *judge) clerkAtFault(name string) *wrongStep {
 	return nil
 }
 
+// rarelyWritten is how often a line may have run, over all servers, to count as seldom.
+const rarelyWritten = 12
+
 // blameAttempt adds the service's code that ran for an attempt: in the clerk,
 // in the handler, and on that server until it answered.
 func (j *judge) blameAttempt(s *suspects, m *message, weight float64) {
@@ -181,6 +184,11 @@ func (j *judge) blameAttempt(s *suspects, m *message, weight float64) {
 	during = during[:min(len(during), 400)]
 	s.ranAnywhere(during, 0.7*weight, aboutRetries)
 	s.rare(during, weight)
+	for _, write := range during {
+		if write.Kind == probe.Wrote && write.cause != m && s.code.ran[write.Last] <= rarelyWritten {
+			s.add(write.Last, 0.8*weight)
+		}
+	}
 	s.ranAnywhere(m.sender.before(), 0.45*weight, aboutRetries)
 	if m.reply != nil {
 		s.rare(m.reply.steps, 0.6*weight)

@@ -115,6 +115,10 @@ func (j *judge) blameHeartbeats(s *suspects, heard []*message) {
 	for _, term := range slices.Backward(slices.Sorted(maps.Keys(j.leaders))) {
 		if t := j.leaders[term].lastTransition(func(t *transition) bool { return t.before.role != leader && t.after.role == leader }); t != nil {
 			s.stack(j.writesTo(t, unknown, rolePart)[0], 0.7*senders)
+			if len(heard) == 0 { // so look at all that a new leader does
+				after := t.process.stepsBetween(t.last().order, j.orderAt(t.last().At+200*time.Millisecond))
+				s.ranAnywhere(after, 1.2, newTopic(`heart|send|sync|replic|broadcast|append|peers`))
+			}
 			break
 		}
 	}

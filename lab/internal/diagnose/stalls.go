@@ -151,6 +151,12 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	if j.lastLoss != nil && j.lastLoss.at.Node == p.name && head.now().match[j.indexOf(p.name)] > p.now().log.last() {
 		return j.lastLoss.note("%s believes that it still has them, and never sends them again.", head.name)
 	}
+	if m := j.lastSnapshotAt(p); m != nil && m.reply != nil && m.index != unknown && m.term == p.now().term && m.index >= p.now().log.first &&
+		!p.now().log.holds(j.committed[m.index].position) {
+		return j.wrongAnswer(m.reply, "snapshot not installed", "a follower whose log does not hold a snapshot's last entry replaces it with the snapshot (figure 13)", aboutSnapshots).
+			say("%s answered a snapshot up to index %d, which it lacks, and did not install it", p.name, m.index).
+			also(func(s *suspects) { s.lastRun(m.steps, 0.9, aboutSnapshots) })
+	}
 	peer := j.indexOf(p.name)
 	if entry, shown := head.now().log.at(head.now().match[peer]); shown && !p.now().log.holds(position{head.now().match[peer], entry.Term}) {
 		claims := func(s *state) bool {
@@ -208,6 +214,8 @@ func (j *judge) notApplied(group []*process) *wrongStep {
 			j.blameApplier(s, 0.9)
 			if moved := p.lastTransition(func(t *transition) bool { return t.after.applied > t.before.applied }); moved != nil && moved.after.applied > seen {
 				s.ranAnywhere(p.stepsBetween(moved.writes[0].order, moved.last().order+20), 1.5, aboutApplying) // it believes that it has
+			} else if j.applierNeverRan() {
+				s.ranAnywhere(p.boot, 2, newTopic(`^go |appl`))
 			} else {
 				s.write(w.at, 1) // nothing woke the applier
 			}
@@ -217,6 +225,14 @@ func (j *judge) notApplied(group []*process) *wrongStep {
 		})
 	}
 	return nil
+}
+
+// applierNeverRan is true if no function that is about applying has run after the start.
+func (j *judge) applierNeverRan() bool {
+	return !slices.ContainsFunc(j.code.functions, func(f *function) bool {
+		return f.ran > 0 && !f.inService() && !startsOrInstalls.MatchString(f.name) && (aboutApplying.MatchString(f.name) ||
+			slices.ContainsFunc(f.sites, func(site int) bool { return sendsApply.MatchString(j.code.sites[site].Source) }))
+	})
 }
 
 // lastSeenApplied goes by what came on applyCh where the lab reads that.

@@ -204,11 +204,38 @@ func (s *suspects) assigning(field string, weight float64) {
 	s.matching(weight, func(at overlay.Site) bool { return slices.Contains(at.Assigns, field) })
 }
 
+// calledAt adds the functions that a line calls, as the fault in a line may be theirs.
+func (s *suspects) calledAt(line int, weight float64) {
+	for site, f := range s.functions {
+		if site == f.sites[len(f.sites)-1] && f.ran > 0 && strings.Contains(s.sites[line].Source, lastName(f.name)+"(") &&
+			f != s.functions[line] && s.scores[f].pinned == 0 {
+			s.add(site, weight)
+		}
+	}
+}
+
+// calledAbout is calledAt for each line of these steps that is about a topic.
+func (s *suspects) calledAbout(steps []*step, weight float64, about topic) {
+	for _, at := range steps {
+		for _, site := range at.Ran {
+			if about.MatchString(s.sites[site].Source) && !s.prints[site] {
+				s.calledAt(site, weight)
+			}
+		}
+	}
+}
+
 const maxPlaces = 3
 
 func (s *suspects) places() []record.Place {
 	score := func(x suspect) float64 { return x.best + 0.3*x.others }
-	ranked := slices.SortedFunc(maps.Values(s.scores), func(a, b suspect) int { return cmp.Or(cmp.Compare(score(b), score(a)), a.order-b.order) })
+	rank := func() []suspect {
+		return slices.SortedFunc(maps.Values(s.scores), func(a, b suspect) int { return cmp.Or(cmp.Compare(score(b), score(a)), a.order-b.order) })
+	}
+	if ranked := rank(); len(ranked) > 0 {
+		s.calledAt(ranked[0].site, 0.6*ranked[0].best)
+	}
+	ranked := rank()
 	places := []record.Place{}
 	for _, x := range ranked[:min(len(ranked), maxPlaces)] {
 		if at := s.sites[cmp.Or(x.pinned, x.site)]; score(x) >= score(ranked[0])/6 {

@@ -14,7 +14,6 @@ import (
 type Site struct {
 	File     string
 	Line     int
-	EndLine  int    // of a statement with a body, that of its head
 	Function string // "(*Raft).Start"; a function literal counts as the function around it
 	Source   string // its first line
 	Decides  bool   // it is a branch or a loop, or computes a condition
@@ -39,8 +38,10 @@ func (p *Probes) add(name string, source []byte) []byte {
 	if p.Sites == nil {
 		p.Sites = []Site{{}}
 	}
-	lines := strings.Split(string(source), "\n")
-	line := func(at token.Pos) int { return positions.PositionFor(at, false).Line }
+	firstLine := func(node ast.Node) string {
+		text, _, _ := strings.Cut(string(source[positions.File(node.Pos()).Offset(node.Pos()):positions.File(node.Pos()).Offset(node.End())]), "\n")
+		return strings.TrimSpace(text)
+	}
 	var added []insertion
 	for _, declaration := range file.Decls {
 		function, ok := declaration.(*ast.FuncDecl)
@@ -49,8 +50,7 @@ func (p *Probes) add(name string, source []byte) []byte {
 		}
 		ast.Inspect(function, func(node ast.Node) bool {
 			for _, statement := range statementsOf(node) {
-				first, last := line(statement.Pos()), line(headEnd(statement))
-				site := Site{name, first, last, nameOf(function), strings.TrimSpace(lines[first-1]), decides(statement), assigned(statement)}
+				site := Site{name, positions.PositionFor(statement.Pos(), false).Line, nameOf(function), firstLine(statement), decides(statement), assigned(statement)}
 				added = append(added, insertion{statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))})
 				if items, may := mayWrite(statement); may {
 					added = append(added, insertion{statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)})
@@ -94,17 +94,6 @@ func nameOf(function *ast.FuncDecl) string {
 		receiver = "(" + receiver + ")"
 	}
 	return receiver + "." + function.Name.Name
-}
-
-func headEnd(statement ast.Stmt) token.Pos {
-	end := statement.End()
-	ast.Inspect(statement, func(node ast.Node) bool {
-		if body, ok := node.(*ast.BlockStmt); ok {
-			end = min(end, body.Lbrace)
-		}
-		return true
-	})
-	return end
 }
 
 func decides(statement ast.Stmt) (found bool) {

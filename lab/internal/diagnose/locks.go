@@ -47,7 +47,7 @@ func (j *judge) heldLock(p *process) *wrongStep {
 		}
 	}
 	at, now := j.code.sites[site], j.code.sites[stands.Last]
-	if j.hasLetGo(taken, site, now) {
+	if j.hasLetGo(taken, site, stands.Last) {
 		// The lab's own calls of GetState are not probed, so they are all that is left.
 		return &wrongStep{
 			rule: "lock held", at: taken, guess: true, blame: func(s *suspects) {
@@ -75,8 +75,8 @@ func (j *judge) heldLock(p *process) *wrongStep {
 }
 
 // hasLetGo reports whether the goroutine that took a lock at a site, and now stands at another, has released it.
-func (j *judge) hasLetGo(taken *step, site int, now overlay.Site) bool {
-	deferred := false
+func (j *judge) hasLetGo(taken *step, site, stands int) bool {
+	now, deferred := j.code.sites[stands], false
 	for _, s := range taken.process.stepsBetween(taken.order, len(j.moments)) {
 		ran := s.Ran
 		if s == taken {
@@ -87,10 +87,11 @@ func (j *judge) hasLetGo(taken *step, site int, now overlay.Site) bool {
 			if s.Goroutine != taken.Goroutine || !releasesLock.MatchString(source) {
 				continue
 			}
-			if !isDeferred {
+			// A step lists each site once, so in a loop the release may be of an earlier turn.
+			if !isDeferred && (stands < site || stands >= later) {
 				return true
 			}
-			deferred = true
+			deferred = deferred || isDeferred
 		}
 	}
 	return strings.Contains(now.Source, ".Wait()") || deferred && !mayBlock.MatchString(now.Source)

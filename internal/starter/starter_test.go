@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -89,6 +90,20 @@ func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
 	output, ok = test()
 	assert.False(t, ok)
 	assert.Contains(t, output, "Panic: boom")
+}
+
+func TestPrintsOfARunThatPassesNeedNoVerboseFlag(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("elsewhere they go to the terminal")
+	}
+	files, err := gallery.Reference().Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	files["raft/raft.go"] = bytes.Replace(files["raft/raft.go"], []byte("return rf\n"), []byte("println(`made`)\nreturn rf\n"), 1)
+	dir := t.TempDir()
+	require.NoError(t, files.Write(dir))
+	output, ok := goIn(t, dir, "test", "./raft", "-run", "first-leader", "-print")
+	require.True(t, ok, output)
+	assert.Equal(t, 1, strings.Count(output, "s n2  made\n"), output)
 }
 
 func TestAStarterHoldsNoPartOfTheReference(t *testing.T) {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -45,12 +46,17 @@ func (f *Finding) explains(other Finding) bool {
 		other.Where[0].File == f.Where[0].File && other.Where[0].Function == f.Where[0].Function
 }
 
+var clueLine = regexp.MustCompile(`(?m)^ *\d+\.\d{3}s  .*\n?`)
+
 // Explain puts the finding into a failure's text, after its first line.
 func (c *Cause) Explain(failure string) string {
 	first, rest, _ := strings.Cut(failure, "\n")
 	lines := []string{first}
 	lines = append(lines, c.Lines()...)
-	if rest != "" && len(c.Story) == 0 { // a story says all that the evidence would
+	if len(c.Story) > 0 { // it says all that the evidence would
+		rest = strings.TrimRight(clueLine.ReplaceAllString(rest, ""), "\n")
+	}
+	if rest != "" {
 		lines = append(lines, "What the lab saw:", rest)
 	}
 	if len(c.Tests) > 1 {

@@ -38,7 +38,7 @@ var patched, _ = any(new(runtime.Frames)).(hooks)
 // of the seed.
 func Exact() bool { return patched != nil }
 
-// Owner is one life of a server or a client. Goroutines inherit their owner.
+// Owner is one incarnation of a server or a client. Goroutines inherit their owner.
 type Owner struct {
 	ID   int
 	Name string

@@ -1,34 +1,47 @@
 package lab
 
-import "github.com/raftlab/raftlab/lab/internal/check"
+import (
+	"github.com/raftlab/raftlab/lab/internal/check"
+	"github.com/raftlab/raftlab/lab/record"
+)
 
-// Rule is something that a correct implementation never breaks: a name, and a
-// section of Ongaro and Ousterhout's extended Raft paper. Its method Broken
-// describes a breach.
-type Rule = check.Rule
+// Rule is something that a correct implementation never breaks. Section is of
+// Ongaro and Ousterhout's extended Raft paper.
+type Rule struct{ Name, Section string }
+
+// Broken describes a breach of the rule by the named nodes.
+func (r Rule) Broken(nodes []string, format string, args ...any) *record.Check {
+	return check.Rule(r).Broken(nodes, format, args...)
+}
 
 // Invariants returns the rules that a cluster checks at every event, as far as
 // a version of the script language has them.
-func Invariants(scriptVersion int) []Rule { return check.Rules(scriptVersion) }
+func Invariants(scriptVersion int) []Rule {
+	var rules []Rule
+	for _, rule := range check.Rules(scriptVersion) {
+		rules = append(rules, Rule(rule))
+	}
+	return rules
+}
 
 // Some of the [Invariants].
 var (
 	// ElectionSafety: a term has at most one leader.
-	ElectionSafety = check.ElectionSafety
+	ElectionSafety = Rule(check.ElectionSafety)
 	// TermsRise: a server's term never falls while it is up, nor after a
 	// restart below one in which it answered a request.
-	TermsRise = check.TermsRise
+	TermsRise = Rule(check.TermsRise)
 	// StateMachineSafety: every server applies the same command at an index,
 	// and that is the index which Start gave for it.
-	StateMachineSafety = check.StateMachineSafety
+	StateMachineSafety = Rule(check.StateMachineSafety)
 	// ApplyOrder: a server applies in log order, once each, with no gap.
-	ApplyOrder = check.ApplyOrder
+	ApplyOrder = Rule(check.ApplyOrder)
 	// LeaderCompleteness: what is committed is in the log of every later leader.
-	LeaderCompleteness = check.LeaderCompleteness
+	LeaderCompleteness = Rule(check.LeaderCompleteness)
 	// SnapshotIntegrity: a snapshot is one that a service took, at the index claimed.
-	SnapshotIntegrity = check.SnapshotIntegrity
+	SnapshotIntegrity = Rule(check.SnapshotIntegrity)
 	// NoStorm: servers do not call each other without end.
-	NoStorm = check.NoStorm
+	NoStorm = Rule(check.NoStorm)
 )
 
 // The rules that a script has to ask about.

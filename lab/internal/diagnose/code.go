@@ -34,7 +34,7 @@ var (
 
 	isStart = regexp.MustCompile(`\.Start$`)
 	// isIncidental matches the functions that run everywhere and decide nothing.
-	isIncidental = regexp.MustCompile(`(?i)print|debug|logf|trace|\.string$|lock$|killed|^(min|max)|assert|invariant|logger`)
+	isIncidental = regexp.MustCompile(`(?i)print|debug|logf|trace|\.string$|\.r?(un)?lock$|killed|^(min|max)(int)?$|assert|invariant|logger`)
 	isPrint      = regexp.MustCompile(`(?i)^[\w.]*(print|debug|logf|infof?|warnf?|trace)\w*\(`)
 )
 

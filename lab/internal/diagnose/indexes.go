@@ -74,3 +74,11 @@ func (in *inference) chooseBase(s *schema) {
 		s.shift = [2]int{0, 0}
 	}
 }
+
+// lacksPlaceholder is true of a log that has been cut and is empty, or that
+// begins with a command which is not committed.
+func (s *schema) lacksPlaceholder(f *fields) bool {
+	entries, base := f.logs[s.paths[logPart]], f.number(s.paths[basePart])
+	covered := max(f.number(s.paths[commitPart]), f.number(s.paths[appliedPart]))
+	return base > 0 && (len(entries) == 0 || covered > 0 && base > covered && len(entries[0].Command) > 2)
+}

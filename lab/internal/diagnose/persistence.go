@@ -3,6 +3,8 @@ package diagnose
 import (
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 const savesFirst = "term, vote and log are on disk before a server answers (figure 2)"
@@ -118,13 +120,43 @@ func (j *judge) notRestored(p *process, what string, parts ...part) *wrongStep {
 		rule: "not restored", forbids: "a server restarts with the term, the vote and the log that it saved (figure 2)",
 		at: p.started, before: saved.state, after: p.initial,
 		blame: func(s *suspects) {
+			s.add(j.overwrittenAtStart(p, parts[0]), 1.2)
 			if j.blameRestoring(s, p, 1, about); hasSaved {
 				s.stack(saved.step, 0.6)
 				s.ran([]*step{saved.step}, 1, about)
 			}
 		},
 	}).say("%s restarted without %s, which it had in memory when it last saved", p.name, what).
-		note("Either the save left it out, or the restart did not read it back.")
+		note("Either the save left it out, or the restart did not keep it.")
+}
+
+// overwrittenAtStart returns a line outside the decoding that assigns to a part after it, or 0.
+func (j *judge) overwrittenAtStart(p *process, lost part) (found int) {
+	var decoder *function
+	for _, s := range p.boot {
+		for _, site := range s.Ran {
+			switch at := j.code.sites[site]; {
+			case strings.Contains(at.Source, "Decode("):
+				decoder, found = j.code.functions[site], 0
+			case decoder != nil && decoder != j.code.functions[site] && slices.Contains(at.Assigns, j.name(lost)) && constant.MatchString(at.Source):
+				found = site
+			case decoder != nil && found == 0 && decoder != j.code.functions[site] && j.passesConstantTo(site, lost):
+				found = site
+			}
+		}
+	}
+	return found
+}
+
+var (
+	constant    = regexp.MustCompile(`= (-?\d+|[A-Z]\w*|nil)$`)
+	callsSetter = regexp.MustCompile(`(\w+)\((-?\d+|[A-Z]\w*|nil)\)$`)
+)
+
+// passesConstantTo is true of a line such as rf.setVotedFor(-1).
+func (j *judge) passesConstantTo(site int, p part) bool {
+	match := callsSetter.FindStringSubmatch(j.code.sites[site].Source)
+	return match != nil && strings.Contains(strings.ToLower(match[1]), strings.ToLower(j.name(p)))
 }
 
 // blameRestoring adds the code that read a server's state from its disk.
@@ -142,6 +174,6 @@ func (j *judge) termLost(name string) *wrongStep {
 	if t := p.previous.lastTransition(func(t *transition) bool { return t.before.term <= p.initial.term && t.after.term > p.initial.term }); t != nil {
 		term = t.after.term
 	}
-	return j.lostInRestart(p.previous, nil, fmt.Sprint("its term ", term), func(s *state) bool { return s.term >= term }, termPart).
+	return j.lostInRestart(p.previous, nil, fmt.Sprint("term ", term), func(s *state) bool { return s.term >= term }, termPart).
 		note("Then %s restarted in term %d.", name, p.initial.term)
 }

@@ -50,6 +50,8 @@ type schema struct {
 	// shift turns a place in the log into an index, together with the base. It
 	// has one value while the base is not positive, and one from then on.
 	shift [2]int
+	// baseIsKept says that the base names the first entry after the snapshot, and not a placeholder for its last.
+	baseIsKept bool
 }
 
 // firstEntry stands for the base of a log whose first entry holds its own index.
@@ -88,6 +90,9 @@ func inferSchema(r *replay) *schema {
 	s.paths[logPart] = best(in.logSizes, func(path string, size int) float64 { return float64(size+1) * (1 + 3*hint(logPart, path)) })
 	in.walk(func(step *step, f *fields) { in.placeSent(s, step, f) }, func(e *record.Event, f *fields) { in.placeCommand(s, e, f) })
 	in.chooseBase(s)
+	in.walk(func(step *step, f *fields) {
+		s.baseIsKept = s.baseIsKept || step.Kind == probe.Saved && s.lacksPlaceholder(f)
+	}, func(*record.Event, *fields) {})
 	return s
 }
 

@@ -96,7 +96,7 @@ func (j *judge) compareRestored(p *process) {
 			s.ranAnywhere(p.boot, 1, about)
 		},
 	}).say("%s restarted from a snapshot without %s, which was %s when that was taken", p.name, field, shorten(taken.values[lost[0]], 40)).
-		note("Either the snapshot left it out, or the restart did not read it back."))
+		note("Either the snapshot left it out, or the restart did not keep it."))
 }
 
 // snapshotting returns the steps in which snapshots were taken and saved.

@@ -81,9 +81,7 @@ func (s *schema) readLog(f *fields) logView {
 		base = max(entries[0].Index, 0)
 	}
 	log := logView{known: s.has(logPart), first: base + s.shift[boolToInt(base > 0)], entries: entries}
-	// The base may name the last entry of the snapshot, or the first after it. A committed entry can go either way.
-	covered := max(f.number(s.paths[commitPart]), f.number(s.paths[appliedPart]), 0)
-	if len(entries) > 0 && (log.first <= 0 || log.first == base && (base <= covered || len(entries[0].Command) <= 2)) {
+	if len(entries) > 0 && (log.first <= 0 || log.first == base && !s.baseIsKept) {
 		log.first, log.entries = log.first+1, entries[1:]
 	}
 	return log

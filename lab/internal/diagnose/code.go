@@ -106,6 +106,16 @@ func (c *code) siteAt(frame probe.Frame) (found int) {
 	return found
 }
 
+// lastLine returns the last statement of a function that is no print, to stand for it.
+func (c *code) lastLine(f *function) int {
+	for _, site := range slices.Backward(f.sites) {
+		if !c.prints[site] {
+			return site
+		}
+	}
+	return 0
+}
+
 // isTrivial is true of a function that only passes on what it is given.
 func (f *function) isTrivial() bool { return !f.decides && len(f.sites) <= 3 }
 

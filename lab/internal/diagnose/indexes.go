@@ -12,6 +12,9 @@ import (
 
 // placeCommand and placeSent find a command in the log at a moment when its index is known.
 func (in *inference) placeCommand(s *schema, e *record.Event, f *fields) {
+	if s.skipsNoOps {
+		return
+	}
 	if e.Kind == record.Start || e.Kind == record.Apply && e.Text != "" {
 		in.place(s, f, e.Index, e.Text)
 	}

@@ -101,13 +101,16 @@ func (j *judge) start(s *step) {
 	p.fields.apply(s.Changes)
 	p.initial = j.read(p.fields, len(j.members))
 	j.latest[p.name] = p
-	if p.previous != nil && p.previous.initial != nil {
+	if p.previous != nil && p.previous.initial != nil && j.has(termPart) {
 		j.judgeRestart(p)
 		j.compareRestored(p)
 	}
 }
 
 func (j *judge) judgeTransition(t *transition) {
+	if t.before.term == unknown || t.after.term == unknown { // nearly every rule turns on the term
+		return
+	}
 	j.judgeTerm(t)
 	if t.before.log.known {
 		j.judgeLogChange(t)
@@ -117,6 +120,7 @@ func (j *judge) judgeTransition(t *transition) {
 
 func (j *judge) judgeMessage(m *message) {
 	switch {
+	case !j.has(termPart):
 	case m.asksForVote():
 		j.noteCandidacy(m)
 	case m.isAppend(), m.isSnapshot():
@@ -131,7 +135,7 @@ func (j *judge) judgeMessage(m *message) {
 
 func (j *judge) judgeEvent(m moment) {
 	switch e, p := m.event, j.latest[m.event.Node]; {
-	case p == nil:
+	case p == nil, !j.has(termPart):
 	case e.Kind == record.Role && e.Leader:
 		j.judgeElection(p, e.Term, m.order)
 	case e.Kind == record.Start:

@@ -193,7 +193,7 @@ func (j *judge) judgeStart(p *process, e *record.Event, order int) {
 			func(entry probe.Entry) bool { return entry.Command == e.Text })
 	})
 	promised := position{e.Index, e.Term}
-	if !p.now().log.known || j.made[promised] == e.Text {
+	if !p.now().log.known || j.made[promised] == e.Text || j.skipsNoOps {
 		j.judgeElection(p, e.Term, order)
 		return
 	}

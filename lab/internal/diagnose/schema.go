@@ -52,6 +52,8 @@ type schema struct {
 	shift [2]int
 	// baseIsKept says that the base names the first entry after the snapshot, and not a placeholder for its last.
 	baseIsKept bool
+	// skipsNoOps says that the log has no-ops, which the indexes given to the service may leave out.
+	skipsNoOps bool
 }
 
 // firstEntry stands for the base of a log whose first entry holds its own index.
@@ -88,6 +90,9 @@ func inferSchema(r *replay) *schema {
 	}
 	in.chooseRole(s)
 	s.paths[logPart] = best(in.logSizes, func(path string, size int) float64 { return float64(size+1) * (1 + 3*hint(logPart, path)) })
+	s.skipsNoOps = slices.ContainsFunc(r.messages, func(m *message) bool {
+		return m.isAppend() && m.index >= 0 && slices.ContainsFunc(m.entries, func(e probe.Entry) bool { return e.Command == "" && e.Index > 0 })
+	})
 	in.walk(func(step *step, f *fields) { in.placeSent(s, step, f) }, func(e *record.Event, f *fields) { in.placeCommand(s, e, f) })
 	in.chooseBase(s)
 	in.walk(func(step *step, f *fields) {

@@ -237,7 +237,7 @@ func (j *judge) applierNeverRan() bool {
 
 // lastSeenApplied goes by what came on applyCh where the lab reads that.
 func (j *judge) lastSeenApplied(p *process) int {
-	if j.hasService {
+	if j.hasService || j.skipsNoOps {
 		return p.now().applied
 	}
 	applied := 0

@@ -184,7 +184,7 @@ func (s *suspects) rare(steps []*step, weight float64) {
 // named adds the functions with such a name.
 func (s *suspects) named(name *regexp.Regexp, weight float64) {
 	for site, f := range s.functions {
-		if name.MatchString(f.name) && !f.inService() && f.ran > 0 && site == f.sites[len(f.sites)-1] {
+		if name.MatchString(f.name) && !f.inService() && f.ran > 0 && site == s.lastLine(f) {
 			s.add(site, weight)
 		}
 	}
@@ -207,7 +207,7 @@ func (s *suspects) assigning(field string, weight float64) {
 // calledAt adds the functions that a line calls, as the fault in a line may be theirs.
 func (s *suspects) calledAt(line int, weight float64) {
 	for site, f := range s.functions {
-		if site == f.sites[len(f.sites)-1] && f.ran > 0 && strings.Contains(s.sites[line].Source, lastName(f.name)+"(") &&
+		if site == s.lastLine(f) && f.ran > 0 && strings.Contains(s.sites[line].Source, lastName(f.name)+"(") &&
 			f != s.functions[line] && s.scores[f].pinned == 0 {
 			s.add(site, weight)
 		}

@@ -44,7 +44,7 @@ func newLogReader(t reflect.Type) *logReader {
 			r.command = i
 		case !isInteger(reflect.Zero(field.Type)):
 		case strings.Contains(name, "index") || strings.Contains(name, "idx"):
-			if r.index < 0 {
+			if r.index < 0 || strings.Contains(strings.ToLower(t.Field(r.index).Name), "command") { // that one is the service's
 				r.index = i
 			}
 		case r.term < 0 || !named && strings.Contains(name, "term"):

@@ -35,3 +35,16 @@ func (t Test) TextWith(f *Finding) string {
 	}
 	return t.Text()
 }
+
+// explained returns a test with the finding that tells of it, or with a pointer
+// to the test that its finding tells of.
+func (s *Submission) explained(t Test) *Test {
+	switch f := s.FindingOf(t.Name); {
+	case f == nil:
+	case f.Tests[0] == t.Name:
+		t.Cause = f.Explain(t.Cause)
+	case f.Certainty != record.Undiagnosed:
+		t.Cause += "\nFor its cause, see " + f.Tests[0] + "."
+	}
+	return &t
+}

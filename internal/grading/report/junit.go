@@ -61,7 +61,7 @@ func writeJUnit(w io.Writer, r *Report) error {
 		}
 		for _, t := range s.Tests {
 			testCase := junitCase{Name: t.Name, Class: suite.Name, Time: seconds(t.SimulatedSeconds)}
-			verdict := &junitVerdict{fileio.PrintableLine(firstLine(t.Cause)), fileio.PrintableText(t.Explanation())}
+			verdict := &junitVerdict{fileio.PrintableLine(firstLine(t.Cause)), fileio.PrintableText(s.explained(t).Explanation())}
 			switch t.Status {
 			case Fail:
 				testCase.Failure = verdict

@@ -39,7 +39,7 @@ func writeGradescope(w io.Writer, r *Report) error {
 		ForStaff: gradescopeExtra{r.Submissions[0].Flags, r.Caveats},
 	}
 	for _, t := range s.Tests {
-		test := gradescopeTest{Name: t.Name, Status: "failed", Score: t.Score, MaxScore: t.MaxScore, Output: fileio.PrintableText(t.Explanation())}
+		test := gradescopeTest{Name: t.Name, Status: "failed", Score: t.Score, MaxScore: t.MaxScore, Output: fileio.PrintableText(s.explained(t).Explanation())}
 		switch {
 		case t.Status == Skipped:
 			continue

@@ -1,0 +1,29 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+func TestACauseIsToldOnceWithTheTestsThatItBroke(t *testing.T) {
+	failed := func(name string) Test {
+		return Test{Name: name, Status: Fail, Rule: "Election Safety", Cause: "Election Safety: two lead"}
+	}
+	r := &Report{Submissions: []Submission{{Status: Fail, Tests: []Test{failed("a"), failed("b")}, Findings: []Finding{{
+		Finding: record.Finding{Certainty: record.WrongStep, Summary: "n3 forgot its vote", Where: []record.Place{{File: "raft.go", Line: 7, Function: "Vote"}}},
+		Tests:   []string{"a", "b"},
+	}}}}}
+	var text, site strings.Builder
+	require.NoError(t, writeText(&text, r))
+	require.NoError(t, writeGradescope(&site, r))
+	for _, told := range []string{text.String(), site.String()} {
+		assert.Equal(t, 1, strings.Count(told, "raft.go:7 in Vote"), told)
+		assert.Contains(t, told, "The same cause broke: b")
+	}
+	assert.Contains(t, site.String(), "For its cause, see a.")
+}

@@ -39,7 +39,7 @@ func FromText(failure *record.Check, note string) *record.Finding {
 		f.Certainty, f.Where = record.Symptom, places[:min(len(places), maxPlaces)]
 		f.Summary, _, _ = strings.Cut(failure.Detail, "\n")
 		if f.Severity == record.RaceHarm {
-			f.Summary = "these lines use the same memory, with no lock between them"
+			f.Summary = "these lines use the same memory, with no lock or channel to order them"
 		}
 		f.Cause += " at " + slices.MinFunc(f.Where, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
 	case note != "":

@@ -25,6 +25,7 @@ func (j *judge) storyOf(r *request) []record.Clue {
 		}
 	}
 	story = append(story, r.call.Clue())
+	r.slots = r.slots[:min(len(r.slots), maxStory/3)]
 	for _, s := range r.slots {
 		fate := "which does not commit"
 		if j.committed[s.index].position == s.position {

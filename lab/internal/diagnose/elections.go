@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/raftlab/raftlab/lab/internal/overlay"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -125,6 +127,15 @@ func (j *judge) ballotsAreReadable() bool {
 func (j *judge) electedByFew(p *process, term, votes int) {
 	t := p.lastTransition(func(t *transition) bool { return t.before.role != t.after.role || t.before.term != t.after.term })
 	if t == nil {
+		j.unsafe = append(j.unsafe, &wrongStep{
+			rule: "says that it leads", at: p.steps[len(p.boot)-1], after: p.now(), guess: true,
+			summary: fmt.Sprintf("%s says that it leads term %d, and was not seen to become leader", p.name, term),
+			blame: func(s *suspects) {
+				s.matching(1, func(at overlay.Site) bool { return strings.HasSuffix(at.Function, ".GetState") })
+				s.named(isStart, 0.8)
+				s.ranAnywhere(p.boot, 0.8, aboutLeading)
+			},
+		})
 		return
 	}
 	w := j.wrongWrite(t, "leads without a majority", "a candidate leads only with the votes of a majority, given in its own term (§5.2)", aboutCounting, rolePart, termPart).

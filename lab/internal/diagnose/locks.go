@@ -47,6 +47,15 @@ func (j *judge) heldLock(p *process) *wrongStep {
 		}
 	}
 	at, now := j.code.sites[site], j.code.sites[stands.Last]
+	if j.code.functions[site].incidental { // a wrapper, whose one line stands for all who call it
+		return &wrongStep{
+			rule: "lock held", at: taken, guess: true, summary: fmt.Sprintf("goroutines of %s wait for a lock, and this code ran as it was last taken", p.name),
+			blame: func(s *suspects) {
+				s.ranAnywhere(taken.before(), 0.6, newTopic(`lock|<-`))
+				j.blameUnbalanced(s, taken.before())
+			},
+		}
+	}
 	if j.hasLetGo(taken, site, stands.Last) {
 		// The lab's own calls of GetState are not probed, so they are all that is left.
 		return &wrongStep{
@@ -128,4 +137,28 @@ func (j *judge) lockTakenAt(site int) string {
 		return path.Join(path.Dir(at.File), lastName(match[1]))
 	}
 	return ""
+}
+
+var (
+	callsLock   = regexp.MustCompile(`(?i)\.r?lock\(`)
+	callsUnlock = regexp.MustCompile(`(?i)\.r?unlock\(`)
+)
+
+// blameUnbalanced adds the functions of these steps that take locks at more places than they release them.
+func (j *judge) blameUnbalanced(s *suspects, steps []*step) {
+	for _, at := range steps {
+		for _, site := range at.Ran {
+			if !callsLock.MatchString(j.code.sites[site].Source) {
+				continue
+			}
+			excess := 0
+			for _, other := range j.code.functions[site].sites {
+				source := j.code.sites[other].Source
+				excess += boolToInt(callsLock.MatchString(source)) - boolToInt(callsUnlock.MatchString(source))
+			}
+			if excess > 0 {
+				s.add(site, 1)
+			}
+		}
+	}
 }

@@ -86,9 +86,11 @@ func (j *judge) lostInRestart(old *process, promise *step, what string, has func
 	}
 	w.before = nil
 	return w.also(func(s *suspects) { // the save may be any caller's job
-		for _, frame := range w.at.Stack {
+		weight := 0.65 // and most of all the outermost's
+		for _, frame := range slices.Backward(w.at.Stack) {
 			if site := s.siteAt(frame); !s.functions[site].isTrivial() {
-				s.add(site, 0.5)
+				s.add(site, weight)
+				weight = 0.45
 			}
 		}
 	}).note("From its disk it got: %s", j.describeDurable(next.initial))

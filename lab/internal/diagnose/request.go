@@ -151,6 +151,7 @@ func (j *judge) judgeRequest(r *request) *wrongStep {
 		w.forbids = "a request is answered from its own committed entry, and a read only by a server that knows that it still leads (§8)"
 		w.say("%s answered %s, although no entry for it had committed", answered.to, what).also(func(s *suspects) {
 			s.ranAnywhere(answered.steps, 1.1, newTopic(`leader|term|index|start|getstate|wait|reply`))
+			s.calledAbout(r.attempts[0].sender.before(), 0.75, aboutRetries) // it may have the number of an earlier request
 			s.only = nil
 			s.ranAnywhere(answered.receiver.stepsBetween(answered.delivered, answered.reply.sender.order), 1.2, newTopic(`read\b|confirm|answered|heard`))
 		})

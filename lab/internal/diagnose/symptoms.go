@@ -148,6 +148,10 @@ func (j *judge) notCompacted(failure *record.Check) *wrongStep {
 			s.ranAnywhere(p.steps[len(p.boot):], 0.7, about)
 			s.ranAnywhere(j.stepsIn(p, regexp.MustCompile(`(?i)\.snapshot$`)), 1, about)
 			s.named(regexp.MustCompile(`\.Snapshot$`), 0.7)
+			if j.hasService && len(j.snapshots) == 0 { // then it is the service that never asks
+				s.only = (*function).inService
+				s.ranAnywhere(p.steps[len(p.boot):], 2, newTopic(`snapshot|maxraftstate|raftstatesize|limit|commandvalid`))
+			}
 		},
 	}
 }

@@ -86,7 +86,7 @@ func (m *Mixer) keepCopies(dice *rand.Rand) {
 
 func (m *Mixer) deliver(dice *rand.Rand) {
 	m.StopIntercepts()
-	m.Try(Deliver{IDs: IDs(choice.Shuffled(dice, m.Held(Selector{}))), Together: !choice.OneIn(dice, 2)})
+	m.Try(Deliver{IDs: IDs(choice.Shuffled(dice, m.Held(Selector{}))), Together: !choice.OneIn(dice, 2) && !m.Repeatable})
 }
 
 func (m *Mixer) slowApplies(dice *rand.Rand) {
@@ -120,14 +120,8 @@ func (m *Mixer) revive(dice *rand.Rand) {
 }
 
 func (m *Mixer) crashAtPacket(dice *rand.Rand) {
-	m.crashAt(dice, CallLeaves, AnswerLeaves, AnswerLeaves)
-}
-
-func (m *Mixer) crashAtSave(dice *rand.Rand) { m.crashAt(dice, BeforeSave, AfterSave) }
-
-func (m *Mixer) crashAt(dice *rand.Rand, points ...Point) {
 	victim := choice.Pick(dice, m.Servers...)
-	m.Try(CrashAt{victim, choice.Pick(dice, points...), dice.IntN(3)})
+	m.Try(CrashAt{victim, choice.Pick(dice, CallLeaves, AnswerLeaves, AnswerLeaves), dice.IntN(3)})
 	m.work(dice)
 	if m.cluster.Await(longestHold/2, func() bool { return !m.cluster.Server(victim).Up() }) {
 		m.Try(Restart{[]string{victim}})

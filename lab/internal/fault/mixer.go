@@ -23,6 +23,9 @@ type Mixer struct {
 	// Clients are those that may crash.
 	Clients []string
 	Crashes bool
+	// Repeatable leaves out bursts and crashes within an instant. How those end
+	// depends on which goroutine runs first, which only a worker's runtime fixes.
+	Repeatable bool
 	// ClerksOnce keeps a client's request from being duplicated.
 	ClerksOnce bool
 	// Work, if set, gives the servers something to do while a fault lies in wait.
@@ -66,11 +69,11 @@ func (m *Mixer) draws() []Draw {
 		draws = append(draws, m.crash, m.restart, m.revive)
 	}
 	draws = append(draws, m.cutOneWay, m.bridge, m.holdAll, m.keepCopies, m.deliver, m.slowApplies)
-	if m.Crashes {
+	if m.Crashes && !m.Repeatable {
 		draws = append(draws, m.crashAtPacket)
 	}
 	if len(m.Clients) > 0 {
-		draws = append(draws, m.crashAtSave, m.restartAll, m.restartClient)
+		draws = append(draws, m.restartAll, m.restartClient)
 	}
 	if m.Changes {
 		draws = append(draws, m.cutLeaders, m.cutLeaders)

@@ -142,7 +142,7 @@ func (c installCounter) Restore(data []byte) error {
 
 func (s *randomRun) play(c *lab.Cluster) {
 	s.Cluster = c
-	mixer := &fault.Mixer{Player: c.Moves(), Servers: lab.Names(c.Servers...), Crashes: true}
+	mixer := &fault.Mixer{Player: c.Moves(), Servers: lab.Names(c.Servers...), Crashes: true, Repeatable: true}
 	mixer.Try(fault.Chance{Faults: labrpc.Faults{Requests: s.hazards(), Replies: s.hazards()}})
 	for i := range users {
 		s.users = append(s.users, newUser(s, i))

@@ -13,15 +13,21 @@ type connections struct {
 	from string
 
 	mu     sync.Mutex
-	ends   []*labrpc.ClientEnd
+	ends   map[string]*labrpc.ClientEnd // by server, as some dial anew for every call
 	hungUp bool
 }
 
 func (c *connections) dial(to string) *labrpc.ClientEnd {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.ends[to] != nil {
+		return c.ends[to]
+	}
+	if c.ends == nil {
+		c.ends = map[string]*labrpc.ClientEnd{}
+	}
 	end := c.net.Dial(c.from, to)
-	if c.ends = append(c.ends, end); c.hungUp {
+	if c.ends[to] = end; c.hungUp {
 		c.net.HangUp(end)
 	}
 	return end
@@ -39,5 +45,7 @@ func (c *connections) hangUp() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.hungUp = true
-	c.net.HangUp(c.ends...)
+	for _, end := range c.ends {
+		c.net.HangUp(end)
+	}
 }

@@ -16,6 +16,9 @@ type Implementation struct {
 	Clerk func(ClerkBoot) Clerk
 	// RSM is a server that replicates any state machine, where a course has that layer.
 	RSM func(Boot, StateMachine) Node
+
+	Single  SingleServer
+	Sharded Sharding
 	Contract
 }
 
@@ -124,6 +127,8 @@ type ClerkBoot struct {
 	// Shuffled is the same ends in an order of this clerk's own, for the APIs
 	// in which a clerk may not assume any.
 	Shuffled []*labrpc.ClientEnd
+	// Dial returns an end to any server. Any goroutine may call it.
+	Dial func(server string) *labrpc.ClientEnd
 }
 
 // Clerk runs one operation, with all its retries. It gets one at a time.

@@ -13,7 +13,8 @@ import (
 // show. Most of those are not even gathered unless the run is recorded, and
 // recording must not change the digest. Nor does a message's content enter it.
 func inDigest(kind record.Kind) bool {
-	return kind != record.Log && kind != record.Save && kind != record.RaftState && kind != record.ServiceState && kind != record.End
+	return kind != record.Log && kind != record.Save && kind != record.RaftState && kind != record.ServiceState &&
+		kind != record.OutlookState && kind != record.End
 }
 
 // digest is a running hash of events.

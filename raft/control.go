@@ -3,7 +3,9 @@ package raft
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/raftlab/raftlab/raft/internal/core"
 	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
@@ -36,6 +38,30 @@ func (rf *Raft) Status() Status {
 		Role: string(rf.node.Role()), Commit: int(rf.node.CommitIndex()), Stable: stable,
 		Members: exportMembers(members), MembersIndex: int(index),
 	}
+}
+
+// Progress returns a leader's nextIndex and matchIndex for a peer, if it replicates to that.
+func (rf *Raft) Progress(peer int) (next, match int, known bool) {
+	rf.mu.Lock()
+	defer rf.mu.Unlock()
+	nextIndex, matchIndex, known := rf.node.Progress(core.ID(peer))
+	return int(nextIndex), int(matchIndex), known
+}
+
+// ElectionTimer returns the time left on the election timer, if one is set.
+func (rf *Raft) ElectionTimer() (left time.Duration, set bool) {
+	rf.mu.Lock()
+	defer rf.mu.Unlock()
+	due := rf.node.ElectionDue()
+	if due == core.Never {
+		return 0, false
+	}
+	return rf.clock.until(due), true
+}
+
+// SetManualElections changes [Options.ManualElections] while the server runs.
+func (rf *Raft) SetManualElections(manual bool) {
+	rf.step(func() { rf.node.SetManualElections(manual) })
 }
 
 // Campaign makes the election timer run out now. A leader ignores it, as does a

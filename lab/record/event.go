@@ -66,6 +66,8 @@ const (
 	RaftState     Kind = "raft"     // Node shows Raft
 	ServiceState  Kind = "service"  // Node shows Service
 	InferredState Kind = "inferred" // Node was seen to hold Inferred; only a diagnosed run has these
+	// Node, or the network if there is none, shows its Outlook. Only a script's run has these.
+	OutlookState Kind = "outlook"
 
 	Call   Kind = "call"   // client Node begins operation Op with Input
 	Return Kind = "return" // client Node ends operation Op, with Input and Output; Text may name the error
@@ -101,6 +103,7 @@ type Event struct {
 	Raft     *Raft     `json:"raft,omitempty"`
 	Service  *Service  `json:"service,omitempty"`
 	Inferred *Inferred `json:"inferred,omitempty"`
+	Outlook  *Outlook  `json:"outlook,omitempty"`
 
 	Op     int                     `json:"op,omitempty"` // from 1
 	Input  *linearizability.Input  `json:"input,omitempty"`
@@ -184,6 +187,8 @@ type Check struct {
 	Evidence []Clue `json:"evidence,omitempty"`
 	// Expected marks a failure that a lesson set out to show.
 	Expected bool `json:"expected,omitempty"`
+	// Seen is what a script's expectation looked at, and what it found there.
+	Seen Pair `json:"seen,omitzero"`
 }
 
 // Clue points at an event, and says what it means for a failure.

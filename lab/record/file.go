@@ -129,6 +129,8 @@ func readEvent(line []byte) (Event, error) {
 		complete = e.Output != nil
 	case InferredState:
 		complete = e.Inferred != nil
+	case OutlookState:
+		complete = e.Outlook != nil
 	case Diagnosed:
 		complete = e.Finding != nil
 	case Save:

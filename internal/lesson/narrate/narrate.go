@@ -73,7 +73,9 @@ func (n *narrator) beginStep(e record.Event) {
 	if e.Prose != "" {
 		for paragraph := range strings.SplitSeq(e.Prose, "\n\n") {
 			n.blankLine()
-			n.wrap("", "", paragraph)
+			for item := range strings.Lines(paragraph) {
+				n.wrap("", "", item)
+			}
 		}
 		n.blankLine()
 	}

@@ -42,10 +42,18 @@ func parseExpect(p *parser) action {
 
 // expect ends the run unless got is what was wanted.
 func (pl *player) expect(what, want, got string) {
-	if want != got {
+	switch {
+	case pl.judge != nil:
+		pl.judge(what, want, got)
+	case want != got:
 		pl.fail(expectation, fmt.Sprintf("%s: wanted %s, got %s", what, want, got))
+	default:
+		pl.report(held(what, got))
 	}
-	pl.report(&record.Check{Status: record.Pass, Rule: expectation.Name, Detail: what + ": " + got})
+}
+
+func held(what, got string) *record.Check {
+	return &record.Check{Status: record.Pass, Rule: expectation.Name, Detail: what + ": " + got, Seen: record.Pair{Key: what, Value: got}}
 }
 
 func expectHistory(want record.Status) action {
@@ -133,13 +141,19 @@ func parseExpectState(p *parser, first string) action {
 			for _, s := range pl.up() {
 				names = append(names, s.Name)
 			}
+			if len(names) == 0 && pl.judge != nil {
+				pl.judge(probe.what, probe.want, "every server is down")
+				return
+			}
 			pl.require(len(names) > 0, "every server is down")
 		}
 		for _, name := range names {
 			s := pl.server(name)
-			pl.require(s.Up(), "%s is down", name)
-			var got string
-			s.kv.Inspect(func(state *machine.State) { got = probe.look(pl, s.kv.Raft().Status(), state) })
+			pl.require(s.Up() || pl.judge != nil, "%s is down", name)
+			got := "(down)"
+			if s.Up() {
+				s.kv.Inspect(func(state *machine.State) { got = probe.look(pl, s.kv.Raft().Status(), state) })
+			}
 			pl.expect(probe.what+" at "+name, probe.want, got)
 		}
 	}

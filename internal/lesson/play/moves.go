@@ -2,6 +2,7 @@ package play
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/raftlab/raftlab/lab"
 )
@@ -12,11 +13,15 @@ var waitingVerbs = []string{"lose", "hold", "duplicate", "copy", "freeze"}
 
 // parseMove reads a line of the vocabulary that scripts share with scenarios.
 func parseMove(p *parser, verb string) action {
+	if _, err := strconv.Atoi(p.Peek(0)); err == nil && slices.Contains(waitingVerbs, verb) && verb != "freeze" {
+		p.needVersion2(verb + " NUMBER")
+	}
 	move := lab.ReadMove(verb, p.Line, p.serverNames(), p.clients)
 	p.script.wipes = p.script.wipes || verb == "wipe"
 	return func(pl *player) {
 		err := pl.Moves().Play(move)
 		pl.require(err == nil, "%v", err)
+		pl.Moves().HoldForFrozen()
 		for len(pl.interceptLines) < len(pl.Moves().Interceptions()) {
 			pl.interceptLines = append(pl.interceptLines, pl.line)
 		}

@@ -31,6 +31,7 @@ const (
 type Script struct {
 	setup
 	steps []step
+	goals []goal
 }
 
 type step struct {
@@ -70,6 +71,14 @@ var verbs = map[string]func(*parser) action{
 	"expect":   parseExpect,
 }
 
+// laterVerbs came with version 2.
+func laterVerbs(version int) []string {
+	if version == 1 {
+		return nil
+	}
+	return []string{"interrupt", "timers", "goal"}
+}
+
 func setupVerbs(version int) []string {
 	if version == 1 {
 		return []string{"version", "cluster", "with", "flaw"}
@@ -106,7 +115,7 @@ func Parse(text []byte) (*Script, *script.Error) {
 // verbsOf depends on the version, so that a client of an older script keeps a
 // name that has since become a verb.
 func verbsOf(version int) []string {
-	return slices.Concat(slices.Sorted(maps.Keys(verbs)), lab.MoveVerbs(version), setupVerbs(version), []string{"repeat"})
+	return slices.Concat(slices.Sorted(maps.Keys(verbs)), lab.MoveVerbs(version), setupVerbs(version), laterVerbs(version), []string{"repeat"})
 }
 
 func (p *parser) step() action {
@@ -132,12 +141,28 @@ func (p *parser) step() action {
 		p.Failf(`a script begins with a line like "cluster 3"`)
 	case slices.Contains(setupVerbs(p.script.version), first):
 		p.setUp(first)
+	case slices.Contains(laterVerbs(p.script.version), first):
+		return p.laterStep(first, repeated)
 	case verbs[first] != nil:
 		return p.repeated(verbs[first](p))
 	case slices.Contains(lab.MoveVerbs(p.script.version), first):
 		return p.repeated(parseMove(p, first))
 	default:
 		return p.repeated(parseClientLine(p, first))
+	}
+	return nil
+}
+
+func (p *parser) laterStep(verb string, repeated bool) action {
+	switch {
+	case verb == "timers":
+		return p.repeated(parseTimers(p))
+	case verb == "goal":
+		p.declareGoal()
+	case repeated:
+		p.Failf(`"interrupt" comes before "repeat"`)
+	default:
+		return parseInterrupt(p)
 	}
 	return nil
 }

@@ -36,6 +36,10 @@ type player struct {
 	// expected names the rules that the script set out to see broken.
 	expected []string
 	diverged bool // replicaAgreement is broken
+	// judge, if set, takes each expectation, so that a false one does not end the run.
+	judge       func(what, want, got string)
+	interruptAt *time.Duration
+	outlooks    map[string]shownOutlook
 
 	lastChosenID atomic.Int64
 
@@ -51,6 +55,11 @@ func (s *Script) Play(name string) *record.Record {
 		record:  &record.Record{Header: record.Header{Name: name, Seed: s.seed}},
 		clients: map[string]*client{},
 		orders:  map[string]*lab.Operation{},
+
+		outlooks: map[string]shownOutlook{},
+	}
+	if s.softExpects {
+		pl.judge = pl.warnUnlessHeld
 	}
 	for range s.servers {
 		pl.servers = append(pl.servers, &server{})
@@ -76,7 +85,9 @@ func (s *Script) Play(name string) *record.Record {
 			if step.act != nil {
 				step.act(pl)
 			}
+			pl.showOutlooks()
 		}
+		pl.checkGoals(s.goals)
 		pl.conclude()
 	})
 	pl.markExpected()
@@ -85,7 +96,7 @@ func (s *Script) Play(name string) *record.Record {
 
 func (pl *player) keep(e record.Event) {
 	pl.record.Events = append(pl.record.Events, e)
-	if e.Kind != record.Save && e.Kind != record.Move { // version 1 had its limit without them
+	if e.Kind != record.Save && e.Kind != record.Move && e.Kind != record.OutlookState { // version 1 had its limit without them
 		pl.work++
 	}
 	if e.Kind == record.Sent {
@@ -130,8 +141,9 @@ func (pl *player) quiet() {
 func (pl *player) wait(duration time.Duration) { pl.await(duration, func() bool { return false }) }
 
 func (pl *player) await(limit time.Duration, done func() bool) {
-	pl.Await(limit, func() bool {
+	pl.awaitOrInterrupt(limit, func() bool {
 		pl.readMail()
+		pl.showOutlooks()
 		if pl.work > maxWork {
 			pl.fail(impossibleStep, fmt.Sprintf("a run may have at most %d events and entries sent", maxWork))
 		}

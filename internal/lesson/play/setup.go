@@ -22,6 +22,7 @@ type setup struct {
 	seed         uint64
 	maxRaftState int
 	timers       bool
+	softExpects  bool
 	wipes        bool // some step wipes a disk
 	lastSequence bool
 	generations  bool
@@ -52,6 +53,7 @@ var laterOptions = map[string]func(*parser, *setup){
 	},
 	"generations":     func(_ *parser, s *setup) { s.lastSequence, s.generations = true, true },
 	"business-keys":   func(_ *parser, s *setup) { s.businessKeys = true },
+	"soft-expects":    func(_ *parser, s *setup) { s.softExpects = true },
 	"one-transaction": func(_ *parser, s *setup) { s.transactions = true },
 }
 

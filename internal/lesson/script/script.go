@@ -66,13 +66,32 @@ func Split(data []byte) ([]*Line, *Error) {
 var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 
 // prose joins comment lines into paragraphs, with a blank line between two.
+// An item of a list keeps a line of its own.
 type prose struct {
 	text      strings.Builder
 	began     int
 	separator string
+	numbered  int // the latest item
+}
+
+// beginsItem takes "3." for an item only after "2.", since a sentence may end in a number.
+func (p *prose) beginsItem(text string) bool {
+	marker, _, _ := strings.Cut(text, " ")
+	number, err := strconv.Atoi(strings.TrimRight(marker, ".)"))
+	if err != nil || marker == strconv.Itoa(number) {
+		return marker == "-" || marker == "*" || marker == "•"
+	}
+	begins := number == 1 && (p.separator != " " || strings.HasSuffix(p.text.String(), ":")) || number == p.numbered+1 && number > 1
+	if begins {
+		p.numbered = number
+	}
+	return begins
 }
 
 func (p *prose) add(number int, text string) {
+	if text = strings.Join(strings.Fields(text), " "); p.beginsItem(text) && p.separator == " " {
+		p.separator = "\n"
+	}
 	switch {
 	case text == "":
 		p.separator = "\n\n"
@@ -82,12 +101,12 @@ func (p *prose) add(number int, text string) {
 	default:
 		p.text.WriteString(p.separator)
 	}
-	p.text.WriteString(strings.Join(strings.Fields(text), " "))
+	p.text.WriteString(text)
 	p.separator = " "
 }
 
 func (p *prose) take() string {
-	defer p.text.Reset()
+	defer func() { *p = prose{} }()
 	return p.text.String()
 }
 

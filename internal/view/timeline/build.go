@@ -87,7 +87,7 @@ func (b *builder) now() int { return max(0, len(b.Moments)-1) }
 // isMoment is false of a change of state, which belongs to the event that brought it
 // about, and of the finding, which belongs to the step that it tells of.
 func isMoment(e *record.Event) bool {
-	return !slices.Contains([]record.Kind{record.RaftState, record.ServiceState, record.InferredState, record.Diagnosed}, e.Kind)
+	return !slices.Contains([]record.Kind{record.RaftState, record.ServiceState, record.InferredState, record.OutlookState, record.Diagnosed}, e.Kind)
 }
 
 func (b *builder) add(e *record.Event) {

@@ -13,7 +13,7 @@ import (
 func init() {
 	verbs["partition"] = verb{1, readPartition}
 	verbs["cut"] = verb{1, readCut}
-	verbs["mend"] = verb{2, func(*reader) Move { return Mend{} }}
+	verbs["mend"] = verb{2, readMend}
 	verbs["heal"] = verb{1, func(*reader) Move { return Heal{} }}
 }
 

@@ -13,7 +13,7 @@ var fates = map[labrpc.Fate]string{labrpc.Drop: "lose", labrpc.Hold: "hold", lab
 
 func init() {
 	for fate, word := range fates {
-		verbs[word] = verb{1, func(r *reader) Move { return r.intercept(fate) }}
+		verbs[word] = verb{1, func(r *reader) Move { return r.readFate(fate) }}
 	}
 	verbs["stop"] = verb{2, readStop}
 }

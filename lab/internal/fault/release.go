@@ -55,7 +55,7 @@ func (m Release) play(p *Player) {
 	Forward(m).play(p)
 }
 
-// Deliver hands over held messages, by their IDs, in this instant and even across a cut.
+// Deliver hands over messages that are held or on their way, by their IDs, in this instant and even across a cut.
 type Deliver struct {
 	IDs []int
 	// Copies delivers a copy of each, and leaves it held.
@@ -97,13 +97,9 @@ func (m Deliver) String() string {
 }
 
 func (m Deliver) packets(p *Player) []*labrpc.Packet {
-	held := map[int]*labrpc.Packet{}
-	for _, packet := range p.Held(Selector{}) {
-		held[packet.ID] = packet
-	}
 	packets := make([]*labrpc.Packet, len(m.IDs))
 	for i, id := range m.IDs {
-		packets[i] = held[id]
+		packets[i] = p.inNetwork(id)
 	}
 	return packets
 }
@@ -128,16 +124,17 @@ func (m Deliver) play(p *Player) {
 			packets[i] = p.net.Duplicate(packet)
 		}
 	}
-	if p.last != m.String() {
+	held := p.Held(Selector{})
+	if p.last != m.String() && slices.Contains(held, packets[0]) {
 		p.cluster.Emit(record.Event{Kind: record.Note, Text: m.summary(packets)})
 	}
 	if m.Together {
-		p.net.Deliver(packets...)
-		return
+		p.net.Deliver(packets...) // those that are held, in one burst
 	}
 	for _, packet := range packets {
-		p.net.Deliver(packet)
-		p.cluster.Settle()
+		if p.net.Divert(packet, labrpc.Pass); !m.Together {
+			p.cluster.Settle()
+		}
 	}
 }
 

@@ -23,6 +23,14 @@ func (n *Node) newFollower() *follower {
 	return &follower{nextIndex: n.log.lastIndex() + 1, heardAt: n.now}
 }
 
+// Progress returns a leader's nextIndex and matchIndex for a peer, if it replicates to that.
+func (n *Node) Progress(peer ID) (next, match Index, known bool) {
+	if f := n.followers[peer]; f != nil {
+		return f.nextIndex, f.matchIndex, true
+	}
+	return 0, 0, false
+}
+
 // Propose appends command to a leader's log and begins to replicate it.
 func (n *Node) Propose(command any) (index Index, isLeader bool) {
 	if n.role != Leader || n.isTransferring() {

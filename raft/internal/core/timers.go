@@ -49,3 +49,17 @@ func (n *Node) resetElectionTimer() {
 	spread := n.config.ElectionMax - n.config.ElectionMin
 	n.electionDue = n.now + n.config.ElectionMin + time.Duration(n.random.Int64N(int64(spread)))
 }
+
+// ElectionDue returns when the election timer runs out. A leader has none.
+func (n *Node) ElectionDue() time.Duration {
+	if n.role == Leader {
+		return Never
+	}
+	return n.electionDue
+}
+
+// SetManualElections stops the election timer, or starts it afresh.
+func (n *Node) SetManualElections(manual bool) {
+	n.config.ManualElections = manual
+	n.resetElectionTimer()
+}

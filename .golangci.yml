@@ -51,6 +51,19 @@ linters:
             - github.com/raftlab/raftlab/labrpc
             - github.com/raftlab/raftlab/raft
             - github.com/raftlab/raftlab/kvraft
+        kvsrv:
+          list-mode: strict
+          files: ["${base-path}/kvsrv/**", "!$test"]
+          allow: [$gostd, github.com/raftlab/raftlab/labrpc]
+        shardkv:
+          list-mode: strict
+          files: ["${base-path}/shardkv/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/raftlab/raftlab/labrpc
+            - github.com/raftlab/raftlab/raft
+            - github.com/raftlab/raftlab/kvraft
+            - github.com/raftlab/raftlab/shardkv
         linearizability:
           list-mode: strict
           files: ["${base-path}/linearizability/*.go", "!$test"]
@@ -64,6 +77,7 @@ linters:
             - github.com/raftlab/raftlab/lab
             - github.com/raftlab/raftlab/raft/raftapi
             - github.com/raftlab/raftlab/kvraft/kvapi
+            - github.com/raftlab/raftlab/shardkv/shardapi
             - github.com/raftlab/raftlab/linearizability$
         traces:
           list-mode: strict

@@ -10,5 +10,5 @@ import "embed"
 // Sources lets an installed raftlab write a starter and build workers with no
 // checkout at hand. What it holds may change in any release.
 //
-//go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi
+//go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi shardkv/shardapi
 var Sources embed.FS

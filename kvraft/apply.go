@@ -32,8 +32,8 @@ func (kv *KVServer) apply(msg raftapi.ApplyMsg) {
 		kv.answerWaiters(msg.SnapshotIndex, kvapi.Reply{Code: kvapi.LeadershipLost})
 
 	case msg.CommandValid:
-		if members, isChange := msg.Command.(raftapi.Members); isChange && kv.options.OnMembers != nil {
-			kv.options.OnMembers(msg.CommandIndex, members)
+		if kv.options.OnEntry != nil {
+			kv.options.OnEntry(msg.CommandIndex, msg.Command)
 		}
 		request, _ := msg.Command.(kvapi.Request) // a no-op or a change of membership has none
 		kv.answerWaiters(msg.CommandIndex, kv.machine.Apply(msg.CommandIndex, request))

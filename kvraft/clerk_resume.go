@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/raftlab/raftlab/kvraft/internal/codec"
+	"github.com/raftlab/raftlab/kvraft/codec"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 )
 

@@ -7,7 +7,6 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/raft"
-	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 const defaultPatience = 500 * time.Millisecond
@@ -35,9 +34,10 @@ type Options struct {
 	Machine StateMachine
 	// ReadPath serves Read and Status. The default is [raft.Raft.ReadIndex].
 	ReadPath ReadPath
-	// OnMembers is told of each entry that holds a configuration, just before
-	// the state machine is given it as a no-op. It must not call the server.
-	OnMembers func(index int, members raftapi.Members)
+	// OnEntry is told of each entry just before the state machine, which is
+	// given a no-op for any that is not a request: a change of membership, or
+	// what came through [KVServer.Commit]. It must not call the server.
+	OnEntry func(index int, command any)
 }
 
 // StateMachine is what a server needs of a [machine.Machine], which documents

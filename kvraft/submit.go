@@ -41,11 +41,21 @@ func (kv *KVServer) shortcut(request kvapi.Request) (reply kvapi.Reply, hit bool
 	return reply, hit && isLeader
 }
 
+// Commit is for a service that is built on this one, and has entries of its
+// own for [Options.OnEntry]. It puts command in the log, and reports whether
+// this server has applied it. If not, it may yet.
+func (kv *KVServer) Commit(command any) bool {
+	ctx, cancel := context.WithTimeout(kv.alive, kv.options.Patience)
+	defer cancel()
+	return isAnswer(kv.propose(ctx, command).Code)
+}
+
 // propose holds the lock from Start until the waiter is in place, or the entry
 // could be applied with nobody there to hear its result.
-func (kv *KVServer) propose(ctx context.Context, request kvapi.Request) kvapi.Reply {
+func (kv *KVServer) propose(ctx context.Context, command any) kvapi.Reply {
+	request, _ := command.(kvapi.Request)
 	kv.mu.Lock()
-	index, term, isLeader := kv.rf.Start(request)
+	index, term, isLeader := kv.rf.Start(command)
 	if !isLeader {
 		kv.mu.Unlock()
 		return kvapi.Reply{Code: kvapi.NotLeader}

@@ -30,25 +30,37 @@ func Retrying(servers []*labrpc.ClientEnd) Transport {
 // has answered. The list may hold servers that are not members, but should hold
 // all that are: add a server to it before adding it to the cluster (thesis §6.1).
 func RetryingAmong(directory func() []*labrpc.ClientEnd) Transport {
-	var leader atomic.Int64
+	var caller Caller
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
-		servers := directory()
-		for first, tries := int(leader.Load()), 0; !ended(ctx); tries++ {
+		for !ended(ctx) {
+			servers := directory()
 			if len(servers) == 0 {
 				return kvapi.Reply{}, errors.New("kvraft: a clerk needs at least one server")
 			}
-			server := (first + tries) % len(servers)
-			if reply := attempt(ctx, servers[server], request); isAnswer(reply.Code) {
-				leader.Store(int64(server))
+			if reply, answered := caller.Round(ctx, servers, kvapi.SubmitRPC, &request); answered {
 				return reply, nil
 			}
-			if (tries+1)%len(servers) == 0 {
-				pause(ctx, roundPause)
-				servers = directory()
-			}
+			pause(ctx, roundPause)
 		}
 		return kvapi.Reply{}, ctx.Err()
 	}
+}
+
+// Caller finds the leader of one cluster, and remembers it. The zero value is
+// ready, and is safe for concurrent use.
+type Caller struct{ leader atomic.Int64 }
+
+// Round tries each server once, from the one that answered last, until one
+// answers or ctx ends. The method is any whose reply is a [kvapi.Reply].
+func (c *Caller) Round(ctx context.Context, servers []*labrpc.ClientEnd, method string, args any) (reply kvapi.Reply, answered bool) {
+	for first, tries := int(c.leader.Load()), 0; tries < len(servers) && !ended(ctx); tries++ {
+		server := (first + tries) % len(servers)
+		if reply := attempt(ctx, servers[server], method, args); isAnswer(reply.Code) {
+			c.leader.Store(int64(server))
+			return reply, true
+		}
+	}
+	return kvapi.Reply{}, false
 }
 
 // isAnswer tells the state machine's word from a server's excuse.
@@ -56,11 +68,11 @@ func isAnswer(code kvapi.Code) bool {
 	return code != kvapi.NotLeader && code != kvapi.LeadershipLost && code != kvapi.Timeout
 }
 
-func attempt(ctx context.Context, server *labrpc.ClientEnd, request kvapi.Request) kvapi.Reply {
+func attempt(ctx context.Context, server *labrpc.ClientEnd, method string, args any) kvapi.Reply {
 	replies := make(chan kvapi.Reply, 1)
 	go func() {
 		var reply kvapi.Reply // a new one each time: decoding leaves zero fields as they were
-		if !server.Call(kvapi.SubmitRPC, &request, &reply) {
+		if !server.Call(method, args, &reply) {
 			reply.Code = kvapi.Timeout
 		}
 		replies <- reply

@@ -24,6 +24,9 @@ func (r Reporter) Installed(index int) { r.Emit(record.Event{Kind: record.Instal
 // where Snapshot and Installed events have a [record.SnapshotOf].
 func (r Reporter) Emit(e record.Event) { r.in.tell(func() { r.in.emit(e) }) }
 
+// PeerName returns the name of the server at that place in this one's group.
+func (r Reporter) PeerName(peer int) string { return r.in.server.group.Servers[peer].Name }
+
 // Recording is [Cluster.Recording].
 func (r Reporter) Recording() bool { return r.in.server.cluster.config.Sink != nil }
 

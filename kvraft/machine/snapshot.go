@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/raftlab/raftlab/kvraft/internal/codec"
+	"github.com/raftlab/raftlab/kvraft/codec"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 )
 

@@ -69,6 +69,8 @@ const (
 	// Node, or the network if there is none, shows its Outlook. Only a script's run has these.
 	OutlookState Kind = "outlook"
 
+	Assigned Kind = "assigned" // the controller of a sharded store has made Assignment
+
 	Call   Kind = "call"   // client Node begins operation Op with Input
 	Return Kind = "return" // client Node ends operation Op, with Input and Output; Text may name the error
 
@@ -104,6 +106,8 @@ type Event struct {
 	Service  *Service  `json:"service,omitempty"`
 	Inferred *Inferred `json:"inferred,omitempty"`
 	Outlook  *Outlook  `json:"outlook,omitempty"`
+
+	Assignment *Assignment `json:"assignment,omitempty"`
 
 	Op     int                     `json:"op,omitempty"` // from 1
 	Input  *linearizability.Input  `json:"input,omitempty"`
@@ -156,6 +160,9 @@ type Service struct {
 	Data     []Pair `json:"data,omitempty"`     // B, sorted by key
 	Sessions []Pair `json:"sessions,omitempty"` // D: "s1" → "(1, add 10, 110)"
 	Applied  int    `json:"applied"`            // a
+	// Shards is set in a group of a sharded store, and Assignment, the latest, in its controller.
+	Shards     *Shards     `json:"shards,omitempty"`
+	Assignment *Assignment `json:"assignment,omitempty"`
 }
 
 // Pair is one row of a table.

@@ -123,6 +123,8 @@ func readEvent(line []byte) (Event, error) {
 		complete = e.Raft != nil
 	case ServiceState:
 		complete = e.Service != nil
+	case Assigned:
+		complete = e.Assignment != nil
 	case Call:
 		complete = e.Input != nil
 	case Return:

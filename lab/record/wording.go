@@ -75,6 +75,8 @@ func (e *Event) Sentence() Sentence {
 		return say("takes", "a snapshot at %d", e.Index)
 	case Installed:
 		return say("loads", "a snapshot at %d", e.Index)
+	case Assigned:
+		return say("", "%v", e.Assignment)
 	case Call:
 		return say("calls", "%v", e.Input)
 	case Return:

@@ -9,7 +9,7 @@ func StarterBuild(dir, output string, raftOnly bool) Build {
 		Dir: dir, Package: "./lab/adapter", Output: output,
 		Code: lab.Code{
 			Root:      "github.com/raftlab/raftlab",
-			Framework: []string{"lab/", "labrpc/", "linearizability/", "raft/raftapi/", "kvraft/kvapi/"},
+			Framework: []string{"lab/", "labrpc/", "linearizability/", "raft/raftapi/", "kvraft/kvapi/", "shardkv/shardapi/"},
 		},
 	}
 	if raftOnly {

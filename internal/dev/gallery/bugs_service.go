@@ -40,11 +40,11 @@ var storeBugs = []Exhibit{
 		Name: "reads-local-state", Breaks: rules(linearizability, majorityCommit, sessionContract),
 		Story: `A server that believes it leads answers Get from its own state. One that has been deposed
 			without knowing returns a value that has since been overwritten.`,
-		edit: both(swap(submitGo, "index, term, isLeader := kv.rf.Start(request)", `if _, leads := kv.rf.GetState(); leads && request.Command.Op == kvapi.Read {
+		edit: both(swap(submitGo, "index, term, isLeader := kv.rf.Start(command)", `if _, leads := kv.rf.GetState(); leads && request.Command.Op == kvapi.Read {
 				defer kv.mu.Unlock()
 				return kv.machine.Query(request)
 			}
-			index, term, isLeader := kv.rf.Start(request)`), sessionlessReads),
+			index, term, isLeader := kv.rf.Start(command)`), sessionlessReads),
 	},
 	{
 		Name: "read-trusts-old-acks", Breaks: rules(linearizability),
@@ -73,10 +73,10 @@ var storeBugs = []Exhibit{
 		Story: `After a timeout the clerk takes the request for lost, and sends it again under a new identity.
 			The table cannot tell that the two are one.`,
 		edit: both(
-			swap("kvraft/transport.go", "if (tries+1)%len(servers) == 0 {", `if request.Seq > 0 && tries == len(servers) {
+			swap("kvraft/transport.go", "pause(ctx, roundPause)", `pause(ctx, roundPause)
+				if request.Seq > 0 {
 					return kvapi.Reply{Code: kvapi.SessionExpired}, nil
-				}
-				if (tries+1)%len(servers) == 0 {`),
+				}`),
 			swap("kvraft/clerk_course.go", " && command.Op == kvapi.Get", "")),
 	},
 	{

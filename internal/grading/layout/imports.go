@@ -127,7 +127,7 @@ var (
 	// labPackages is ours by whatever path the student reaches them.
 	labPackages = map[string]string{"labrpc": "labrpc", "labgob": "labrpc/labgob"}
 	// starterPackages is ours too, with all that is below them.
-	starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "lab", "linearizability"}
+	starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "shardkv/shardapi", "lab", "linearizability"}
 	standIns        = map[string]string{"tester1": "tester", "tester": "tester", "kvtest1": "kvtest", "kvtest": "kvtest"}
 )
 

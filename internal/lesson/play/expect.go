@@ -218,7 +218,10 @@ func probeRole(p *parser) probe {
 func probeVote(p *parser) probe {
 	want := p.OneOf("node", append(p.serverNames(), "none")...)
 	return probe{"the vote", want, func(_ *player, r raft.Status, _ *machine.State) string {
-		return cmp.Or(reference.ShowRaft(r).VotedFor, "none")
+		if r.VotedFor == raft.Nobody {
+			return "none"
+		}
+		return fmt.Sprint("n", r.VotedFor+1)
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
+	"github.com/raftlab/raftlab/shardkv"
 )
 
 // Design is a choice of parts for the key/value service. The zero value is the
@@ -18,6 +19,10 @@ type Design struct {
 	Policy  machine.Policy
 	// Stores, if set, has each server keep (B, D, a) durable as it goes.
 	Stores *Stores
+	// Sharding, if set, replaces the rules of a sharded store's groups, and
+	// Controller those of each replica of its controller.
+	Sharding   shardkv.Rules
+	Controller func(replica int) shardkv.Rules
 
 	// Each of these wraps the part so far, once for each start of a server or
 	// a client. A machine is given the means to act on the outside world.
@@ -41,10 +46,37 @@ func (d Design) Node(boot lab.Boot) lab.Node {
 // Start starts a server that reports each apply to the lab. It returns no
 // server if the disk is damaged.
 func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
-	persister := adapt.Persister(boot)
-	storage := raft.NewStorage(persister)
+	parts := d.assemble(boot, func(state *machine.State) *record.Service { return new(d.showService(state)) })
+	var stored *transactional
+	if d.Stores != nil {
+		stored = d.Stores.open(parts.watched, boot)
+		parts.options.Machine = stored
+	}
+	kv, err := kvraft.NewServer(boot.Peers, boot.Me, parts.storage, parts.options)
+	if err != nil {
+		return nil, refusal(err)
+	}
+	node := parts.node(kv.Raft(), kv, kv.Kill)
+	if stored != nil {
+		node.Disk = d.Stores.mount(stored, boot.Me, node.Disk)
+	}
+	return kv, node
+}
+
+// parts is what one start of a server is made of.
+type parts struct {
+	persister *raftapi.Persister
+	storage   raft.Storage
+	options   kvraft.Options
+	watched   *reporting
+}
+
+// assemble has the state shown after each change, unless describe is nil.
+func (d Design) assemble(boot lab.Boot, describe func(*machine.State) *record.Service) parts {
+	p := parts{persister: adapt.Persister(boot), options: d.Options}
+	p.storage = raft.NewStorage(p.persister)
 	for _, wrap := range d.Storages {
-		storage = wrap(storage)
+		p.storage = wrap(p.storage)
 	}
 
 	var replica kvraft.StateMachine = machine.New(d.DedupPolicy())
@@ -53,29 +85,19 @@ func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
 			boot.Report.Emit(record.Event{Kind: record.Note, Text: OutsideEffect + effect})
 		})
 	}
-	watched := &reporting{StateMachine: replica, report: boot.Report}
+	p.watched = &reporting{StateMachine: replica, report: boot.Report, describe: describe}
 	if len(boot.Disk.Snapshot) == 0 {
-		watched.show() // otherwise Restore will
+		p.watched.show() // otherwise Restore will
 	}
+	p.options.Machine, p.options.OnEntry, p.options.MaxRaftState = p.watched, p.watched.tellApplied, boot.MaxRaftState
+	return p
+}
 
-	d.Options.Machine, d.Options.MaxRaftState = watched, boot.MaxRaftState
-	var stored *transactional
-	if d.Stores != nil {
-		stored = d.Stores.open(watched, boot)
-		d.Options.Machine = stored
-	}
-	d.Options.OnMembers = watched.reconfigured
-	kv, err := kvraft.NewServer(boot.Peers, boot.Me, storage, d.Options)
-	if err != nil {
-		return nil, refusal(err)
-	}
-	node := adapt.Node(kv.Raft(), persister)
-	node.Services, node.Kill, node.Inspect = append(node.Services, kv), kv.Kill, inspector(kv.Raft())
-	node.Clock, node.TransferLeadership = kv.Raft(), kv.Raft().TransferLeadership
-	if stored != nil {
-		node.Disk = d.Stores.mount(stored, boot.Me, node.Disk)
-	}
-	return kv, node
+func (p parts) node(rf *raft.Raft, service any, kill func()) lab.Node {
+	node := adapt.Node(rf, p.persister)
+	node.Services, node.Kill, node.Inspect = append(node.Services, service), kill, inspector(rf, p.watched.report)
+	node.Clock, node.TransferLeadership = rf, rf.TransferLeadership
+	return node
 }
 
 // DedupPolicy returns the policy in force.
@@ -97,23 +119,19 @@ func (d Design) Transport(base kvraft.Transport) kvraft.Transport {
 // reporting tells the lab what happens to a state machine.
 type reporting struct {
 	kvraft.StateMachine
-	report lab.Reporter
-	told   int // the latest index that held a configuration
+	report   lab.Reporter
+	describe func(*machine.State) *record.Service
 }
 
-func (r *reporting) reconfigured(index int, members raftapi.Members) {
-	r.report.Reconfigured(index, members)
-	r.told = index
-}
-
-func (r *reporting) tellApplied(index int, request kvapi.Request) {
-	if index != r.told {
-		r.report.Applied(index, ShowCommand(request))
+func (r *reporting) tellApplied(index int, command any) {
+	if members, isChange := command.(raftapi.Members); isChange {
+		r.report.Reconfigured(index, members)
+	} else {
+		r.report.Applied(index, ShowCommand(command))
 	}
 }
 
 func (r *reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
-	r.tellApplied(index, request)
 	defer r.show()
 	return r.StateMachine.Apply(index, request)
 }
@@ -134,7 +152,7 @@ func (r *reporting) Restore(data []byte) error {
 }
 
 func (r *reporting) show() {
-	if r.report.Recording() {
-		r.report.Emit(record.Event{Kind: record.ServiceState, Service: new(ShowService(r.State()))})
+	if r.report.Recording() && r.describe != nil {
+		r.report.Emit(record.Event{Kind: record.ServiceState, Service: r.describe(r.State())})
 	}
 }

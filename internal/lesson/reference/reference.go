@@ -9,6 +9,7 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvsrv"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
@@ -24,6 +25,8 @@ func Implementation(options raft.Options) lab.Implementation {
 		Raft:     func(boot lab.Boot) lab.Node { return bareRaft(boot, options) },
 		KV:       Design{Options: kvraft.Options{Raft: options}}.Node,
 		Clerk:    clerk,
+		Single:   singleServer,
+		Sharded:  Design{Options: kvraft.Options{Raft: options}}.Sharded(),
 		Contract: scenario.StarterContract(),
 	}
 }
@@ -35,7 +38,7 @@ func bareRaft(boot lab.Boot, options raft.Options) lab.Node {
 		return refusal(err)
 	}
 	node := adapt.Bare(rf, persister, applyCh)
-	node.Inspect, node.Clock, node.TransferLeadership = inspector(rf), rf, rf.TransferLeadership
+	node.Inspect, node.Clock, node.TransferLeadership = inspector(rf, boot.Report), rf, rf.TransferLeadership
 	return node
 }
 
@@ -48,26 +51,29 @@ func refusal(err error) lab.Node {
 }
 
 // inspector is called at every poll, so it puts each command into words only once.
-func inspector(rf *raft.Raft) func() record.Raft {
+func inspector(rf *raft.Raft, report lab.Reporter) func() record.Raft {
 	texts := map[any]string{}
 	show := func(command any) string {
-		if members, isChange := command.(raftapi.Members); isChange {
-			return lab.ShowMembers(members) // which cannot be a key
+		if _, isRequest := command.(kvapi.Request); !isRequest {
+			return showBriefly(command) // it may be of a type that cannot be a key
 		}
 		if _, known := texts[command]; !known {
 			texts[command] = showBriefly(command)
 		}
 		return texts[command]
 	}
-	return func() record.Raft { return showRaft(rf.Status(), show) }
+	return func() record.Raft { return showRaft(rf.Status(), report.PeerName, show) }
 }
 
-func clerk(boot lab.ClerkBoot) lab.Clerk {
-	ck := kvraft.MakeClerk(boot.Shuffled)
+func clerk(boot lab.ClerkBoot) lab.Clerk { return clerkOf(kvraft.MakeClerk(boot.Shuffled).Do) }
+
+func clerkOf(do func(context.Context, kvapi.Command) (kvapi.Result, error)) lab.Clerk {
 	return func(ctx context.Context, input linearizability.Input) linearizability.Output {
-		return adapt.Output(ck.Do(ctx, adapt.Command(input)))
+		return adapt.Output(do(ctx, adapt.Command(input)))
 	}
 }
+
+var singleServer = adapt.SingleServer(kvsrv.StartKVServer, kvsrv.MakeClerk)
 
 // Input turns a business command, or a Read, into a history's terms.
 func Input(command kvapi.Command) linearizability.Input {

@@ -36,6 +36,9 @@ func ShowCommand(command any) string {
 	if members, isChange := command.(raftapi.Members); isChange {
 		return lab.ShowMembers(members)
 	}
+	if text := showShardEntry(command); text != "" {
+		return text
+	}
 	switch request, isRequest := command.(kvapi.Request); {
 	case command == nil, isRequest && request == kvapi.Request{}:
 		return ""
@@ -46,15 +49,13 @@ func ShowCommand(command any) string {
 	}
 }
 
-// ShowRaft gives a server's Raft state, with the end of its log.
-func ShowRaft(status raft.Status) record.Raft { return showRaft(status, showBriefly) }
-
 func showBriefly(command any) string { return shorten(ShowCommand(command)) }
 
-func showRaft(status raft.Status, show func(command any) string) record.Raft {
+// showRaft gives a server's Raft state, with the end of its log.
+func showRaft(status raft.Status, nameOf func(peer int) string, show func(command any) string) record.Raft {
 	shown := record.Raft{Role: status.Role, Term: int(status.Term), Commit: status.Commit, SnapshotIndex: int(status.Snapshot.Index)}
 	if status.VotedFor != raft.Nobody {
-		shown.VotedFor = fmt.Sprintf("n%d", status.VotedFor+1)
+		shown.VotedFor = nameOf(int(status.VotedFor))
 	}
 	if status.MembersIndex > int(status.Snapshot.Index) || len(status.Snapshot.Members.Voters) > 0 {
 		shown.Members = lab.ShowMembers(status.Members)

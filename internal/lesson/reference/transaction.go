@@ -67,7 +67,6 @@ func (s *Stores) open(replica *reporting, boot lab.Boot) *transactional {
 
 func (t *transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
 	if index <= t.State().Applied {
-		t.tellApplied(index, request)
 		if index == t.State().Applied {
 			t.report.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("has run nothing up to %d again: that is in its store", index)})
 		}

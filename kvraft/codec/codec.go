@@ -1,4 +1,4 @@
-// Package codec is the binary form of a snapshot and of a saved clerk:
+// Package codec is the binary form of what the services store, such as a snapshot:
 //
 //	name, version | varints and length-prefixed strings | CRC-32 of all that
 //
@@ -29,6 +29,15 @@ func (f Format) NewWriter() *Writer { return &Writer{data: append([]byte(f.Name)
 
 // Int writes a number.
 func (w *Writer) Int(n int64) { w.data = binary.AppendVarint(w.data, n) }
+
+// Bool writes a truth value.
+func (w *Writer) Bool(b bool) {
+	if b {
+		w.Int(1)
+	} else {
+		w.Int(0)
+	}
+}
 
 // Count writes how many items follow.
 func (w *Writer) Count(n int) { w.Int(int64(n)) }
@@ -87,6 +96,9 @@ func (r *Reader) Int() int64 {
 	r.rest = r.rest[size:]
 	return n
 }
+
+// Bool reads a truth value.
+func (r *Reader) Bool() bool { return r.Int() != 0 }
 
 // Count reads how many items follow. Each takes a byte at least, so a false
 // count cannot make its reader loop or allocate beyond the size of the input.

@@ -1,0 +1,151 @@
+package reference
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/adapt"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/shardapi"
+)
+
+// Sharded is the sharded store of this design.
+func (d Design) Sharded() lab.Sharding {
+	return lab.Sharding{
+		Shards: shardapi.NShards, ShardOf: shardapi.ShardOf,
+		Controller: func(boot lab.Boot) lab.Node {
+			_, node := d.StartController(boot)
+			return node
+		},
+		ControllerClerk: adapt.ControllerClerk(shardkv.MakeAdmin),
+		Server: func(boot lab.Boot, group lab.ShardBoot) lab.Node {
+			_, node := d.StartGroup(boot, group, false)
+			return node
+		},
+		Clerk: func(boot lab.ClerkBoot) lab.Clerk { return clerkOf(shardkv.MakeClerk(boot.Shuffled, boot.Dial).Do) },
+	}
+}
+
+// ShardRules returns the groups' rules.
+func (d Design) ShardRules() shardkv.Rules {
+	return cmp.Or[shardkv.Rules](d.Sharding, shardkv.SafeRules{})
+}
+
+// StartController is [Design.Start] for a server of the controller. The design's
+// policy and machines are for the groups.
+func (d Design) StartController(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
+	var rules shardkv.Rules = shardkv.SafeRules{}
+	if d.Controller != nil {
+		rules = d.Controller(boot.Me)
+	}
+	d.Policy, d.Machines, d.Options.Raft.ReadIndex, d.Options.IdleLimit = shardkv.Controller{Rules: rules}, nil, true, 0
+	return d.Start(boot)
+}
+
+// StartGroup is [Design.Start] for a server of a group.
+func (d Design) StartGroup(boot lab.Boot, group lab.ShardBoot, manual bool) (*shardkv.KVServer, lab.Node) {
+	parts := d.assemble(boot, nil)
+	s, err := shardkv.NewServer(boot.Peers, boot.Me, parts.storage, group.GID, group.Controllers, boot.Dial,
+		shardkv.Options{KV: parts.options, Manual: manual, Rules: d.Sharding})
+	if err != nil {
+		return nil, refusal(err)
+	}
+	node := parts.node(s.Raft(), s, s.Kill)
+	if boot.Report.Recording() {
+		// The placement cannot be read from within an apply. The lab polls after each.
+		inspectRaft, shown := node.Inspect, -1
+		node.Inspect = func() record.Raft {
+			var service record.Service
+			s.Inspect(func(state *machine.State) {
+				if service.Applied = state.Applied; state.Applied != shown {
+					service = ShowService(state)
+				}
+			})
+			if service.Applied != shown {
+				service.Shards, shown = new(d.ShowPlacement(s.Placement())), service.Applied
+				boot.Report.Emit(record.Event{Kind: record.ServiceState, Service: &service})
+			}
+			return inspectRaft()
+		}
+	}
+	return s, node
+}
+
+// showService gives a controller's latest configuration in place of its tables.
+func (d Design) showService(state *machine.State) record.Service {
+	if controller, ok := d.Policy.(shardkv.Controller); ok {
+		return record.Service{Applied: state.Applied, Assignment: new(ShowConfig(controller.Latest(state)))}
+	}
+	return ShowService(state)
+}
+
+// GroupName gives "g100".
+func GroupName(gid int) string { return "g" + strconv.Itoa(gid) }
+
+// ShowConfig gives a configuration as the record holds it.
+func ShowConfig(config shardapi.Config) record.Assignment {
+	shown := record.Assignment{Config: config.Num, Owners: make([]string, shardapi.NShards)}
+	for shard, gid := range config.Shards {
+		if gid != 0 {
+			shown.Owners[shard] = GroupName(gid)
+		}
+	}
+	return shown
+}
+
+// ShowPlacement says what a group of this design does with each shard.
+func (d Design) ShowPlacement(p shardkv.Placement) record.Shards {
+	shown := record.Shards{Config: p.Config.Num}
+	for shard := range shardapi.NShards {
+		if d.ShardRules().Serves(p, shard) {
+			shown.Serving = append(shown.Serving, shard)
+		}
+		if p.Awaited[shard] {
+			shown.Awaited = append(shown.Awaited, shard)
+		}
+		if slices.ContainsFunc(p.Outbox, func(out shardkv.Outgoing) bool { return out.Shard == shard }) {
+			shown.Sending = append(shown.Sending, shard)
+		}
+	}
+	return shown
+}
+
+// showShardEntry describes an entry that only a sharded store has, or gives "".
+func showShardEntry(command any) string {
+	switch entry := command.(type) {
+	case shardapi.Config:
+		return ShowConfig(entry).String()
+	case shardkv.Transfer:
+		return fmt.Sprintf("install shard %d for config %d", entry.Shard, entry.Num)
+	case shardkv.Receipt:
+		return fmt.Sprintf("delete shard %d for config %d", entry.Shard, entry.Num)
+	case kvapi.Request:
+		if change, ok := (shardkv.Controller{}).ChangeIn(entry.Command); ok {
+			return fmt.Sprintf("(%v, %d, %s)", entry.Session, entry.Seq, showChange(change))
+		}
+	}
+	return ""
+}
+
+func showChange(change shardkv.Change) string {
+	words, gids := []string{"leave"}, change.Leave
+	switch {
+	case change.Move != nil:
+		return fmt.Sprintf("move %d to %s", change.Move.Shard, GroupName(change.Move.GID))
+	case change.Join != nil:
+		words, gids = []string{"join"}, slices.Sorted(maps.Keys(change.Join))
+	}
+	for _, gid := range gids {
+		words = append(words, GroupName(gid))
+	}
+	return strings.Join(words, " ")
+}

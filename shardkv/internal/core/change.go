@@ -1,0 +1,91 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/raftlab/raftlab/shardkv/shardapi"
+)
+
+// Change makes the next configuration. One of its fields is set.
+type Change struct {
+	Join  map[int][]string `json:",omitempty"`
+	Leave []int            `json:",omitempty"`
+	Move  *Move            `json:",omitempty"`
+}
+
+// Move gives one shard to one group.
+type Move struct{ Shard, GID int }
+
+// Validate says what is wrong with c, whatever the configuration.
+func (c Change) Validate() error {
+	if c.Move != nil && !isShard(c.Move.Shard) {
+		return fmt.Errorf("there is no shard %d", c.Move.Shard)
+	}
+	for gid, servers := range c.Join {
+		if gid < 1 || len(servers) == 0 {
+			return errors.New("a group needs a gid above 0, and a server")
+		}
+		if slices.ContainsFunc(servers, func(name string) bool { return !utf8.ValidString(name) }) {
+			return errors.New("a server's name must be UTF-8")
+		}
+	}
+	return nil
+}
+
+func isShard(shard int) bool { return 0 <= shard && shard < shardapi.NShards }
+
+// after returns the configuration that follows last. A group's servers never
+// change, so a Join of one that is present is ignored. So are a Leave of one
+// that is absent, and a Move to it.
+func (c Change) after(last shardapi.Config, rules Rules) shardapi.Config {
+	next := shardapi.Config{Num: last.Num + 1, Shards: last.Shards, Groups: map[int][]string{}}
+	maps.Copy(next.Groups, c.Join)
+	maps.Copy(next.Groups, last.Groups)
+	for _, gid := range c.Leave {
+		delete(next.Groups, gid)
+	}
+	if c.Move == nil {
+		next.Shards = rebalance(last.Shards, rules.Order(next.Groups))
+	} else if next.Groups[c.Move.GID] != nil {
+		next.Shards[c.Move.Shard] = c.Move.GID
+	}
+	return next
+}
+
+// rebalance spreads the shards evenly over the groups, and moves the fewest.
+func rebalance(owners [shardapi.NShards]int, gids []int) [shardapi.NShards]int {
+	if len(gids) == 0 {
+		return [shardapi.NShards]int{}
+	}
+	load := map[int]int{}
+	for _, gid := range owners {
+		load[gid]++
+	}
+
+	// Where the shards do not divide evenly, the groups that have most get the
+	// larger shares, and so have less to give up.
+	slices.SortStableFunc(gids, func(a, b int) int { return load[b] - load[a] })
+	room := map[int]int{}
+	for i := range owners {
+		room[gids[i%len(gids)]]++
+	}
+
+	var moving []int
+	for shard, gid := range owners {
+		if room[gid] > 0 {
+			room[gid]--
+		} else {
+			moving = append(moving, shard)
+		}
+	}
+	for _, shard := range moving {
+		gid := gids[slices.IndexFunc(gids, func(gid int) bool { return room[gid] > 0 })]
+		owners[shard] = gid
+		room[gid]--
+	}
+	return owners
+}

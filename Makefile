@@ -46,6 +46,7 @@ soak:
 	go test ./lab/internal/randomtest -v -timeout 0 -run WithExpiry -seeds 500
 	go test ./lab/internal/randomtest -v -timeout 0 -run 'WithChanges|FindEachFlaw' -seeds 2000
 	go test ./lab/internal/randomtest -v -timeout 0 -run 'AndReconfiguration|ShardedSeed' -seeds 1000
+	go test ./lab/internal/randomtest -v -timeout 0 -run ReconfigurationFinds -seeds 100
 
 gallery:
 	$(SWEEP) -seeds 10 bugs

@@ -106,9 +106,14 @@ func TestTheHeadlineLessons(t *testing.T) {
 			"apply 14: (s1, 1, add balance 10)", "alice gets RESULT_FORGOTTEN", "B={balance=115}  D[s1]=(2, add balance 5, 115)  a=14",
 			accepted,
 		},
-		"balance-120":          {"apply 11", "apply 12", "alice gets 120", "PASS  Raft Invariants", rejected},
-		"append-lost-response": {"alice hears nothing", "alice gets A from", accepted},
-		"append-twice":         {"alice hears nothing", "alice gets AA from", "PASS  Raft Invariants", rejected},
+		"balance-120": {"apply 11", "apply 12", "alice gets 120", "PASS  Raft Invariants", rejected},
+		"shard-move-retry": {
+			"g2-3 apply 7: (s8, 1, add balance 10)", "alice hears nothing", "sends 8", "alice gets WRONG_GROUP", "install shard 8 for config 2",
+			"alice gets 110 from g1-1", "alice gets 115 from g1-1", accepted,
+		},
+		"shard-move-without-table": {"alice hears nothing", "alice gets 120 from g1-1", "PASS  Raft Invariants", rejected},
+		"append-lost-response":     {"alice hears nothing", "alice gets A from", accepted},
+		"append-twice":             {"alice hears nothing", "alice gets AA from", "PASS  Raft Invariants", rejected},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/raft"
+	"github.com/raftlab/raftlab/shardkv"
 )
 
 // Flaw puts a wrong part into a design.
@@ -46,6 +47,13 @@ var ByName = map[string]Flaw{
 	"commit-by-counting":      raftRule(func(r raft.Rules) raft.Rules { return commitByCounting{r} }),
 	"direct-switch":           raftRule(func(r raft.Rules) raft.Rules { return directSwitch{r} }),
 	"change-before-commit":    raftRule(func(r raft.Rules) raft.Rules { return eagerChange{r} }),
+
+	"move-without-table":    shardRule(func(r shardkv.Rules) shardkv.Rules { return dataOnly{r} }),
+	"serve-before-transfer": shardRule(func(r shardkv.Rules) shardkv.Rules { return eagerOwner{r} }),
+	"unnumbered-transfer":   shardRule(func(r shardkv.Rules) shardkv.Rules { return anyTransfer{r} }),
+	"rebalance-in-map-order": func(d *reference.Design) {
+		d.Controller = func(replica int) shardkv.Rules { return mapOrder{shardkv.SafeRules{}, replica} }
+	},
 
 	"unsaved-vote": func(d *reference.Design) {
 		d.Options.Raft.NoAssertions = true // the lab's rules are to show the damage, and not a panic

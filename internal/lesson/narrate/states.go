@@ -21,6 +21,7 @@ const (
 	role = iota
 	log
 	members
+	shards
 	service
 	aspects
 )
@@ -41,7 +42,10 @@ func (s *states) add(e record.Event) {
 			state[members] = "the first configuration"
 		}
 	case e.Kind == record.ServiceState:
-		state[service] = showService(e.Service)
+		state[shards], state[service] = showShards(e.Service), showService(e.Service)
+		if e.Service.Shards != nil && state[service] == "" && strings.Contains(s.told[e.Node][service], "a=") {
+			state[service] = "B={}  D={}"
+		}
 	case e.Kind == record.Crash && isServer:
 		state = [aspects]string{role: "down"}
 		delete(s.told, e.Node) // all of it is news after a restart
@@ -107,6 +111,17 @@ func showLog(r *record.Raft) string {
 		return "log empty"
 	}
 	return fmt.Sprintf("log %s, commit %d", strings.Join(slots, " "), r.Commit)
+}
+
+func showShards(s *record.Service) string {
+	switch {
+	case s.Shards != nil && s.Shards.Config > 0:
+		return s.Shards.String()
+	case s.Assignment != nil && s.Assignment.Config > 0:
+		return s.Assignment.String()
+	default:
+		return ""
+	}
 }
 
 // showService says nothing of a service that holds nothing, as in a lesson on Raft alone.

@@ -1,16 +1,19 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"testing/synctest"
 
+	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
+	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
 const (
@@ -28,16 +31,24 @@ type client struct {
 	*lab.Client
 	player *player
 	window int
-	disk   []byte // what the clerk last saved
 
-	clerk   *kvraft.Clerk    // nil while the client is down
-	direct  kvraft.Transport // its transport, without any flaw
+	// With groups it has a clerk for each shard. The embedded one is that of the
+	// key which it last named.
+	clerks []*shardClerk
+	*shardClerk
+	direct  kvraft.Transport // their transport, without any flaw
 	pending []pending
 
-	session    kvapi.SessionID
 	operations map[identity]*lab.Operation
 	attempts   int
 	latest     answer // since its last step
+}
+
+type shardClerk struct {
+	shard   int
+	disk    []byte        // what the clerk last saved
+	clerk   *kvraft.Clerk // nil while the client is down
+	session kvapi.SessionID
 }
 
 type identity struct {
@@ -50,7 +61,8 @@ func identityOf(r kvapi.Request) identity { return identity{r.Session, r.Seq, r.
 
 // task travels in a context, from a step through the clerk to the transport.
 type task struct {
-	at     string         // the server to ask
+	at     string // the server to ask
+	by     *shardClerk
 	op     *lab.Operation // the step's entry in the history, if it has one
 	origin kvapi.Request  // as the clerk made it, before any flaw changed it
 }
@@ -66,32 +78,63 @@ func (pl *player) ensureClient(name string, window int) {
 	if pl.clients[name] == nil {
 		cl := &client{Client: pl.NewClient(name), player: pl, window: window, operations: map[identity]*lab.Operation{}}
 		cl.OnCrash, cl.OnRestart = cl.forget, cl.recover
-		pl.clients[name] = cl
+		for shard := range shardapi.NShards {
+			if shard == 0 || pl.setup.groups > 0 {
+				cl.clerks = append(cl.clerks, &shardClerk{shard: shard})
+			}
+		}
+		cl.shardClerk, pl.clients[name] = cl.clerks[0], cl
 		cl.boot()
 	}
 }
 
-func (cl *client) boot() {
+// turnTo makes the clerk of a key's shard the one that the client's steps are about.
+func (cl *client) turnTo(key string) { cl.shardClerk = cl.clerks[shardapi.ShardOf(key)%len(cl.clerks)] }
+
+// addressee is [player.addressee], where "" stands for the group that the latest
+// configuration gives the shard to.
+func (cl *client) addressee(name string) string {
 	pl := cl.player
-	options := kvraft.ClerkOptions{Window: cl.window, Saved: cl.disk, Save: func(state []byte) error {
-		pl.post(func() { cl.disk = state })
+	if pl.setup.groups == 0 {
+		return pl.addressee(name)
+	}
+	gid := pl.config.Shards[cl.shard]
+	pl.require(name != "" || gid != 0, `shard %d has no group: join one first, or choose one with "at g1"`, cl.shard)
+	name = pl.addressee(cmp.Or(name, reference.GroupName(gid)))
+	pl.require(pl.server(name).gid != 0, "%s is of the controller, which holds no keys", name)
+	return name
+}
+
+func (cl *client) boot() {
+	ends := map[string]*labrpc.ClientEnd{}
+	for _, s := range cl.player.servers {
+		ends[s.Name] = cl.Dial(s.Name)
+	}
+	attempt := cl.transport(ends)
+	cl.direct = withOrigin(attempt)
+	for _, c := range cl.clerks {
+		cl.bootClerk(c, attempt)
+	}
+}
+
+func (cl *client) bootClerk(c *shardClerk, attempt kvraft.Transport) {
+	pl := cl.player
+	options := kvraft.ClerkOptions{Window: cl.window, Saved: c.disk, Save: func(state []byte) error {
+		pl.post(func() { c.disk = state })
 		return nil
 	}}
 	if pl.setup.lastSequence {
 		options.ChooseID = func() kvapi.SessionID {
 			id := pl.chooseID()
 			pl.post(func() {
-				cl.session = id
+				c.session = id
 				pl.note(cl.Name, "picks the id %v, and tells nobody", id)
 			})
 			return id
 		}
 	}
-	attempt := cl.transport(cl.Ends)
-	cl.direct = withOrigin(attempt)
-
 	var err error
-	cl.clerk, err = kvraft.NewClerk(withOrigin(pl.design.Transport(attempt)), options)
+	c.clerk, err = kvraft.NewClerk(withOrigin(pl.design.Transport(attempt)), options)
 	pl.require(err == nil, "%s cannot start: %v", cl.Name, err)
 }
 
@@ -107,13 +150,18 @@ func (pl *player) chooseID() kvapi.SessionID {
 
 func (cl *client) forget() {
 	cl.giveUpAll()
-	cl.clerk, cl.latest = nil, answer{}
+	cl.latest = answer{}
+	for _, c := range cl.clerks {
+		c.clerk = nil
+	}
 }
 
 func (cl *client) recover() {
 	cl.boot()
-	for _, request := range cl.clerk.Unfinished() {
-		cl.player.note(cl.Name, "finds %v on its disk", request)
+	for _, c := range cl.clerks {
+		for _, request := range c.clerk.Unfinished() {
+			cl.player.note(cl.Name, "finds %v on its disk", request)
+		}
 	}
 }
 
@@ -121,7 +169,7 @@ func (cl *client) recover() {
 // it returns is dropped, for the transport has reported every answer.
 func (cl *client) run(e task, work func(context.Context) error) {
 	pl := cl.player
-	e.at = pl.addressee(e.at)
+	e.at, e.by = cl.addressee(e.at), cl.shardClerk
 	ctx, cancel := context.WithCancel(context.WithValue(pl.Context(), taskKey{}, e))
 	cl.pending = append(cl.pending, pending{e.op, cancel})
 	cl.latest = answer{}
@@ -161,16 +209,19 @@ func withOrigin(send kvraft.Transport) kvraft.Transport {
 }
 
 // transport reports an answer even if it comes after the clerk has given up.
-func (cl *client) transport(ends []*labrpc.ClientEnd) kvraft.Transport {
+func (cl *client) transport(ends map[string]*labrpc.ClientEnd) kvraft.Transport {
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
 		e, _ := ctx.Value(taskKey{}).(task)
+		if request.Command.Op == kvapi.Register {
+			request.Command.Amount = int64(e.by.shard)
+		}
 		a := &attempt{task: e, request: request}
 		cl.player.post(func() { cl.sent(a) })
 
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			if !ends[cl.player.Server(e.at).Index].Call(kvapi.SubmitRPC, &request, &a.reply) {
+			if !ends[e.at].Call(kvapi.SubmitRPC, &request, &a.reply) {
 				a.err = errNoAnswer
 			}
 			cl.player.post(func() { cl.answered(a) })
@@ -225,7 +276,7 @@ func (cl *client) answered(a *attempt) {
 	}
 
 	if a.reply.Session != 0 {
-		cl.session = a.reply.Session
+		a.by.session = a.reply.Session
 	}
 	if a.reply.Code == kvapi.OK {
 		learn(a.op, adapt.Output(a.reply.Result, nil), "")

@@ -26,7 +26,8 @@ func (p *parser) declare() (name string, window int) {
 	switch {
 	case slices.Contains(p.clients, name):
 		p.Failf("there is a client called %s already", name)
-	case !clientName.MatchString(name) || reserved.MatchString(name) || slices.Contains(p.verbs, name):
+	case !clientName.MatchString(name) || reserved.MatchString(name) || slices.Contains(p.verbs, name) ||
+		slices.Contains(slices.Concat(p.serverNames(), p.script.groupNames(), p.script.administrators()), name):
 		p.Failf("%q cannot name a client; choose a plain word with no other meaning, such as alice", name)
 	case p.repeats > 1:
 		p.Failf("a client is declared only once, so this line cannot be repeated")
@@ -55,10 +56,18 @@ func parseRegister(p *parser) action {
 	} else {
 		p.Accept(name)
 	}
+	key := ""
+	if p.script.groups > 0 {
+		if !p.Accept("for") {
+			p.Failf(`a session belongs to one shard, so name a key of it: "register %s for KEY"`, name)
+		}
+		key = p.text("key")
+	}
 	at := p.target()
 	return func(pl *player) {
 		pl.ensureClient(name, window)
 		cl := pl.liveClient(name)
+		cl.turnTo(key)
 		pl.require(cl.clerk.Session() == 0, "%s has session %v already", name, cl.clerk.Session())
 		cl.giveUpAll()
 		clerk := cl.clerk
@@ -155,7 +164,8 @@ func (cl *client) call(command kvapi.Command) *lab.Operation {
 func do(name string, command kvapi.Command, at string) action {
 	return func(pl *player) {
 		cl := pl.liveClient(name)
-		clerk, e := cl.clerk, task{at: pl.addressee(at), op: cl.call(command)}
+		cl.turnTo(command.Key)
+		clerk, e := cl.clerk, task{at: cl.addressee(at), op: cl.call(command)}
 		cl.run(e, func(ctx context.Context) error {
 			result, err := clerk.Do(ctx, command)
 			if errors.Is(err, kvapi.ErrNotSent) {
@@ -182,10 +192,13 @@ func manageSession(name string, op kvapi.Op, at string) action {
 func sendOnce(name string, request kvapi.Request, at string) action {
 	return func(pl *player) {
 		cl, request := pl.liveClient(name), request
+		if request.Command.Op != kvapi.Status {
+			cl.turnTo(request.Command.Key)
+		}
 		if request.Command.Op != kvapi.Read {
 			request.Session = pl.sessionOf(name)
 		}
-		e := task{at: pl.addressee(at), op: cl.operations[identityOf(request)]}
+		e := task{at: cl.addressee(at), op: cl.operations[identityOf(request)]}
 		if e.op == nil && request.Command.Op != kvapi.Status && request.Validate() == nil {
 			e.op = cl.call(request.Command)
 		}

@@ -14,10 +14,11 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
+	"github.com/raftlab/raftlab/shardkv"
 )
 
 func parseExpect(p *parser) action {
-	subjects := slices.Concat([]string{"all", "linearizable", "not", "invariants", "broken", "effects"}, p.serverNames(), p.clients)
+	subjects := slices.Concat([]string{"all", "linearizable", "not", "invariants", "broken", "effects"}, p.serverNames(), p.script.groupNames(), p.clients)
 	switch subject := p.OneOf("subject", subjects...); {
 	case subject == "linearizable":
 		return expectHistory(record.Pass)
@@ -114,11 +115,22 @@ func parseExpectAnswer(p *parser, name string) action {
 // probe is one thing to look at in a server, and what should be seen there.
 type probe struct {
 	what, want string
-	look       func(*player, raft.Status, *machine.State) string
+	look       func(*player, seen) string
+}
+
+// seen is a server as a probe finds it.
+type seen struct {
+	*machine.State
+	server    *server
+	raft      raft.Status
+	placement shardkv.Placement
 }
 
 func parseExpectState(p *parser, first string) action {
 	names := []string{first}
+	if gid := p.script.gidOf(first); gid > 0 {
+		names = p.script.serversOf(gid)
+	}
 	for first != "all" && p.Peek(1) != "=" && slices.Contains(p.serverNames(), p.Peek(0)) {
 		names = append(names, p.server())
 	}
@@ -152,7 +164,8 @@ func parseExpectState(p *parser, first string) action {
 			pl.require(s.Up() || pl.judge != nil, "%s is down", name)
 			got := "(down)"
 			if s.Up() {
-				s.kv.Inspect(func(state *machine.State) { got = probe.look(pl, s.kv.Raft().Status(), state) })
+				placement := s.placement()
+				s.kv.Inspect(func(state *machine.State) { got = probe.look(pl, seen{state, s, s.kv.Raft().Status(), placement}) })
 			}
 			pl.expect(probe.what+" at "+name, probe.want, got)
 		}
@@ -174,17 +187,17 @@ func probeKey(p *parser) probe {
 	key := p.text("key")
 	p.Accept("=")
 	show := func(value string) string { return kvapi.Result{Value: value}.String() }
-	return probe{show(key), show(p.text("value")), func(_ *player, _ raft.Status, state *machine.State) string {
-		return show(state.Data[key])
+	return probe{show(key), show(p.text("value")), func(_ *player, s seen) string {
+		return show(s.Data[key])
 	}}
 }
 
 var properties = map[string]func(*parser) probe{
-	"term":     probeNumber("the term", func(r raft.Status, _ *machine.State) int { return int(r.Term) }),
-	"commit":   probeNumber("the commit index", func(r raft.Status, _ *machine.State) int { return r.Commit }),
-	"snapshot": probeNumber("the snapshot's index", func(r raft.Status, _ *machine.State) int { return int(r.Snapshot.Index) }),
-	"applied":  probeNumber("the applied index", func(_ raft.Status, s *machine.State) int { return s.Applied }),
-	"sessions": probeNumber("the number of sessions", func(_ raft.Status, s *machine.State) int { return len(s.Sessions) }),
+	"term":     probeNumber("the term", func(s seen) int { return int(s.raft.Term) }),
+	"commit":   probeNumber("the commit index", func(s seen) int { return s.raft.Commit }),
+	"snapshot": probeNumber("the snapshot's index", func(s seen) int { return int(s.raft.Snapshot.Index) }),
+	"applied":  probeNumber("the applied index", func(s seen) int { return s.Applied }),
+	"sessions": probeNumber("the number of sessions", func(s seen) int { return len(s.Sessions) }),
 	"is":       probeRole,
 	"vote":     probeVote,
 	"log":      probeLog,
@@ -193,35 +206,35 @@ var properties = map[string]func(*parser) probe{
 }
 
 // laterProperties came with version 2.
-var laterProperties = map[string]func(*parser) probe{"has": probeMembers}
+var laterProperties = map[string]func(*parser) probe{"has": probeMembers, "config": probeConfig}
 
 // probeMembers reads a configuration as the narration writes it.
 func probeMembers(p *parser) probe {
-	return probe{"the configuration", strings.ToLower(p.Rest("configuration")), func(_ *player, r raft.Status, _ *machine.State) string {
-		return lab.ShowMembers(r.Members)
+	return probe{"the configuration", strings.ToLower(p.Rest("configuration")), func(_ *player, s seen) string {
+		return lab.ShowMembers(s.raft.Members)
 	}}
 }
 
 func (p *parser) count() string { return strconv.FormatInt(p.Int("number", 0, math.MaxInt32), 10) }
 
-func probeNumber(what string, look func(raft.Status, *machine.State) int) func(*parser) probe {
+func probeNumber(what string, look func(seen) int) func(*parser) probe {
 	return func(p *parser) probe {
-		return probe{what, p.count(), func(_ *player, r raft.Status, s *machine.State) string { return strconv.Itoa(look(r, s)) }}
+		return probe{what, p.count(), func(_ *player, s seen) string { return strconv.Itoa(look(s)) }}
 	}
 }
 
 func probeRole(p *parser) probe {
 	want := p.OneOf("role", "follower", "pre-candidate", "candidate", "leader")
-	return probe{"the role", want, func(_ *player, r raft.Status, _ *machine.State) string { return r.Role }}
+	return probe{"the role", want, func(_ *player, s seen) string { return s.raft.Role }}
 }
 
 func probeVote(p *parser) probe {
 	want := p.OneOf("node", append(p.serverNames(), "none")...)
-	return probe{"the vote", want, func(_ *player, r raft.Status, _ *machine.State) string {
-		if r.VotedFor == raft.Nobody {
+	return probe{"the vote", want, func(pl *player, s seen) string {
+		if s.raft.VotedFor == raft.Nobody {
 			return "none"
 		}
-		return fmt.Sprint("n", r.VotedFor+1)
+		return pl.inGroup(s.server.gid)[s.raft.VotedFor].Name
 	}}
 }
 
@@ -234,10 +247,10 @@ func (p *parser) described(what string, keywords ...string) string {
 }
 
 func probeLog(p *parser) probe {
-	return probe{"the log", p.described("log", "empty"), func(_ *player, r raft.Status, _ *machine.State) string {
-		slots := make([]string, len(r.Entries))
-		for i, entry := range r.Entries {
-			slots[i] = fmt.Sprintf("%d@%d", int(r.Snapshot.Index)+i+1, entry.Term)
+	return probe{"the log", p.described("log", "empty"), func(_ *player, s seen) string {
+		slots := make([]string, len(s.raft.Entries))
+		for i, entry := range s.raft.Entries {
+			slots[i] = fmt.Sprintf("%d@%d", int(s.raft.Snapshot.Index)+i+1, entry.Term)
 		}
 		return cmp.Or(strings.Join(slots, " "), "empty")
 	}}
@@ -245,18 +258,18 @@ func probeLog(p *parser) probe {
 
 func probeEntry(p *parser) probe {
 	index := int(p.Int("index", 1, math.MaxInt32))
-	return probe{fmt.Sprint("entry ", index), p.described("entry", "none", "no-op"), func(_ *player, r raft.Status, _ *machine.State) string {
-		i := index - int(r.Snapshot.Index) - 1
-		if i < 0 || i >= len(r.Entries) {
+	return probe{fmt.Sprint("entry ", index), p.described("entry", "none", "no-op"), func(_ *player, s seen) string {
+		i := index - int(s.raft.Snapshot.Index) - 1
+		if i < 0 || i >= len(s.raft.Entries) {
 			return "none"
 		}
-		return cmp.Or(reference.ShowCommand(r.Entries[i].Command), "no-op")
+		return cmp.Or(reference.ShowCommand(s.raft.Entries[i].Command), "no-op")
 	}}
 }
 
 func probeSession(p *parser) probe {
 	name := p.client()
-	return probe{"the session of " + name, p.described("session", "none", "tombstone"), func(pl *player, _ raft.Status, s *machine.State) string {
-		return reference.ShowSession(s, pl.clients[name].session)
+	return probe{"the session of " + name, p.described("session", "none", "tombstone"), func(pl *player, s seen) string {
+		return reference.ShowSession(s.State, pl.clients[name].session)
 	}}
 }

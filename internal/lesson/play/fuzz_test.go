@@ -54,8 +54,22 @@ func FuzzPlay(f *testing.F) {
 	f.Add([]byte{18, 25, 1, 31, 16, 33, 34, 21, 5, 0, 28})
 	f.Add([]byte{13, 17, 33, 33, 33, 36, 35, 14, 21, 6, 4, 23, 25})
 	f.Add([]byte{37, 44, 25, 38, 1, 42, 45, 5, 43, 26})
+	fuzzSteps(f, "version 2\ncluster 3 spares 2\nwith read-index\nelect n1\nregister alice\nregister bob window 2\n", moves)
+}
+
+// FuzzPlayWithGroups is the same for a sharded store.
+func FuzzPlayWithGroups(f *testing.F) {
+	f.Add([]byte{11, 1, 5, 4, 16, 6, 18, 12, 7, 20, 14})
+	fuzzSteps(f, "version 2\ncluster 1\ngroups 2 of 2\nelect n1\nelect g1-1\nelect g2-1\njoin g1 g2\npoll g1 g2\nclient alice\n", strings.Split(
+		`join g1;move shard 8 to g1;move shard 8 to g2;leave g1 g2;poll g1;poll g2;hand-over g2;hand-over g1;restart g1-1;elect g1-2;snapshot all;`+
+			`alice add b 1 at g2;alice add b 2 at g1;retry alice;alice read b;hold next request;copy next request;lose next reply;release;`+
+			`restart alice;wait 1100ms;alice close;expire alice;restart admin;freeze g2-1;resume g2-1`, ";"))
+}
+
+func fuzzSteps(f *testing.F, opening string, moves []string) {
+	f.Helper()
 	f.Fuzz(func(t *testing.T, choices []byte) {
-		text := "version 2\ncluster 3 spares 2\nwith read-index\nelect n1\nregister alice\nregister bob window 2\n"
+		text := opening
 		for _, choice := range choices[:min(len(choices), 24)] {
 			longer := text + moves[int(choice)%len(moves)] + "\n"
 			if _, broken := run(t, longer); broken != "Impossible Step" {

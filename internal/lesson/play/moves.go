@@ -16,7 +16,8 @@ func parseMove(p *parser, verb string) action {
 	if _, err := strconv.Atoi(p.Peek(0)); err == nil && slices.Contains(waitingVerbs, verb) && verb != "freeze" {
 		p.needVersion2(verb + " NUMBER")
 	}
-	move := lab.ReadMove(verb, p.Line, p.serverNames(), p.clients)
+	p.refuseWithGroups(verb == "members" || verb == "transfer", strconv.Quote(verb))
+	move := lab.ReadMove(verb, p.Line, p.serverNames(), slices.Concat(p.clients, p.script.administrators()))
 	p.script.wipes = p.script.wipes || verb == "wipe"
 	return func(pl *player) {
 		err := pl.Moves().Play(move)

@@ -39,7 +39,7 @@ func (pl *player) outlookOf(s *server) (outlook record.Outlook) {
 	if !s.Leads() {
 		return outlook
 	}
-	for _, peer := range pl.servers {
+	for _, peer := range pl.inGroup(s.gid) {
 		if next, match, known := rf.Progress(peer.Index); known {
 			outlook.Followers = append(outlook.Followers, record.Follower{Node: peer.Name, Next: next, Match: match})
 		}

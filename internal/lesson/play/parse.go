@@ -83,7 +83,7 @@ func setupVerbs(version int) []string {
 	if version == 1 {
 		return []string{"version", "cluster", "with", "flaw"}
 	}
-	return append(setupVerbs(1), "log", "term")
+	return append(setupVerbs(1), "log", "term", "groups")
 }
 
 // Parse reads a whole script, and stops at its first fault.
@@ -120,6 +120,9 @@ func verbsOf(version int) []string {
 
 func (p *parser) step() action {
 	p.verbs, p.repeats = verbsOf(p.script.version), 1
+	if p.script.groups > 0 {
+		p.verbs = append(p.verbs, slices.Sorted(maps.Keys(groupVerbs))...)
+	}
 	repeated := p.Accept("repeat")
 	if repeated {
 		p.repeats = int(p.Int("count", 1, maxSteps))
@@ -130,6 +133,8 @@ func (p *parser) step() action {
 	if word := p.Peek(0); !slices.Contains(choices, word) {
 		if slices.Contains(verbsOf(newestVersion), word) {
 			p.needVersion2(word)
+		} else if groupVerbs[word] != nil {
+			p.Failf(`%q needs a line like "groups 2 of 3", and "version 2" before it`, word)
 		}
 		choices = p.fitting(choices, repeated)
 	}
@@ -143,6 +148,8 @@ func (p *parser) step() action {
 		p.setUp(first)
 	case slices.Contains(laterVerbs(p.script.version), first):
 		return p.laterStep(first, repeated)
+	case groupVerbs[first] != nil && p.script.groups > 0:
+		return p.repeated(groupVerbs[first](p))
 	case verbs[first] != nil:
 		return p.repeated(verbs[first](p))
 	case slices.Contains(lab.MoveVerbs(p.script.version), first):
@@ -223,6 +230,9 @@ func (s setup) serverNames() []string {
 	for i := range names {
 		names[i] = "n" + strconv.Itoa(i+1)
 	}
+	for gid := 1; gid <= s.groups; gid++ {
+		names = append(names, s.serversOf(gid)...)
+	}
 	return names
 }
 
@@ -245,7 +255,7 @@ func (p *parser) list(read func() string) []string {
 // target reads an optional "at NODE". Without one, "" stands for the leader.
 func (p *parser) target() string {
 	if p.Accept("at") {
-		return p.server()
+		return p.place()
 	}
 	return ""
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
 // Bounds on the aftermath of one step.
@@ -40,6 +42,11 @@ type player struct {
 	judge       func(what, want, got string)
 	interruptAt *time.Duration
 	outlooks    map[string]shownOutlook
+
+	// These are for a script with groups.
+	adminClient *lab.Client
+	admin       *shardkv.Admin  // nil while it is down
+	config      shardapi.Config // the latest
 
 	lastChosenID atomic.Int64
 
@@ -73,7 +80,11 @@ func (s *Script) Play(name string) *record.Record {
 				boot.Disk = disk
 				delete(disks, boot.Me)
 			}
-			pl.servers[boot.Me].kv, node = pl.design.Start(boot)
+			start := pl.design.Start
+			if s.groups > 0 {
+				start = pl.design.StartController
+			}
+			pl.servers[boot.Me].kv, node = start(boot)
 			return node
 		},
 	}
@@ -110,6 +121,7 @@ func (pl *player) attach(c *lab.Cluster) {
 		pl.servers[i].Server = s
 	}
 	c.Net.SetFaults(labrpc.Link{}, labrpc.Faults{Timeout: time.Millisecond})
+	pl.startGroups()
 }
 
 // settle lets a step take its course: every message that can arrive does, and
@@ -127,6 +139,7 @@ func (pl *player) settle() {
 			break
 		}
 	}
+	pl.noteConfig()
 	pl.compareReplicas()
 }
 
@@ -153,11 +166,14 @@ func (pl *player) await(limit time.Duration, done func() bool) {
 
 // position is how far a server has come. It is zero while the server is down.
 type position struct {
-	role                              string
-	term, commit, lastIndex, lastTerm int
+	role                                   string
+	gid, term, commit, lastIndex, lastTerm int
 }
 
 func (p position) differsFrom(other position) bool {
+	if p.gid != other.gid {
+		return false
+	}
 	p.role = other.role
 	return other != position{} && p != other || other.role == "candidate" || other.role == "pre-candidate"
 }

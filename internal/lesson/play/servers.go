@@ -14,6 +14,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/shardkv"
 )
 
 const (
@@ -26,6 +27,9 @@ const (
 type server struct {
 	*lab.Server
 	kv *kvraft.KVServer // of its latest start
+	// In a group of a sharded store, kv is part of sharded.
+	gid     int
+	sharded *shardkv.KVServer
 }
 
 func (s *server) position() position {
@@ -35,15 +39,17 @@ func (s *server) position() position {
 		lastTerm = status.Entries[n-1].Term
 	}
 	return position{
-		role: status.Role, term: int(status.Term), commit: status.Commit,
+		role: status.Role, gid: s.gid, term: int(status.Term), commit: status.Commit,
 		lastIndex: int(status.Snapshot.Index) + len(status.Entries), lastTerm: int(lastTerm),
 	}
 }
 
 // server returns nil for the name of a client.
 func (pl *player) server(name string) *server {
-	if s := pl.Server(name); s != nil {
-		return pl.servers[s.Index]
+	for _, s := range pl.servers {
+		if s.Name == name {
+			return s
+		}
 	}
 	return nil
 }
@@ -60,12 +66,15 @@ func (pl *player) running(name string) *server {
 	return s
 }
 
-// addressee returns name, or if that is "" the leader of the latest term.
+// addressee returns the server that name stands for. A group's name stands for
+// its leader of the latest term, and "" for the cluster's.
 func (pl *player) addressee(name string) string {
-	if name != "" {
+	gid := pl.setup.gidOf(name)
+	if name != "" && gid == 0 {
 		return name
 	}
-	leader := pl.Leader()
+	leader := pl.leaderOf(gid)
+	pl.require(leader != nil || gid == 0, "no server of %s leads: elect one first", name)
 	pl.require(leader != nil, `no server leads: elect one first, or choose a server with "at n1"`)
 	return leader.Name
 }
@@ -89,7 +98,7 @@ func parseElect(p *parser) action {
 	name := p.server()
 	return func(pl *player) {
 		s := pl.running(name)
-		for try := 0; try < maxCampaigns && pl.Leader() != s.Server; try++ {
+		for try := 0; try < maxCampaigns && pl.leaderOf(s.gid) != s.Server; try++ {
 			if try > 0 && (pl.standsByLeader() || len(pl.Configurations()) > 0) {
 				pl.wait(trustTime)
 			}
@@ -97,7 +106,7 @@ func parseElect(p *parser) action {
 			pl.Touch(s.Server)
 			pl.settle()
 		}
-		if pl.Leader() != s.Server {
+		if pl.leaderOf(s.gid) != s.Server {
 			pl.fail(impossibleStep, pl.whyNotElected(s))
 		}
 	}
@@ -129,7 +138,7 @@ func (pl *player) whyNotElected(s *server) string {
 	}
 	mine := s.position()
 	var reasons []string
-	for _, peer := range pl.servers {
+	for _, peer := range pl.inGroup(s.gid) {
 		link := labrpc.Link{From: s.Name, To: peer.Name}
 		cut := slices.ContainsFunc(pl.Net.Cuts(), func(cut labrpc.Link) bool { return cut.Matches(link) || cut.Matches(link.Reverse()) })
 		var theirs position
@@ -146,7 +155,7 @@ func (pl *player) whyNotElected(s *server) string {
 			reasons = append(reasons, peer.Name+" is cut off")
 		case cmp.Or(theirs.lastTerm-mine.lastTerm, theirs.lastIndex-mine.lastIndex) > 0:
 			reasons = append(reasons, peer.Name+" has a more up-to-date log")
-		case (pl.standsByLeader() || !slices.Contains(peer.voters(), s.Index)) && pl.Leader() != nil:
+		case (pl.standsByLeader() || !slices.Contains(peer.voters(), s.Index)) && pl.leaderOf(s.gid) != nil:
 			reasons = append(reasons, peer.Name+" has a live leader")
 		case pl.intercepting():
 			reasons = append(reasons, "messages to or from "+peer.Name+" may be lost or held")
@@ -180,13 +189,14 @@ func parsePropose(p *parser) action {
 func parseExpire(p *parser) action {
 	name, at := p.client(), p.target()
 	return func(pl *player) {
-		s := pl.running(pl.addressee(at))
+		s := pl.running(pl.clients[name].addressee(at))
 		pl.propose(s, kvapi.Request{Session: pl.sessionOf(name), Command: kvapi.Command{Op: kvapi.Expire}, IdleSince: s.Applied()})
 		pl.settle()
 	}
 }
 
 func parseQuota(p *parser) action {
+	p.refuseWithGroups(true, "a quota")
 	quota, at := p.Int("quota", math.MinInt64, math.MaxInt64), p.target()
 	return func(pl *player) {
 		pl.propose(pl.running(pl.addressee(at)), kvapi.Request{Command: kvapi.Command{Op: kvapi.SetQuota, Amount: quota}})

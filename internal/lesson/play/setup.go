@@ -15,21 +15,23 @@ const newestVersion = 2
 
 // setup is what the lines before the first action say.
 type setup struct {
-	version      int
-	servers      int // the spares included
-	spares       int
-	start        startingLogs
-	seed         uint64
-	maxRaftState int
-	timers       bool
-	softExpects  bool
-	wipes        bool // some step wipes a disk
-	lastSequence bool
-	generations  bool
-	businessKeys bool
-	transactions bool
-	options      kvraft.Options
-	flaws        []flawed.Flaw
+	version           int
+	servers           int // the spares included
+	spares            int
+	groups, groupSize int
+	polls             bool
+	start             startingLogs
+	seed              uint64
+	maxRaftState      int
+	timers            bool
+	softExpects       bool
+	wipes             bool // some step wipes a disk
+	lastSequence      bool
+	generations       bool
+	businessKeys      bool
+	transactions      bool
+	options           kvraft.Options
+	flaws             []flawed.Flaw
 }
 
 var options = map[string]func(*parser, *setup){
@@ -51,6 +53,7 @@ var laterOptions = map[string]func(*parser, *setup){
 	"lease": func(p *parser, s *setup) {
 		s.options.Raft.Lease = p.Duration("lease", time.Millisecond, trustTime-time.Millisecond)
 	},
+	"polls":           func(_ *parser, s *setup) { s.polls = true },
 	"generations":     func(_ *parser, s *setup) { s.lastSequence, s.generations = true, true },
 	"business-keys":   func(_ *parser, s *setup) { s.businessKeys = true },
 	"soft-expects":    func(_ *parser, s *setup) { s.softExpects = true },
@@ -78,6 +81,8 @@ func (p *parser) setUp(verb string) {
 			}
 			s.servers += s.spares
 		}
+	case verb == "groups":
+		p.declareGroups()
 	case verb == "log":
 		p.declareLog()
 	case verb == "term":
@@ -91,6 +96,7 @@ func (p *parser) setUp(verb string) {
 	default:
 		s.flaws = append(s.flaws, choose(p, "flaw", flawed.ByName))
 	}
+	p.checkSetupFitsGroups()
 }
 
 const maxFlaws = 8

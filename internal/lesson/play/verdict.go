@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/raftlab/raftlab/internal/lesson/reference"
-	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -37,14 +35,14 @@ func (s setup) laterRules() []lab.Rule {
 
 func (pl *player) compareReplicas() {
 	type replica struct{ name, state string }
-	first := map[int]replica{}
+	type place struct{ gid, applied int }
+	first := map[place]replica{}
 	for _, s := range pl.up() {
-		var applied int
-		this := replica{name: s.Name}
-		s.kv.Inspect(func(state *machine.State) { applied, this.state = state.Applied, reference.Fingerprint(state) })
-		other, seen := first[applied]
+		applied, state := s.fingerprint()
+		this := replica{s.Name, state}
+		other, seen := first[place{s.gid, applied}]
 		if !seen {
-			first[applied] = this
+			first[place{s.gid, applied}] = this
 		} else if other.state != this.state && !pl.diverged {
 			pl.diverged = true
 			pl.report(replicaAgreement.Broken([]string{other.name, this.name},

@@ -292,3 +292,21 @@ func TestAShardedSeedRepeats(t *testing.T) {
 		require.Equal(t, plain.Digest, recorded.Digest, "seed %d", seed)
 	}
 }
+
+func TestReconfigurationFindsEachFlaw(t *testing.T) {
+	if *seeds < manySeeds {
+		t.Skip("it needs the seeds of make soak")
+	}
+	for _, flaws := range [][]string{
+		{"move-without-table", "implicit-sessions"}, {"serve-before-transfer"}, {"unnumbered-transfer"}, {"rebalance-in-map-order"},
+	} {
+		failed := 0
+		eachSeed(func(seed uint64) {
+			if runShards(seed, nil, new(shardTally), flaws...).Status == record.Fail {
+				failed++
+			}
+		})
+		t.Logf("%s fails %d seeds of %d", flaws[0], failed, *seeds)
+		assert.Positive(t, failed, flaws[0])
+	}
+}

@@ -62,13 +62,13 @@ func (ck *Clerk) transport(shard int) kvraft.Transport {
 			request.Command.Amount = int64(shard)
 		}
 		for config := ck.known(); ; config = ck.after(ctx, config) {
+			if err := ctx.Err(); err != nil {
+				return kvapi.Reply{}, err
+			}
 			gid := config.Shards[shard]
 			reply, answered := ck.peers.callGroup(ctx, gid, config.Groups[gid], kvapi.SubmitRPC, &request)
 			if answered && reply.Code != WrongGroup {
 				return reply, nil
-			}
-			if err := ctx.Err(); err != nil {
-				return kvapi.Reply{}, err
 			}
 		}
 	}

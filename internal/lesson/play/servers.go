@@ -73,9 +73,11 @@ func (pl *player) addressee(name string) string {
 	if name != "" && gid == 0 {
 		return name
 	}
-	leader := pl.leaderOf(gid)
-	pl.require(leader != nil || gid == 0, "no server of %s leads: elect one first", name)
-	pl.require(leader != nil, `no server leads: elect one first, or choose a server with "at n1"`)
+	leader, why := pl.leaderOf(gid), `no server leads: elect one first, or choose a server with "at n1"`
+	if gid != 0 {
+		why = "no server of " + name + " leads: elect one first"
+	}
+	pl.require(leader != nil, "%s", why)
 	return leader.Name
 }
 

@@ -25,8 +25,18 @@ func (cl *Client) Call(input linearizability.Input) *Operation {
 	c := cl.cluster
 	c.operations++
 	op := &Operation{Client: cl, Input: input, id: c.operations}
-	cl.attempts = newAttempts(c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input}))
+	cl.attempts = newAttempts(c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input}), input)
 	return op
+}
+
+// Begin is [Client.Call] for work that the history has no operation for, such
+// as a change of configuration. The record gets a remark.
+func (cl *Client) Begin(what string) record.Clue {
+	remark := record.Event{Kind: record.Note, Node: cl.Name, Text: cl.Name + " calls " + what}
+	clue := cl.cluster.Emit(remark)
+	clue.Text = remark.Text
+	cl.attempts = newAttempts(clue, words(what))
+	return clue
 }
 
 // Return enters what the client learned, with a remark such as an error's
@@ -76,3 +86,7 @@ func (c *Cluster) CheckHistory() *record.Check {
 
 // maxQuoted bounds the calls and returns that a failure quotes.
 const maxQuoted = 12
+
+type words string
+
+func (w words) String() string { return string(w) }

@@ -13,6 +13,8 @@ type SingleServer struct {
 	Clerk  func(ClerkBoot) Clerk
 	// AppendReturnsOld: the output of an Append has the value from before it.
 	AppendReturnsOld bool
+	// Stateless: the server may keep nothing for each clerk.
+	Stateless bool
 	// Lock makes one client's handle on a named lock, which is kept in the store.
 	Lock func(store Clerk, name string) Lock
 }

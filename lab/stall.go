@@ -61,6 +61,10 @@ func (w Watch) stalled(wanted string, seen []string) *record.Check {
 	}
 	waited := (w.cluster.Now() - w.began).Round(100 * time.Millisecond)
 	names := Names(w.group...)
+	if len(w.group) == 1 && w.group[0].Up() && !w.group[0].running.node.hasRaft() {
+		return Liveness.Broken(names, "%s within %v, although it could reach %s\n%s%s",
+			wanted, waited, names[0], strings.Join(seen, "\n"), w.cluster.blockedGoroutines(w.group[0].running.owner))
+	}
 	return Liveness.Broken(names, "%s within %v, although %s could all talk\n%s%s",
 		wanted, waited, strings.Join(names, " "), strings.Join(append(seen, w.diagnose(), w.states()), "\n"), w.leadersGoroutines())
 }

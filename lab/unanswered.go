@@ -21,6 +21,7 @@ const overdue = 5 * time.Second
 
 // attempts is what has come of the RPCs of a client's latest operation.
 type attempts struct {
+	what           fmt.Stringer
 	call, lastSent record.Clue
 	// open is the requests that a server has been handed and has not answered, by their IDs.
 	open    map[int]openAttempt
@@ -40,8 +41,8 @@ type replies struct {
 	times           map[string]int // by content
 }
 
-func newAttempts(call record.Clue) *attempts {
-	return &attempts{call: call, open: map[int]openAttempt{}, replies: map[string]*replies{}}
+func newAttempts(call record.Clue, what fmt.Stringer) *attempts {
+	return &attempts{what: what, call: call, open: map[int]openAttempt{}, replies: map[string]*replies{}}
 }
 
 // observePacket takes what befell a packet that is from the client, or for it.
@@ -70,10 +71,13 @@ func (cl *Client) observePacket(e labrpc.Event, clue record.Clue) {
 
 // Unanswered is [Watch.Stalled] for a client's latest operation. It begins with
 // what each server made of the client's attempts.
-func (w Watch) Unanswered(op *Operation) *record.Check {
-	cl, a := op.Client, op.Client.attempts
+func (w Watch) Unanswered(op *Operation) *record.Check { return w.Unfinished(op.Client) }
+
+// Unfinished is [Watch.Unanswered] for whatever the client has last begun.
+func (w Watch) Unfinished(cl *Client) *record.Check {
+	a := cl.attempts
 	call := a.call
-	call.Text = fmt.Sprintf("%s calls %v", cl.Name, op.Input)
+	call.Text = fmt.Sprintf("%s calls %v", cl.Name, a.what)
 	var lines []string
 	evidence := []record.Clue{call}
 
@@ -92,11 +96,18 @@ func (w Watch) Unanswered(op *Operation) *record.Check {
 			lines = append(lines, fmt.Sprintf("no attempt has reached %s, which leads, since %s", s.Name, record.Clock(call.At+overdue)))
 		}
 	}
+	for _, g := range w.cluster.groups { // it may be held up by another group
+		if s := w.cluster.Leader(g.Servers...); s != nil && len(g.Servers) > 0 && !slices.Contains(w.group, s) {
+			if line, _ := a.tell(cl.Name, s, w.cluster.Now()); line != "" {
+				lines = append(lines, line)
+			}
+		}
+	}
 	if last := max(a.lastSent.At, call.At); w.cluster.Now()-last > overdue {
 		lines = append(lines, fmt.Sprintf("%s has sent nothing since %s%s", cl.Name, record.Clock(last), w.cluster.blockedGoroutines(cl.owner)))
 	}
 
-	stall := w.stalled(fmt.Sprintf("%s got no answer to %v", cl.Name, op.Input), lines)
+	stall := w.stalled(fmt.Sprintf("%s got no answer to %v", cl.Name, a.what), lines)
 	if stall.Rule == Liveness.Name {
 		stall.Evidence = check.InOrder(append(evidence, w.cluster.landmarks.Latest(3, 0, stall.Nodes...)...))
 		stall.Nodes = append(stall.Nodes, cl.Name)

@@ -21,6 +21,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 const (
@@ -64,7 +65,7 @@ unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has
 	flags.addTo(cmd)
 	flags.html.addTo(cmd)
 	set := cmd.Flags()
-	set.StringVar(&flags.options.Part, "part", "", "grade only raft or kv")
+	set.StringVar(&flags.options.Part, "part", "", "grade only raft, kv, kvsrv or shards; the last two score only if named here or in a rubric")
 	set.Uint64Var(&flags.options.Seed, "seed", 1, "the first seed")
 	set.IntVar(&flags.options.Seeds, "seeds", 1, "run each test on `N` times its usual number of seeds")
 	set.BoolVar(&flags.final, "final", false, fmt.Sprintf("for the grade that counts: --seeds %d, so that a rare fault is seldom missed", finalSeeds))
@@ -146,8 +147,8 @@ func (f *gradeFlags) rehearse(class []submission.Source) error {
 func (f *gradeFlags) complete(cmd *cobra.Command) (err error) {
 	f.options.Part, f.as = strings.ToLower(f.options.Part), strings.ToLower(f.as)
 	switch {
-	case !slices.Contains([]string{"", "raft", "kv"}, f.options.Part):
-		return fmt.Errorf("there is no part %q; there are raft and kv", f.options.Part)
+	case f.options.Part != "" && !slices.Contains(scenario.Parts(), f.options.Part):
+		return fmt.Errorf("there is no part %q; there are raft, kv, kvsrv and shards", f.options.Part)
 	case !slices.Contains([]submission.Kind{submission.Auto, submission.One, submission.Class}, submission.Kind(f.as)):
 		return fmt.Errorf("--as cannot be %q; it can be auto, submission or class", f.as)
 	case f.options.Seeds < 1 || f.options.Seeds > maxSeeds:

@@ -33,10 +33,12 @@ var lesserHarms = map[string]Severity{
 	"Panic": CrashHarm, "Early Exit": CrashHarm, "Deadlock": CrashHarm, "Busy Loop": CrashHarm, "Hang": CrashHarm, "Memory Limit": CrashHarm,
 
 	"Liveness": LivenessHarm, "Stable Leader": LivenessHarm, "Election Timeout": LivenessHarm, "RPC Storm": LivenessHarm,
+	"Shard Availability": LivenessHarm,
 
 	"Data Race": RaceHarm,
 
 	"RPC Budget": BudgetHarm, "Speed": BudgetHarm, "Log Compaction": BudgetHarm, "CPU Limit": BudgetHarm,
+	"Memory Budget": BudgetHarm, "Fewest Moves": BudgetHarm, "Shard Deletion": BudgetHarm,
 }
 
 // SeverityOf returns the severity of a rule. One that is not listed as less is a rule of safety.

@@ -26,6 +26,10 @@ type store struct {
 	// janitor makes the closing reads.
 	janitor  *clerk
 	sessions sessionWatch
+	// serversOf gives the servers that hold a key, and fillerBeside a key of no
+	// interest that they hold too.
+	serversOf    func(key string) []*server
+	fillerBeside func(key string) string
 }
 
 // clerk is a client with the student's clerk in it.
@@ -44,6 +48,8 @@ type clerk struct {
 func onStore(play func(*store)) func(*run) {
 	return func(r *run) {
 		s := &store{run: r, versions: map[string]uint64{}, sessions: newSessionWatch()}
+		s.serversOf = func(string) []*server { return s.Servers }
+		s.fillerBeside = func(string) string { return "filler" }
 		s.janitor = s.newClerk()
 		play(s)
 		s.finish()
@@ -151,7 +157,7 @@ func (c *clerk) complete(input lin.Input, group ...*server) {
 
 func (s *store) mustReturn(op *lab.Operation, group ...*server) {
 	if len(group) == 0 {
-		group = s.Servers
+		group = s.serversOf(op.Input.Key)
 	}
 	watch := s.Watch(group...)
 	if !s.Await(patience, func() bool { return op.Returned }) {
@@ -211,13 +217,17 @@ func (s *store) startWorkload(w workload) {
 func (s *store) drain() {
 	for _, c := range s.clerks {
 		for c.busy() {
-			watch, op, deadline := s.Watch(s.Servers...), c.open, s.Now()+patience
+			op, key := c.open, ""
+			if op != nil {
+				key = op.Input.Key
+			}
+			watch, deadline := s.Watch(s.serversOf(key)...), s.Now()+patience
 			for !s.Await(2*heartbeat, func() bool { return !c.busy() || c.open != op }) {
 				if s.Now() > deadline {
 					s.Fail(watch.Unanswered(op))
 				}
 				if !s.janitor.busy() {
-					s.janitor.start(s.overwrite("filler"))
+					s.janitor.start(s.overwrite(s.fillerBeside(key)))
 				}
 			}
 		}

@@ -19,4 +19,10 @@ var (
 	raftLayer = layer{"raft", labrpc.Faults{}.WithLongDelays(), func(r *run) func(lab.Boot) lab.Node { return r.impl.Raft }}
 	rsmLayer  = layer{"rsm", labrpc.Faults{}, replicateCounters}
 	kvLayer   = layer{"kv", labrpc.Faults{}, func(r *run) func(lab.Boot) lab.Node { return r.impl.KV }}
+
+	// The scenarios of these layers start their servers themselves.
+	singleLayer     = layer{"kvsrv", labrpc.Faults{}, func(r *run) func(lab.Boot) lab.Node { return r.impl.Single.Server }}
+	lockLayer       = layer{"lock", labrpc.Faults{}, lockServer}
+	controllerLayer = layer{"controller", labrpc.Faults{}, func(r *run) func(lab.Boot) lab.Node { return r.impl.Sharded.Controller }}
+	shardLayer      = layer{"shardkv", labrpc.Faults{}, shardController}
 )

@@ -60,7 +60,9 @@ func All() []Scenario {
 	for _, stage := range stages {
 		for _, s := range stage.scenarios() {
 			s.Stage, s.Name, s.Runs = stage.name, string(stage.name)+"/"+s.Name, max(s.Runs, 1)
-			if s.servers == nil {
+			if !stage.name.Core() {
+				s.servers = []int{0}
+			} else if s.servers == nil {
 				s.servers = []int{3}
 			}
 			all = append(all, s)

@@ -52,10 +52,12 @@ func (r *run) commit(n int, group ...*server) {
 }
 
 // mustBeTrimmed gives the servers a moment to bring their saved state under limit.
-func (r *run) mustBeTrimmed(limit int) {
+func (r *run) mustBeTrimmed(limit int) { r.mustBeTrimmedAmong(r.Servers, limit) }
+
+func (r *run) mustBeTrimmedAmong(servers []*server, limit int) {
 	large := func(s *server) bool { return len(s.Disk().State) >= limit }
-	if !r.Await(timeout, func() bool { return !slices.ContainsFunc(r.Servers, large) }) {
-		s := r.Servers[slices.IndexFunc(r.Servers, large)]
+	if !r.Await(timeout, func() bool { return !slices.ContainsFunc(servers, large) }) {
+		s := servers[slices.IndexFunc(servers, large)]
 		r.Fail(compaction.Broken([]string{s.Name}, "%s has saved %d bytes of Raft state; the limit is %d. Are snapshots taken, and are the entries that they cover dropped?",
 			s.Name, len(s.Disk().State), limit))
 	}

@@ -19,7 +19,7 @@ import (
 // Options says how to grade.
 type Options struct {
 	Rubric *rubric.Rubric
-	Part   string // "raft", "kv", or "" for both
+	Part   string // one of scenario.Parts, or "" for all
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
@@ -62,7 +62,7 @@ type Grades struct {
 func (g *Grades) Obstacle() error {
 	for _, s := range g.Submissions {
 		for _, t := range s.Tests {
-			if t.NotRun && t.Cause != errDeadline.cause {
+			if t.NotRun && !t.Unscored && t.Cause != errDeadline.cause {
 				return fmt.Errorf("the grade of %s is provisional: %s", s.Name, t.Cause)
 			}
 		}
@@ -81,6 +81,7 @@ func (g *Grades) Delivered() error {
 // Grade grades the submissions that are in the shard. Whatever they do, each
 // gets a grade: an error is the machine's, or an interrupt.
 func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*Grades, error) {
+	options.Rubric = options.Rubric.For(options.Part)
 	tests := chosenScenarios(options)
 	if len(tests) == 0 {
 		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)

@@ -15,7 +15,7 @@ import (
 
 // diagnose returns the cause of a run's failure and, if one was made, its record.
 // The finding names files by their paths in the submission.
-func (c *candidate) diagnose(ctx context.Context, job runner.Job, failed runner.Outcome) (*record.Finding, *record.Record, error) {
+func (c *stack) diagnose(ctx context.Context, job runner.Job, failed runner.Outcome) (*record.Finding, *record.Record, error) {
 	// Built outside the slot, since a build takes one of its own.
 	var worker *runner.Worker
 	var err error
@@ -33,7 +33,7 @@ func (c *candidate) diagnose(ctx context.Context, job runner.Job, failed runner.
 	return c.localizedFinding(finding), run, nil
 }
 
-func (c *candidate) localizedFinding(finding *record.Finding) *record.Finding {
+func (c *stack) localizedFinding(finding *record.Finding) *record.Finding {
 	finding.Summary, finding.Notes = c.program.Localize(finding.Summary), slices.Clone(finding.Notes)
 	for i, note := range finding.Notes {
 		finding.Notes[i] = c.program.Localize(note)
@@ -46,6 +46,7 @@ func (c *candidate) localizedFinding(finding *record.Finding) *record.Finding {
 
 // failedRun is a run that did not pass.
 type failedRun struct {
+	stack  *stack
 	worker *runner.Worker
 	Run
 	outcome runner.Outcome
@@ -66,8 +67,10 @@ func (c *candidate) explain(ctx context.Context, trials []trial, options Options
 	group.SetLimit(c.jobs)
 	for i, chosen := range runner.WithinBudget(outcomes) {
 		t := failed[i]
-		findings[i] = report.Finding{Finding: *c.localizedFinding(runner.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
-		group.Go(func() error { return c.explainOne(groupCtx, t, &findings[i], chosen && !options.Undiagnosed, options) })
+		findings[i] = report.Finding{Finding: *t.worst.stack.localizedFinding(runner.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
+		group.Go(func() error {
+			return t.worst.stack.explainOne(groupCtx, t, &findings[i], chosen && !options.Undiagnosed, options)
+		})
 	}
 	if err := orObstacle(ctx, group.Wait()); err != nil && !errors.Is(err, errDeadline) {
 		return nil, err
@@ -77,7 +80,7 @@ func (c *candidate) explain(ctx context.Context, trials []trial, options Options
 	})), nil
 }
 
-func (c *candidate) explainOne(ctx context.Context, t *trial, f *report.Finding, diagnosed bool, options Options) error {
+func (c *stack) explainOne(ctx context.Context, t *trial, f *report.Finding, diagnosed bool, options Options) error {
 	run := t.worst.outcome.Record
 	if diagnosed && t.Status == report.Fail {
 		finding, second, err := c.diagnose(ctx, runner.Job{Scenario: t.Name, Seed: t.worst.Seed}, t.worst.outcome)

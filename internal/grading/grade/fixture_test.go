@@ -17,6 +17,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // files is a submission: the content of each file by its name.
@@ -129,13 +130,13 @@ func (g *Grader) find(tb testing.TB, f files, kind submission.Kind) []submission
 }
 
 // ready builds a submission, for tests that run a few scenarios and no whole stage.
-func ready(t *testing.T, f files) *candidate {
+func ready(t *testing.T, f files) *stack {
 	t.Helper()
 	g := newGrader(t)
 	c, err := g.read(g.find(t, f, submission.One)[0])
 	require.NoError(t, err)
-	require.NoError(t, c.makeWorker(t.Context()))
-	return c
+	require.NoError(t, c.makeWorkers(t.Context(), scenario.Elections))
+	return c.stackOf(scenario.Elections)
 }
 
 // only is the options for grading these stages, at 10 points each.

@@ -14,7 +14,7 @@ import (
 )
 
 // result runs one test without the race detector, which would take a second build.
-func (c *candidate) result(t *testing.T, name string) report.Test {
+func (c *stack) result(t *testing.T, name string) report.Test {
 	t.Helper()
 	s, err := scenario.Find(name)
 	require.NoError(t, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 func TestAnEmptyModuleCacheAndNoProxyGradeNobody(t *testing.T) {
@@ -108,7 +109,7 @@ func TestAStudentsPackagesLeaveTheBuildCache(t *testing.T) {
 	require.NoError(t, err)
 	c.once = true
 	began := time.Now().Add(-time.Second)
-	require.NoError(t, c.makeWorker(t.Context()))
+	require.NoError(t, c.makeWorkers(t.Context(), scenario.Elections))
 	cached, err := filepath.Glob(filepath.Join(g.env.GOCACHE, "*", "*-d"))
 	require.NoError(t, err)
 	for _, file := range cached {

@@ -20,7 +20,7 @@ func (g *Grader) UntilFailure(ctx context.Context, source submission.Source, sta
 	}
 	defer func() { err = errors.Join(err, c.discard()) }()
 	c.once = true
-	if err := c.makeWorker(ctx); err != nil {
+	if err := c.makeWorkers(ctx, stages...); err != nil {
 		return s, err
 	}
 	var failed []trial

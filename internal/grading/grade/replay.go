@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
@@ -29,14 +30,15 @@ type Replayed struct {
 // If asked to shrink a run that fails, it first leaves out every fault and
 // operation that it can while the same rule still breaks.
 func (g *Grader) Replay(ctx context.Context, source submission.Source, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
-	if _, err := scenario.Find(run.Test); err != nil {
+	chosen, err := scenario.Find(run.Test)
+	if err != nil {
 		return nil, err
 	}
 	c, err := g.read(source)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.makeWorker(ctx); err != nil {
+	if err := c.makeWorkers(ctx, chosen.Stage); err != nil {
 		return nil, err
 	}
 	return c.replay(ctx, run, shrinking, output)
@@ -47,9 +49,27 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 	if err != nil {
 		return nil, err
 	}
-	if c.root != "" && !chosen.Stage.In(c.layout.Contract) {
-		return nil, fmt.Errorf("the layout %s does not have the stage %s", c.layout.Name, chosen.Stage)
+	built, err := c.stackToRun(chosen.Stage)
+	if err != nil {
+		return nil, err
 	}
+	return built.repeat(ctx, chosen, run, shrinking, output)
+}
+
+// stackToRun is stackOf for a stage that has been asked for by name.
+func (c *candidate) stackToRun(stage scenario.Stage) (*stack, error) {
+	switch {
+	case c.root == "" && c.stackOf(stage) == nil:
+		return nil, c.unassembled[layout.Raft]
+	case c.root != "" && !c.has(stage):
+		return nil, fmt.Errorf("the layout %s does not have the stage %s", c.layout.Name, stage)
+	case !c.attempts(stage):
+		return nil, fmt.Errorf("the submission has no more than a skeleton for the stage %s", stage)
+	}
+	return c.stackOf(stage), nil
+}
+
+func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
 	replayed := &Replayed{Test: newTest(chosen, run.Seed)}
 	worker, err := c.workerFor(chosen, run.Race)
 	if refused, ok := errors.AsType[refusal](err); ok {
@@ -90,7 +110,7 @@ func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output 
 const mostMoves = 2000
 
 // shrunk returns the moves to skip, and how many the scenario has.
-func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
+func (c *stack) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
 	without := func(skip Moves) (runner.Outcome, error) {
 		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip, Env: run.Env})
 	}
@@ -115,7 +135,7 @@ func (c *candidate) shrunk(ctx context.Context, worker *runner.Worker, run Run) 
 
 // localized gives the files that a record's checks name their paths in the
 // submission, and the record the command that repeats it.
-func (c *candidate) localized(run *record.Record, of Run) *record.Record {
+func (c *stack) localized(run *record.Record, of Run) *record.Record {
 	run.Header.Replay = replayPrefix(c.source) + of.flags()
 	for i, event := range run.Events {
 		if event.Check != nil {

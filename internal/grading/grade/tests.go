@@ -48,10 +48,15 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 		defer cancel()
 	}
 	c.once = true
-	if err := c.makeWorker(ctx); err != nil {
+	scenarios := chosenScenarios(options)
+	var stages []scenario.Stage
+	for _, s := range scenarios {
+		stages = append(stages, s.Stage)
+	}
+	if err := c.makeWorkers(ctx, stages...); err != nil {
 		return report.Submission{}, err
 	}
-	trials, err := c.runAll(ctx, chosenScenarios(options), options)
+	trials, err := c.runAll(ctx, scenarios, options)
 	if err != nil {
 		return report.Submission{}, err
 	}
@@ -131,10 +136,17 @@ func runsOf(s scenario.Scenario, options Options) []Run {
 // runTest runs a scenario until a run fails, or all have been made.
 func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Options) (trial, error) {
 	t := trial{Test: newTest(s, options.Seed)}
-	if !s.Stage.In(c.layout.Contract) {
+	switch isUnread := c.root == ""; {
+	case !c.has(s.Stage):
 		return skipped(t, "the submission's layout does not have this stage"), nil
+	case !c.attempts(s.Stage), isUnread && !s.Stage.Core() && options.Rubric.Weights[string(s.Stage)] == 0:
+		return skipped(t, report.NotAttempted), nil
 	}
+	return c.stackOf(s.Stage).runRuns(ctx, s, options)
+}
 
+func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, options Options) (trial, error) {
+	t := trial{Test: newTest(s, options.Seed)}
 	t.Status = report.Pass
 	var digests []string
 	for _, run := range runsOf(s, options) {
@@ -157,7 +169,9 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 		if err != nil {
 			return t, err
 		}
-		if outcome.Status == record.Skipped {
+		if outcome.Status == record.Skipped && !s.Stage.Core() {
+			return skipped(t, report.NotAttempted), nil
+		} else if outcome.Status == record.Skipped {
 			return skipped(t, "the submission does not attempt this optional stage"), nil
 		}
 		if !run.Race {
@@ -165,7 +179,7 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 			t.Digest = hash(digests...)
 		}
 		if c.enter(&t.Test, run, outcome) {
-			t.worst = &failedRun{worker, run, outcome}
+			t.worst = &failedRun{c, worker, run, outcome}
 		}
 		if t.Status == report.Fail {
 			t.exhausted = outcome.Exhausted
@@ -180,14 +194,14 @@ func skipped(t trial, why string) trial {
 	return t
 }
 
-func (c *candidate) runOnce(ctx context.Context, worker *runner.Worker, run Run, recorded bool) (runner.Outcome, error) {
+func (c *stack) runOnce(ctx context.Context, worker *runner.Worker, run Run, recorded bool) (runner.Outcome, error) {
 	return c.run(ctx, worker, c.program, func() (runner.Outcome, error) {
 		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Record: recorded})
 	})
 }
 
 // enter counts a run towards its test, and reports whether it is the worst so far.
-func (c *candidate) enter(test *report.Test, run Run, outcome runner.Outcome) bool {
+func (c *stack) enter(test *report.Test, run Run, outcome runner.Outcome) bool {
 	test.Runs++
 	for _, warning := range outcome.Warnings {
 		if text := c.program.Localize(warning.Summary()); !slices.Contains(test.Warnings, text) && len(test.Warnings) < maxWarnings {
@@ -219,9 +233,8 @@ func orObstacle(ctx context.Context, err error) error {
 }
 
 // workerFor returns the worker that can run a scenario, or why there is none.
-func (c *candidate) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
-	layer := map[string]layout.Layer{"raft": layout.Raft, "rsm": layout.RSM, "kv": layout.KV}[s.Stage.Layer()]
-	if err := c.broken[layer]; err != nil {
+func (c *stack) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
+	if err := c.broken[layout.LayerOf(s.Stage.Layer())]; err != nil {
 		return nil, err
 	}
 	if !race {

@@ -25,9 +25,9 @@ type assembly struct {
 func (p *Project) Assemble(top Layer) (*Program, error) {
 	a := &assembly{Project: p, program: newProgram(), added: map[string]bool{}}
 	var wanted []target
-	for _, layer := range p.Layers() {
-		if layer <= top {
-			wanted = append(wanted, layerRoles[layer].target())
+	for _, layer := range p.upTo(top) {
+		for _, r := range p.rolesOf(layer) {
+			wanted = append(wanted, r.target())
 		}
 	}
 	if p.Family == Modern { // the templates import these
@@ -66,8 +66,10 @@ func (a *assembly) addRole(r *role) error {
 	case found == nil && (r == rpcRole || r == raftAPIRole):
 		// The course gave these out, and a student may well hand in neither.
 		return a.addFiles(into, a.root, []*source{a.template(r.clauses[0], "")})
-	case found == nil:
+	case found == nil && (r == kvRole || r == rsmRole):
 		return fmt.Errorf("the submission has no package %s; --part raft grades Raft alone", r.clauses[0])
+	case found == nil:
+		return fmt.Errorf("the submission has no package %s", r.clauses[0])
 	case found.unreadable != nil:
 		return found.unreadable
 	}

@@ -183,7 +183,7 @@ func (p *Project) roleIn(folder string) *role {
 // idOf gives a folder its place in the assembled module. What was below a
 // student's package stays below it, or Go would hide its internal packages.
 func (p *Project) idOf(folder string) string {
-	for _, r := range []*role{rsmRole, kvRole, raftRole} {
+	for _, r := range []*role{rsmRole, kvRole, raftRole, lockRole, singleRole, controllerRole, groupRole, shardRole} {
 		if found := p.packages[r]; found != nil && found.folder != p.root {
 			if rest, ok := within(found.folder, folder); ok {
 				return path.Join(r.id, rest)

@@ -38,19 +38,13 @@ type Layout struct {
 	Kill bool
 	// RaftField is the KV server's field that holds its Raft, to 2024.
 	RaftField string
+	// Single: to 2024, there is a store of one server, as in that year alone.
+	Single bool
 }
 
 // StarterLayout is the layout of what raftlab new writes.
 func StarterLayout() Layout {
 	return Layout{Name: "raftlab starter", Family: Starter, Kill: true, Contract: lab.Contract{Snapshots: true, Sessions: true}}
-}
-
-// Layers lists what the layout asks a student to write.
-func (l Layout) Layers() []Layer {
-	if l.Family == Modern {
-		return []Layer{Raft, RSM, KV}
-	}
-	return []Layer{Raft, KV}
 }
 
 // usualGo is the language of code that comes with no go.mod. Before 1.22 all
@@ -104,7 +98,7 @@ func (p *Project) modernLayout(raft declarations) Layout {
 }
 
 func (p *Project) classicLayout(raft declarations) Layout {
-	layout := Layout{Family: Classic, Kill: true, Contract: lab.Contract{Reapply: true}, RaftField: p.raftField()}
+	layout := Layout{Family: Classic, Kill: true, Contract: lab.Contract{Reapply: true}, RaftField: p.raftField(kvRole, "KVServer"), Single: p.packages[singleRole].exists()}
 	message := raft.fields("ApplyMsg")
 	if len(message) == 0 && p.raftImports("raftapi") {
 		message, layout.MessageInAPI = p.declared(raftAPIRole).fields("ApplyMsg"), true
@@ -146,8 +140,8 @@ func (p *Project) asksBeforeInstalling() bool {
 	return slices.ContainsFunc(callers, func(file *source) bool { return bytes.Contains(file.text, []byte(".CondInstallSnapshot(")) })
 }
 
-func (p *Project) raftField() string {
-	fields := p.declared(kvRole).fields("KVServer")
+func (p *Project) raftField(r *role, server string) string {
+	fields := p.declared(r).fields(server)
 	if fields["rf"] == "" {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			if fields[name] == "Raft" {

@@ -21,18 +21,6 @@ import (
 	"github.com/raftlab/raftlab/internal/starter"
 )
 
-// Layer is one of the packages that a student writes. Each builds on those before it.
-type Layer int
-
-// The layers.
-const (
-	Raft Layer = iota
-	RSM        // from 2025, the replicated state machine between the other two
-	KV
-)
-
-func (l Layer) String() string { return [...]string{"raft", "rsm", "kvraft"}[l] }
-
 // role is a package that the course has a name for, and that the student may edit.
 type role struct {
 	id      string   // its folder in the assembled module
@@ -47,8 +35,14 @@ var (
 	rpcRole     = &role{"kvsrv1/rpc", []string{"kvsrv1/rpc", "kvsrv/rpc", "rpc"}, []string{"rpc"}}
 	raftAPIRole = &role{"raftapi", []string{"raftapi"}, []string{"raftapi"}}
 
-	roles      = []*role{raftRole, kvRole, rsmRole, rpcRole, raftAPIRole}
-	layerRoles = [...]*role{Raft: raftRole, RSM: rsmRole, KV: kvRole}
+	singleRole      = &role{"kvsrv1", []string{"kvsrv1", "kvsrv"}, []string{"kvsrv"}}
+	lockRole        = &role{"kvsrv1/lock", []string{"kvsrv1/lock", "kvsrv/lock"}, []string{"lock"}}
+	controllerRole  = &role{"shardkv/shardctrler", []string{"shardkv1/shardctrler", "shardkv/shardctrler", "shardctrler", "shardmaster"}, []string{"shardctrler", "shardmaster"}}
+	shardRole       = &role{"shardkv", []string{"shardkv1", "shardkv"}, []string{"shardkv"}}
+	groupRole       = &role{"shardkv/shardgrp", []string{"shardkv1/shardgrp", "shardkv/shardgrp"}, []string{"shardgrp"}}
+	shardConfigRole = &role{"shardkv/shardcfg", []string{"shardkv1/shardcfg", "shardkv/shardcfg"}, []string{"shardcfg"}}
+
+	roles = []*role{raftRole, kvRole, rsmRole, rpcRole, raftAPIRole, singleRole, lockRole, controllerRole, shardRole, groupRole, shardConfigRole}
 )
 
 // goPackage is the student's files for one package, and the tester's beside them.
@@ -113,8 +107,9 @@ func Read(tree *submission.Tree, host Host) (*Project, error) {
 // a renamed folder, or among files that were handed in loose. It may return nil.
 func (p *Project) locate(wanted *role, raftFolder string) *goPackage {
 	folders := wanted.folders
-	if strings.EqualFold(path.Base(raftFolder), "raft") && wanted == kvRole {
-		folders = []string{"kvraft", "kvraft1"}
+	if strings.EqualFold(path.Base(raftFolder), "raft") && slices.Contains([]*role{kvRole, singleRole, controllerRole, shardRole}, wanted) {
+		folders = slices.Clone(folders) // a tree may hold two generations, and the older names go together
+		slices.Reverse(folders)
 	}
 	for _, parent := range []string{p.root, raftFolder} {
 		for _, folder := range folders {

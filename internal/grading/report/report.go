@@ -27,6 +27,9 @@ const (
 	Missing      Status = "missing" // on the roster, with no submission
 )
 
+// NotAttempted is the cause of a test that is skipped because its lab is missing, or a skeleton.
+const NotAttempted = "the submission does not attempt this lab"
+
 // Worse returns the graver of two verdicts.
 func Worse(a, b Status) Status {
 	if a.gravity() < b.gravity() {

@@ -81,6 +81,12 @@ func writeFailures(out io.Writer, s *Submission) {
 
 func writeStages(out io.Writer, s *Submission) {
 	var skipped []string
+	width := 12
+	for _, stage := range s.Stages {
+		if stage.Status != Skipped {
+			width = max(width, len(stage.Name))
+		}
+	}
 	for _, stage := range s.Stages {
 		if stage.Status == Skipped {
 			skipped = append(skipped, stage.Name)
@@ -96,7 +102,7 @@ func writeStages(out io.Writer, s *Submission) {
 		if stage.Status == Fail && stage.MaxScore > 0 && stage.Score == stage.MaxScore {
 			tally += "; no further charge"
 		}
-		fmt.Fprintf(out, "  %-12s  %-5s  %8s  %s\n", fileio.PrintableLine(stage.Name), stage.Status, points, tally)
+		fmt.Fprintf(out, "  %-*s  %-5s  %8s  %s\n", width, fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}
 	if skipped != nil {
 		fmt.Fprintln(out, "  skipped:", fileio.PrintableLine(strings.Join(skipped, ", ")))

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
@@ -19,7 +20,14 @@ var defaultSettings []byte
 func DefaultText() []byte {
 	text := slices.Clone(defaultSettings)
 	for _, stage := range scenario.Stages() {
-		text = fmt.Appendf(text, "%s = %d\n", stage, stage.Points())
+		switch {
+		case stage.Core():
+			text = fmt.Appendf(text, "%s = %d\n", stage, stage.Points())
+		case stage.Points() > 0:
+			text = fmt.Appendf(text, "%s = 0 # %d under --part %s\n", stage, stage.Points(), stage.Part())
+		default:
+			text = fmt.Appendf(text, "%s = 0 # a challenge\n", stage)
+		}
 	}
 	return text
 }
@@ -94,4 +102,19 @@ func (r *Rubric) Hash() string {
 func (r *Rubric) Grades(stage string) bool {
 	_, listed := r.Weights[stage]
 	return listed
+}
+
+// For returns the rules for grading one part. Where that is a lab beyond Raft
+// and its service, and the rubric gives it no points, it has its usual ones.
+func (r *Rubric) For(part string) *Rubric {
+	stages := slices.DeleteFunc(scenario.Stages(), func(s scenario.Stage) bool { return s.Part() != part || s.Core() })
+	if len(stages) == 0 || slices.ContainsFunc(stages, func(s scenario.Stage) bool { return r.Weights[string(s)] > 0 }) {
+		return r
+	}
+	rules := *r
+	rules.Weights = maps.Clone(r.Weights)
+	for _, stage := range stages {
+		rules.Weights[string(stage)] = float64(stage.Points())
+	}
+	return &rules
 }

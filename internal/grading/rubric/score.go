@@ -54,7 +54,8 @@ func (r *Rubric) applyRequire(t *report.Test) {
 	if why, was := strings.CutSuffix(t.Cause, requiredNote); was && t.Rule == "" {
 		t.Status, t.Cause = report.Skipped, why
 	}
-	if t.Status == report.Skipped && slices.Contains(r.Require, t.Stage) {
+	// A lab that is worth points is not optional, or a skeleton would cost nothing.
+	if t.Status == report.Skipped && (slices.Contains(r.Require, t.Stage) || t.Cause == report.NotAttempted && r.Weights[t.Stage] > 0) {
 		t.Status, t.Cause = report.Fail, t.Cause+requiredNote
 	}
 }
@@ -167,6 +168,7 @@ func (s *stageSheet) those(is func(*report.Test) bool) []*report.Test {
 // Rescore scores a saved report again. It notes the stages that it would
 // grade, and that were never run.
 func (r *Rubric) Rescore(saved *report.Report) {
+	r = r.For(saved.Settings.Part)
 	saved.Settings.Rubric = r.Hash()
 	run := map[string]bool{}
 	for i := range saved.Submissions {

@@ -96,7 +96,7 @@ func TestGradingRefusesBadUsage(t *testing.T) {
 	for args, want := range map[string]string{
 		"grade":                                   "grade takes the PATH",
 		"grade absent":                            "absent",
-		"grade a --part all":                      "there are raft and kv",
+		"grade a --part all":                      "there are raft, kv, kvsrv and shards",
 		"grade a --format yaml":                   "there are text, json",
 		"grade a --seeds 0":                       "--seeds must be",
 		"grade a --jobs 0":                        "--jobs must be",

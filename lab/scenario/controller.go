@@ -53,13 +53,12 @@ func joining(gids ...int) change {
 
 func leaving(gids ...int) change { return change{leave: gids} }
 
-// apply makes changes one by one, checks each, and returns the latest configuration.
-func (c *controller) apply(changes ...change) (latest lab.ShardConfig) {
+// apply makes changes one by one, and checks each.
+func (c *controller) apply(changes ...change) {
 	for _, next := range changes {
 		c.auditor.start(next, nil).wait()
-		latest = c.audit()
+		c.audit()
 	}
-	return latest
 }
 
 func (c *controller) latest() lab.ShardConfig { return c.numbered(c.audited) }

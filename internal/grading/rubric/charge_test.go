@@ -3,6 +3,7 @@ package rubric
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +85,7 @@ func TestTheCauseIsTheWorst(t *testing.T) {
 
 func TestEveryPointIsAccountedFor(t *testing.T) {
 	causes := []string{"Election Safety: x", "Apply Order: x", "Liveness: x", "Speed: x", "Deadlock: x", race(1, 2), race(3, 4), ": gave up"}
-	all := scenario.All()
+	all := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !s.Stage.Core() })
 	for seed := range uint64(200) {
 		dice, broken := rand.New(rand.NewPCG(seed, 0)), map[string]string{}
 		for range 1 + dice.IntN(12) {

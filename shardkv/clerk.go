@@ -61,17 +61,18 @@ func (ck *Clerk) transport(shard int) kvraft.Transport {
 		if request.Command.Op == kvapi.Register {
 			request.Command.Amount = int64(shard)
 		}
-		for config := ck.known(); ; config = ck.after(ctx, config) {
-			if err := ctx.Err(); err != nil {
-				return kvapi.Reply{}, err
-			}
-			gid := config.Shards[shard]
-			reply, answered := ck.peers.callGroup(ctx, gid, config.Groups[gid], kvapi.SubmitRPC, &request)
-			if answered && reply.Code != WrongGroup {
+		for config := ck.known(); ctx.Err() == nil; config = ck.after(ctx, config) {
+			if reply, served := ck.try(ctx, config, config.Shards[shard], request); served {
 				return reply, nil
 			}
 		}
+		return kvapi.Reply{}, ctx.Err()
 	}
+}
+
+func (ck *Clerk) try(ctx context.Context, config shardapi.Config, gid int, request kvapi.Request) (reply kvapi.Reply, served bool) {
+	reply, answered := ck.peers.callGroup(ctx, gid, config.Groups[gid], kvapi.SubmitRPC, &request)
+	return reply, answered && reply.Code != WrongGroup
 }
 
 func (ck *Clerk) known() shardapi.Config {

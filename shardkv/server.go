@@ -2,7 +2,7 @@
 // assigns shards to groups, each group is a kvraft cluster, and a shard moves
 // between them with its sessions, so that a retry still takes effect at most once.
 //
-//	admin.go        changes the configuration, and reads it
+//	controller.go   starts the controller, and is its client
 //	clerk.go        keeps a session for each shard, and finds the shard's group
 //	server.go       is one server of a group
 //	reconfigure.go  has its leader follow the controller, and hand shards over

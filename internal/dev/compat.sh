@@ -35,6 +35,9 @@ check_starter() {
 	(cd "$scratch/released" && go run ./cmd/raftlab new ../starter >/dev/null && cp -R raft kvraft ../starter)
 	go run ./cmd/raftlab grade "$scratch/starter" >"$scratch/grade" 2>&1 ||
 		fail "a solved starter of the release does not pass: $(cat "$scratch/grade")"
+	go run ./cmd/raftlab new --update "$scratch/starter" >/dev/null
+	(cd "$scratch/starter" && go test -trimpath ./kvsrv ./shardkv && go test -trimpath ./kvraft -run kv/basic) >"$scratch/test" 2>&1 ||
+		fail "a starter of the release does not work after an update: $(cat "$scratch/test")"
 }
 
 git cat-file -e "$released" || fail "this clone lacks the released commit $released; try git fetch --unshallow"

@@ -122,7 +122,7 @@ func Create(dir string) error {
 	case err != nil && !absent:
 		return err
 	case len(entries) > 0:
-		return fmt.Errorf("%q is not empty (it holds %q); choose a new folder", dir, entries[0].Name())
+		return fmt.Errorf("%q is not empty (it holds %q); choose a new folder, or give --update if it is an older starter", dir, entries[0].Name())
 	}
 	files, err := New()
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,7 +34,7 @@ func goIn(t *testing.T, dir string, args ...string) (string, bool) {
 func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my raft")
 	require.NoError(t, starter.Create(dir))
-	output, ok := goIn(t, dir, "vet", "./...")
+	output, ok := goIn(t, dir, "vet", "-tags=kvsrv,shards", "./...")
 	require.True(t, ok, output)
 
 	output, ok = goIn(t, dir, "test", "./raft", "-run", "elections")
@@ -58,6 +59,28 @@ func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 	assert.Contains(t, output, "a whole number from 0 to")
 }
 
+func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
+	files, err := starter.New()
+	require.NoError(t, err)
+	files["kvsrv/server.go"] = bytes.Replace(files["kvsrv/server.go"], []byte("NotStarted = true"), []byte("NotStarted = false"), 1)
+	files["raft/raft.go"] = []byte("the warm-up needs no Raft")
+	dir := t.TempDir()
+	require.NoError(t, files.Write(dir))
+	output, ok := goIn(t, dir, "test", "./kvsrv", "-run", "kvsrv/basic")
+	assert.False(t, ok)
+	assert.Contains(t, output, "./kvsrv/HANDOUT.md, look for TODO(kvsrv)")
+
+	files, err = starter.New()
+	require.NoError(t, err)
+	require.NoError(t, files.Write(dir))
+	output, ok = goIn(t, dir, "test", "./shardkv")
+	assert.True(t, ok, output)
+	assert.Contains(t, output, "[no tests to run]")
+	output, ok = goIn(t, dir, "test", "./shardkv", "-run", "controller")
+	assert.False(t, ok)
+	assert.Contains(t, output, "make ControllerNotStarted false in ./shardkv/controller.go")
+}
+
 func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
 	files, err := gallery.Reference().Starter(os.DirFS("../.."))
 	require.NoError(t, err)
@@ -68,6 +91,12 @@ func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
 	assert.Contains(t, output, "--- PASS: TestWindows/table")
 	assert.NotContains(t, output, "SKIP")
 	assert.NotContains(t, output, "overlay")
+
+	output, ok = goIn(t, dir, "test", "-v", "./kvsrv", "./shardkv", "-run", "basic")
+	assert.True(t, ok, output)
+	for _, stage := range []string{"KVSrv", "Controller", "ShardKV"} {
+		assert.Contains(t, output, "--- PASS: Test"+stage+"/basic")
+	}
 }
 
 func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
@@ -112,14 +141,18 @@ func TestAStarterHoldsNoPartOfTheReference(t *testing.T) {
 	var students []string
 	for name := range files {
 		top, _, _ := strings.Cut(name, "/")
-		if (top == "raft" || top == "kvraft") && !strings.Contains(name, "api/") {
+		if slices.Contains([]string{"raft", "kvraft", "kvsrv", "shardkv"}, top) && !strings.Contains(name, "api/") {
 			students = append(students, name)
 			solution, _ := os.ReadFile(filepath.Join("../..", name))
 			assert.NotEqual(t, string(solution), string(files[name]), name)
 		}
 		assert.NotContains(t, name, "testdata")
 	}
-	assert.ElementsMatch(t, []string{"raft/raft.go", "raft/lab_test.go", "kvraft/server.go", "kvraft/clerk.go", "kvraft/lab_test.go"}, students)
+	assert.ElementsMatch(t, []string{
+		"raft/raft.go", "raft/lab_test.go", "kvraft/server.go", "kvraft/clerk.go", "kvraft/lab_test.go",
+		"kvsrv/server.go", "kvsrv/clerk.go", "kvsrv/lab_test.go", "kvsrv/HANDOUT.md",
+		"shardkv/controller.go", "shardkv/server.go", "shardkv/clerk.go", "shardkv/lab_test.go", "shardkv/HANDOUT.md",
+	}, students)
 }
 
 func TestAFolderThatIsNotEmptyIsLeftAlone(t *testing.T) {

@@ -26,10 +26,7 @@ func describeFailure(f failure) string {
 }
 
 func folder(s scenario.Scenario) string {
-	if s.Stage.Part() == "kv" {
-		return "./kvraft"
-	}
-	return "./raft"
+	return map[string]string{"raft": "./raft", "kv": "./kvraft", "kvsrv": "./kvsrv", "shards": "./shardkv"}[s.Stage.Part()]
 }
 
 func command(s scenario.Scenario) string {

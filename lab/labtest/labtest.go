@@ -45,10 +45,14 @@ var session struct {
 	crashed atomic.Bool
 }
 
-// Main is the TestMain of the package that holds one part: "raft" or "kv".
+// Main is the TestMain of the package that holds one of [scenario.Parts].
 func Main(m *testing.M, part string) {
 	session.settings.declare(flag.CommandLine)
 	flag.Parse()
+	if err := leaveOutUnstarted(flag.Lookup("test.run").Value, flag.Lookup("test.skip").Value, part); err != nil {
+		fmt.Println(err)
+		os.Exit(2)
+	}
 	err := selectScenarios(flag.Lookup("test.run").Value, part)
 	if err == nil {
 		err = runAll(m, part)
@@ -86,7 +90,7 @@ func runAll(m *testing.M, part string) error {
 }
 
 func build(ctx context.Context, toolchain *runner.Toolchain, scratch, part string, probed bool) (*runner.Worker, error) {
-	spec := runner.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part == "raft")
+	spec := runner.StarterBuildFor(moduleRoot, filepath.Join(scratch, "worker.exe"), part)
 	if probed {
 		spec.Output, spec.Probed = filepath.Join(scratch, "probed.exe"), true
 		return toolchain.Build(ctx, spec)

@@ -131,9 +131,13 @@ func (f *failure) inBrief(cause record.Cause) string {
 func (f *failures) whereToStart() string {
 	first := f.failed[0].Scenario
 	text := fmt.Sprintf("\nScenarios failed: %d. Start with %s:\n  %s.\n", len(f.failed), first.Name, first.About)
-	if first.Stage.Part() == "kv" {
+	if part := first.Stage.Part(); part == "kv" || part == "shards" {
 		text += "  If the tests of ./raft fail too, mend those first.\n"
 	}
-	return text + fmt.Sprintf("  Read the %s stage in HANDOUT.md, look for TODO(%s) in %s, and run\n  %s\n\n",
-		first.Stage, first.Stage, folder(first), command(first))
+	handout := "HANDOUT.md"
+	if !first.Stage.Core() {
+		handout = folder(first) + "/" + handout
+	}
+	return text + fmt.Sprintf("  Read the %s stage in %s, look for TODO(%s) in %s, and run\n  %s\n\n",
+		first.Stage, handout, first.Stage, folder(first), command(first))
 }

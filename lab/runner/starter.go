@@ -1,10 +1,24 @@
 package runner
 
-import "github.com/raftlab/raftlab/lab"
+import (
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab"
+)
 
 // StarterBuild describes the worker of the starter in dir. With raftOnly it
 // leaves kvraft out, which then need not build.
 func StarterBuild(dir, output string, raftOnly bool) Build {
+	if raftOnly {
+		return StarterBuildFor(dir, output, "raft")
+	}
+	return StarterBuildFor(dir, output, "kv")
+}
+
+// StarterBuildFor describes a worker for these parts of the coursework. The
+// packages that they do not use need not build.
+func StarterBuildFor(dir, output string, parts ...string) Build {
 	build := Build{
 		Dir: dir, Package: "./lab/adapter", Output: output,
 		Code: lab.Code{
@@ -12,8 +26,14 @@ func StarterBuild(dir, output string, raftOnly bool) Build {
 			Framework: []string{"lab/", "labrpc/", "linearizability/", "raft/raftapi/", "kvraft/kvapi/", "shardkv/shardapi/"},
 		},
 	}
-	if raftOnly {
-		build.Flags = []string{"-tags=raftonly"}
+	tags := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "raft" || part == "kv" })
+	if len(tags) == len(parts) {
+		tags = append(tags, "alone")
+	} else if !slices.Contains(parts, "kv") {
+		tags = append(tags, "raftonly")
+	}
+	if len(tags) > 0 {
+		build.Flags = []string{"-tags=" + strings.Join(tags, ",")}
 	}
 	return build
 }

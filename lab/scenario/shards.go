@@ -8,6 +8,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
 
@@ -159,7 +160,13 @@ func (s *shards) startToggle(g *group) {
 
 func (s *shards) adopt(config lab.ShardConfig) {
 	s.config = config
-	s.Note("the latest is %s", describeConfig(config))
+	assignment := record.Assignment{Config: config.Num, Owners: make([]string, len(config.Shards))}
+	for shard, gid := range config.Shards {
+		if gid != 0 {
+			assignment.Owners[shard] = fmt.Sprint("g", gid)
+		}
+	}
+	s.Emit(record.Event{Kind: record.Assigned, Assignment: &assignment})
 }
 
 // awaitChange waits until the next configuration has been made. A mover has

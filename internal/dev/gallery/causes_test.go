@@ -30,7 +30,7 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 		require.NoError(t, err)
 		job, failed := firstFailure(t, worker, c.test)
 
-		probed := sync.OnceValues(func() (*runner.Worker, error) { return gallery.BuildProbed(t.Context(), toolchain, dir) })
+		probed := sync.OnceValues(func() (*runner.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
 		finding, run, err := runner.Diagnose(t.Context(), probed, job, failed)
 		require.NoError(t, err)
 		told := strings.Join(finding.Lines(), "\n")

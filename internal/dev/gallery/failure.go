@@ -17,7 +17,7 @@ func (e Exhibit) Failure(ctx context.Context, toolchain *runner.Toolchain, check
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range e.likeliestFirst(scenarios) {
+	for _, s := range e.likeliestFirst(e.Among(scenarios)) {
 		for _, seed := range s.Seeds(1) {
 			job := runner.Job{Scenario: s.Name, Seed: seed}
 			outcome, err := worker.Explain(ctx, job)
@@ -25,7 +25,7 @@ func (e Exhibit) Failure(ctx context.Context, toolchain *runner.Toolchain, check
 				return nil, err
 			}
 			if outcome.Status == record.Fail {
-				_, run, err := runner.Diagnose(ctx, func() (*runner.Worker, error) { return BuildProbed(ctx, toolchain, dir) }, job, outcome)
+				_, run, err := runner.Diagnose(ctx, func() (*runner.Worker, error) { return e.BuildProbed(ctx, toolchain, dir) }, job, outcome)
 				return run, err
 			}
 		}
@@ -38,7 +38,7 @@ func (e Exhibit) likeliestFirst(scenarios []scenario.Scenario) []scenario.Scenar
 	var first scenario.Stage
 	for stage, bugs := range map[scenario.Stage][]Exhibit{
 		scenario.Replication: replicationBugs, scenario.Persistence: persistenceBugs, scenario.Snapshots: snapshotBugs,
-		scenario.KV: storeBugs, scenario.Sessions: sessionBugs,
+		scenario.KV: storeBugs, scenario.Sessions: sessionBugs, scenario.ShardKV: shardBugs,
 	} {
 		if slices.ContainsFunc(bugs, func(bug Exhibit) bool { return bug.Name == e.Name }) {
 			first = stage

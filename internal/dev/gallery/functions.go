@@ -14,7 +14,7 @@ import (
 
 // IsAt reports whether any of the places is in a function that the exhibit's edit changes.
 func (e Exhibit) IsAt(checkout fs.FS, places []record.Place) (bool, error) {
-	unedited, err := Exhibit{Breaks: e.Breaks}.Starter(checkout)
+	unedited, err := e.Unedited().Starter(checkout)
 	if err != nil {
 		return false, err
 	}

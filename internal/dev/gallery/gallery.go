@@ -15,6 +15,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Exhibit is the reference with one thing changed.
@@ -28,6 +29,8 @@ type Exhibit struct {
 	Race bool
 
 	edit []hunk
+	// parts is those of the coursework that it is tested on, if not Raft and its service.
+	parts []string
 }
 
 // hunk replaces text in the files that match a pattern.
@@ -45,6 +48,14 @@ func add(file, text string) []hunk { return []hunk{{files: file, new: text}} }
 
 func both(hunks ...[]hunk) []hunk { return slices.Concat(hunks...) }
 
+// in has exhibits tested on one part of the coursework.
+func in(part string, exhibits []Exhibit) []Exhibit {
+	for i := range exhibits {
+		exhibits[i].parts = []string{part}
+	}
+	return exhibits
+}
+
 func rules(names ...string) []string { return names }
 
 // noAssertions goes into every bug. A student's Raft has none of the
@@ -53,11 +64,32 @@ var noAssertions = swap(raftGo, "\tif !rf.options.NoAssertions {\n\t\trf.node.As
 
 // Bugs returns the planted bugs, in the order of the stages.
 func Bugs() []Exhibit {
-	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs)
+	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs,
+		singleServerBugs, controllerBugs, shardBugs)
 }
 
 // Reference is the exhibit with nothing changed.
-func Reference() Exhibit { return Exhibit{Name: "reference", Story: "The reference as it is."} }
+func Reference() Exhibit {
+	return Exhibit{Name: "reference", Story: "The reference as it is.", parts: scenario.Parts()}
+}
+
+// Unedited returns the exhibit without its change.
+func (e Exhibit) Unedited() Exhibit {
+	e.edit = nil
+	return e
+}
+
+// Among returns the scenarios that its worker can run.
+func (e Exhibit) Among(scenarios []scenario.Scenario) []scenario.Scenario {
+	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario.Scenario) bool { return !slices.Contains(e.testedOn(), s.Stage.Part()) })
+}
+
+func (e Exhibit) testedOn() []string {
+	if e.parts == nil {
+		return []string{"raft", "kv"}
+	}
+	return e.parts
+}
 
 // Starter returns a starter that has the exhibit for its solution. It reads the
 // reference from checkout, the top of this project.
@@ -66,7 +98,13 @@ func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, folder := range []string{"raft", "kvraft"} {
+	folders := []string{"raft", "kvraft"}
+	for part, folder := range map[string]string{"kvsrv": "kvsrv", "shards": "shardkv"} {
+		if slices.Contains(e.parts, part) {
+			folders = append(folders, folder)
+		}
+	}
+	for _, folder := range folders {
 		err := fs.WalkDir(checkout, folder, func(name string, _ fs.DirEntry, err error) error {
 			if err == nil && path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
 				files[name], err = fs.ReadFile(checkout, name)
@@ -116,14 +154,14 @@ func (e Exhibit) Build(ctx context.Context, toolchain *runner.Toolchain, checkou
 	if err := files.Write(dir); err != nil {
 		return nil, err
 	}
-	build := runner.StarterBuild(dir, filepath.Join(dir, "worker.exe"), false)
+	build := runner.StarterBuildFor(dir, filepath.Join(dir, "worker.exe"), e.testedOn()...)
 	build.Race = e.Race
 	return toolchain.Build(ctx, build)
 }
 
 // BuildProbed builds the worker that diagnoses, in a folder where [Exhibit.Build] has been.
-func BuildProbed(ctx context.Context, toolchain *runner.Toolchain, dir string) (*runner.Worker, error) {
-	build := runner.StarterBuild(dir, filepath.Join(dir, "probed.exe"), false)
+func (e Exhibit) BuildProbed(ctx context.Context, toolchain *runner.Toolchain, dir string) (*runner.Worker, error) {
+	build := runner.StarterBuildFor(dir, filepath.Join(dir, "probed.exe"), e.testedOn()...)
 	build.Probed = true
 	return toolchain.Build(ctx, build)
 }

@@ -19,7 +19,7 @@ var checkout = os.DirFS("../../..")
 
 func TestEveryEditStillFitsTheReference(t *testing.T) {
 	for _, e := range slices.Concat(gallery.Bugs(), gallery.Variations()) {
-		unedited, err := gallery.Exhibit{Breaks: e.Breaks}.Starter(checkout)
+		unedited, err := e.Unedited().Starter(checkout)
 		require.NoError(t, err)
 		files, err := e.Starter(checkout)
 		require.NoError(t, err)

@@ -1,6 +1,8 @@
 package gallery
 
-// Variations returns other correct Rafts. No scenario may fail one.
+import "slices"
+
+// Variations returns other correct solutions. No scenario may fail one.
 func Variations() []Exhibit {
 	noOp := swap(optionsGo, "o.NoOpOnElection", "true")
 	timers := func(heartbeat, timeout string) []hunk {
@@ -50,5 +52,5 @@ func Variations() []Exhibit {
 			edit: swap(membersGo, "n.config.Lease > 0", "true"),
 		},
 		{Name: "read-index", Story: "Get goes through ReadIndex, and not through the log.", edit: readsByIndex},
-	}, habits()...)
+	}, slices.Concat(habits(), singleServerVariations, shardVariations)...)
 }

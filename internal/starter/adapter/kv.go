@@ -1,4 +1,4 @@
-//go:build !raftonly
+//go:build !raftonly && !alone
 
 // The tag lets Raft be tested while kvraft does not build.
 

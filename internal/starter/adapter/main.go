@@ -1,3 +1,5 @@
+//go:build !alone
+
 // Command adapter is the worker of a starter: it joins the module's raft and
 // kvraft to the lab's scenarios. The tests build and start it by themselves.
 package main

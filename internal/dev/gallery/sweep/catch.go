@@ -25,7 +25,7 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", bug.Name, err)
 		}
-		caughtOn, order := uint64(0), slices.Clone(s.scenarios)
+		caughtOn, order := uint64(0), bug.Among(s.scenarios)
 		for i := range *seeds {
 			failures, err := hunt(ctx, worker, *firstSeed+i, order, *quick || i > 0)
 			if err != nil {

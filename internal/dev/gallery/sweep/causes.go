@@ -61,12 +61,12 @@ func (s sweeper) causesOf(ctx context.Context, bug gallery.Exhibit) ([]record.Ca
 	if err != nil {
 		return nil, err
 	}
-	failures, err := hunt(ctx, worker, *firstSeed, s.scenarios, *quick)
+	failures, err := hunt(ctx, worker, *firstSeed, bug.Among(s.scenarios), *quick)
 	if err != nil {
 		return nil, err
 	}
 	probed := sync.OnceValues(func() (*runner.Worker, error) {
-		return gallery.BuildProbed(ctx, s.toolchain, filepath.Join(s.scratch, "exhibit"))
+		return bug.BuildProbed(ctx, s.toolchain, filepath.Join(s.scratch, "exhibit"))
 	})
 	var outcomes []runner.Outcome
 	for _, t := range failures {

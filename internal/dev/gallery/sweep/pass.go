@@ -60,7 +60,7 @@ func (s sweeper) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 		var total trial
 		before := alarms
 		for i := range *seeds {
-			trials, err := try(ctx, worker, *firstSeed+i, s.scenarios...)
+			trials, err := try(ctx, worker, *firstSeed+i, e.Among(s.scenarios)...)
 			if err != nil {
 				return err
 			}

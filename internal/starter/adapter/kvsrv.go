@@ -1,0 +1,10 @@
+//go:build kvsrv
+
+package main
+
+import (
+	"github.com/raftlab/raftlab/kvsrv"
+	"github.com/raftlab/raftlab/lab/adapt"
+)
+
+func init() { implementation.Single = adapt.SingleServer(kvsrv.StartKVServer, kvsrv.MakeClerk) }

@@ -49,9 +49,9 @@ var controllerBugs = in("shards", []Exhibit{
 		edit:  swap(rebalanceGo, "for i := range owners {", "for i := range (len(owners) + len(gids) - 1) / len(gids) * len(gids) {"),
 	},
 	{
-		Name: "last-group-keeps-shards", Breaks: rules(shardBalance, oneChange),
-		Story: `With no group left the rebalance returns early, and the shards stay assigned to one that has gone.`,
-		edit:  swap(rebalanceGo, "return [shardapi.NShards]int{}", "return owners"),
+		Name: "query-beyond-is-empty", Breaks: rules(oneHistory, linearizability),
+		Story: `A Query for a configuration that does not exist yet is answered with the zero value, and not with the latest.`,
+		edit:  swap(controllerGo, "num >= latest.Num", "num == latest.Num"),
 	},
 	{
 		Name: "move-rebalances", Breaks: rules(oneChange),
@@ -65,7 +65,7 @@ var controllerBugs = in("shards", []Exhibit{
 		edit: runsAgain,
 	},
 	{
-		Name: "query-from-local-state", Breaks: rules(oneHistory),
+		Name: "query-from-local-state", Breaks: rules(oneHistory, linearizability),
 		Story: `A server that believes it leads answers Query from its own state. A deposed one passes off an old configuration as the latest.`,
 		edit: swap(controllerGo, "kvraft.Options{\n", `kvraft.Options{
 			ReadPath: func(_ context.Context, rf *raft.Raft) (int, error) {

@@ -114,10 +114,12 @@ func (in *incarnation) pass(at fault.Point, to string) {
 	if crash {
 		in.crashNow = nil
 		in.crashedAt = map[fault.Point]string{
-			fault.CallLeaves:   "just as its request to " + to + " leaves",
-			fault.AnswerLeaves: "just as its reply to " + to + " leaves",
-			fault.BeforeSave:   "just before it saves",
-			fault.AfterSave:    "just after it has saved",
+			fault.CallLeaves:     "just as its request to " + to + " leaves",
+			fault.AnswerLeaves:   "just as its reply to " + to + " leaves",
+			fault.BeforeSave:     "just before it saves",
+			fault.AfterSave:      "just after it has saved",
+			fault.BeforeSnapshot: "just before it saves a new snapshot",
+			fault.AfterSnapshot:  "just after it has saved a new snapshot",
 		}[at]
 	}
 	in.mu.Unlock()

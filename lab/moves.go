@@ -105,6 +105,17 @@ func (s serverTarget) HasSlowApplies() bool            { return s.running.node.i
 func (s serverTarget) Clock() fault.Clock              { return s.running.node.Clock }
 func (s serverTarget) SlowApplies(pause time.Duration) { s.running.applyPause.Store(int64(pause)) }
 
+func (s serverTarget) Pause(clockToo bool) (resume func()) {
+	since, wake := s.cluster.Now(), s.running.owner.Pause()
+	return func() {
+		if clockToo {
+			wake(s.cluster.Now() - since)
+		} else {
+			wake(0)
+		}
+	}
+}
+
 func (s serverTarget) Overwrite(state, snapshot []byte) { s.disk = Disk{state, snapshot} }
 
 func (s serverTarget) Saved() (state, snapshot []byte) {

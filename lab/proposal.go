@@ -45,20 +45,25 @@ func (p *Proposal) AppliedBy(servers ...*Server) bool {
 
 // Propose calls Start with a new int, in a goroutine. It does not wait, so
 // several calls make a burst.
-func (s *Server) Propose() *Proposal {
+func (s *Server) Propose() *Proposal { return s.ProposeAfter(0) }
+
+// ProposeAfter is [Server.Propose] from a goroutine that first sleeps. Every other
+// one calls GetState too. Nothing of the lab's orders its calls after what the server
+// does meanwhile, so the race detector sees what they read without a lock.
+func (s *Server) ProposeAfter(delay time.Duration) *Proposal {
 	number := firstCommand + len(s.cluster.proposals)
-	return s.propose(number, strconv.Itoa(number))
+	return s.propose(number, strconv.Itoa(number), delay)
 }
 
 // ProposeLarge is [Server.Propose] with a string of size bytes.
 func (s *Server) ProposeLarge(size int) *Proposal {
 	text := strconv.Itoa(firstCommand + len(s.cluster.proposals))
-	return s.propose(text+strings.Repeat(".", max(0, size-len(text))), text)
+	return s.propose(text+strings.Repeat(".", max(0, size-len(text))), text, 0)
 }
 
-func (s *Server) propose(command any, text string) *Proposal {
+func (s *Server) propose(command any, text string, delay time.Duration) *Proposal {
 	c, in := s.cluster, s.running
-	p := &Proposal{Server: s, number: len(c.proposals) + 1, text: text, began: c.Now(), Returned: in == nil}
+	p := &Proposal{Server: s, number: len(c.proposals) + 1, text: text, began: c.Now() + delay, Returned: in == nil}
 	c.proposals[command] = p
 	if in == nil {
 		return p
@@ -68,6 +73,12 @@ func (s *Server) propose(command any, text string) *Proposal {
 	var index, term int
 	var leads bool
 	c.spawn(in.owner, func() {
+		if time.Sleep(delay); delay > 0 && in.halted.Load() {
+			return
+		}
+		if delay > 0 && p.number%2 == 0 {
+			in.node.GetState()
+		}
 		index, term, leads = in.node.Start(command)
 		leads = leads && !in.halted.Load()
 		in.active.Store(true)

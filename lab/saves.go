@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 // wakes the scheduler, and a run must not change because it is recorded.
 type saveLog struct {
 	watched atomic.Bool // a crash may await a save
+	count   atomic.Int64
 	mu      sync.Mutex
 	events  []record.Event
 }
@@ -25,10 +27,15 @@ type saveLog struct {
 func (r Reporter) Save(state, snapshot []byte, write func()) {
 	in := r.in
 	watched := in.saves.watched.Load()
+	newSnapshot := watched && !bytes.Equal(snapshot, in.readDisk().Snapshot)
 	if watched {
 		in.pass(fault.BeforeSave, "")
 	}
+	if newSnapshot {
+		in.pass(fault.BeforeSnapshot, "")
+	}
 	write()
+	in.saves.count.Add(1)
 	if !in.halted.Load() {
 		probe.Saving(state, snapshot)
 	}
@@ -43,6 +50,17 @@ func (r Reporter) Save(state, snapshot []byte, write func()) {
 	if watched {
 		in.pass(fault.AfterSave, "")
 	}
+	if newSnapshot {
+		in.pass(fault.AfterSnapshot, "")
+	}
+}
+
+// Saves counts the server's saves since it last started, of those that it reports.
+func (s *Server) Saves() int {
+	if !s.Up() {
+		return 0
+	}
+	return int(s.running.saves.count.Load())
 }
 
 func (c *Cluster) recordSaves() {

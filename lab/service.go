@@ -54,9 +54,7 @@ func (in *incarnation) serve(lastSnapshot int) {
 	in.owner.Adopt()
 	every := in.server.group.config.SnapshotEvery
 	for {
-		if pause := in.applyPause.Load(); pause > 0 {
-			time.Sleep(time.Duration(pause))
-		}
+		in.pauseIfSlow()
 		next, open := in.node.NextApply()
 		switch {
 		case !open:
@@ -71,9 +69,16 @@ func (in *incarnation) serve(lastSnapshot int) {
 			in.tell(func() { in.recordApply(next.CommandIndex, next.Command) })
 			if every > 0 && next.CommandIndex >= lastSnapshot+every {
 				lastSnapshot = next.CommandIndex
+				in.pauseIfSlow()
 				in.takeSnapshot(lastSnapshot)
 			}
 		}
+	}
+}
+
+func (in *incarnation) pauseIfSlow() {
+	if pause := in.applyPause.Load(); pause > 0 {
+		time.Sleep(time.Duration(pause))
 	}
 }
 

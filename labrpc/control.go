@@ -97,6 +97,17 @@ func (n *Network) Drop(packets ...*Packet) {
 	n.unhold(packets, func(p *Packet) { n.lose(p, "dropped", 0) })
 }
 
+// Keep returns a copy of a request that has not been delivered. The copy is not in
+// the network, but [Network.Duplicate] takes it at any later time. An interceptor may call Keep.
+func (n *Network) Keep(p *Packet) *Packet {
+	kept := *p
+	var err error
+	if kept.body, err = n.codec.seal(p.body.value); err != nil {
+		panic("labrpc: a message that was decoded does not encode again: " + err.Error())
+	}
+	return &kept
+}
+
 // Duplicate returns a copy of a held packet, which is held too. Whichever of
 // the two is answered first answers the call.
 func (n *Network) Duplicate(p *Packet) *Packet {

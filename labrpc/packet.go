@@ -26,6 +26,9 @@ func (p *Packet) IsReply() bool { return p.ReplyTo != 0 }
 // until the packet is delivered.
 func (p *Packet) Body() any { return p.body.value.Interface() }
 
+// Repeats reports whether p is, byte for byte, the same message as another on the same link.
+func (p *Packet) Repeats(other *Packet) bool { return compareSends(p, other) == 0 }
+
 // compareSends orders packets that were sent in one instant by what they are,
 // so that the order in which their goroutines happened to run leaves no mark.
 func compareSends(a, b *Packet) int {

@@ -98,15 +98,11 @@ func (n *Network) route(p *Packet) {
 }
 
 func (n *Network) duplicate(p *Packet) *Packet {
-	twin := *p
+	twin := n.Keep(p)
 	n.lastPacket++
 	twin.ID, twin.CopyOf, twin.spare = n.lastPacket, p.ID, true
-	var err error
-	if twin.body, err = n.codec.seal(p.body.value); err != nil {
-		panic("labrpc: a message that was decoded does not encode again: " + err.Error())
-	}
-	n.observe(Duplicated, &twin, "")
-	return &twin
+	n.observe(Duplicated, twin, "")
+	return twin
 }
 
 // launch schedules a packet's arrival.

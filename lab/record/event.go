@@ -48,7 +48,7 @@ const (
 	Boot      Kind = "boot"      // Node starts for the first time
 	Crash     Kind = "crash"     // Node, a server or a client; Text may say at which point
 	Restart   Kind = "restart"   // Node, a server or a client
-	Freeze    Kind = "freeze"    // Node stands still, timers and all
+	Freeze    Kind = "freeze"    // Node stands still, and so does its clock unless Text says otherwise
 	Resume    Kind = "resume"    // Node
 	Partition Kind = "partition" // Cuts is every link now down, none when healed; Text
 

@@ -51,7 +51,7 @@ func (e *Event) Sentence() Sentence {
 	case Restart:
 		return say("restarts", "")
 	case Freeze:
-		return say("freezes", "")
+		return say("freezes", "%s", e.Text)
 	case Resume:
 		return say("resumes", "")
 	case Role:

@@ -17,9 +17,11 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
+	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Limits bound one run. They are far above what a correct solution needs.
@@ -66,6 +68,10 @@ type Job struct {
 	// Skip leaves out some of the run's faults and operations, numbered from
 	// 0 up to [Outcome.Moves].
 	Skip []int
+	// Plan is the steps of a search scenario, as a hunt prints them. By default the seed gives them.
+	Plan string
+	// Cover fills in the outcome's Counts and States. The counts need [Build.Probed].
+	Cover bool
 	// Record keeps the events and the student's log lines in [Outcome.Record].
 	// That is slower, and changes nothing else.
 	Record bool
@@ -75,6 +81,17 @@ type Job struct {
 	Stamped bool
 	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
 	Env []string
+}
+
+func (j Job) checkPlan() error {
+	if j.Plan == "" {
+		return nil
+	}
+	if s, err := scenario.Find(j.Scenario); err == nil && !s.TakesPlan() {
+		return fmt.Errorf("%s takes no plan; the scenarios named search do", j.Scenario)
+	}
+	_, err := plan.Parse(j.Plan)
+	return err
 }
 
 // Outcome is how a run ended.
@@ -96,6 +113,9 @@ type Outcome struct {
 // cancelled; nothing that the student's code does is an error.
 // A run that the machine disturbs is made again.
 func (w *Worker) Run(ctx context.Context, job Job) (outcome Outcome, err error) {
+	if err := job.checkPlan(); err != nil {
+		return Outcome{}, err
+	}
 	// A hang counts only the second time, as the worker may have been suspended.
 	hasHung := false
 	for range maxTries {
@@ -183,7 +203,7 @@ func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
 
 func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
 	argument, err := json.Marshal(wire.Job{
-		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip,
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Cover: job.Cover,
 		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil, Code: w.Code, Limits: w.Limits,
 	})
 	if err != nil {

@@ -146,6 +146,12 @@ func (c *clerk) busy() bool { return c.left > 0 || c.open != nil && !c.open.Retu
 func (c *clerk) complete(input lin.Input, group ...*server) {
 	op := c.start(input)
 	c.store.mustReturn(op, group...)
+	c.mustHaveAnswer()
+}
+
+// mustHaveAnswer is for an operation that has returned, and had no deadline.
+func (c *clerk) mustHaveAnswer() {
+	op, input := c.open, c.open.Input
 	// A versioned Put that was resent may rightly end in doubt.
 	if op.Output.Outcome != lin.OK && input.Kind != lin.PutVersioned {
 		if breach := c.breach.Load(); breach != nil {

@@ -39,6 +39,7 @@ func kvScenarios() []Scenario {
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, play: onStore(lateRequests)},
 		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 3, play: onStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
+		searching(2, 3, searchStore),
 	}
 }
 
@@ -57,6 +58,7 @@ func kvSnapshotScenarios() []Scenario {
 		},
 		{Name: "lost-reply", About: "a resent write is still known after a snapshot and a restart", play: onStore(lostReply(pastSnapshot))},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
+		searching(2, 2, searchStore),
 	}
 	for i := range scenarios {
 		scenarios[i].maxRaftState = maxRaftState

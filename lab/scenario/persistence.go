@@ -35,6 +35,7 @@ func persistenceScenarios() []Scenario {
 			Name: "random", About: "every rule holds under any mix of network faults and crashes",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
+		searching(2, 6, searchLog),
 	}
 }
 

@@ -42,6 +42,8 @@ func replicationScenarios() []Scenario {
 			Name: "random", About: "every rule holds under any mix of network faults",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50}),
 		},
+		{Name: "concurrent-callers", About: "Start and GetState may be called at any moment, while leaders change", Beyond: true, Race: true, play: concurrentCallers},
+		searching(2, 6, searchLog),
 	}
 }
 

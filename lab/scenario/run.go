@@ -8,6 +8,7 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -33,6 +34,7 @@ var (
 	electionTimer  = lab.Rule{Name: "Election Timeout", Section: "§5.2"}
 	economy        = lab.Rule{Name: "RPC Budget", Section: "§5.3"}
 	compaction     = lab.Rule{Name: "Log Compaction", Section: "§7"}
+	staleRequest   = lab.Rule{Name: "Stale Request", Section: "§5.1"}
 	speed          = lab.Rule{Name: "Speed"}
 	sessionRules   = lab.Rule{Name: "Session Contract", Section: "§8"}
 	notFired       = lab.Rule{Name: "Fault Did Not Fire"}
@@ -44,6 +46,10 @@ type server = lab.Server
 type run struct {
 	*lab.Cluster
 	impl    lab.Implementation
+	stage   Stage
+	seed    uint64
+	plan    plan.Plan
+	saw     func(state uint32)
 	base    labrpc.Faults // the network when it is at its best
 	choices *lab.Choices
 	dice    *rand.Rand

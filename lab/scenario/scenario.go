@@ -83,12 +83,14 @@ func Find(name string) (Scenario, error) {
 	return Scenario{}, fmt.Errorf("there is no scenario %q; there are:\n  %s", name, strings.Join(names, "\n  "))
 }
 
+const seedsApart = 1_000_000
+
 // Seeds returns the seeds of the runs that one seed of the suite makes. The
 // first is that seed itself, so the seed of any run repeats it at once.
 func (s Scenario) Seeds(suite uint64) []uint64 {
 	seeds := make([]uint64, s.Runs)
 	for i := range seeds {
-		seeds[i] = suite + uint64(i)*1_000_000
+		seeds[i] = suite + uint64(i)*seedsApart
 	}
 	return seeds
 }
@@ -100,6 +102,11 @@ type Options struct {
 	Skip []int
 	Sink func(record.Event)
 	Code lab.Code
+	// Plan, for a scenario that [Scenario.TakesPlan], stands in for the one that the seed gives.
+	// Run panics if it does not parse.
+	Plan string
+	// Saw, if set, is given a hash of the cluster's state after each step of a plan.
+	Saw func(state uint32)
 }
 
 // Run plays the scenario once, and also returns how many moves it came to.
@@ -109,6 +116,7 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	seed := options.Seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32
 	choices := &lab.Choices{Seed: seed}
 	r := &run{impl: impl, choices: choices, skip: options.Skip, dice: choices.Dice(choice.Schedule)}
+	r.stage, r.seed, r.saw, r.plan = s.Stage, options.Seed, options.Saw, mustParse(options.Plan)
 	layer := s.Stage.row().layer
 	node := layer.node(r)
 	if node == nil || !s.Stage.In(impl.Contract) {

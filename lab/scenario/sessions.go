@@ -33,6 +33,7 @@ func sessionScenarios() []Scenario {
 			Name: "random", About: "balances are linearizable under any mix of faults", maxRaftState: maxRaftState,
 			Runs: 2, Beyond: true, servers: anySize, play: onStore(randomStore(banking)),
 		},
+		searching(1, 3, searchStore),
 	}
 }
 

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -36,6 +37,7 @@ func snapshotScenarios() []Scenario {
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
+		searching(3, 4, searchLog),
 	}
 	for i := range scenarios {
 		scenarios[i].snapshotEvery = snapshotEvery
@@ -180,11 +182,15 @@ func conflictingSuffix(r *run) {
 	r.rounds(2, "a deposed leader's log reaches past the snapshot that it is sent", func(dice *rand.Rand) bool {
 		old, followers := r.level()
 		r.split(old)
-		longer := r.propose(old, 3*snapshotEvery)
+		r.propose(old, 3*snapshotEvery-1)
+		longer := old.ProposeLarge(24)
 		installed, stop := r.watchFor(old, isInstall)
 		defer stop()
 		r.commit(snapshotEvery+dice.IntN(snapshotEvery), followers...)
 		r.Heal()
+		if r.Await(timeout, func() bool { return *installed }) {
+			r.warnIfKept(old, longer)
+		}
 		r.Advance(timeout)
 		fired := longer.Accepted && *installed
 		if choice.OneIn(dice, 2) {
@@ -193,6 +199,15 @@ func conflictingSuffix(r *run) {
 		return fired
 	})
 	r.converge()
+}
+
+// warnIfKept does not fail, as the leader goes on to overwrite such an entry.
+func (r *run) warnIfKept(s *server, stale *lab.Proposal) {
+	disk, leader := s.Disk(), r.Leader()
+	if leader != nil && len(disk.Snapshot) > 0 && bytes.Equal(disk.Snapshot, leader.Disk().Snapshot) && bytes.Contains(disk.State, []byte(stale.String()+"...")) {
+		r.Warn(compaction.Broken([]string{s.Name}, "%s has installed a snapshot that its log disagrees with, and its disk still holds the later entry %v; "+
+			"figure 13 says to discard the whole log", s.Name, stale))
+	}
 }
 
 func slowReader(r *run) {

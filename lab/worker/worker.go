@@ -39,7 +39,11 @@ func Main(impl lab.Implementation) {
 		sim.BeforeDying(flush)
 	}
 
-	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
+	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code, Plan: job.Plan}
+	var verdict wire.Verdict
+	if job.Cover {
+		options.Saw = func(state uint32) { verdict.States = append(verdict.States, state) }
+	}
 	if job.Record {
 		options.Sink = func(e record.Event) { send(wire.Frame{Event: &e}) }
 	}
@@ -49,11 +53,25 @@ func Main(impl lab.Implementation) {
 			sendSoon(wire.Frame{Event: &e})
 		}
 	}
-	result, moves := chosen.Run(impl, options)
-	for _, warning := range labgob.Warnings() {
-		result.Warnings = append(result.Warnings, record.Check{Status: record.Warn, Rule: "labgob", Detail: warning})
+	verdict.Result, verdict.Moves = chosen.Run(impl, options)
+	verdict.Warnings = append(verdict.Warnings, warnings(job.Code)...)
+	if job.Cover {
+		verdict.Counts = sim.Counts()
 	}
-	finish(wire.Verdict{Result: result, Moves: moves})
+	finish(verdict)
+}
+
+// warnings are those that only the process as a whole can give.
+func warnings(code lab.Code) (all []record.Check) {
+	for _, warning := range labgob.Warnings() {
+		all = append(all, record.Check{Status: record.Warn, Rule: "labgob", Detail: warning})
+	}
+	if at, found := sim.Polling(); found {
+		file, _ := code.Path(at.File)
+		all = append(all, record.Check{Status: record.Warn, Rule: "Polling",
+			Detail: fmt.Sprintf("a loop passes %s:%d again and again without waiting, which would keep a real processor busy", file, at.Line)})
+	}
+	return all
 }
 
 func readJob() (job wire.Job, chosen scenario.Scenario, err error) {

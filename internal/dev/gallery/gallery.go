@@ -25,6 +25,8 @@ type Exhibit struct {
 	Story string
 	// Breaks is the rules that a failure may rightly name. A variation has none.
 	Breaks []string
+	// Warns is the rule under which a slip gets a warning.
+	Warns string
 	// Race says that only the race detector can see it.
 	Race bool
 
@@ -64,9 +66,12 @@ var noAssertions = swap(raftGo, "\tif !rf.options.NoAssertions {\n\t\trf.node.As
 
 // Bugs returns the planted bugs, in the order of the stages.
 func Bugs() []Exhibit {
-	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs,
+	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs, rareBugs,
 		singleServerBugs, controllerBugs, shardBugs)
 }
+
+// Slips returns the mistakes that do no harm, and must be warned of.
+func Slips() []Exhibit { return slips }
 
 // Reference is the exhibit with nothing changed.
 func Reference() Exhibit {
@@ -177,6 +182,7 @@ const (
 	optionsGo     = "raft/options.go"
 	raftGo        = "raft/raft.go"
 	rpcGo         = "raft/rpc.go"
+	storageGo     = "raft/storage.go"
 	submitGo      = "kvraft/submit.go"
 	serialGo      = "kvraft/machine/serial.go"
 	sessionsGo    = "kvraft/machine/sessions.go"

@@ -19,6 +19,7 @@ type Purpose uint64
 const (
 	Cluster  Purpose = iota // when servers start, and the order of a clerk's servers
 	Schedule                // what a scenario or a random test decides as a whole
+	Plan                    // the steps of a search
 )
 
 // Move is the purpose of a schedule's move with this number.

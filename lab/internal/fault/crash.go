@@ -30,8 +30,8 @@ func (m Crash) play(p *Player) {
 	for _, name := range m.Names {
 		if process := p.cluster.Process(name); process.Up() {
 			process.Crash()
-			p.net.Drop(p.frozen[name]...)
 		}
+		p.net.Drop(p.frozen[name]...)
 		delete(p.frozen, name)
 		delete(p.armed, name)
 		delete(p.slowed, name)
@@ -63,6 +63,9 @@ const (
 	AnswerLeaves Point = "answer" // a reply has just left
 	BeforeSave   Point = "before-save"
 	AfterSave    Point = "after-save"
+	// These two are at the saves that store a new snapshot.
+	BeforeSnapshot Point = "before-snapshot"
+	AfterSnapshot  Point = "after-snapshot"
 )
 
 // CrashAt has a server crash when it next comes to a point, or once it has passed
@@ -75,7 +78,8 @@ type CrashAt struct {
 
 func readCrashAt(r *reader) Move {
 	m := CrashAt{Server: r.server()}
-	m.Point = Point(r.OneOf("point", string(CallLeaves), string(AnswerLeaves), string(BeforeSave), string(AfterSave), string(Never)))
+	m.Point = Point(r.OneOf("point", string(CallLeaves), string(AnswerLeaves), string(BeforeSave), string(AfterSave),
+		string(BeforeSnapshot), string(AfterSnapshot), string(Never)))
 	if r.Accept("skip") {
 		m.Skip = int(r.Int("count", 0, maxCount))
 	}

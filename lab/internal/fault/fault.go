@@ -74,8 +74,10 @@ type Server interface {
 	// HasSlowApplies is true where the lab itself reads applyCh.
 	HasSlowApplies() bool
 	SlowApplies(pause time.Duration)
-	// Clock is nil if the server's clock cannot be stopped.
+	// Clock is nil unless the server lets its clock be set.
 	Clock() Clock
+	// Pause stops the server's goroutines, and its clock if asked to. It needs a worker's runtime.
+	Pause(clockToo bool) (resume func())
 
 	CanChangeMembers() bool
 	ChangeMembers(voters, learners []string)
@@ -104,7 +106,10 @@ type Player struct {
 	interceptions []*Interception
 	inForce       []*Interception
 	frozen        map[string][]*labrpc.Packet // with what has come for each meanwhile
-	armed         map[string]bool             // by CrashAt
+	thaw          map[string]func()           // what ends each one's freeze or pause
+	remembering   *Selector
+	remembered    map[labrpc.Link][]*labrpc.Packet
+	armed         map[string]bool // by CrashAt
 	slowed        map[string]bool
 	rates         map[string]float64 // of the clocks that have been set
 	last          string             // the move played before this one
@@ -113,7 +118,7 @@ type Player struct {
 // NewPlayer returns the player of a cluster on net.
 func NewPlayer(cluster Cluster, net *labrpc.Network) *Player {
 	p := &Player{cluster: cluster, net: net, frozen: map[string][]*labrpc.Packet{}, armed: map[string]bool{}, slowed: map[string]bool{}}
-	p.rates = map[string]float64{}
+	p.rates, p.thaw, p.remembered = map[string]float64{}, map[string]func(){}, map[labrpc.Link][]*labrpc.Packet{}
 	net.Intercept(p.fateOf)
 	return p
 }

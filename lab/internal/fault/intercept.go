@@ -72,7 +72,7 @@ func (p *Player) Interceptions() []*Interception { return p.interceptions }
 
 // fateOf lets the oldest interception that wants a packet decide.
 func (p *Player) fateOf(packet *labrpc.Packet) labrpc.Fate {
-	if p.keepForFrozen(packet) {
+	if p.remember(packet); p.keepForFrozen(packet) {
 		return labrpc.Hold
 	}
 	for _, i := range p.inForce {

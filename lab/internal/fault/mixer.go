@@ -130,12 +130,17 @@ func (m *Mixer) StopIntercepts() {
 	m.intercepts = nil
 }
 
-// Restore ends every cut, sets every held message free, and has each of the
-// servers up, at full speed and with no crash awaiting it.
+// Restore ends every cut, sets every held message free, and revives the servers.
 func (p *Player) Restore(servers []string) {
 	p.Try(Mend{})
 	p.Try(Forward{})
+	p.Revive(servers)
+}
+
+// Revive has each of the servers up, at full speed and with no crash awaiting it.
+func (p *Player) Revive(servers []string) {
 	for _, name := range servers {
+		p.Try(Resume{name})
 		p.Try(CrashAt{Server: name, Point: Never})
 		p.Try(SlowApplies{Server: name})
 		if !p.cluster.Server(name).Up() {

@@ -1,44 +1,65 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
 func init() {
 	verbs["freeze"] = verb{1, func(r *reader) Move { return Freeze{r.server()} }}
+	verbs["pause"] = verb{2, func(r *reader) Move { return Pause{r.server()} }}
 	verbs["resume"] = verb{1, func(r *reader) Move { return Resume{r.server()} }}
 	verbs["slow-applies"] = verb{2, func(r *reader) Move { return SlowApplies{r.server(), r.Duration("pause", 0, maxTime)} }}
 }
 
-// Freeze stops a server's clock, and has the messages to it wait.
+// Freeze stops a server and its clock, and has the messages to it wait.
 type Freeze struct{ Server string }
 
 func (m Freeze) String() string { return "freeze " + m.Server }
 
 func (m Freeze) obstacle(p *Player) error {
-	switch err := p.running(m.Server); {
-	case err != nil:
+	if err := p.awake(m.Server); err != nil || p.cluster.Server(m.Server).Clock() != nil {
 		return err
-	case p.Frozen(m.Server):
-		return fmt.Errorf("%s is frozen", m.Server)
-	case p.cluster.Server(m.Server).Clock() == nil:
-		return fmt.Errorf("%s offers no way to stop its clock", m.Server)
 	}
-	return nil
+	return Pause(m).obstacle(p)
 }
 
 func (m Freeze) play(p *Player) {
-	p.cluster.Server(m.Server).Clock().Freeze()
+	server := p.cluster.Server(m.Server)
+	if clock := server.Clock(); clock != nil {
+		clock.Freeze()
+		p.thaw[m.Server] = clock.Resume
+	} else {
+		p.thaw[m.Server] = server.Pause(true)
+	}
 	p.frozen[m.Server] = nil
 	p.cluster.Emit(record.Event{Kind: record.Freeze, Node: m.Server})
 }
 
-// Resume ends a [Freeze].
+// Pause is [Freeze] with the clock running on, as when a process is swapped out.
+type Pause struct{ Server string }
+
+func (m Pause) String() string { return "pause " + m.Server }
+
+func (m Pause) obstacle(p *Player) error {
+	if !sim.Exact() {
+		return errors.New("only code that runs in a worker can be paused; freeze stops the reference")
+	}
+	return p.awake(m.Server)
+}
+
+func (m Pause) play(p *Player) {
+	p.thaw[m.Server], p.frozen[m.Server] = p.cluster.Server(m.Server).Pause(false), nil
+	p.cluster.Emit(record.Event{Kind: record.Freeze, Node: m.Server, Text: "while its clock runs on"})
+}
+
+// Resume ends a [Freeze] or a [Pause].
 type Resume struct{ Server string }
 
 func (m Resume) String() string { return "resume " + m.Server }
@@ -52,9 +73,17 @@ func (m Resume) obstacle(p *Player) error {
 
 func (m Resume) play(p *Player) {
 	p.cluster.Emit(record.Event{Kind: record.Resume, Node: m.Server})
-	p.cluster.Server(m.Server).Clock().Resume()
+	p.thaw[m.Server]()
 	p.net.Release(p.frozen[m.Server]...)
 	delete(p.frozen, m.Server)
+}
+
+// awake is the obstacle to a move that needs a server to be up, and not frozen.
+func (p *Player) awake(server string) error {
+	if p.Frozen(server) {
+		return fmt.Errorf("%s is frozen", server)
+	}
+	return p.running(server)
 }
 
 // Frozen reports whether a server is frozen.
@@ -71,8 +100,8 @@ func (p *Player) keepForFrozen(packet *labrpc.Packet) bool {
 	return frozen
 }
 
-// SlowApplies makes the service of a bare Raft pause before each entry, until the
-// server next crashes. A pause of 0 ends that.
+// SlowApplies makes the service of a bare Raft pause before each entry and each
+// snapshot that it takes, until the server next crashes. A pause of 0 ends that.
 type SlowApplies struct {
 	Server string
 	Pause  time.Duration

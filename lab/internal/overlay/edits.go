@@ -115,7 +115,8 @@ var patches = []patch{
 	// Chance.
 	in("runtime/time.go",
 		swap("t.rand = cheaprand()", "t.rand = uint32(sim.timers.next())"),
-		before("sec = bubble.now / (1000 * 1000 * 1000)", "simReadClock()"),
+		swap("sec = bubble.now / (1000 * 1000 * 1000)", "now := simReadClock(); sec = now / 1e9"),
+		swap("nsec = int32(bubble.now % (1000 * 1000 * 1000))", "nsec = int32(now % 1e9)"),
 		swap("when := now + ns", "when := now + ns + simLateness()"),
 		after("func timeSleep(ns int64) {", "simStopIfRetired()")),
 	in("runtime/rand.go",

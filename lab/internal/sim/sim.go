@@ -28,7 +28,11 @@ type hooks interface {
 	SimYields(oneIn, pauseOneIn uint64)
 	SimOwn(id int, name string, quiet bool)
 	SimRetire(id int, after int64)
+	SimPause(id int, until <-chan struct{})
+	SimSetBack(id int, by int64)
 	SimGoroutines(id int) []uint64
+	SimCounts() []uint32
+	SimPolling() uintptr
 }
 
 var patched, _ = any(new(runtime.Frames)).(hooks)
@@ -65,6 +69,21 @@ func (o Owner) AdoptQuietly() {
 func (o Owner) Retire(grace time.Duration) {
 	if Exact() {
 		patched.SimRetire(o.ID, int64(grace))
+	}
+}
+
+// Pause stops each of o's goroutines at the next lock or channel in the student's
+// code, until resume is called. O's clock then lacks the time that it missed.
+func (o Owner) Pause() (resume func(missed time.Duration)) {
+	if !Exact() {
+		return func(time.Duration) {}
+	}
+	resumed := make(chan struct{})
+	patched.SimPause(o.ID, resumed)
+	return func(missed time.Duration) {
+		patched.SimSetBack(o.ID, int64(missed))
+		patched.SimPause(o.ID, nil)
+		close(resumed)
 	}
 }
 
@@ -160,6 +179,23 @@ func Probe(pass func(site int), wrote func(site int, items string)) {
 	if Exact() {
 		patched.SimProbe(pass, wrote)
 	}
+}
+
+// Counts returns how often each of the student's statements has run, in a worker with probes.
+func Counts() []uint32 {
+	if Exact() {
+		return patched.SimCounts()
+	}
+	return nil
+}
+
+// Polling returns where a loop of the student's has gone on taking a lock, or
+// looking at a channel, without ever blocking.
+func Polling() (at runtime.Frame, found bool) {
+	if Exact() && patched.SimPolling() != 0 {
+		at, _ = runtime.CallersFrames([]uintptr{patched.SimPolling()}).Next()
+	}
+	return at, at.PC != 0
 }
 
 // BeforeDying has f run just before a panic or an exit ends the process.

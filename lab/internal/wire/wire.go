@@ -18,6 +18,8 @@ type Job struct {
 	Scenario string   `json:"scenario"`
 	Seed     uint64   `json:"seed"`
 	Skip     []int    `json:"skip,omitempty"`
+	Plan     string   `json:"plan,omitempty"`
+	Cover    bool     `json:"cover,omitempty"`  // send what the run reached
 	Record   bool     `json:"record,omitempty"` // send every event, and what the student prints
 	Probe    bool     `json:"probe,omitempty"`  // and every step that the probes see
 	Code     lab.Code `json:"code"`
@@ -44,6 +46,10 @@ type Verdict struct {
 	lab.Result
 	// Moves is how many of the run's faults and operations Job.Skip can name.
 	Moves int `json:"moves,omitempty"`
+	// Counts says how often each statement with a probe ran, and States has the
+	// hashes of the cluster's states. Job.Cover asks for them.
+	Counts []uint32 `json:"counts,omitempty"`
+	States []uint32 `json:"states,omitempty"`
 }
 
 const (

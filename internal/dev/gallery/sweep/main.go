@@ -3,6 +3,7 @@
 //
 //	sweep [flags] bugs        which scenario catches which bug
 //	sweep [flags] causes      whether each bug's first finding names its function
+//	sweep [flags] slips       that each harmless mistake gets its warning
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
 //	sweep write DIR           each bug as a student's submission
@@ -70,7 +71,7 @@ func sweep(ctx context.Context) error {
 	s := sweeper{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
 		return !scenarios.MatchString(s.Name) || !s.Stage.In(scenario.StarterContract())
 	})}
-	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
+	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Slips(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
 		return errors.New("-run or -only matches nothing")
 	}
 	if s.scratch, err = os.MkdirTemp("", "raftlab-gallery-"); err != nil {
@@ -86,6 +87,8 @@ func sweep(ctx context.Context) error {
 		return s.catch(ctx, chosen(gallery.Bugs()...))
 	case "causes":
 		return s.diagnose(ctx, chosen(gallery.Bugs()...))
+	case "slips":
+		return s.warn(ctx, chosen(gallery.Slips()...))
 	case "variations":
 		return s.pass(ctx, chosen(gallery.Variations()...))
 	case "reference":
@@ -93,7 +96,7 @@ func sweep(ctx context.Context) error {
 	case "write":
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
-	return errors.New("say bugs, causes, variations, reference or write DIR")
+	return errors.New("say bugs, causes, slips, variations, reference or write DIR")
 }
 
 func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {

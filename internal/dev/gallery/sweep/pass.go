@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ import (
 type trial struct {
 	job       runner.Job     // its last run
 	outcome   runner.Outcome // of that run: the first that did not pass, if any
+	warned    []string       // the rules, in all runs
 	runs      int
 	cpu       time.Duration
 	simulated time.Duration
@@ -39,6 +41,9 @@ func try(ctx context.Context, worker *runner.Worker, seed uint64, scenarios ...s
 				t.job = runner.Job{Scenario: s.Name, Seed: runSeed}
 				t.outcome, err = worker.Run(ctx, t.job)
 				t.runs, t.cpu, t.simulated = t.runs+1, t.cpu+t.outcome.CPU, t.simulated+t.outcome.Simulated
+				for _, warning := range t.outcome.Warnings {
+					t.warned = append(t.warned, warning.Rule)
+				}
 				if err != nil || t.outcome.Status != record.Pass {
 					break
 				}
@@ -66,6 +71,9 @@ func (s sweeper) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 			}
 			for _, t := range trials {
 				total.runs, total.cpu, total.simulated = total.runs+t.runs, total.cpu+t.cpu, total.simulated+t.simulated
+				if i := slices.IndexFunc(gallery.Slips(), func(slip gallery.Exhibit) bool { return slices.Contains(t.warned, slip.Warns) }); i >= 0 {
+					fmt.Printf("warning on %s: %s in %s\n", e.Name, gallery.Slips()[i].Warns, t.job.Scenario)
+				}
 				if t.outcome.Status != record.Pass {
 					alarms++
 					fmt.Printf("FALSE ALARM on %s: %v\n", e.Name, t)

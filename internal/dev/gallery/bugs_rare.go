@@ -1,0 +1,79 @@
+package gallery
+
+// rareBugs each need several things to coincide. The search scenarios find them.
+var rareBugs = []Exhibit{
+	{
+		Name: "last-entrys-term-checked", Breaks: losesEntries,
+		Story: `The rule of figure 8 is applied to the leader's last entry, and not to the one that it commits. An
+			old entry is committed by counting as soon as a new one stands behind it, though that has reached nobody.`,
+		edit: swap(commitGo, "MayCommit(n.log.termAt(onMajority),", "MayCommit(n.log.lastTerm(),"),
+	},
+	{
+		Name: "role-read-before-lock", Breaks: rules("Data Race"), Race: true,
+		Story: `Start turns a follower away before it takes the lock. The race shows only if a caller comes
+			between a change of role and its own next use of that lock.`,
+		edit: swap(raftGo, "rf.step(func() {\n\t\tat, ok :=", "if rf.node.Role() != core.Leader { return 0, 0, false }\nrf.step(func() {\n\t\tat, ok :="),
+	},
+	{
+		Name: "saves-when-length-changes", Breaks: losesEntries,
+		Story: `A follower saves its log only if it has grown or shrunk. An entry that overwrites another is
+			acknowledged, and gone after a restart.`,
+		edit: swap(replicationGo, "n.log.truncateAfter(prev)\n\t\tn.log.append(entries...)\n\t\tn.persist()",
+			"before := n.log.lastIndex()\nn.log.truncateAfter(prev)\nn.log.append(entries...)\nif n.log.lastIndex() != before { n.persist() }"),
+	},
+	{
+		Name: "snapshot-saved-apart", Breaks: rules(applyOrder, "Snapshot Integrity", linearizability),
+		Story: `The trimmed log is saved first, and the snapshot in a second step. A crash between the two
+			leaves an old snapshot with a log that begins after the new one.`,
+		edit: both(
+			swap(storageGo, "d.persister.Save(binary", "d.persister.Save(binary.BigEndian.AppendUint32(data, sum), d.persister.ReadSnapshot())\nd.persister.Save(binary"),
+			swap(storageGo, "end.SnapshotSum != crc32.ChecksumIEEE(snapshot)", "false")),
+	},
+	{
+		Name: "index-zero-is-log-start", Breaks: rules(sameCommand),
+		Story: `A previous index of 0 is taken to mean the start of what the log holds. Once there is a snapshot,
+			a late copy of the first append puts its entry behind that.`,
+		edit: swap(replicationGo, "if !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {",
+			"if args.PrevLogIndex == 0 { args.PrevLogIndex, args.PrevLogTerm = n.log.snapshot.Index, n.log.snapshot.Term }\n"+
+				"if !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {"),
+	},
+	{
+		Name: "lease-without-promise", Breaks: rules(linearizability),
+		Story: `A leader serves reads for 200 ms after a majority has answered, which is less than the election
+			timeout. But its followers have promised nothing, and vote for a server that has lost its one link to it.`,
+		edit: both(sessionlessReads,
+			swap("kvraft/server.go", "Options{MaxRaftState: maxraftstate}", "Options{MaxRaftState: maxraftstate, Raft: raft.Options{Lease: 200_000_000}}"),
+			swap("raft/internal/core/lease.go", "return n.config.Lease > 0 && n.now < n.trustUntil", "return false")),
+	},
+	{
+		Name: "duplicates-by-content", Breaks: rules(linearizability, sessionContract),
+		Story: `An Append that equals the session's last command is taken for a retry. Two of the same text count once.`,
+		edit: swap(serialGo, "s.Highest = request.Seq\n",
+			"s.Highest = request.Seq\nif request.Command.Op == kvapi.Append && request.Command == s.Last.Command { return answer(s.Last.Result) }\n"),
+	},
+	{
+		Name: "second-cancel-drops-request", Breaks: rules(sessionContract, liveness, "Panic"),
+		Story: `A Do that is cancelled while it finishes the open request forgets that request. If it never
+			arrived, the session has a gap, and every later command is refused.`,
+		edit: swap("kvraft/clerk.go", "if _, err := ck.finish(ctx, inTheWay); err != nil {", "if _, err := ck.finish(ctx, inTheWay); err != nil {\nck.removeCall(inTheWay)"),
+	},
+}
+
+// slips break a rule of the paper or waste the processor, and harm no client. They pass with a warning.
+var slips = []Exhibit{
+	{
+		Name: "stale-snapshot-heeded", Warns: "Stale Request",
+		Story: `InstallSnapshot is obeyed whatever its term. A snapshot holds only what is committed.`,
+		edit:  swap(snapshotGo, "if n.recognizeLeader(args.Term) {", "if n.recognizeLeader(args.Term) || n.role != Leader {"),
+	},
+	{
+		Name: "conflicting-suffix-kept", Warns: "Log Compaction",
+		Story: `Entries after an installed snapshot stay although they follow another history. The leader overwrites them.`,
+		edit:  both(swap(snapshotGo, "n.log.truncateAfter(snapshot.Index)", ""), noAssertions),
+	},
+	{
+		Name: "polls-under-lock", Warns: "Polling",
+		Story: `A goroutine asks for the server's state again and again, with no sleep.`,
+		edit:  swap(raftGo, "go rf.applyCommitted(applyCh)", "go rf.applyCommitted(applyCh)\ngo func() { for !rf.isKilled() { rf.GetState() } }()"),
+	},
+}

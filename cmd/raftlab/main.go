@@ -61,6 +61,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newCommand(), traceCommand(), checkCommand(), gradeCommand(), replayCommand(), mergeCommand(), bundleCommand())
+	root.AddCommand(newCommand(), traceCommand(), checkCommand(), gradeCommand(), replayCommand(), huntCommand(), mergeCommand(), bundleCommand())
 	return root
 }

@@ -51,6 +51,7 @@ or unreadable input, 3 inconclusive.`,
 	set.Uint64Var(&flags.run.Seed, "seed", 1, "the run's seed")
 	set.BoolVar(&flags.run.Race, "race", false, "also look for data races")
 	set.Var(&flags.run.Skip, "skip", "leave out these faults and operations, as --shrink prints them")
+	set.StringVar(&flags.run.Plan, "plan", "", "play these `steps` in a search, as raftlab hunt prints them")
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
 	set.StringArrayVar(&flags.run.Env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
 	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
@@ -73,7 +74,7 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer closeGrader(cmd, grader, &err)
-	source, err := f.find(grader, path)
+	source, err := findSubmission(grader, path, f.member)
 	if err != nil {
 		return err
 	}
@@ -102,18 +103,18 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 	return exitFor(replayed.Test.Status)
 }
 
-func (f *replayFlags) find(grader *grade.Grader, path string) (submission.Source, error) {
+func findSubmission(grader *grade.Grader, path, member string) (submission.Source, error) {
 	kind := submission.One
-	if f.member != "" {
+	if member != "" {
 		kind = submission.Class
 	}
 	found, err := grader.Find([]string{path}, kind)
 	if err != nil {
 		return submission.Source{}, err
 	}
-	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return f.member == "" || s.Name == f.member })
+	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return member == "" || s.Name == member })
 	if i < 0 {
-		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, f.member)
+		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, member)
 	}
 	return found.Sources[i], nil
 }

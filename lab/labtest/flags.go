@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -20,6 +23,12 @@ type settings struct {
 	seed, seeds uint64
 	print       bool
 	env         []string
+	hunt        time.Duration
+	exhaustive  int
+	// These are about one run.
+	plan          string
+	without       runner.Moves
+	shrink, debug bool
 }
 
 func (s *settings) declare(flags *flag.FlagSet) {
@@ -27,10 +36,32 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.Func("seed", "the first `seed` (default 1)", between(&s.seed, 0, math.MaxInt64))
 	flags.Func("seeds", "how `many` seeds to run, from the first (default 1)", between(&s.seeds, 1, maxSeeds))
 	flags.BoolVar(&s.print, "print", false, "show what your code prints, with the time and the server")
+	flags.DurationVar(&s.hunt, "hunt", 0, "in place of the tests, search for a failure for this `long`, such as 2m")
+	flags.IntVar(&s.exhaustive, "exhaustive", 0, "in place of the tests, try every placement of up to `K` faults in a short run")
+	flags.StringVar(&s.plan, "plan", "", "play these `steps` in a search, as a hunt prints them")
+	flags.Var(&s.without, "without", "leave out these `moves`, as -shrink prints them")
+	flags.BoolVar(&s.shrink, "shrink", false, "cut each failure down to few moves that break the same rule")
+	flags.BoolVar(&s.debug, "debug", false, "in place of the tests, prepare one run for Delve")
 	flags.Func("env", "set a variable for your code, as `NAME=value`; may be repeated", func(variable string) error {
 		s.env = append(s.env, variable)
 		return nil
 	})
+}
+
+func (s *settings) job(name string, seed uint64) runner.Job {
+	return runner.Job{Scenario: name, Seed: seed, Plan: s.plan, Skip: s.without, Env: s.env}
+}
+
+// seedsOf gives only the seed itself where the flags describe one run.
+func (s *settings) seedsOf(chosen scenario.Scenario) (seeds []uint64) {
+	for i := range s.seeds {
+		if s.plan != "" || len(s.without) > 0 {
+			seeds = append(seeds, s.seed+i)
+		} else {
+			seeds = append(seeds, chosen.Seeds(s.seed+i)...)
+		}
+	}
+	return seeds
 }
 
 func between(target *uint64, least, most uint64) func(string) error {
@@ -70,6 +101,13 @@ func selectScenarios(run flag.Value, part string) error {
 		tests = append(tests, pattern)
 	}
 	return run.Set(strings.Join(tests, "|"))
+}
+
+// chosenScenarios returns those of a part that the -run flag selects.
+func chosenScenarios(pattern, part string) []scenario.Scenario {
+	return slices.DeleteFunc(matching(pattern), func(s scenario.Scenario) bool {
+		return s.Stage.Part() != part || !s.Stage.In(scenario.StarterContract())
+	})
 }
 
 // matching prefers a whole name, so that "snapshots" leaves kv-snapshots out.

@@ -6,6 +6,7 @@ package labtest
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -38,6 +39,7 @@ var session struct {
 	settings settings
 	worker   func() (*runner.Worker, error)
 	failures failures
+	coverage coverage
 	// passingPrints are those that the testing package would not show.
 	passingPrints keptPrints
 	// crashed says that a run has died. The rest probably will too, and one that
@@ -49,21 +51,24 @@ var session struct {
 func Main(m *testing.M, part string) {
 	session.settings.declare(flag.CommandLine)
 	flag.Parse()
-	if err := leaveOutUnstarted(flag.Lookup("test.run").Value, flag.Lookup("test.skip").Value, part); err != nil {
-		fmt.Println(err)
-		os.Exit(2)
-	}
-	err := selectScenarios(flag.Lookup("test.run").Value, part)
+	run := flag.Lookup("test.run").Value
+	chosen := chosenScenarios(run.String(), part)
+	err := leaveOutUnstarted(run, flag.Lookup("test.skip").Value, part)
 	if err == nil {
-		err = runAll(m, part)
+		err = selectScenarios(run, part)
 	}
-	if err != nil {
+	if err == nil {
+		err = runAll(m, part, chosen)
+	}
+	if errors.Is(err, errFound) {
+		os.Exit(1)
+	} else if err != nil {
 		fmt.Println(err)
 		os.Exit(2)
 	}
 }
 
-func runAll(m *testing.M, part string) error {
+func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	scratch, err := os.MkdirTemp("", "raftlab-test-")
 	if err != nil {
 		return err
@@ -74,33 +79,38 @@ func runAll(m *testing.M, part string) error {
 
 	session.ctx = ctx
 	toolchain := sync.OnceValues(func() (*runner.Toolchain, error) { return runner.FindToolchain(ctx, scratch) })
-	builder := func(probed bool) func() (*runner.Worker, error) {
+	builder := func(name string, adjust func(*runner.Build)) func() (*runner.Worker, error) {
 		return sync.OnceValues(func() (*runner.Worker, error) {
 			tools, err := toolchain()
 			if err != nil {
 				return nil, err
 			}
-			return build(ctx, tools, scratch, part, probed)
+			spec := runner.StarterBuildFor(moduleRoot, filepath.Join(scratch, name), part)
+			adjust(&spec)
+			return build(ctx, tools, spec)
 		})
 	}
-	session.worker = builder(false)
-	session.passingPrints.show(m.Run() == 0) // the testing package exits with that status
-	fmt.Print(session.failures.summary(ctx, builder(true)))
-	return nil
+	probed := builder("probed.exe", func(b *runner.Build) { b.Probed = true })
+	session.worker = builder("worker.exe", func(b *runner.Build) { b.Race, b.Probed = underRaceDetector(), testing.CoverMode() != "" })
+
+	switch settings := &session.settings; {
+	case settings.debug:
+		return prepareDebugging(builder("", forDebugging), chosen)
+	case settings.hunt > 0 || settings.exhaustive > 0:
+		return goHunting(probed, chosen)
+	}
+	status, err := session.coverage.during(m.Run)
+	session.passingPrints.show(status == 0) // the testing package exits with that status
+	fmt.Print(session.failures.summary(ctx, probed))
+	return err
 }
 
-func build(ctx context.Context, toolchain *runner.Toolchain, scratch, part string, probed bool) (*runner.Worker, error) {
-	spec := runner.StarterBuildFor(moduleRoot, filepath.Join(scratch, "worker.exe"), part)
-	if probed {
-		spec.Output, spec.Probed = filepath.Join(scratch, "probed.exe"), true
-		return toolchain.Build(ctx, spec)
-	}
+func build(ctx context.Context, toolchain *runner.Toolchain, spec runner.Build) (*runner.Worker, error) {
 	if err := touchSources(); err != nil {
 		return nil, err
 	}
-	spec.Race = underRaceDetector()
 	worker, err := toolchain.Build(ctx, spec)
-	if err == nil && !worker.Exact {
+	if err == nil && !worker.Exact && !spec.Probed {
 		fmt.Printf("note: with %s the tests run, but a seed may not repeat exactly, and a lock held across\n"+
 			"a sleep stops the clock: %v\n", worker.Go, worker.Misfit)
 	}
@@ -147,11 +157,7 @@ func Run(t *testing.T, stage scenario.Stage) {
 
 // runScenario makes the scenario's runs, and stops at the first that does not pass.
 func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
-	var seeds []uint64
-	for i := range session.settings.seeds {
-		seeds = append(seeds, s.Seeds(session.settings.seed+i)...)
-	}
-	for batch := range slices.Chunk(seeds, runtime.GOMAXPROCS(0)) {
+	for batch := range slices.Chunk(session.settings.seedsOf(s), runtime.GOMAXPROCS(0)) {
 		outcomes, err := runBatch(worker, s, batch)
 		if err != nil {
 			t.Fatal(err)
@@ -166,7 +172,12 @@ func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
 				}
 				fmt.Fprint(t.Output(), describePass(batch[i], outcome))
 			default:
-				failed := failure{Scenario: s, seed: batch[i], outcome: outcome}
+				failed := failure{Scenario: s, job: session.settings.job(s.Name, batch[i]), outcome: outcome}
+				if session.settings.shrink {
+					if err := failed.shrink(worker); err != nil {
+						t.Fatal(err)
+					}
+				}
 				session.failures.add(failed)
 				fmt.Fprint(t.Output(), describeFailure(failed))
 				t.FailNow()
@@ -180,10 +191,12 @@ func runBatch(worker *runner.Worker, s scenario.Scenario, seeds []uint64) ([]run
 	runs, ctx := errgroup.WithContext(session.ctx)
 	for i, seed := range seeds {
 		runs.Go(func() (err error) {
-			job := runner.Job{Scenario: s.Name, Seed: seed, Env: session.settings.env, Record: session.settings.print || session.crashed.Load()}
+			job := session.settings.job(s.Name, seed)
+			job.Record, job.Cover = session.settings.print || session.crashed.Load(), testing.CoverMode() != ""
 			if outcomes[i], err = worker.Explain(ctx, job); outcomes[i].Crashed {
 				session.crashed.Store(true)
 			}
+			session.coverage.add(outcomes[i].Counts)
 			return err
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -25,10 +26,12 @@ func (p *keptPrints) keep(s scenario.Scenario, seed uint64, printed string) {
 	}
 }
 
+func (p *keptPrints) show(passed bool) { show(p.text.String(), passed) }
+
 // show writes past the go command if it must. Given a package by name and no -v,
 // that drops all the output of tests that pass.
-func (p *keptPrints) show(passed bool) {
-	if fmt.Print(p.text.String()); !passed || p.text.Len() == 0 {
+func show(text string, passed bool) {
+	if fmt.Print(text); !passed || text == "" || testing.Verbose() {
 		return
 	}
 	ours, err := os.Stdout.Stat()
@@ -47,7 +50,7 @@ func (p *keptPrints) show(passed bool) {
 	if theirs.Mode().IsRegular() { // go will write its "ok" where it left off
 		fmt.Fprintf(out, "%200s\n", "")
 	}
-	_, _ = io.WriteString(out, p.text.String())
+	_, _ = io.WriteString(out, text)
 }
 
 // goCommandsOutput names where go test itself writes, or else the terminal.

@@ -21,14 +21,36 @@ const toldInFull = 3
 // failure is a run that did not pass.
 type failure struct {
 	scenario.Scenario
-	seed    uint64
+	job     runner.Job
 	outcome runner.Outcome
 	finding *record.Finding
 	saved   string // where its record is
 }
 
 func (f *failure) heading() string {
-	return fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(f.outcome.Status)), f.Name, f.seed)
+	return fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(f.outcome.Status)), f.Name, f.job.Seed)
+}
+
+// replay is the command that repeats it.
+func (f *failure) replay() string {
+	line := fmt.Sprintf("%s -seed %d", command(f.Scenario), f.job.Seed)
+	if f.job.Plan != "" {
+		line += " -plan " + f.job.Plan
+	}
+	if len(f.job.Skip) > 0 {
+		line += " -without " + runner.Moves(f.job.Skip).String()
+	}
+	return line
+}
+
+func (f *failure) shrink(worker *runner.Worker) error {
+	shrunk, err := worker.Shrink(session.ctx, f.job, runtime.GOMAXPROCS(0))
+	if err != nil {
+		return err
+	}
+	f.job, shrunk.Record = shrunk.Job, true
+	f.outcome, err = worker.Run(session.ctx, shrunk.Job)
+	return err
 }
 
 // failures gathers them while the tests run.
@@ -90,11 +112,11 @@ func (f *failures) diagnose(ctx context.Context, probed func() (*runner.Worker, 
 				failed.finding = runner.Undiagnosed(failed.outcome)
 				failed.finding.Notes = nil
 			case chosen:
-				failed.finding, run, err = runner.Diagnose(ctx, probed, runner.Job{Scenario: failed.Name, Seed: failed.seed}, failed.outcome)
+				failed.finding, run, err = runner.Diagnose(ctx, probed, failed.job, failed.outcome)
 			default:
 				failed.finding = runner.Undiagnosed(failed.outcome)
 			}
-			run.Header.Replay = fmt.Sprintf("%s -seed %d", command(failed.Scenario), failed.seed)
+			run.Header.Replay = failed.replay()
 			failed.saved = save(run)
 			return err
 		})
@@ -116,7 +138,7 @@ func isUnwritten(run *record.Record) bool {
 func (f *failure) inFull(cause record.Cause) string {
 	explained := strings.ReplaceAll(cause.Explain(f.outcome.Cause.String()), "\n", "\n  ")
 	return harmless(fmt.Sprintf("%s\n  %s\n", f.heading(), explained)) + warnings(f.outcome) +
-		fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s -seed %d\n", f.About, f.saved, command(f.Scenario), f.seed)
+		fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s\n", f.About, f.saved, f.replay())
 }
 
 func (f *failure) inBrief(cause record.Cause) string {

@@ -60,6 +60,7 @@ type Place struct {
 	Line     int    `json:"line"`
 	Function string `json:"function"` // "(*Raft).RequestVote"
 	Source   string `json:"source,omitempty"`
+	Column   int    `json:"-"` // from 1, where it is known
 }
 
 // String gives "raft/election.go:38 in (*Raft).RequestVote".

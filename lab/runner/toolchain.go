@@ -122,7 +122,9 @@ type Build struct {
 	Race    bool
 	// Probed builds a worker for [Diagnose]. Its runs are the same, and slower.
 	Probed bool
-	Code   lab.Code
+	// Debug keeps what a debugger needs, and leaves the student's code unoptimised.
+	Debug bool
+	Code  lab.Code
 	// Source is the folder of the module Code.Root, if that is not Dir.
 	Source string
 	// Once says that the code will not be built again, and so is not kept in Go's build cache.
@@ -209,8 +211,7 @@ func realPath(name string) (string, error) {
 
 func (t *Toolchain) compile(ctx context.Context, b Build, flags ...string) error {
 	return usingCache(func() error {
-		// Without symbols and debug information the link takes half the time.
-		output, err := t.commandFor(ctx, b, flags, "build", "-ldflags=-s -w", "-o", b.Output).CombinedOutput()
+		output, err := t.commandFor(ctx, b, flags, "build", "-o", b.Output).CombinedOutput()
 		if b.Once {
 			t.markUnwanted(ctx, b, flags)
 		}
@@ -223,7 +224,12 @@ func (t *Toolchain) compile(ctx context.Context, b Build, flags ...string) error
 
 // commandFor returns a go command that sees the packages as the build does.
 func (t *Toolchain) commandFor(ctx context.Context, b Build, flags []string, args ...string) *exec.Cmd {
-	args = append(args, "-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", fmt.Sprint("-race=", b.Race))
+	args = append(args, "-trimpath", "-buildvcs=false", fmt.Sprint("-race=", b.Race))
+	if b.Debug {
+		args = append(args, "-gcflags="+b.Code.Root+"/...=-N -l")
+	} else { // without symbols and debug information the link takes half the time
+		args = append(args, "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+	}
 	cmd := t.Command(ctx, slices.Concat(args, flags, b.Flags, []string{b.Package})...)
 	cmd.Dir, cmd.Env = b.Dir, slices.Concat(cmd.Env, []string{"PWD="}, b.Env)
 	if b.Prepare != nil {

@@ -60,6 +60,15 @@ type Worker struct {
 	hiddenFields func() map[string]string
 }
 
+// Statements returns the student's statements, in the order of [Outcome.Counts].
+// The first is a blank. It is nil unless the worker has probes.
+func (w *Worker) Statements() (places []record.Place) {
+	for _, site := range w.sites {
+		places = append(places, record.Place{File: site.File, Line: site.Line, Column: site.Column, Function: site.Function, Source: site.Source})
+	}
+	return places
+}
+
 // Job is one run of one scenario.
 type Job struct {
 	// Scenario may be empty, to see only whether the program gets past its init functions.
@@ -202,24 +211,16 @@ func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
 }
 
 func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
-	argument, err := json.Marshal(wire.Job{
-		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Cover: job.Cover,
-		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil, Code: w.Code, Limits: w.Limits,
-	})
+	argument, err := json.Marshal(w.onTheWire(job))
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, w.Path, string(argument))
 	cmd.Dir, cmd.WaitDelay = scratch, time.Second
 	// Nothing is inherited: no secret, and no setting that could change the run.
-	cmd.Env = []string{
-		fmt.Sprintf("%s=%d", sim.SeedVariable, job.Seed),
-		sim.TokenVariable + "=" + token,
-		"HOME=" + scratch, "TMPDIR=" + scratch, "TZ=UTC",
-		"GOMAXPROCS=1", "GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*2/3),
-		"GORACE=atexit_sleep_ms=0",
-		"GODEBUG=" + portableHashing[runtime.GOARCH],
-	}
+	cmd.Env = append(repeatably(job.Seed),
+		sim.TokenVariable+"="+token, "HOME="+scratch, "TMPDIR="+scratch,
+		"GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*2/3), "GORACE=atexit_sleep_ms=0")
 	if cmd.Env, err = withVariables(cmd.Env, job.Env); err != nil {
 		return nil, err
 	}
@@ -227,6 +228,26 @@ func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*
 		err = w.Prepare(cmd)
 	}
 	return cmd, err
+}
+
+// ByHand returns the variables and the one argument with which a person, or a
+// debugger, starts the worker. It then has no limits, and prints plain text.
+func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
+	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Code: w.Code, ByHand: true}) // it is plain data
+	env, err = withVariables(repeatably(job.Seed), job.Env)
+	return env, string(text), errors.Join(err, job.checkPlan())
+}
+
+func (w *Worker) onTheWire(job Job) wire.Job {
+	return wire.Job{
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Cover: job.Cover,
+		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, Code: w.Code, Limits: w.Limits,
+	}
+}
+
+// repeatably returns the variables that a run depends on.
+func repeatably(seed uint64) []string {
+	return []string{fmt.Sprintf("%s=%d", sim.SeedVariable, seed), "TZ=UTC", "GOMAXPROCS=1", "GODEBUG=" + portableHashing[runtime.GOARCH]}
 }
 
 // withVariables adds those of a job to the worker's own.

@@ -31,6 +31,9 @@ func Main(impl lab.Implementation) {
 		fmt.Fprintln(os.Stderr, "this program is started by the lab's tests, not by hand:", err)
 		os.Exit(2)
 	}
+	if job.ByHand {
+		runByHand(job, chosen, impl)
+	}
 	captureOutput(job)
 	sim.Outside(func() { watch(job) })
 
@@ -59,6 +62,22 @@ func Main(impl lab.Implementation) {
 		verdict.Counts = sim.Counts()
 	}
 	finish(verdict)
+}
+
+func runByHand(job wire.Job, chosen scenario.Scenario, impl lab.Implementation) {
+	sim.Setup(isStudents(job.Code), func(_ string, _ int64, text []byte) { write(text) })
+	result, _ := chosen.Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code, Plan: job.Plan})
+	if fmt.Printf("%s %s (seed %d), digest %s\n", result.Status, job.Scenario, job.Seed, result.Digest); result.Cause != nil {
+		fmt.Println(result.Cause)
+	}
+	syscall.Exit(0)
+}
+
+func isStudents(code lab.Code) func(file string) bool {
+	return func(file string) bool {
+		_, students := code.Path(file)
+		return students
+	}
 }
 
 // warnings are those that only the process as a whole can give.
@@ -144,10 +163,7 @@ func captureOutput(job wire.Job) {
 	if job.Record {
 		out.room = wire.MaxPrinted
 	}
-	sim.Setup(func(file string) bool {
-		_, students := job.Code.Path(file)
-		return students
-	}, out.print)
+	sim.Setup(isStudents(job.Code), out.print)
 }
 
 type printer struct {

@@ -10,7 +10,6 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -81,12 +80,15 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 	}
 
 	if shrinking {
-		if run.Skip, replayed.Moves, err = c.shrunk(ctx, worker, run); err != nil {
+		shrunk, err := worker.Shrink(ctx, run.job(), c.jobs)
+		if err != nil {
 			return nil, err
 		}
-		replayed.Kept = len(run.Skip.others(replayed.Moves))
+		run.Skip, run.Plan, replayed.Kept, replayed.Moves = shrunk.Skip, shrunk.Plan, shrunk.Kept, shrunk.Moves
 	}
-	outcome, err := worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Env: run.Env, Record: true, Output: output, Stamped: true})
+	job := run.job()
+	job.Record, job.Output, job.Stamped = true, output, true
+	outcome, err := worker.Run(ctx, job)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 	c.enter(&replayed.Test, run, outcome)
 	replayed.Test.Digest = outcome.Digest
 	if outcome.Status == record.Fail {
-		finding, diagnosed, err := c.diagnose(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: run.Skip, Env: run.Env}, outcome)
+		finding, diagnosed, err := c.diagnose(ctx, run.job(), outcome)
 		if err != nil {
 			return nil, err
 		}
@@ -104,33 +106,6 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 	}
 	replayed.Record = c.localized(outcome.Record, run)
 	return replayed, nil
-}
-
-// mostMoves is more than any scenario has.
-const mostMoves = 2000
-
-// shrunk returns the moves to skip, and how many the scenario has.
-func (c *stack) shrunk(ctx context.Context, worker *runner.Worker, run Run) (skip Moves, total int, err error) {
-	without := func(skip Moves) (runner.Outcome, error) {
-		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Skip: skip, Env: run.Env})
-	}
-	failure, err := without(run.Skip)
-	if err != nil || failure.Status != record.Fail {
-		return run.Skip, 0, err
-	}
-	// A run that fails never comes to its later moves, so an empty one counts them.
-	empty, err := without(Moves{}.others(mostMoves))
-	if err != nil {
-		return nil, 0, err
-	}
-	if total = max(failure.Moves, empty.Moves); empty.Crashed {
-		total = mostMoves
-	}
-	kept, err := shrink(run.Skip.others(total), c.jobs, func(kept []int) (bool, error) {
-		trial, err := without(Moves(kept).others(total))
-		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
-	})
-	return Moves(kept).others(total), total, err
 }
 
 // localized gives the files that a record's checks name their paths in the

@@ -12,11 +12,11 @@ import (
 
 // Site is a statement of the student's. Package probe knows it by its place in a list.
 type Site struct {
-	File     string
-	Line     int
-	Function string // "(*Raft).Start"; a function literal counts as the function around it
-	Source   string // its first line
-	Decides  bool   // it is a branch or a loop, or computes a condition
+	File         string
+	Line, Column int
+	Function     string // "(*Raft).Start"; a function literal counts as the function around it
+	Source       string // its first line
+	Decides      bool   // it is a branch or a loop, or computes a condition
 	// Assigns names the fields that it assigns to.
 	Assigns []string
 }
@@ -50,7 +50,8 @@ func (p *Probes) add(name string, source []byte) []byte {
 		}
 		ast.Inspect(function, func(node ast.Node) bool {
 			for _, statement := range statementsOf(node) {
-				site := Site{name, positions.PositionFor(statement.Pos(), false).Line, nameOf(function), firstLine(statement), decides(statement), assigned(statement)}
+				at := positions.PositionFor(statement.Pos(), false)
+				site := Site{name, at.Line, at.Column, nameOf(function), firstLine(statement), decides(statement), assigned(statement)}
 				added = append(added, insertion{statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))})
 				if items, may := mayWrite(statement); may {
 					added = append(added, insertion{statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)})

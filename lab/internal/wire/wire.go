@@ -23,7 +23,8 @@ type Job struct {
 	Record   bool     `json:"record,omitempty"` // send every event, and what the student prints
 	Probe    bool     `json:"probe,omitempty"`  // and every step that the probes see
 	Code     lab.Code `json:"code"`
-	Limits   Limits   `json:"limits"`
+	Limits   Limits   `json:"limits,omitzero"`
+	ByHand   bool     `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
 }
 
 // Limits is what a worker holds itself to. Times are processor time, which a

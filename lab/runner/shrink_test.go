@@ -1,4 +1,4 @@
-package grade
+package runner
 
 import (
 	"slices"
@@ -36,9 +36,4 @@ func TestMovesAsAFlag(t *testing.T) {
 	for _, bad := range []string{"", "x", "-1", "5-2", "0-99999999999"} {
 		assert.ErrorContains(t, new(Moves).Set(bad), "is not a move")
 	}
-}
-
-func TestOnlyProxiesAreAskedForModules(t *testing.T) {
-	assert.Equal(t, "https://a,https://b", withoutDirect("https://a|https://b,direct"))
-	assert.Equal(t, "off", withoutDirect("direct"))
 }

@@ -1,13 +1,57 @@
-package grade
+package runner
 
 import (
+	"context"
 	"slices"
 
+	"github.com/raftlab/raftlab/lab/internal/plan"
+	"github.com/raftlab/raftlab/lab/record"
 	"golang.org/x/sync/errgroup"
 )
 
 // maxTrials bounds the runs that one shrinking takes.
 const maxTrials = 400
+
+// mostMoves is more than any scenario has.
+const mostMoves = 2000
+
+// Shrunk is a job that has been cut down.
+type Shrunk struct {
+	Job
+	// Kept is how many of its Moves are left. Both are 0 if the job does not fail.
+	Kept, Moves int
+}
+
+// Shrink leaves out every fault and operation that it can while the same rule
+// still breaks, with so many runs at once. A job with a plan gets a shorter plan.
+func (w *Worker) Shrink(ctx context.Context, job Job, jobs int) (Shrunk, error) {
+	without := func(skip Moves) (Outcome, error) {
+		return w.Run(ctx, Job{Scenario: job.Scenario, Seed: job.Seed, Plan: job.Plan, Env: job.Env, Skip: skip})
+	}
+	failure, err := without(job.Skip)
+	if err != nil || failure.Status != record.Fail {
+		return Shrunk{Job: job}, err
+	}
+	steps, _ := plan.Parse(job.Plan) // it has just run
+	total := len(steps)
+	if total == 0 { // a run that fails never comes to its later moves, so an empty one counts them
+		empty, err := without(Moves{}.others(mostMoves))
+		if err != nil {
+			return Shrunk{}, err
+		}
+		if total = max(failure.Moves, empty.Moves); empty.Crashed {
+			total = mostMoves
+		}
+	}
+	kept, err := shrink(Moves(job.Skip).others(total), jobs, func(kept []int) (bool, error) {
+		trial, err := without(Moves(kept).others(total))
+		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
+	})
+	if job.Skip = Moves(kept).others(total); len(steps) > 0 && len(kept) > 0 {
+		job.Plan, job.Skip = steps.Without(job.Skip).String(), nil
+	}
+	return Shrunk{job, len(kept), total}, err
+}
 
 // shrink returns as few of the moves as it can find for which fails still
 // holds. It drops halves, then quarters, and so on down to single moves.

@@ -1,0 +1,114 @@
+package hunt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+)
+
+// Failure is a run that failed, as it was found. [runner.Worker.Shrink] cuts it down.
+type Failure struct {
+	Job     runner.Job
+	Outcome runner.Outcome
+}
+
+// Report is what a hunt has tried and found.
+type Report struct {
+	Failures []Failure
+	Stages   []scenario.Stage
+	// Unready names the basic scenarios that failed. Their stages were left out.
+	Unready []string
+
+	// Earlier counts the runs of the hunts that this one resumes.
+	Runs, Earlier, Inconclusive int
+	Events, States              int
+	Simulated, CPU              time.Duration
+	// Covered says just what an exhaustive hunt has tried.
+	Covered string
+
+	// Statements counts those in the files that ran at all. NeverRan are among them.
+	Statements int
+	NeverRan   []record.Place
+}
+
+func (r *Report) count(outcome runner.Outcome) {
+	r.Runs, r.Events, r.Simulated, r.CPU = r.Runs+1, r.Events+outcome.Events, r.Simulated+outcome.Simulated, r.CPU+outcome.CPU
+	if outcome.Status == record.Inconclusive {
+		r.Inconclusive++
+	}
+}
+
+func (r *Report) describeCoverage(statements []record.Place, ran []uint32) {
+	hasRun := func(site int) bool { return site < len(ran) && ran[site] != 0 }
+	used := map[string]bool{}
+	for site, place := range statements {
+		used[place.File] = used[place.File] || hasRun(site)
+	}
+	for site, place := range statements {
+		if used[place.File] {
+			if r.Statements++; !hasRun(site) {
+				r.NeverRan = append(r.NeverRan, place)
+			}
+		}
+	}
+	slices.SortStableFunc(r.NeverRan, func(a, b record.Place) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+}
+
+// Progress gives the counts so far, in a line.
+func (r *Report) Progress() string {
+	return fmt.Sprintf("%d runs, %d events, %.0f virtual minutes, %d states of the cluster", r.Runs, r.Events, r.Simulated.Minutes(), r.States)
+}
+
+// String says how much was tried and, if nothing was found, which lines never ran.
+func (r *Report) String() string {
+	var lines []string
+	for _, basic := range r.Unready {
+		lines = append(lines, fmt.Sprintf("%s fails, so its stage was left out.", basic))
+	}
+	if len(r.Stages) > 0 {
+		lines = append(lines, fmt.Sprintf("Hunted in %s: %s.", strings.Trim(fmt.Sprint(r.Stages), "[]"), r.Progress()))
+	}
+	if r.Earlier > 0 {
+		lines = append(lines, fmt.Sprintf("It went on from %d runs of earlier hunts.", r.Earlier))
+	}
+	if r.Inconclusive > 0 {
+		lines = append(lines, fmt.Sprintf("Runs that were inconclusive: %d.", r.Inconclusive))
+	}
+	if r.Covered != "" {
+		lines = append(lines, r.Covered)
+	}
+	if len(r.Failures) == 0 && r.Runs > 0 {
+		lines = append(append(lines, "No run failed. That is no proof that none can."), r.neverRan()...)
+	}
+	return strings.Join(append(lines, ""), "\n")
+}
+
+func (r *Report) neverRan() (lines []string) {
+	if r.Statements == 0 {
+		return nil
+	}
+	if len(r.NeverRan) == 0 {
+		return []string{fmt.Sprintf("All %d statements ran.", r.Statements)}
+	}
+	lines = []string{fmt.Sprintf("Of %d statements, these %d never ran, and so are untested:", r.Statements, len(r.NeverRan))}
+	for rest := r.NeverRan; len(rest) > 0; {
+		first := rest[0]
+		var numbers []string
+		for ; len(rest) > 0 && rest[0].File == first.File && rest[0].Function == first.Function; rest = rest[1:] {
+			numbers = slices.Compact(append(numbers, strconv.Itoa(rest[0].Line)))
+		}
+		const most = 8
+		if len(numbers) > most {
+			numbers = append(numbers[:most-1], fmt.Sprintf("and %d more", len(numbers)-most+1))
+		}
+		lines = append(lines, fmt.Sprintf("  %s:%s in %s", first.File, strings.Join(numbers, ", "), first.Function))
+	}
+	return lines
+}

@@ -3,6 +3,7 @@ package hunt
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,17 +99,43 @@ func (r *Report) neverRan() (lines []string) {
 		return []string{fmt.Sprintf("All %d statements ran.", r.Statements)}
 	}
 	lines = []string{fmt.Sprintf("Of %d statements, these %d never ran, and so are untested:", r.Statements, len(r.NeverRan))}
-	for rest := r.NeverRan; len(rest) > 0; {
-		first := rest[0]
+	for file := range stretches(r.NeverRan, func(p record.Place) string { return p.File }) {
+		lines = append(lines, describeFile(file)...)
+	}
+	return lines
+}
+
+// describeFile gives a line for each function, unless there are many, as in a logger that is turned off.
+func describeFile(places []record.Place) (lines []string) {
+	const most = 8
+	for function := range stretches(places, func(p record.Place) string { return p.Function }) {
 		var numbers []string
-		for ; len(rest) > 0 && rest[0].File == first.File && rest[0].Function == first.Function; rest = rest[1:] {
-			numbers = slices.Compact(append(numbers, strconv.Itoa(rest[0].Line)))
+		for _, place := range function {
+			numbers = slices.Compact(append(numbers, strconv.Itoa(place.Line)))
 		}
-		const most = 8
 		if len(numbers) > most {
 			numbers = append(numbers[:most-1], fmt.Sprintf("and %d more", len(numbers)-most+1))
 		}
-		lines = append(lines, fmt.Sprintf("  %s:%s in %s", first.File, strings.Join(numbers, ", "), first.Function))
+		lines = append(lines, fmt.Sprintf("  %s:%s in %s", places[0].File, strings.Join(numbers, ", "), function[0].Function))
+	}
+	if len(lines) > 2*most {
+		return append(lines[:most], fmt.Sprintf("  %s: more, in %d other functions", places[0].File, len(lines)-most))
 	}
 	return lines
+}
+
+// stretches yields each stretch of places that have the same key.
+func stretches(places []record.Place, key func(record.Place) string) iter.Seq[[]record.Place] {
+	return func(yield func([]record.Place) bool) {
+		for rest := places; len(rest) > 0; {
+			end := slices.IndexFunc(rest, func(p record.Place) bool { return key(p) != key(rest[0]) })
+			if end < 0 {
+				end = len(rest)
+			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
 }

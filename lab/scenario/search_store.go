@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
@@ -18,7 +17,8 @@ const searchedKey = "k0"
 type storeSearch struct {
 	*search
 	store *store
-	p, q  *clerk
+	// The filler does what the step Fill asks.
+	p, q, filler *clerk
 	// faults end what steps have done to each client's messages.
 	faults map[*clerk][]func() int
 	// lastWrite is what "again" repeats.
@@ -33,7 +33,7 @@ type storeSearch struct {
 func searchStore(r *run, steps plan.Plan) {
 	onStore(func(st *store) {
 		s := &search{run: r}
-		s.subject = &storeSearch{search: s, store: st, p: st.newClerk(), q: st.newClerk(), faults: map[*clerk][]func() int{}}
+		s.subject = &storeSearch{search: s, store: st, p: st.newClerk(), q: st.newClerk(), filler: st.newClerk(), faults: map[*clerk][]func() int{}}
 		s.follow(steps)
 	})(r)
 }
@@ -105,10 +105,7 @@ func (s *storeSearch) cancel(c *clerk, operation string) {
 	}
 }
 
-func (s *storeSearch) finish(c *clerk) bool {
-	s.await(timeout, func() bool { return !c.busy() })
-	return !c.busy()
-}
+func (s *storeSearch) finish(c *clerk) { s.await(timeout, func() bool { return !c.busy() }) }
 
 func (s *storeSearch) via(c *clerk, x *server) {
 	s.disturb(c, "sound")
@@ -140,11 +137,11 @@ func (s *storeSearch) befall(c *clerk, fate labrpc.Fate, filters ...filter) {
 // fill needs few writes to pass maxraftstate, as its values are long.
 func (s *storeSearch) fill() {
 	const size, writes = 150, maxRaftState/150 + 2
-	for i := 0; i < writes && !s.store.janitor.busy(); i++ {
+	for i := 0; i < writes && !s.filler.busy(); i++ {
 		input := s.store.overwrite("filler")
 		input.Value += strings.Repeat(".", size)
-		s.store.janitor.start(input)
-		s.finish(s.store.janitor)
+		s.filler.start(input)
+		s.finish(s.filler)
 		s.react()
 	}
 }
@@ -164,15 +161,19 @@ func (s *storeSearch) suspect() func() {
 	return s.twoLeaders()
 }
 
-// prove reads the key, once any operation that the janitor has under way is over.
+// prove reads the key. A handler may wait for good on a leader that is deposed or
+// cut off, so the read begins when there is no such leader, and reaches only the group.
 func (s *storeSearch) prove(group []*server) {
-	if !s.store.janitor.busy() {
-		s.store.janitor.complete(s.store.read(searchedKey), group...)
+	s.elected(group...)
+	if rest := s.except(group...); len(rest) > 0 {
+		s.store.cutOff(s.store.janitor.Client, rest)
+		defer s.only(group...)
 	}
+	s.store.janitor.complete(s.store.read(searchedKey), group...)
 }
 
 func (s *storeSearch) level() {
 	s.store.drain()
-	s.prove(slices.Clone(s.Servers))
+	s.prove(s.Servers)
 	s.lastWrite, s.unchecked = lin.Input{}, nil
 }

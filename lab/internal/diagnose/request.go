@@ -138,7 +138,7 @@ func (j *judge) judgeRequest(r *request) *wrongStep {
 	w.at = r.attempts[len(r.attempts)-1].sender
 	switch {
 	case r.answer == nil:
-		w.say("%s got no answer, and this is the code that ran for its %d attempts", what, len(r.attempts))
+		w.say("%s got no answer, and this is the code that ran for its attempts", what)
 		w.also(func(s *suspects) {
 			for _, m := range r.attempts[max(0, len(r.attempts)-len(j.members)):] {
 				if s.lastRun(m.steps, 1.2, aboutAnything); m.reply == nil {

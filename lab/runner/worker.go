@@ -79,6 +79,8 @@ type Job struct {
 	Skip []int
 	// Plan is the steps of a search scenario, as a hunt prints them. By default the seed gives them.
 	Plan string
+	// Script, if set, is played in place of a scenario, which then only names the record.
+	Script []scenario.Line
 	// Cover fills in the outcome's Counts and States. The counts need [Build.Probed].
 	Cover bool
 	// Record keeps the events and the student's log lines in [Outcome.Record].
@@ -240,7 +242,7 @@ func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
 
 func (w *Worker) onTheWire(job Job) wire.Job {
 	return wire.Job{
-		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Cover: job.Cover,
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Script: job.Script, Cover: job.Cover,
 		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, Code: w.Code, Limits: w.Limits,
 	}
 }

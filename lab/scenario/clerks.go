@@ -47,18 +47,27 @@ type clerk struct {
 // onStore makes a scenario of play, which ends by checking all that its clients saw.
 func onStore(play func(*store)) func(*run) {
 	return func(r *run) {
-		s := &store{run: r, versions: map[string]uint64{}, sessions: newSessionWatch()}
-		s.serversOf = func(string) []*server { return s.Servers }
-		s.fillerBeside = func(string) string { return "filler" }
+		s := newStore(r)
 		s.janitor = s.newClerk()
 		play(s)
 		s.finish()
 	}
 }
 
+func newStore(r *run) *store {
+	s := &store{run: r, versions: map[string]uint64{}, sessions: newSessionWatch()}
+	s.serversOf = func(string) []*server { return s.Servers }
+	s.fillerBeside = func(string) string { return "filler" }
+	return s
+}
+
 func (s *store) newClerk() *clerk {
 	s.clients++
-	c := &clerk{Client: s.NewClient(fmt.Sprintf("c%d", s.clients)), store: s}
+	return s.namedClerk(fmt.Sprintf("c%d", s.clients))
+}
+
+func (s *store) namedClerk(name string) *clerk {
+	c := &clerk{Client: s.NewClient(name), store: s}
 	if s.impl.Sessions {
 		c.OnPacket = c.watchSessions
 	}
@@ -258,6 +267,10 @@ func (s *store) finish() {
 	for _, key := range s.keys {
 		s.janitor.complete(s.read(key))
 	}
+	s.judgeHistory()
+}
+
+func (s *store) judgeHistory() {
 	if check := s.CheckHistory(); check.Status != record.Pass {
 		s.Fail(check)
 	} else {

@@ -42,6 +42,8 @@ type Scenario struct {
 	snapshotEvery int
 	maxRaftState  int
 	scheduling    scheduling
+	// readsMessages says that it needs their kinds, which only a recorded run has.
+	readsMessages bool
 	play          func(*run)
 }
 
@@ -121,6 +123,9 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	node := layer.node(r)
 	if node == nil || !s.Stage.In(impl.Contract) {
 		return lab.Result{Status: record.Skipped, Digest: "-"}, 0
+	}
+	if s.readsMessages && options.Sink == nil {
+		options.Sink = func(record.Event) {}
 	}
 	switch s.scheduling {
 	case varied:

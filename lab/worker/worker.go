@@ -26,7 +26,7 @@ var token = sim.Token() + os.Getenv(sim.TokenVariable)
 
 // Main runs the job on the command line against impl, and exits.
 func Main(impl lab.Implementation) {
-	job, chosen, err := readJob()
+	job, chosen, err := readJob(impl.Contract)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "this program is started by the lab's tests, not by hand:", err)
 		os.Exit(2)
@@ -93,14 +93,18 @@ func warnings(code lab.Code) (all []record.Check) {
 	return all
 }
 
-func readJob() (job wire.Job, chosen scenario.Scenario, err error) {
+func readJob(contract lab.Contract) (job wire.Job, chosen scenario.Scenario, err error) {
 	if err := json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &job); err != nil {
 		return job, chosen, err
 	}
 	if job.Scenario == "" { // the runner only asks whether the program gets this far
 		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
 	}
-	chosen, err = scenario.Find(job.Scenario)
+	if job.Script != nil {
+		chosen, err = scenario.Script(job.Script, contract)
+	} else {
+		chosen, err = scenario.Find(job.Scenario)
+	}
 	return job, chosen, err
 }
 

@@ -107,6 +107,7 @@ type Player struct {
 	inForce       []*Interception
 	frozen        map[string][]*labrpc.Packet // with what has come for each meanwhile
 	thaw          map[string]func()           // what ends each one's freeze or pause
+	steer         func(*labrpc.Packet, record.MessageKind) labrpc.Fate
 	remembering   *Selector
 	remembered    map[labrpc.Link][]*labrpc.Packet
 	armed         map[string]bool // by CrashAt

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -70,10 +71,19 @@ type Interception struct {
 // Interceptions returns all so far, oldest first.
 func (p *Player) Interceptions() []*Interception { return p.interceptions }
 
+// Steer has each message's fate decided first by steer, so that no [Intercept]
+// is spent on one that steer loses or holds.
+func (p *Player) Steer(steer func(*labrpc.Packet, record.MessageKind) labrpc.Fate) { p.steer = steer }
+
 // fateOf lets the oldest interception that wants a packet decide.
 func (p *Player) fateOf(packet *labrpc.Packet) labrpc.Fate {
 	if p.remember(packet); p.keepForFrozen(packet) {
 		return labrpc.Hold
+	}
+	if p.steer != nil {
+		if fate := p.steer(packet, p.cluster.KindOf(packet)); fate != labrpc.Pass {
+			return fate
+		}
 	}
 	for _, i := range p.inForce {
 		if p.selects(i.Selector, packet) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -73,7 +74,11 @@ func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, e
 		return nil, errors.New("--deadline must be more than 0")
 	}
 	if f.rubric != "" {
-		if _, err := rubric.Load(f.rubric); err != nil {
+		rules, err := rubric.Load(f.rubric)
+		if err != nil {
+			return nil, err
+		}
+		if setup.Scripts, err = carriedScripts(rules, kind); err != nil {
 			return nil, err
 		}
 		if setup.Rubric, err = fileio.ReadText(f.rubric, 1); err != nil {
@@ -97,6 +102,22 @@ func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, e
 		return gradescope(setup)
 	}
 	return nil, fmt.Errorf("there is no bundle %q; there are %s", kind, strings.Join(cmd.ValidArgs, ", "))
+}
+
+func carriedScripts(rules *rubric.Rubric, kind string) (map[string][]byte, error) {
+	switch {
+	case rules.Scripts == "" || kind == "rubric":
+		return nil, nil
+	case kind != "gradescope":
+		return nil, fmt.Errorf("the rubric names scripts, which only the gradescope bundle carries; for %s leave that line out", kind)
+	case !filepath.IsLocal(rules.Scripts):
+		return nil, fmt.Errorf("to be carried, the scripts must be in a folder below the rubric's, and not in %s", rules.Scripts)
+	}
+	scripts := map[string][]byte{}
+	for _, script := range rules.Hidden() {
+		scripts[filepath.ToSlash(filepath.Join(rules.Scripts, filepath.Base(script.File)))] = script.Text
+	}
+	return scripts, nil
 }
 
 func gradescope(setup bundle.Setup) ([]byte, error) {

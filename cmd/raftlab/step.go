@@ -10,7 +10,8 @@ import (
 )
 
 func traceStepCommand() *cobra.Command {
-	return &cobra.Command{
+	var on onFlag
+	step := &cobra.Command{
 		Use:   "step NAME|FILE",
 		Short: "Step through a lesson, a script or a saved record, and ask what if",
 		Long: `Step through a lesson, a script or a saved record, and ask what if.
@@ -23,7 +24,7 @@ It exits 0 whatever the run's verdict. docs/views.md has the rest.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			played, err := loadRun(cmd.Context(), args[0])
+			played, err := on.load(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -35,6 +36,8 @@ It exits 0 whatever the run's verdict. docs/views.md has the rest.`,
 			return stepper.Print(cmd.OutOrStdout(), played)
 		},
 	}
+	on.addTo(step)
+	return step
 }
 
 func isTerminal(file *os.File) bool { return file != nil && term.IsTerminal(int(file.Fd())) }

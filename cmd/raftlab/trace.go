@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -69,6 +68,7 @@ func traceShowCommand() *cobra.Command {
 func traceRunCommand() *cobra.Command {
 	var recordPath string
 	var html pageFlag
+	var on onFlag
 	var chosen transcript.Options
 	run := &cobra.Command{
 		Use:   "run NAME|FILE",
@@ -79,11 +79,12 @@ func traceRunCommand() *cobra.Command {
 			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
 			"Exits 0 if all went as the script expects, 1 if not, and 2 if it cannot be read.",
 		Example: "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html\n" +
+			"  raftlab trace run figure-8 --on my-raft\n" +
 			"  raftlab trace run records/kv-lossy-1.jsonl --node n2 --node c3 --from 1.2s --to 1.5s",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runTrace(cmd.Context(), cmd.OutOrStdout(), args[0], recordPath, html, chosen)
+			return runTrace(cmd, args[0], on, recordPath, html, chosen)
 		},
 	}
 	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
@@ -93,6 +94,7 @@ func traceRunCommand() *cobra.Command {
 	run.Flags().StringVar(&chosen.Show, "show", "", "`what` to tell: "+strings.Join(transcript.Levels, ", ")+" (default folded, which is all but heartbeats)")
 	run.Flags().BoolVar(&chosen.Fields, "fields", false, "also tell each change to the other fields of a student's structs")
 	html.addTo(run)
+	on.addTo(run)
 	return run
 }
 
@@ -130,14 +132,18 @@ func tell(stdout io.Writer, played *record.Record, chosen transcript.Options) er
 	return transcript.Write(stdout, timeline.New(played), chosen)
 }
 
-func runTrace(ctx context.Context, stdout io.Writer, source, recordPath string, html pageFlag, chosen transcript.Options) error {
+func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, html pageFlag, chosen transcript.Options) error {
+	stdout := cmd.OutOrStdout()
 	if fileio.SameFile(source, recordPath) {
 		return fmt.Errorf("the record would overwrite the script %s", fileio.PrintableLine(source))
 	}
-	if err := html.spares(source, recordPath); err != nil {
+	if fileio.SameFile(on.path, recordPath) {
+		return fmt.Errorf("the record would overwrite the submission %s", fileio.PrintableLine(on.path))
+	}
+	if err := html.spares(source, recordPath, on.path); err != nil {
 		return err
 	}
-	played, err := loadRun(ctx, source)
+	played, err := on.load(cmd, source)
 	if err != nil {
 		return err
 	}

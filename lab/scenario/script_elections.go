@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -60,10 +61,30 @@ func (s *scripted) stand(limit time.Duration, candidates ...*server) (won bool) 
 	for _, candidate := range candidates {
 		old = max(old, candidate.Term())
 	}
-	return s.Await(limit, func() bool {
+	wins := func() bool {
 		leader := s.Leader(candidates...)
 		return leader != nil && leader.Term() > old
-	})
+	}
+	for deadline := s.Now() + limit; !s.Await(timeout/2, wins); {
+		if s.Now() > deadline {
+			return false
+		}
+		s.headStart(candidates[0])
+	}
+	return true
+}
+
+// headStart pauses the others until the candidate's term is well past theirs.
+// Or else they time out as often as it does, and have always just voted for themselves.
+func (s *scripted) headStart(candidate *server) {
+	theirs := 0
+	for _, x := range s.except(candidate) {
+		theirs = max(theirs, x.Term())
+		if s.Moves().Play(fault.Pause{Server: x.Name}) == nil {
+			defer s.play(fault.Resume{Server: x.Name})
+		}
+	}
+	s.Await(2*timeout, func() bool { return candidate.Term() > theirs+2 })
 }
 
 // keepInOffice elects the script's leader again if a follower that merely timed out has deposed it.

@@ -24,7 +24,9 @@ func (s *scripted) expect(w *words) {
 		s.skip("the lab cannot look into a replica's store")
 	case property == "invariants": // a breach would have ended the run
 	case property == "linearizable" && s.store != nil:
-		s.store.judgeHistory()
+		if check := s.CheckHistory(); check.Status != record.Pass {
+			s.Fail(check)
+		}
 	case property == "is" && (w.Peek(0) == "leader" || w.Peek(0) == "down"):
 		for _, x := range subjects {
 			s.compare("the role at "+x.Name, w.Peek(0), roleOf(x))

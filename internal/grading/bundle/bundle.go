@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +25,8 @@ var files embed.FS
 type Setup struct {
 	Go     string // "go1.26.8"
 	Rubric []byte
+	// Scripts are the rubric's, by their paths from it. Only Gradescope can keep them hidden.
+	Scripts map[string][]byte
 	// Deadline is how long a site that stops its graders lets this one run.
 	Deadline time.Duration
 	// Git is a repository to build raftlab from, with "#" and a tag or commit if
@@ -36,22 +40,16 @@ func (s Setup) Gradescope(w io.Writer, binary []byte) error {
 		return errors.New("the bundle needs the raftlab binary for Linux on amd64: name it with --binary")
 	}
 	archive := zip.NewWriter(w)
-	for _, file := range []struct {
-		name    string
-		content []byte
-	}{
-		{"setup.sh", s.fill("setup.sh")},
-		{"run_autograder", s.fill("run_autograder")},
-		{"rubric.toml", s.Rubric},
-		{"raftlab", binary},
-	} {
-		header := &zip.FileHeader{Name: file.name, Method: zip.Deflate}
+	contents := map[string][]byte{"setup.sh": s.fill("setup.sh"), "run_autograder": s.fill("run_autograder"), "rubric.toml": s.Rubric, "raftlab": binary}
+	maps.Copy(contents, s.Scripts)
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate}
 		header.SetMode(0o755)
 		out, err := archive.CreateHeader(header)
 		if err != nil {
 			return err
 		}
-		if _, err := out.Write(file.content); err != nil {
+		if _, err := out.Write(contents[name]); err != nil {
 			return err
 		}
 	}

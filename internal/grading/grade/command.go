@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/runner"
 )
@@ -18,6 +19,8 @@ type Run struct {
 	Race bool   // under the race detector, which changes nothing else
 	Skip Moves  // left out by shrinking
 	Plan string // as a hunt has found it
+	// Script, if set, is played, and Test is only its name.
+	Script *hidden.Script
 	// Env is variables for the student's code, as NAME=value.
 	Env []string
 }
@@ -37,6 +40,14 @@ func (r Run) flags() string {
 		flags += " --env " + quote(variable)
 	}
 	return flags
+}
+
+// command repeats the run.
+func (r Run) command(source submission.Source) string {
+	if r.Script != nil {
+		return "raftlab trace run " + quote(r.Script.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
+	}
+	return replayPrefix(source) + r.flags()
 }
 
 func replayPrefix(source submission.Source) string {
@@ -64,5 +75,9 @@ func quote(word string) string {
 type Moves = runner.Moves
 
 func (r Run) job() runner.Job {
-	return runner.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Plan: r.Plan, Env: r.Env}
+	job := runner.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Plan: r.Plan, Env: r.Env}
+	if r.Script != nil {
+		job.Script = r.Script.Lines
+	}
+	return job
 }

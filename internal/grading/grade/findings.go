@@ -83,7 +83,7 @@ func (c *candidate) explain(ctx context.Context, trials []trial, options Options
 func (c *stack) explainOne(ctx context.Context, t *trial, f *report.Finding, diagnosed bool, options Options) error {
 	run := t.worst.outcome.Record
 	if diagnosed && t.Status == report.Fail {
-		finding, second, err := c.diagnose(ctx, runner.Job{Scenario: t.Name, Seed: t.worst.Seed}, t.worst.outcome)
+		finding, second, err := c.diagnose(ctx, t.worst.job(), t.worst.outcome)
 		if err != nil {
 			return err
 		}

@@ -20,31 +20,43 @@ type Hunted struct {
 	Untestable string
 }
 
-// Hunt fills in the configuration's worker, and leaves out the scenarios that
-// the submission's layout lacks. If stop ends first, it tells what was found until then.
+// Hunt fills in the configuration's worker, and keeps to the scenarios that the
+// submission has, and that one worker runs with the first of them. If stop ends first, it tells what was found until then.
 func (g *Grader) Hunt(stop context.Context, source submission.Source, config hunt.Config) (*Hunted, error) {
 	c, err := g.read(source)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.makeWorker(stop); err != nil {
+	isAttempted := func(s scenario.Scenario) bool { return c.has(s.Stage) && c.attempts(s.Stage) }
+	first := config.Scenarios[max(0, slices.IndexFunc(config.Scenarios, isAttempted))].Stage
+	if err := c.makeWorkers(stop, first); err != nil {
 		return nil, err
 	}
-	hunted := &Hunted{Report: new(hunt.Report)}
+	built, err := c.stackToRun(first)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return &Hunted{Report: new(hunt.Report), Untestable: refused.cause}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return built.hunt(stop, config)
+}
+
+func (c *stack) hunt(stop context.Context, config hunt.Config) (hunted *Hunted, err error) {
+	hunted = &Hunted{Report: new(hunt.Report)}
 	config.Scenarios = slices.DeleteFunc(slices.Clone(config.Scenarios), func(s scenario.Scenario) bool {
-		if c.root != "" && !s.Stage.In(c.layout.Contract) {
+		if !c.has(s.Stage) || !c.attempts(s.Stage) || c.stackOf(s.Stage) != c {
 			return true
 		}
-		worker, err := c.workerFor(s, false)
+		_, err := c.workerFor(s, false)
 		if err != nil && hunted.Untestable == "" {
-			hunted.Untestable = "the stage " + string(s.Stage) + " cannot be run: " + err.Error()
+			hunted.Untestable = "The stage " + string(s.Stage) + " cannot be run: " + err.Error()
 		}
-		return worker != c.plain || err != nil
+		return err != nil
 	})
 	if len(config.Scenarios) == 0 {
 		return hunted, nil
 	}
-	config.Jobs = g.jobs
+	config.Jobs = c.jobs
 	config.Worker, err = c.probed()
 	if _, refused := errors.AsType[refusal](err); refused { // it goes on without coverage
 		config.Worker, err = c.plain, nil

@@ -111,7 +111,7 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 // localized gives the files that a record's checks name their paths in the
 // submission, and the record the command that repeats it.
 func (c *stack) localized(run *record.Record, of Run) *record.Record {
-	run.Header.Replay = replayPrefix(c.source) + of.flags()
+	run.Header.Replay = of.command(c.source)
 	for i, event := range run.Events {
 		if event.Check != nil {
 			check := *event.Check

@@ -60,6 +60,11 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	if err != nil {
 		return report.Submission{}, err
 	}
+	scripted, err := c.runScripts(ctx, options)
+	if err != nil {
+		return report.Submission{}, err
+	}
+	trials = append(trials, scripted...)
 	graded := c.describe()
 	if graded.Findings, err = c.explain(ctx, trials, options); err != nil {
 		return report.Submission{}, err
@@ -142,14 +147,14 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 	case !c.attempts(s.Stage), isUnread && !s.Stage.Core() && options.Rubric.Weights[string(s.Stage)] == 0:
 		return skipped(t, report.NotAttempted), nil
 	}
-	return c.stackOf(s.Stage).runRuns(ctx, s, options)
+	return c.stackOf(s.Stage).runRuns(ctx, s, runsOf(s, options), options)
 }
 
-func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, options Options) (trial, error) {
+func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, runs []Run, options Options) (trial, error) {
 	t := trial{Test: newTest(s, options.Seed)}
 	t.Status = report.Pass
 	var digests []string
-	for _, run := range runsOf(s, options) {
+	for _, run := range runs {
 		worker, err := c.workerFor(s, run.Race)
 		if errors.Is(err, errNoRaceDetector) {
 			break
@@ -163,7 +168,7 @@ func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, options Option
 			break
 		}
 		if refused, ok := errors.AsType[refusal](err); ok {
-			t.Status, t.Cause, t.Replay = report.Error, refused.cause, replayPrefix(c.source)+run.flags()
+			t.Status, t.Cause, t.Replay = report.Error, refused.cause, run.command(c.source)
 			break
 		}
 		if err != nil {
@@ -196,7 +201,9 @@ func skipped(t trial, why string) trial {
 
 func (c *stack) runOnce(ctx context.Context, worker *runner.Worker, run Run, recorded bool) (runner.Outcome, error) {
 	return c.run(ctx, worker, c.program, func() (runner.Outcome, error) {
-		return worker.Run(ctx, runner.Job{Scenario: run.Test, Seed: run.Seed, Record: recorded})
+		job := run.job()
+		job.Record = recorded
+		return worker.Run(ctx, job)
 	})
 }
 
@@ -215,7 +222,7 @@ func (c *stack) enter(test *report.Test, run Run, outcome runner.Outcome) bool {
 	test.Status, test.Seed = status, run.Seed
 	if outcome.Cause != nil {
 		test.Rule, test.Cause = outcome.Cause.Rule, c.program.Localize(outcome.Cause.String())
-		test.Replay = replayPrefix(c.source) + run.flags()
+		test.Replay = run.command(c.source)
 	}
 	return true
 }

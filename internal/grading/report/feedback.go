@@ -23,6 +23,8 @@ func (s *Submission) forStudent() *Submission {
 		t := &own.Tests[i]
 		if at := strings.LastIndex(t.Replay, " --test "); at >= 0 {
 			t.Replay = "raftlab replay ." + t.Replay[at:]
+		} else { // a script of the TA's
+			t.Replay = ""
 		}
 		t.Record = ""
 	}

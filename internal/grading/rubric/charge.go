@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -13,7 +14,9 @@ func (s *sheet) charge() {
 	var scored []*report.Test
 	for _, stage := range s.stages {
 		s.chargeStage(stage)
-		scored = append(scored, stage.scored...)
+		if stage.name != hidden.Stage {
+			scored = append(scored, stage.scored...)
+		}
 	}
 	if s.Credit == perFault {
 		s.chargeFaults(report.Faults(scored))
@@ -44,7 +47,11 @@ func (s *sheet) chargeStage(stage *stageSheet) {
 	lose(unrun, "tests that were not run", unrun)
 
 	failed := stage.those((*report.Test).IsFailure)
-	switch s.Credit {
+	credit := s.Credit
+	if stage.name == hidden.Stage && credit == perFault { // each script has points of its own
+		credit = perTest
+	}
+	switch credit {
 	case allOrNothing:
 		lose(stage.scored, "not every test passes", failed)
 	case perTest:

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -19,6 +21,8 @@ import (
 const (
 	maxMegabytes = 1
 	maxWeight    = 1e6
+	// scriptPoints is what a rubric's scripts are worth together, unless it says.
+	scriptPoints = 10
 )
 
 func decode(text []byte, into *Rubric) error {
@@ -51,6 +55,15 @@ func Load(file string) (*Rubric, error) {
 	if key := written.newerSetting(); key != "" && r.Version == 1 {
 		return nil, fmt.Errorf("%s:%d: %s needs the line version = 2 at the top", file, lineOf(key, text), key)
 	}
+	if r.Scripts != "" {
+		folder := filepath.FromSlash(r.Scripts)
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(filepath.Dir(file), folder)
+		}
+		if r.hidden, err = hidden.ReadFolder(folder); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file, lineOf("scripts", text), err)
+		}
+	}
 	if key, err := r.tidy(); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", file, lineOf(key, text), err)
 	}
@@ -60,7 +73,7 @@ func Load(file string) (*Rubric, error) {
 func explain(file string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		key, known := unknown.Errors[0].Key(), "version, credit, basic_tests, beyond_course, require, [costs], [tests] and [weights]"
+		key, known := unknown.Errors[0].Key(), "version, credit, basic_tests, beyond_course, require, scripts, [costs], [tests] and [weights]"
 		if len(key) > 1 {
 			known = "safety, crash, liveness, race and budget, each with stage, whole and most"
 		}
@@ -82,6 +95,8 @@ func (r *Rubric) newerSetting() string {
 		return "basic_tests"
 	case r.Costs != Costs{}:
 		return "[costs]"
+	case r.Scripts != "":
+		return "scripts"
 	case r.Tests != nil:
 		return "[tests]"
 	}
@@ -107,14 +122,17 @@ func (r *Rubric) tidy() (key string, err error) {
 			}
 		}
 	}
-	if key, err = tidyWeights(&r.Tests, "test", testNames()); err != nil {
+	if key, err = tidyWeights(&r.Tests, "test", r.testNames()); err != nil {
 		return key, err
 	}
 	if r.Weights == nil {
 		r.Weights = Default().Weights
 	}
-	if key, err = tidyWeights(&r.Weights, "stage", stageNames()); err != nil {
+	if key, err = tidyWeights(&r.Weights, "stage", r.stageNames()); err != nil {
 		return key, err
+	}
+	if r.hidden != nil && !r.Grades(hidden.Stage) {
+		r.Weights[hidden.Stage] = scriptPoints
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(r.Weights)), func(weight float64) bool { return weight > 0 }) {
 		return "[weights]", errors.New("no stage has any points")
@@ -149,16 +167,22 @@ func tidyWeights(weights *map[string]float64, of string, names []string) (key st
 	return "", nil
 }
 
-func stageNames() []string {
+func (r *Rubric) stageNames() []string {
 	var names []string
+	if r.hidden != nil {
+		names = append(names, hidden.Stage)
+	}
 	for _, stage := range scenario.Stages() {
 		names = append(names, string(stage))
 	}
 	return names
 }
 
-func testNames() []string {
+func (r *Rubric) testNames() []string {
 	var names []string
+	for _, script := range r.hidden {
+		names = append(names, script.TestName())
+	}
 	for _, s := range scenario.All() {
 		names = append(names, s.Name)
 	}

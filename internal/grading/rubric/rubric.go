@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -50,6 +51,9 @@ type Rubric struct {
 	Costs        Costs              `toml:"costs"`
 	Tests        map[string]float64 `toml:"tests"`
 	Weights      map[string]float64 `toml:"weights"`
+	Scripts      string             `toml:"scripts"`
+
+	hidden []*hidden.Script
 }
 
 // Costs has a cost for each severity.
@@ -94,9 +98,15 @@ func (r *Rubric) Hash() string {
 			rules = fmt.Append(rules, severity, cost.Stage, cost.Whole, cost.most())
 		}
 	}
+	for _, script := range r.hidden {
+		rules = fmt.Append(rules, script.TestName(), script.Seed, script.Lines)
+	}
 	sum := sha256.Sum256(rules)
 	return fmt.Sprintf("%x", sum[:6])
 }
+
+// Hidden returns the scripts of the folder that the rubric names.
+func (r *Rubric) Hidden() []*hidden.Script { return r.hidden }
 
 // Grades reports whether a stage is to be run at all.
 func (r *Rubric) Grades(stage string) bool {

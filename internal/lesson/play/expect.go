@@ -206,7 +206,24 @@ var properties = map[string]func(*parser) probe{
 }
 
 // laterProperties came with version 2.
-var laterProperties = map[string]func(*parser) probe{"has": probeMembers, "config": probeConfig}
+var laterProperties = map[string]func(*parser) probe{
+	"has": probeMembers, "config": probeConfig,
+	"has-applied": probeApplied(true), "has-not-applied": probeApplied(false),
+}
+
+// probeApplied asks after a proposed name, whatever its index.
+func probeApplied(wanted bool) func(*parser) probe {
+	answers := map[bool]string{true: "applied", false: "not applied"}
+	return func(p *parser) probe {
+		name := p.text("name of the entry")
+		return probe{name, answers[wanted], func(pl *player, s seen) string {
+			shown := reference.ShowCommand(reference.Label(name))
+			return answers[slices.ContainsFunc(pl.record.Events, func(e record.Event) bool {
+				return e.Kind == record.Apply && e.Text == shown && e.Index <= s.Applied
+			})]
+		}}
+	}
+}
 
 // probeMembers reads a configuration as the narration writes it.
 func probeMembers(p *parser) probe {

@@ -25,8 +25,9 @@ func (s *Script) Portable() (lines []scenario.Line, seed uint64, err *script.Err
 	return lines, s.seed, nil
 }
 
-// AddProse puts the script's prose into the record of such a run.
-func (s *Script) AddProse(run *record.Record) {
+// Annotate puts the script's prose into the record of such a run, and marks the
+// requests for votes that were lost to steer an election, so that they are not narrated.
+func (s *Script) Annotate(run *record.Record) {
 	prose := map[int]string{}
 	for _, step := range s.steps {
 		prose[step.line.Number] = step.line.Prose
@@ -34,6 +35,8 @@ func (s *Script) AddProse(run *record.Record) {
 	for i, e := range run.Events {
 		if e.Kind == record.Step {
 			run.Events[i].Prose = prose[e.Line]
+		} else if e.Kind == record.Lost && e.Text == "dropped" && e.Message.Kind == record.VoteRequest {
+			run.Events[i].Text = "not allowed to stand"
 		}
 	}
 }

@@ -15,7 +15,7 @@ RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693
 APIDIFF_VERSION := v0.0.0-20260824195058-e88cd73687aa
 APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
 
-.PHONY: test lint compat soak gallery causes variations fuzz bench picture dist
+.PHONY: test lint compat soak gallery causes variations hunts fuzz bench picture dist
 
 test:
 	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
@@ -50,6 +50,7 @@ soak:
 
 gallery:
 	$(SWEEP) -seeds 10 bugs
+	$(SWEEP) -seeds 10 slips
 	RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page -timeout 0 -run Gallery -gallery
 
 causes:
@@ -58,6 +59,9 @@ causes:
 variations:
 	$(SWEEP) -seeds 200 reference
 	$(SWEEP) -seeds 20 variations
+
+hunts:
+	$(SWEEP) hunt
 
 fuzz:
 	@set -e; for folder in $$(git grep -l '^func Fuzz' -- '*_test.go' | xargs -n 1 dirname | sort -u); do \

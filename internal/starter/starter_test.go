@@ -99,6 +99,27 @@ func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
 	}
 }
 
+func TestGosOwnToolsAndTheHuntWorkInAStarter(t *testing.T) {
+	files, err := gallery.Reference().Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, files.Write(dir))
+
+	output, ok := goIn(t, dir, "test", "./raft", "-run", "first-leader", "-coverprofile", "cover.out")
+	require.True(t, ok, output)
+	assert.NotContains(t, output, "coverage: 0.0%")
+	output, _ = goIn(t, dir, "tool", "cover", "-func", "cover.out")
+	assert.Regexp(t, `GetState\s+100.0%`, output)
+	assert.Regexp(t, `Start\s+0.0%`, output)
+
+	output, ok = goIn(t, dir, "test", "./raft", "-run", "replication", "-exhaustive", "1", "-v")
+	assert.True(t, ok, output)
+	assert.Contains(t, output, "replication passed all 1 with 0, all 120 with 1")
+	output, ok = goIn(t, dir, "test", "./mytests", "-own", "-v")
+	assert.True(t, ok, output)
+	assert.Contains(t, output, "--- PASS: TestStrandedLeader")
+}
+
 func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
 	files, err := gallery.Reference().Starter(os.DirFS("../.."))
 	require.NoError(t, err)

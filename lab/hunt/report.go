@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ type Report struct {
 	// Covered says just what an exhaustive hunt has tried.
 	Covered string
 
-	// Statements counts those in the files that ran at all. NeverRan are among them.
+	// Statements counts those in the packages that ran at all. NeverRan are among them.
 	Statements int
 	NeverRan   []record.Place
 }
@@ -50,10 +51,10 @@ func (r *Report) describeCoverage(statements []record.Place, ran []uint32) {
 	hasRun := func(site int) bool { return site < len(ran) && ran[site] != 0 }
 	used := map[string]bool{}
 	for site, place := range statements {
-		used[place.File] = used[place.File] || hasRun(site)
+		used[path.Dir(place.File)] = used[path.Dir(place.File)] || hasRun(site)
 	}
 	for site, place := range statements {
-		if used[place.File] {
+		if site > 0 && used[path.Dir(place.File)] {
 			if r.Statements++; !hasRun(site) {
 				r.NeverRan = append(r.NeverRan, place)
 			}

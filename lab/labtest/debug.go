@@ -45,7 +45,7 @@ func prepareDebugging(build func() (*runner.Worker, error), chosen []scenario.Sc
 		env[i] = quoted(variable)
 	}
 	show(harmless(fmt.Sprintf("From the top of the starter, run\n\n  env %s dlv exec --init %s %s -- %s\n\n"+
-		"Then try \"break Make\" or \"break raft.go:40\", and \"continue\". Virtual time stands still at a breakpoint, so the run stays the same.\n",
+		"Then try \"break raft.Make\" or \"break raft.go:40\", and \"continue\". Virtual time stands still at a breakpoint, so the run stays the same.\n",
 		strings.Join(env, " "), startup, debuggedWorker, quoted(argument))), true)
 	return nil
 }

@@ -101,7 +101,7 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	}
 	status, err := session.coverage.during(m.Run)
 	session.passingPrints.show(status == 0) // the testing package exits with that status
-	fmt.Print(session.failures.summary(ctx, probed))
+	fmt.Print(session.failures.summary(ctx, probed), session.failures.whereToStart())
 	return err
 }
 

@@ -65,7 +65,7 @@ func (f *failures) add(failed failure) {
 	f.failed = append(f.failed, failed)
 }
 
-// summary tells each cause once, worst first, and says where to start.
+// summary tells each cause once, worst first.
 func (f *failures) summary(ctx context.Context, probed func() (*runner.Worker, error)) string {
 	if len(f.failed) == 0 {
 		return ""
@@ -92,7 +92,7 @@ func (f *failures) summary(ctx context.Context, probed func() (*runner.Worker, e
 			text.WriteString("\n" + told.inBrief(cause))
 		}
 	}
-	return text.String() + f.whereToStart()
+	return text.String()
 }
 
 // diagnose gives each failure its finding, and saves its record.
@@ -151,6 +151,9 @@ func (f *failure) inBrief(cause record.Cause) string {
 }
 
 func (f *failures) whereToStart() string {
+	if len(f.failed) == 0 {
+		return ""
+	}
 	first := f.failed[0].Scenario
 	text := fmt.Sprintf("\nScenarios failed: %d. Start with %s:\n  %s.\n", len(f.failed), first.Name, first.About)
 	if part := first.Stage.Part(); part == "kv" || part == "shards" {

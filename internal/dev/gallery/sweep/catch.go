@@ -27,7 +27,7 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 		}
 		caughtOn, order := uint64(0), bug.Among(s.scenarios)
 		for i := range *seeds {
-			failures, err := hunt(ctx, worker, *firstSeed+i, order, *quick || i > 0)
+			failures, err := failing(ctx, worker, *firstSeed+i, order, *quick || i > 0)
 			if err != nil {
 				return err
 			}
@@ -63,8 +63,8 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 	return s.printYield(ctx, catchers)
 }
 
-// hunt returns the scenarios that fail, or with firstOnly the first of them.
-func hunt(ctx context.Context, worker *runner.Worker, seed uint64, order []scenario.Scenario, firstOnly bool) ([]trial, error) {
+// failing returns the scenarios that fail, or with firstOnly the first of them.
+func failing(ctx context.Context, worker *runner.Worker, seed uint64, order []scenario.Scenario, firstOnly bool) ([]trial, error) {
 	step := len(order)
 	if firstOnly {
 		step = 1

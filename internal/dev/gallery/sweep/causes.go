@@ -61,7 +61,7 @@ func (s sweeper) causesOf(ctx context.Context, bug gallery.Exhibit) ([]record.Ca
 	if err != nil {
 		return nil, err
 	}
-	failures, err := hunt(ctx, worker, *firstSeed, bug.Among(s.scenarios), *quick)
+	failures, err := failing(ctx, worker, *firstSeed, bug.Among(s.scenarios), *quick)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@
 //	sweep [flags] slips       that each harmless mistake gets its warning
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
+//	sweep [flags] hunt        that a hunt finds nothing in the reference or a variation
+//	sweep [flags] compare     how much sooner a hunt finds each bug than more seeds do
 //	sweep write DIR           each bug as a student's submission
 package main
 
@@ -19,6 +21,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
 	"github.com/raftlab/raftlab/lab/runner"
@@ -32,6 +35,7 @@ var (
 	run       = flag.String("run", "", "a `pattern` for the scenarios")
 	quick     = flag.Bool("quick", false, "stop at the first scenario that catches a bug, on the first seed too")
 	records   = flag.String("records", "", "a `folder` for the record of each bug's first failure")
+	huntTime  = flag.Duration("time", 10*time.Minute, "how `long` each hunt may take")
 	verbose   = flag.Bool("v", false, "tell each bug's story and its first failure")
 )
 
@@ -93,10 +97,14 @@ func sweep(ctx context.Context) error {
 		return s.pass(ctx, chosen(gallery.Variations()...))
 	case "reference":
 		return s.pass(ctx, chosen(gallery.Reference()))
+	case "hunt":
+		return s.huntCorrect(ctx, chosen(append(gallery.Variations(), gallery.Reference())...))
+	case "compare":
+		return s.compareWithSeeds(ctx, chosen(gallery.Bugs()...))
 	case "write":
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
-	return errors.New("say bugs, causes, slips, variations, reference or write DIR")
+	return errors.New("say bugs, causes, slips, variations, reference, hunt, compare or write DIR")
 }
 
 func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {

@@ -45,7 +45,7 @@ var flawed = sync.OnceValues(func() (*runner.Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gallery.BuildProbed(ctx, toolchain, dir)
+	return bug.BuildProbed(ctx, toolchain, dir)
 })
 
 func hunted(t *testing.T, test string, config hunt.Config) *hunt.Report {

@@ -71,11 +71,15 @@ func withholdingCoverageLine(runTests func() int) (status int, withheld string, 
 	var copying sync.WaitGroup
 	copying.Go(func() {
 		lines := bufio.NewReader(reader)
-		for line, err := "", error(nil); err == nil; {
-			if line, err = lines.ReadString('\n'); strings.HasPrefix(line, "coverage: ") {
+		for {
+			line, err := lines.ReadString('\n')
+			if strings.HasPrefix(line, "coverage: ") {
 				withheld = line
 			} else {
 				fmt.Fprint(out, line)
+			}
+			if err != nil {
+				return
 			}
 		}
 	})

@@ -24,11 +24,11 @@ func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit) (*hunt.Report, e
 	if err := files.Write(dir); err != nil {
 		return nil, err
 	}
-	worker, err := gallery.BuildProbed(ctx, s.toolchain, dir)
+	worker, err := e.BuildProbed(ctx, s.toolchain, dir)
 	if err != nil {
 		return nil, err
 	}
-	return hunt.Run(ctx, hunt.Config{Worker: worker, Scenarios: s.scenarios, Seed: *firstSeed, Time: *huntTime, Jobs: runtime.GOMAXPROCS(0)})
+	return hunt.Run(ctx, hunt.Config{Worker: worker, Scenarios: e.Among(s.scenarios), Seed: *firstSeed, Time: *huntTime, Jobs: runtime.GOMAXPROCS(0)})
 }
 
 // huntCorrect fails if a hunt finds anything in correct code.
@@ -73,7 +73,7 @@ func (s sweeper) compareWithSeeds(ctx context.Context, bugs []gallery.Exhibit) e
 		if err != nil {
 			return err
 		}
-		spent, found, err := s.moreSeeds(ctx, worker, patienceWithSeeds*report.CPU)
+		spent, found, err := moreSeeds(ctx, worker, bug.Among(s.scenarios), patienceWithSeeds*report.CPU)
 		if err != nil {
 			return err
 		}
@@ -85,8 +85,8 @@ func (s sweeper) compareWithSeeds(ctx context.Context, bugs []gallery.Exhibit) e
 	return nil
 }
 
-func (s sweeper) moreSeeds(ctx context.Context, worker *runner.Worker, limit time.Duration) (spent time.Duration, found bool, err error) {
-	fixed := slices.DeleteFunc(slices.Clone(s.scenarios), scenario.Scenario.TakesPlan)
+func moreSeeds(ctx context.Context, worker *runner.Worker, all []scenario.Scenario, limit time.Duration) (spent time.Duration, found bool, err error) {
+	fixed := slices.DeleteFunc(all, scenario.Scenario.TakesPlan)
 	for seed := *firstSeed; ; seed++ {
 		for batch := range slices.Chunk(fixed, runtime.NumCPU()) {
 			trials, err := try(ctx, worker, seed, batch...)

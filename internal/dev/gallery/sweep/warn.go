@@ -16,7 +16,7 @@ func (s sweeper) warn(ctx context.Context, slips []gallery.Exhibit) error {
 		if err != nil {
 			return err
 		}
-		warned, order := uint64(0), s.scenarios
+		warned, order := uint64(0), slip.Among(s.scenarios)
 		for i := range *seeds {
 			for _, next := range order {
 				trials, err := try(ctx, worker, *firstSeed+i, next)

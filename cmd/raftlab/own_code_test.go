@@ -1,0 +1,95 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/raftlab/raftlab/internal/grading/report"
+)
+
+// withRaft adds to the files a correct Raft of 2024, in "ann", with each old text replaced by the new.
+func withRaft(t *testing.T, files map[string]string, oldNew ...string) map[string]string {
+	t.Helper()
+	for _, folder := range []string{"../../internal/grading/grade/testdata/raft/", "../../internal/grading/grade/testdata/classic/raft/"} {
+		entries, err := os.ReadDir(folder)
+		require.NoError(t, err)
+		for _, entry := range entries {
+			files["ann/raft/"+entry.Name()] = strings.NewReplacer(oldNew...).Replace(contentOf(t, folder+entry.Name()))
+		}
+	}
+	return files
+}
+
+const strandedLeader = "version 2\r\ncluster 3\nelect n1\npartition n1 | n2 n3\n# Nobody gets x.\npropose x\nelect n2\npropose y\nheal\n"
+
+func TestScriptsAreHiddenTestsWithPoints(t *testing.T) {
+	raftlab := inClassroom(t, withRaft(t, map[string]string{
+		"ta/rubric.toml":        "version = 2\nscripts = 'hidden'\n[tests]\n'scripts/right' = 3\n[weights]\nscripts = 8",
+		"ta/hidden/Right.TRACE": strandedLeader + "expect all has-applied y\nexpect n1 term 2",
+		"ta/hidden/wrong.trace": strandedLeader + "expect n1 has-applied x",
+		"ta/hidden/bank.trace":  "cluster 3\nelect n1\nregister a\na add k 1",
+	}))
+	status, stdout, stderr := raftlab("grade", "ann", "--rubric", "ta/rubric.toml", "--format", "json")
+	require.Equal(t, 1, status, stderr)
+	var result report.Report
+	require.NoError(t, json.Unmarshal([]byte(stdout), &result))
+	var got []string
+	for _, test := range result.Submissions[0].Tests {
+		got = append(got, test.Name+" "+string(test.Status)+" "+test.Score.String())
+	}
+	assert.Equal(t, []string{"scripts/right pass 6", "scripts/bank skipped 0", "scripts/wrong fail 0"}, got)
+
+	words, err := shell.Fields(result.Submissions[0].Tests[2].Replay, nil)
+	require.NoError(t, err)
+	status, stdout, _ = raftlab(words[1:]...)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, "Nobody gets x.\n\n> propose x")
+	assert.Contains(t, stdout, `line 10: x at n1: wanted "applied", got "not applied"`)
+
+	status, _, _ = raftlab("trace", "run", "ta/hidden/Right.TRACE")
+	assert.Equal(t, 0, status, "it holds on the reference too")
+}
+
+func TestAHuntEndsInACommandThatRepeatsItsFailure(t *testing.T) {
+	raftlab := inClassroom(t, withRaft(t, map[string]string{}, "args.LastIndex >= rf.last()", "true"))
+	status, stdout, stderr := raftlab("hunt", "ann", "--test", "replication/search", "--runs", "2000", "--fresh")
+	require.Equal(t, 1, status, stdout+stderr)
+	_, replay, _ := strings.Cut(stdout, "replay: raftlab ")
+	replay, digest, _ := strings.Cut(replay, "\n")
+	digest, _, _ = strings.Cut(digest, "\n")
+	require.Contains(t, replay, " --plan ")
+
+	words, err := shell.Fields(replay, nil)
+	require.NoError(t, err)
+	status, stdout, _ = raftlab(words...)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, digest)
+}
+
+func TestHuntsAndScriptsRefuseBadUsage(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{
+		"a/x": "", "none.toml": "version = 2\nscripts = 'a'", "old.toml": "scripts = 'bad'",
+		"bad.toml": "version = 2\nscripts = 'bad'", "bad/x.trace": "cluster 3\nflaw no-dedup",
+	})
+	for args, want := range map[string]string{
+		"hunt":                         "hunt takes the PATH",
+		"hunt a --test nothing":        "matches no test",
+		"hunt a --exhaustive 9":        "from 1 to 4",
+		"hunt a --shard 3/2":           "from 1 to N",
+		"hunt a --fresh --resume x":    "not both",
+		"trace run bad/x.trace --on a": `bad/x.trace:2: "flaw no-dedup" cannot be played`,
+		"grade a --rubric none.toml":   "none.toml:2: a has no .trace file",
+		"grade a --rubric old.toml":    "old.toml:1: scripts needs the line version = 2",
+		"grade a --rubric bad.toml":    "x.trace:2:",
+	} {
+		status, _, stderr := raftlab(strings.Fields(args)...)
+		assert.Equal(t, 2, status, args)
+		assert.Contains(t, stderr, want, args)
+	}
+}

@@ -83,7 +83,7 @@ func (g *Grades) Delivered() error {
 func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*Grades, error) {
 	options.Rubric = options.Rubric.For(options.Part)
 	tests := chosenScenarios(options)
-	if len(tests) == 0 {
+	if len(tests) == 0 && options.Rubric.Hidden() == nil {
 		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)
 	}
 	result := &report.Report{Version: report.Version, Shard: options.Shard, Settings: report.Settings{

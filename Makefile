@@ -79,7 +79,7 @@ bench: .bin/raftlab-$(RELEASED)
 	rm -r $@.src
 
 picture:
-	go run ./internal/dev/picture docs/balance-110-115.png
+	go run ./internal/dev/picture docs/playground.png
 
 dist:
 	@set -e; for platform in $(PLATFORMS); do \

@@ -12,3 +12,10 @@ import "embed"
 //
 //go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi shardkv/shardapi
 var Sources embed.FS
+
+// EngineSources lets an installed raftlab build the playground's engine. What it
+// holds may change in any release.
+//
+//go:embed go.mod go.sum labrpc lab linearizability/*.go raft kvraft kvsrv shardkv
+//go:embed internal/fileio internal/lesson internal/view/timeline internal/view/whatif internal/view/engine/wasm
+var EngineSources embed.FS

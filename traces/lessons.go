@@ -12,7 +12,9 @@ import (
 
 // A lesson is lessons/N-topic/N-name.trace. The numbers give the teaching order.
 //
-//go:embed lessons
+// A challenge is challenges/N-name.trace.
+//
+//go:embed lessons challenges
 var files embed.FS
 
 // Lesson is a built-in script.
@@ -24,12 +26,17 @@ type Lesson struct {
 }
 
 // Lessons returns every lesson, in teaching order.
-func Lessons() []Lesson {
+func Lessons() []Lesson { return matching("lessons/*/*.trace") }
+
+// Challenges returns the scripts that set a goal, and leave the way to it to the reader.
+func Challenges() []Lesson { return matching("challenges/*.trace") }
+
+func matching(pattern string) []Lesson {
 	var lessons []Lesson
-	paths, _ := fs.Glob(files, "lessons/*/*.trace") // fails only on a bad pattern
+	paths, _ := fs.Glob(files, pattern) // fails only on a bad pattern
 	for _, file := range paths {
 		text, _ := files.ReadFile(file) // it has just been listed
-		_, topic, _ := strings.Cut(path.Base(path.Dir(file)), "-")
+		topic := strings.TrimLeft(path.Base(path.Dir(file)), "0123456789-")
 		_, name, _ := strings.Cut(strings.TrimSuffix(path.Base(file), ".trace"), "-")
 		question, _, _ := strings.Cut(strings.TrimPrefix(string(text), "#"), "\n")
 		lessons = append(lessons, Lesson{Name: name, Topic: topic, Question: strings.TrimSpace(question), Script: text})
@@ -37,10 +44,10 @@ func Lessons() []Lesson {
 	return lessons
 }
 
-// Find returns the lesson called name, or an error that names the nearest.
+// Find returns the lesson or the challenge called name, or an error that names the nearest.
 func Find(name string) (Lesson, error) {
 	var names []string
-	for _, lesson := range Lessons() {
+	for _, lesson := range append(Lessons(), Challenges()...) {
 		if strings.EqualFold(lesson.Name, name) {
 			return lesson, nil
 		}

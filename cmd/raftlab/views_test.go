@@ -27,7 +27,8 @@ func TestARecordUnderAnyNameShowsAsItsLessonDid(t *testing.T) {
 
 	status, steps, _ := runTraceCommand(t, "step", "saved.trace")
 	require.Zero(t, status)
-	assert.Equal(t, strings.Count(contentOf(t, "saved.trace"), `"kind":"step"`), strings.Count(steps, "══ balance-110-115"))
+	assert.Equal(t, strings.Count(contentOf(t, "saved.trace"), `"kind":"step"`), strings.Count(steps, "══ balance-110-115")+strings.Count(steps, "✓"),
+		"each line is a step, or an expectation folded into one")
 	assert.Contains(t, steps, "B=110 (balance)  D[s1]=(1, add balance 10, 110)  a=12*")
 	assert.NotContains(t, steps, "\x1b")
 }

@@ -36,6 +36,13 @@ var benchmarks = []benchmark{
 	{"./cmd/raftlab", "Lesson", nil, func(m metrics) []row {
 		return []row{under("a lesson, start to verdict", m.in("s/lesson"), 0.2, " s", "")}
 	}},
+	{"./internal/view/page", "Action", once, func(m metrics) []row {
+		return []row{
+			under("an action in the playground, median", m.in("median-ms"), 200, " ms", ""),
+			under("  on the slowest lesson", m.in("slowest-ms"), 200, " ms", ""),
+			under("  the engine's file", m.in("engine-MB"), 4, " MB", ""),
+		}
+	}},
 	{"./internal/dev/gallery", "WorkerMemory", once, func(m metrics) []row {
 		return []row{under("a worker's peak memory", m.in("peak-MB"), 400, " MB", "")}
 	}},

@@ -9,9 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // pathVariable names the setting that says where the browser is, if not on PATH.
@@ -60,6 +63,8 @@ func Start() (ctx context.Context, stop func(), err error) {
 type Screen struct {
 	Width, Height int64
 	Dark          bool
+	// Motion lets a page play each step as a film. Without it a step is shown at once.
+	Motion bool
 }
 
 // Show opens a page in the tab of ctx, at a fragment such as "step=3" if one is
@@ -73,7 +78,11 @@ func Show(ctx context.Context, file, fragment string, screen Screen) error {
 	if screen.Dark {
 		scheme.Value = "dark"
 	}
-	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}}
+	motion := &emulation.MediaFeature{Name: "prefers-reduced-motion", Value: "reduce"}
+	if screen.Motion {
+		motion.Value = "no-preference"
+	}
+	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme, motion}}
 	if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, media); err != nil {
 		return err
 	}
@@ -81,4 +90,25 @@ func Show(ctx context.Context, file, fragment string, screen Screen) error {
 		chromedp.EmulateViewport(screen.Width, screen.Height),
 		chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(file), Fragment: fragment}).String()),
 		chromedp.Poll[chromedp.Void](`!document.scripts.length || document.body.dataset.ready`))
+}
+
+// AwaitEngine waits until a site's page has loaded its engine, and has no request with it.
+func AwaitEngine(ctx context.Context) error {
+	return chromedp.Do(ctx, chromedp.Poll[chromedp.Void](`document.body.matches("[data-loaded][data-engine=idle]")`, chromedp.WithPollingTimeout(2*time.Minute)))
+}
+
+// Press types keys as a keyboard does. chromedp's own KeyEvent sends each
+// character apart from its key, so that a page cannot prevent it.
+func Press(ctx context.Context, keys string) error {
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(ctx, input.DispatchKeyEvent, *event); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

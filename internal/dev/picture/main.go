@@ -1,27 +1,28 @@
-// Command picture photographs the page of balance-110-115 for the README, just
-// after the retry has been answered from the session table.
+// Command picture photographs the playground for the README: balance-110-115
+// with dedup switched off, just after the retry has counted twice.
 //
-//	go run ./internal/dev/picture docs/balance-110-115.png
+//	go run ./internal/dev/picture docs/playground.png
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/raftlab/raftlab/internal/dev/browser"
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/view/engine"
 	"github.com/raftlab/raftlab/internal/view/page"
-	"github.com/raftlab/raftlab/internal/view/timeline"
 	"github.com/raftlab/raftlab/traces"
 )
 
-var screen = browser.Screen{Width: 1366, Height: 744}
+var screen = browser.Screen{Width: 1366, Height: 700}
 
 func main() {
 	err := errors.New("give the PNG file to write")
@@ -39,37 +40,35 @@ func run(out string) error {
 	if err != nil {
 		return err
 	}
-	played, err := traces.Play(lesson.Name, lesson.Script)
-	if err != nil {
-		return err
-	}
-	t := timeline.New(played)
-	retry := slices.IndexFunc(t.Steps, func(s timeline.Step) bool { return slices.Contains(t.Lanes[0].Facts.At(s.Last), "a=12") })
-
 	scratch, err := os.MkdirTemp("", "raftlab-picture-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	file := filepath.Join(scratch, "page.html")
-	if err := page.Save(file, played); err != nil {
+	site, err := page.SaveSite(scratch, []traces.Lesson{lesson}, func() ([]byte, error) { return engine.Build(context.Background()) })
+	if err = errors.Join(err, site.Missing); err != nil {
 		return err
 	}
-	shot, err := photograph(file, fmt.Sprintf("step=%d", retry+1))
+	shot, err := photograph(filepath.Join(scratch, lesson.Name+".html"))
 	if err != nil {
 		return err
 	}
 	return fileio.Write(out, func(w io.Writer) error { return shrink(w, shot) })
 }
 
-func photograph(file, fragment string) ([]byte, error) {
+func photograph(file string) ([]byte, error) {
 	ctx, stop, err := browser.Start()
 	if err != nil {
 		return nil, err
 	}
 	defer stop()
-	if err := browser.Show(ctx, file, fragment, screen); err != nil {
+	if err := browser.Show(ctx, file, "line=42", screen); err != nil {
 		return nil, err
+	}
+	for _, keys := range []string{":flaw no-dedup" + kb.Enter, kb.Escape + "m"} {
+		if err := errors.Join(browser.Press(ctx, keys), browser.AwaitEngine(ctx)); err != nil {
+			return nil, err
+		}
 	}
 	return chromedp.Run(ctx, chromedp.CaptureScreenshot())
 }

@@ -47,7 +47,9 @@ func (pl *player) expect(what, want, got string) {
 	case pl.judge != nil:
 		pl.judge(what, want, got)
 	case want != got:
-		pl.fail(expectation, fmt.Sprintf("%s: wanted %s, got %s", what, want, got))
+		check := expectation.Broken(nil, "line %d: %s: wanted %s, got %s", pl.line, what, want, got)
+		check.Evidence, check.Seen = []record.Clue{}, record.Pair{Key: what, Value: got}
+		pl.Fail(check)
 	default:
 		pl.report(held(what, got))
 	}

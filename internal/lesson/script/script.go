@@ -57,8 +57,8 @@ func Split(data []byte) ([]*Line, *Error) {
 			lines = append(lines, line)
 		}
 	}
-	if number, text := prose.began, prose.take(); text != "" {
-		lines = append(lines, &Line{Number: number, Prose: text})
+	if number := prose.began; number > 0 {
+		lines = append(lines, &Line{Number: number, Prose: prose.take()})
 	}
 	return lines, nil
 }

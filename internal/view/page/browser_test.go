@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -26,6 +27,7 @@ import (
 
 var (
 	laptop = browser.Screen{Width: 1366, Height: 768}
+	beamer = browser.Screen{Width: 1280, Height: 600}
 	phone  = browser.Screen{Width: 390, Height: 844, Dark: true}
 )
 
@@ -58,7 +60,7 @@ func needBrowser(t testing.TB) {
 func TestABrowserIsInstalled(t *testing.T) { needBrowser(t) }
 
 // tab fails its test on any error. At the end it checks that the page has kept
-// the console clean, and has asked for nothing but itself.
+// the console clean, and has asked for nothing but itself and a site's engine.
 type tab struct {
 	ctx context.Context
 	t   testing.TB
@@ -78,7 +80,9 @@ func open(t testing.TB, file, fragment string, screen browser.Screen) tab {
 		heard.mu.Lock()
 		defer heard.mu.Unlock()
 		assert.Empty(t, heard.console)
-		assert.Len(t, heard.requests, 1)
+		for _, request := range heard.requests {
+			assert.Regexp(t, `^(blob:|about:blank|file:.*/(`+regexp.QuoteMeta(filepath.Base(file))+`|engine\.js)$)`, request)
+		}
 	})
 	require.NoError(t, browser.Show(ctx, file, fragment, screen))
 	return p
@@ -117,9 +121,20 @@ func (p tab) eval(expression string) string {
 	return value
 }
 
+func (p tab) await(condition string) {
+	p.t.Helper()
+	p.do(chromedp.Poll[chromedp.Void](condition))
+}
+
+func (p tab) reload() {
+	p.t.Helper()
+	p.do(chromedp.Reload())
+	p.await("document.body.dataset.ready")
+}
+
 func (p tab) press(keys ...string) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(strings.Join(keys, "")))
+	require.NoError(p.t, browser.Press(p.ctx, strings.Join(keys, "")))
 }
 
 // text gives what the matching elements say, with a bar between two.

@@ -27,7 +27,7 @@ func NewClass(folder string) (*Class, error) {
 // SaveFailure writes the page of a run that did not pass. Many may be written at once.
 func (c *Class) SaveFailure(submission string, test *report.Test, r *record.Record) error {
 	file := filepath.Join(c.folder, failureFile(submission, test))
-	return save(file, r, submission, []link{{"The class", indexFile}})
+	return save(file, r, setting{Subtitle: submission, Links: []link{{"The class", indexFile, "☰"}}})
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9]+`)
@@ -166,7 +166,7 @@ func causesOf(students []student) []cause {
 			if i < 0 {
 				i, causes = len(causes), append(causes, cause{Rule: rule})
 			}
-			causes[i].Students = append(causes[i].Students, link{s.Name, cmp.Or(f.Page, "#"+s.Anchor)})
+			causes[i].Students = append(causes[i].Students, link{Text: s.Name, Href: cmp.Or(f.Page, "#"+s.Anchor)})
 		}
 	}
 	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(len(b.Students), len(a.Students)) })

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/raftlab/raftlab/internal/view/engine"
 )
 
 const (
@@ -25,7 +27,7 @@ func claim(folder string, files ...string) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return fmt.Errorf("cannot write pages in %s: %w", folder, err)
-		case !bytes.Contains(head, []byte(signature)):
+		case !bytes.Contains(head, []byte(signature)) && !bytes.HasPrefix(head, []byte(engine.Signature)):
 			return fmt.Errorf("%s was not written by raftlab, and would be overwritten; choose another folder", file)
 		}
 	}

@@ -1,5 +1,6 @@
 // Package page writes HTML: a page for one run, a site of lessons, and a TA's
-// view of a class. Each file stands alone, and asks nothing of the network.
+// view of a class. No page asks anything of the network. Those of a site load
+// the engine from their folder, and every other stands alone.
 package page
 
 import (
@@ -35,11 +36,28 @@ func style(names ...string) template.CSS {
 	return template.CSS(join("style", append([]string{"base.css"}, names...))) //nolint:gosec // our own files
 }
 
-// scripts is the run page's program. Its files share one scope, in this order.
-var scripts = []string{
-	"dom.js", "run.js", "layout.js", "labels.js", "targets.js", "diagram.js", "legend.js",
-	"story.js", "failure.js", "panels.js", "prints.js", "history.js", "view.js", "controls.js",
+// program is a page's script, with the hash by which the page allows it.
+type program struct {
+	Text template.JS
+	Hash string
 }
+
+// programOf joins files that share one scope, in this order.
+func programOf(names ...string) func() program {
+	return sync.OnceValue(func() program {
+		text := join("script", names)
+		hash := sha256.Sum256(text)
+		return program{template.JS(text), base64.StdEncoding.EncodeToString(hash[:])} //nolint:gosec // our own files
+	})
+}
+
+var (
+	indexProgram = programOf("theme.js", "index.js")
+	runProgram   = programOf(
+		"theme.js", "dom.js", "run.js", "layout.js", "labels.js", "targets.js", "diagram.js", "legend.js",
+		"story.js", "quiz.js", "failure.js", "logs.js", "panels.js", "prints.js", "history.js", "ring.js", "flights.js", "playback.js",
+		"engine.js", "branch.js", "share.js", "editor.js", "menu.js", "actions.js", "playground.js", "view.js", "controls.js")
+)
 
 func join(folder string, names []string) []byte {
 	var joined []byte
@@ -53,34 +71,42 @@ func join(folder string, names []string) []byte {
 	return joined
 }
 
-// link leads from a run's page to one beside it.
-type link struct{ Text, Href string }
+// link leads from a run's page to one beside it. A small screen shows its sign.
+type link struct{ Text, Href, Sign string }
+
+// setting is what a page has beside its run.
+type setting struct {
+	Subtitle   string
+	Links      []link
+	Playground *playground
+}
 
 // Save writes the page of one run to a file, whole or not at all.
-func Save(file string, r *record.Record) error { return save(file, r, "", nil) }
+func Save(file string, r *record.Record) error { return save(file, r, setting{}) }
 
-func save(file string, r *record.Record, subtitle string, links []link) error {
+func save(file string, r *record.Record, around setting) error {
 	return fileio.Write(file, func(w io.Writer) error {
 		t := timeline.New(r)
-		packed, err := pack(run{t, t.Judge(r)})
+		packed, err := pack(run{timeline.Judged{Timeline: t, History: t.Judge(r)}, around.Playground})
 		if err != nil {
 			return err
 		}
-		script := join("script", scripts)
-		hash := sha256.Sum256(script)
+		// A lesson is laid out for a lecture hall, and a failure for finding its cause.
+		hall := t.Scripted() && (t.Failure == nil || t.Failure.Expected || around.Playground != nil)
 		return templates().ExecuteTemplate(w, "run.html", struct {
 			*timeline.Timeline
-			Subtitle, Packed, ScriptHash string
-			Links                        []link
-			Script                       template.JS
-		}{t, subtitle, packed, base64.StdEncoding.EncodeToString(hash[:]), links, template.JS(script)}) //nolint:gosec // our own files
+			setting
+			Hall    bool
+			Packed  string
+			Program program
+		}{t, around, hall, packed, runProgram()})
 	})
 }
 
 // run is all that the page's program is given.
 type run struct {
-	*timeline.Timeline
-	History timeline.History `json:"history"`
+	timeline.Judged
+	Playground *playground `json:"playground,omitempty"`
 }
 
 // pack gives JSON, gzipped, in base 64. That makes a long run small, and leaves

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/dev/browser"
 	"github.com/raftlab/raftlab/internal/view/internal/sample"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
@@ -24,12 +25,15 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 		p.press(kb.ArrowRight)
 	}
 	assert.Equal(t, "B=110 (balance)|D[s1]=(1, add balance 10, 110)|a=12", p.text(facts))
-	assert.Equal(t, "12@2|commit 12|a=12", p.text(`[data-node="n2"] mark`))
+	assert.Equal(t, "commit 12|2(s1, 1, add balance 10)|a=12", p.text(`[data-node="n2"] mark`))
+	assert.Equal(t, "commit 12|voted n2|next 13 match 12", p.text(`[data-node="n3"] .numbers > *`))
+	assert.Contains(t, p.text("#checks"), "✓ alice got 110")
 	assert.Contains(t, p.text("#script .current"), "retry alice")
 	assert.Contains(t, p.text("#prose"), "Her third attempt")
 	assert.Contains(t, p.text("#clients"), "gets 110 from n2")
 	assert.Contains(t, p.text("#flying"), "request alice→n2 (late)")
-	assert.Contains(t, p.text("#history tr"), "8aliceadd balance 10 → 110|9aliceadd balance 5 → 115")
+	assert.Equal(t, "held request", p.text("#ring .packet text"))
+	assert.NotContains(t, p.text("#history"), "115", "that is still to come")
 	at12, link := p.text("#servers"), p.eval("location.hash.slice(1)")
 
 	p.press(kb.ArrowLeft)
@@ -38,11 +42,17 @@ func TestTheRetryAtIndex12AndBack(t *testing.T) {
 	assert.Contains(t, p.text(`[data-node="n1"] .facts`), "B=100")
 
 	assert.Equal(t, at12, open(t, file, link, laptop).text("#servers"), "the address leads back to the step")
+	p.eval(`location.hash = "step=22"`)
+	p.await(`document.querySelector("#script .current").textContent.includes("42")`) // as the release counted steps
+	p.press(kb.End)
+	assert.Contains(t, p.text("#history tr"), "8aliceadd balance 10 → 110|9aliceadd balance 5 → 115")
 }
 
 func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 	p := open(t, saved(t, lesson(t, "balance-120")), "", laptop)
 	assert.True(t, p.has("#failure[hidden]"), "a lesson keeps its ending back")
+	assert.NotRegexp(t, `(?i)linearizable|impossible|FAIL`, p.text("header, #alarm, #history"))
+	assert.False(t, p.has("#marks .violation"))
 	p.eval(`(scrubber.value = scrubber.max, scrubber.dispatchEvent(new Event("input")))`)
 	assert.Contains(t, p.text("#servers"), "B=120")
 	assert.Contains(t, p.text("#failure:not([hidden])"), "FAILS AS EXPECTED")
@@ -56,18 +66,22 @@ func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 	const paper = "getComputedStyle(document.body).backgroundColor"
 	light := p.eval(paper)
 	p.press("t")
-	assert.NotEqual(t, light, p.eval(paper))
+	dark := p.eval(paper)
+	assert.NotEqual(t, light, dark)
+	p.reload()
+	assert.Equal(t, dark, p.eval(paper), "the theme is kept")
+	p.eval("localStorage.clear()")
 }
 
 func TestADragLooksAroundAndAClickMoves(t *testing.T) {
-	p := open(t, saved(t, lesson(t, "balance-110-115")), "step=22", laptop)
+	p := open(t, saved(t, lesson(t, "balance-110-115")), "line=42&view=diagram", laptop)
 	place, labels := p.text("#place"), p.text("#diagram .label")
-	p.do(chromedp.DragAndDropXY(300, 300, 1100, 300, 1))
+	p.do(chromedp.DragAndDropXY(100, 300, 700, 300, 1))
 	assert.Equal(t, place, p.text("#place"))
 	assert.NotEqual(t, labels, p.text("#diagram .label"))
 
-	p.do(chromedp.MouseClickXY(600, 300))
-	assert.Contains(t, p.text("#script .current"), "bank")
+	p.do(chromedp.MouseClickXY(200, 300))
+	assert.Contains(t, p.text("#prose"), "First some history")
 }
 
 func TestEachMishapHasAShapeOfItsOwn(t *testing.T) {
@@ -82,7 +96,7 @@ func TestEachMishapHasAShapeOfItsOwn(t *testing.T) {
 		duplicate next request from alice
 		alice get k
 		partition n1 n2 | n3
-		crash n3`)), "step=99&show=outline", laptop)
+		crash n3`)), "step=99&show=outline&view=diagram", browser.Screen{Width: 2400, Height: 600})
 	shapes := map[string]bool{}
 	for _, selector := range []string{".request .flight", ".lost .flight", ".late .flight", ".copy .flight", ".lane.down", "rect.partition"} {
 		require.True(t, p.has("#diagram "+selector), selector)
@@ -96,8 +110,8 @@ const overlappingLabels = `[...diagram.querySelectorAll(".label")].map((label) =
 	boxes.slice(0, i).some((b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 11)).length`
 
 func TestNothingOverlapsOrSpillsOnAPhone(t *testing.T) {
-	p := open(t, saved(t, lesson(t, "figure-8")), "", phone)
-	for range 8 {
+	p := open(t, saved(t, lesson(t, "figure-8")), "view=diagram", phone)
+	for range 7 {
 		p.press(kb.ArrowRight, kb.ArrowRight, kb.ArrowRight)
 		require.True(t, p.has("#diagram .label"))
 		require.Equal(t, "0", p.eval(overlappingLabels), p.text("#place"))

@@ -1,8 +1,11 @@
 package page
 
 import (
+	"context"
+	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/traces"
@@ -14,41 +17,78 @@ type topic struct {
 	Lessons []traces.Lesson
 }
 
-// SaveSite plays the lessons, and writes a page for each and an index into a
-// folder. It returns the path of the index.
-func SaveSite(folder string, lessons []traces.Lesson) (string, error) {
-	var files []string
-	for _, lesson := range lessons {
-		files = append(files, lesson.Name+".html")
+// Site is a site that has been written.
+type Site struct {
+	Index string // the path of its index
+	// Missing says why it has only recordings, or is nil if it has its engine.
+	Missing error
+}
+
+// SaveSite writes into a folder an index, the engine, and a page for each
+// lesson, for each challenge and for an empty cluster. If the engine cannot be
+// built, it writes the lessons' recordings alone.
+func SaveSite(folder string, lessons []traces.Lesson, buildEngine func() ([]byte, error)) (Site, error) {
+	all := slices.Concat([]traces.Lesson{emptyCluster}, lessons, traces.Challenges())
+	files := []string{indexFile, engineFile}
+	for _, lesson := range all {
+		files = append(files, fileOf(lesson))
 	}
-	if err := claim(folder, append(files, indexFile)...); err != nil {
-		return "", err
+	if err := claim(folder, files...); err != nil {
+		return Site{}, err
+	}
+
+	site := Site{Index: filepath.Join(folder, indexFile)}
+	engine, missing := buildEngine()
+	if errors.Is(missing, context.Canceled) {
+		return Site{}, missing
+	}
+	if site.Missing = missing; missing == nil {
+		if err := fileio.WriteBytes(filepath.Join(folder, engineFile), engine); err != nil {
+			return Site{}, err
+		}
+		lessons = all
 	}
 
 	var topics []topic
 	for i, lesson := range lessons {
 		played, err := traces.Play(lesson.Name, lesson.Script)
 		if err != nil {
-			return "", err
+			return Site{}, err
 		}
-		links := []link{{"All lessons", indexFile}}
-		if i > 0 {
-			links = append(links, link{"Previous", files[i-1]})
+		around := setting{lesson.Question, linksOf(lessons, i), newPlayground(lesson, missing == nil)}
+		if err := save(filepath.Join(folder, fileOf(lesson)), played, around); err != nil {
+			return Site{}, err
 		}
-		if i+1 < len(lessons) {
-			links = append(links, link{"Next", files[i+1]})
-		}
-		if err := save(filepath.Join(folder, files[i]), played, lesson.Question, links); err != nil {
-			return "", err
-		}
-
 		if i == 0 || lesson.Topic != lessons[i-1].Topic {
 			topics = append(topics, topic{Name: lesson.Topic})
 		}
 		last := &topics[len(topics)-1]
 		last.Lessons = append(last.Lessons, lesson)
 	}
+	return site, saveIndex(site, topics)
+}
 
-	index := filepath.Join(folder, indexFile)
-	return index, fileio.Write(index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "site.html", topics) })
+func fileOf(lesson traces.Lesson) string { return lesson.Name + ".html" }
+
+func linksOf(lessons []traces.Lesson, i int) []link {
+	links := []link{{"All lessons", indexFile, "☰"}}
+	if i > 0 {
+		links = append(links, link{"Previous", fileOf(lessons[i-1]), "‹"})
+	}
+	if i+1 < len(lessons) {
+		links = append(links, link{"Next", fileOf(lessons[i+1]), "›"})
+	}
+	return links
+}
+
+func saveIndex(site Site, topics []topic) error {
+	index := struct {
+		Topics  []topic
+		Missing string
+		Program program
+	}{Topics: topics, Program: indexProgram()}
+	if site.Missing != nil {
+		index.Missing = missingEngine
+	}
+	return fileio.Write(site.Index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "site.html", index) })
 }

@@ -16,6 +16,7 @@ type panel struct {
 	// A panel that lacks room tries to keep at least so many lines. It keeps
 	// those above its log, if it ends in one, and then the latest of the log.
 	least, logged int
+	optional      bool // it goes before any other has less than its least
 }
 
 // painter words the panels of a place. If told to be brief, it gives each
@@ -24,15 +25,18 @@ type painter struct {
 	*place
 	width int
 	brief bool
+	// roomy is set on a tall terminal, where the events go back past the present step.
+	roomy bool
+	quiz  quiz
 }
 
 // panels lists them from top to bottom.
 func (p painter) panels() []panel {
-	all := []panel{p.story(), p.failure(), p.servers(), p.clients(), p.flying(), p.events()}
+	all := []panel{p.story(), p.quiz.panel(p), p.goals(), p.failure(), p.servers(), p.entries(), p.clients(), p.flying(), p.events()}
 	if p.filter.Prints {
 		all = []panel{p.events()}
 	} else if p.brief && p.isAtFailure() { // the clues need the room
-		all = []panel{p.story(), p.failure(), p.servers(), p.events()}
+		all = []panel{p.story(), p.quiz.panel(p), p.goals(), p.failure(), p.servers(), p.events()}
 	}
 	return slices.DeleteFunc(all, func(one panel) bool { return len(one.lines) == 0 })
 }
@@ -42,18 +46,6 @@ func (p painter) entry(label, text string) []string {
 		return []string{label + text}
 	}
 	return hang(label, text, p.width)
-}
-
-func (p painter) story() panel {
-	step := p.currentStep()
-	var lines []string
-	if step.Text != "" {
-		lines = hang(bold.Render("> "), bold.Render(step.Text), p.width)
-	}
-	if step.Prose != "" && (p.brief || !step.Continues) {
-		lines = append(lines, wrap(strings.ReplaceAll(step.Prose, "\n\n", "\n"), p.width)...)
-	}
-	return panel{lines: lines, least: 4}
 }
 
 func (p painter) failure() panel {
@@ -91,13 +83,10 @@ func (p painter) servers() panel {
 	}
 	var lines []string
 	for _, lane := range p.lanes(true) {
-		label := bold.Render(lane.Name) + " " + pad(p.standing(lane), 19) + " "
+		label := bold.Render(lane.Name) + " " + pad(p.standing(lane), 19) + " " + p.vote(lane)
 		lines = append(lines, label+p.log(lane, label))
 	}
-	lines = append(lines, p.services()...)
-	if text := p.Network.At(p.at).Text; text != "" {
-		lines = append(lines, p.entry(bad.Render("network: "), text)...)
-	}
+	lines = slices.Concat(lines, p.shared(p.facts), p.shared(p.members), p.network(), p.outlooks())
 	return panel{title: title, lines: lines, least: len(lines)}
 }
 
@@ -139,12 +128,12 @@ func (p painter) fields() (panels []panel) {
 	return panels
 }
 
-// services gives servers that agree one line between them, so that any that differs stands out.
-func (p painter) services() []string {
+// shared gives servers that agree one line between them, so that any that differs stands out.
+func (p painter) shared(factsOf func(*timeline.Lane) []string) []string {
 	type group struct{ names, facts []string }
 	var groups []group
 	for _, lane := range p.lanes(true) {
-		facts := p.facts(lane)
+		facts := factsOf(lane)
 		if i := slices.IndexFunc(groups, func(g group) bool { return slices.Equal(g.facts, facts) }); i >= 0 {
 			groups[i].names = append(groups[i].names, lane.Name)
 		} else if facts != nil {
@@ -188,6 +177,9 @@ func (p painter) flying() panel {
 	var lines []string
 	for _, m := range p.InFlight(p.filter, p.at) {
 		text := p.Route(m)
+		if p.Scripted() {
+			text = fmt.Sprintf("#%d %s", m.ID, text)
+		}
 		if m.Late {
 			text += " (late)"
 		}
@@ -207,11 +199,11 @@ const maxEvents = 200
 func (p painter) events() panel {
 	first, moment, filter := p.currentStep().First, p.at, p.filter
 	byEvent := p.since == p.at-1 && (!filter.Prints || p.Shows(filter, p.at))
-	if filter.Prints {
+	if filter.Prints || p.roomy {
 		first = 0
 	}
 	if !byEvent {
-		if p.brief && p.Scripted() && filter.Level == timeline.Detail {
+		if p.brief && !p.roomy && p.Scripted() && filter.Level == timeline.Detail {
 			filter.Level = timeline.Outline
 		}
 		moment = p.Seek(filter, p.at+1, -1, "")
@@ -219,6 +211,10 @@ func (p painter) events() panel {
 	var blocks [][]string
 	for ; moment >= first && len(blocks) < maxEvents; moment = p.Seek(filter, moment, -1, "") {
 		switch {
+		case p.Moments[moment].Kind == record.Step && p.roomy:
+			if step := p.Steps[p.StepAt(moment)]; step.Text != "" && (len(step.Lines) == 0 || step.Lines[0].First == moment) {
+				blocks = append(blocks, p.entry(p.clock(moment)+" ", heading.Render("> "+step.Text)))
+			}
 		case p.Moments[moment].Kind == record.Step, p.Failure != nil && moment == p.Failure.Moment, p.isAtFailure() && p.Moments[moment].Kind == record.Diagnosed: // told above
 		case moment == p.at && byEvent:
 			blocks = append(blocks, hang(p.clock(moment)+"▸", p.event(moment, true), p.width))
@@ -230,7 +226,11 @@ func (p painter) events() panel {
 		blocks = append(blocks, []string{faint.Render("… and earlier events")})
 	}
 	slices.Reverse(blocks)
-	title := "Events of this step" + [...]string{"", " (no heartbeats)", " (outline)"}[filter.Level]
+	title := "Events of this step"
+	if p.roomy {
+		title = "Events"
+	}
+	title += [...]string{"", " (no heartbeats)", " (outline)"}[filter.Level]
 	if filter.Prints {
 		title = "Prints alone"
 		if blocks == nil {
@@ -238,7 +238,7 @@ func (p painter) events() panel {
 		}
 	}
 	lines := slices.Concat(blocks...)
-	return panel{title: title, lines: lines, least: 2, logged: len(lines)}
+	return panel{title: title, lines: lines, least: 2, logged: len(lines), optional: p.Scripted() && !byEvent && !filter.Prints}
 }
 
 func (p painter) event(moment int, current bool) string {

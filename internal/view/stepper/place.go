@@ -2,7 +2,6 @@ package stepper
 
 import (
 	"github.com/raftlab/raftlab/internal/view/timeline"
-	"github.com/raftlab/raftlab/lab/record"
 )
 
 // place is where the reader stands in a run, and how much of it they want to see.
@@ -13,8 +12,8 @@ type place struct {
 	filter timeline.Filter
 }
 
-func newPlace(r *record.Record) place {
-	p := place{Timeline: timeline.New(r), filter: timeline.Filter{Level: timeline.Detail, Lane: timeline.None}}
+func newPlace(t *timeline.Timeline) place {
+	p := place{Timeline: t, filter: timeline.Filter{Level: timeline.Detail, Lane: timeline.None}}
 	p.goToStep(0)
 	return p
 }

@@ -16,7 +16,7 @@ const plainWidth = 80
 
 // Print writes every step as plain text, for a pipe or a file.
 func Print(w io.Writer, r *record.Record) error {
-	p := newPlace(r)
+	p := newPlace(timeline.New(r))
 	if p.Scripted() {
 		p.filter.Level = timeline.Outline
 	}
@@ -24,7 +24,7 @@ func Print(w io.Writer, r *record.Record) error {
 	for step := range p.Steps {
 		p.goToStep(step)
 		fmt.Fprintf(out, "══ %s · %s\n", p.Name, p.position())
-		for _, line := range stack(painter{&p, plainWidth, false}.panels(), 0) {
+		for _, line := range stack(painter{place: &p, width: plainWidth}.panels(), 0) {
 			fmt.Fprintln(out, strings.TrimRight(ansi.Strip(line), " "))
 		}
 		fmt.Fprintln(out)

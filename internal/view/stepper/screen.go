@@ -15,16 +15,28 @@ import (
 // chromeLines is the title, a rule, and the two lines of keys.
 const chromeLines = 4
 
+// A terminal this wide lists the script beside the panels, and one this tall tells more events.
+const (
+	wideTerminal = 130
+	listingWidth = 44
+	tallTerminal = 40
+)
+
 func (m *model) View() tea.View {
 	footer := m.footer()
 	room := max(0, m.height-2-len(footer))
 	var body []string
-	if m.mode == reading {
-		body = strings.Split(m.pager.View(), "\n")
-	} else {
-		body = stack(fit(painter{&m.place, m.width, true}.panels(), room), m.width)
+	switch {
+	case m.mode == reading:
+		body = fill(strings.Split(m.pager.View(), "\n"), room)
+	case m.Scripted() && m.width >= wideTerminal:
+		body = m.body(m.width-listingWidth-3, room)
+		for i, line := range fill(m.listing(room, m.quiz.on), room) {
+			body[i] = pad(clip(line, listingWidth), listingWidth) + faint.Render(" │ ") + body[i]
+		}
+	default:
+		body = m.body(m.width, room)
 	}
-	body = append(body, make([]string, room)...)[:room]
 
 	lines := slices.Concat([]string{m.title()}, body, []string{rule("", m.width)}, footer)
 	for i := range lines {
@@ -35,18 +47,28 @@ func (m *model) View() tea.View {
 	return view
 }
 
+func (m *model) body(width, room int) []string {
+	p := painter{place: &m.place, width: width, brief: true, roomy: m.height >= tallTerminal, quiz: m.quiz}
+	return fill(stack(fit(p.panels(), room), width), room)
+}
+
+func fill(lines []string, room int) []string { return append(lines, make([]string, room)...)[:room] }
+
 func (m *model) fillPager() {
 	m.pager.SetWidth(m.width)
 	m.pager.SetHeight(max(1, m.height-chromeLines))
-	full := painter{&m.place, m.width, false}
+	full := painter{place: &m.place, width: m.width, quiz: m.quiz}
 	m.pager.SetContentLines(stack(append(full.panels(), full.fields()...), m.width))
 }
 
 func (m *model) title() string {
 	name := heading.Render(m.Name)
 	var notes string
-	if m.typed > 0 {
+	if len(m.earlier) > 0 {
 		notes += fresh.Render(" what if")
+	}
+	if m.quiz.on {
+		notes += fresh.Render(" predict")
 	}
 	if m.Cut {
 		notes += bad.Render(" cut off")
@@ -70,18 +92,21 @@ func (m *model) footer() []string {
 	switch m.mode {
 	case stepping:
 		first = keys("←→", "step", "↑↓", "event", "e", "election", "f", "fault", "a", "apply", "v", "violation", "E F A V", "back")
-		second = keys("enter", "in full", "n", "node", "h", "hide", "g G", "ends")
+		second = keys("enter", "in full", "n", "node", "h", "hide")
 		if m.Scripted() {
-			second += "  " + keys(":", "what if", "u", "undo", "s", "save")
+			second += "  " + keys(":", "what if", "u", "undo", "s", "save", "?", "predict")
 		} else {
-			second += "  " + keys("w", "wrong step", "p", "prints")
+			second += "  " + keys("g G", "ends", "w", "wrong step", "p", "prints")
 		}
 		second += "  " + keys("q", "quit")
 	case reading:
 		first = fmt.Sprintf("This step in full: %.0f%%", 100*m.pager.ScrollPercent())
 		second = keys("↑↓", "scroll", "pgup pgdn", "page", "esc", "back")
 	case asking:
-		first, second = keys("enter", "play this line after the step above", "esc", "back to stepping"), m.input.View()
+		first, second = keys("enter", "play this line from here, or switch this flaw", "esc", "back to stepping"), m.input.View()
+	case guessing:
+		first = "Next: " + bold.Render(m.quiz.step.Text) + "  " + keys("enter", "answer or skip", "esc", "back")
+		second = m.input.View()
 	case naming:
 		first, second = keys("enter", "save the script", "esc", "cancel"), m.input.View()
 	}
@@ -119,7 +144,8 @@ func stack(panels []panel, width int) []string {
 }
 
 // fit shortens panels until they stack in so many lines. Each gives up what it
-// can spare, the lowest first. If that is not enough, the longest give up more.
+// can spare, the lowest first. If that is not enough, the optional ones go, and
+// then the longest give up more.
 func fit(panels []panel, room int) []panel {
 	heights := make([]int, len(panels))
 	for i, p := range panels {
@@ -129,6 +155,11 @@ func fit(panels []panel, room int) []panel {
 	for i, p := range slices.Backward(panels) {
 		spare := max(0, min(excess, heights[i]-p.least))
 		heights[i], excess = heights[i]-spare, excess-spare
+	}
+	for i, p := range slices.Backward(panels) {
+		if excess > 0 && p.optional {
+			return fit(slices.Delete(panels, i, i+1), room)
+		}
 	}
 	for ; excess > 0 && len(heights) > 0 && slices.Max(heights) > 1; excess-- {
 		heights[slices.Index(heights, slices.Max(heights))]--

@@ -1,5 +1,5 @@
 // Package stepper walks through a record in a terminal, forwards and back, and
-// lets the reader ask "what if" of a script from any of its steps.
+// lets the reader ask "what if" of a script from any of its events.
 package stepper
 
 import (
@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/internal/view/whatif"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -28,11 +29,13 @@ const (
 	reading       // the present step, with nothing left out
 	asking        // for a line of script
 	naming        // the file to save
+	guessing      // what the next step will show
 )
 
 type model struct {
 	branch
 	earlier []branch // to undo back to
+	quiz    quiz
 
 	mode          mode
 	width, height int
@@ -45,14 +48,13 @@ type model struct {
 // branch is one run, and the reader's place in it. Each "what if" makes a new one.
 type branch struct {
 	place
-	record *record.Record
-	// typed is how many of its last steps are the reader's.
-	typed   int
+	run     *whatif.Run
 	unsaved bool
 }
 
 func newModel(r *record.Record) *model {
-	m := &model{branch: branch{place: newPlace(r), record: r}, width: 80, height: 24, input: textinput.New(), pager: viewport.New()}
+	run := whatif.Of(r)
+	m := &model{branch: branch{place: newPlace(run.Timeline), run: run}, width: 80, height: 24, input: textinput.New(), pager: viewport.New()}
 	look := textinput.StyleState{Prompt: bold, Placeholder: faint}
 	m.input.SetStyles(textinput.Styles{Focused: look, Blurred: look})
 	if f := m.Failure; f != nil && !f.Expected {
@@ -95,6 +97,8 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.pager, _ = m.pager.Update(key)
 	case name == "enter" && m.mode == asking:
 		m.ask(m.input.Value())
+	case name == "enter" && m.mode == guessing:
+		m.guess(m.input.Value())
 	case name == "enter":
 		m.save(m.input.Value())
 	default:
@@ -116,7 +120,9 @@ var jumps = map[string]struct {
 func (m *model) step(key string) {
 	switch key {
 	case "right", "space":
-		m.stepForward()
+		if !m.beginGuessing() {
+			m.stepForward()
+		}
 	case "left":
 		m.goToStep(m.StepAt(m.at) - 1)
 	case "down":
@@ -144,6 +150,8 @@ func (m *model) step(key string) {
 		m.pager.GotoTop()
 	case ":":
 		m.beginAsking()
+	case "?":
+		m.switchQuiz()
 	case "s":
 		m.beginNaming()
 	case "u":

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/view/internal/sample"
+	"github.com/raftlab/raftlab/internal/view/whatif"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -134,17 +135,8 @@ func TestWhatIfIsSavedAsAScriptThatReplays(t *testing.T) {
 	require.NoError(t, err)
 	replayed, err := traces.Play("balance-110-115", script)
 	require.NoError(t, err)
-	assert.Equal(t, m.record, replayed)
+	assert.Equal(t, m.run.Record, replayed)
 	assert.Equal(t, before, hit(m, "uu"))
-}
-
-func TestARecordGivesItsScriptBack(t *testing.T) {
-	for _, name := range []string{"balance-110-115", "figure-8", "pre-vote"} {
-		played := lesson(t, name)
-		again, err := traces.Play(name, scriptOf(stepsOf(played)))
-		require.NoError(t, err)
-		assert.Equal(t, traces.Narrate(played), traces.Narrate(again))
-	}
 }
 
 func TestWhatIfSaysWhyALineWillNotPlay(t *testing.T) {
@@ -152,8 +144,45 @@ func TestWhatIfSaysWhyALineWillNotPlay(t *testing.T) {
 	screen := hit(m, ":elcet n1⏎")
 	assert.Contains(t, screen, `did you mean "elect"?`)
 	assert.Contains(t, screen, "what if> elcet n1", "the line stays, to be mended")
-	assert.Contains(t, hit(m, "⎋:crash n1⏎elect n1⏎"), "FAIL Impossible Step")
-	assert.Contains(t, hit(m, "restart n1⏎"), "The run has stopped")
+	assert.Contains(t, hit(m, "⎋:crash n1⏎elect n1⏎"), "n1 is down")
+}
+
+func TestWhatIfBranchesFromTheEventAndSwitchesAFlaw(t *testing.T) {
+	m := newModel(lesson(t, "balance-110-115"))
+	assert.Contains(t, hit(m, "e↓↓"), "#2 RequestVote n1→n3")
+	screen := hit(m, ":lose 2⏎wait 1ms⏎⎋")
+	assert.Contains(t, screen, "n2 follower term 1*    vote n1*")
+	assert.Regexp(t, `n3 follower term 1\* +│`, screen, "n3 was never asked for its vote")
+
+	hit(m, "uu")
+	stepUntil(t, m, "a=12")
+	assert.Contains(t, hit(m, ":flaw no-dedup⏎⎋"), "✕ alice got 110 (got 120)")
+	assert.Contains(t, hit(m, ":flaw no-dedup⏎⎋"), "✓ alice got 110")
+}
+
+func TestTheScreenShowsTheNetworkAndRaftAsTheyAre(t *testing.T) {
+	played, err := traces.Play("test", []byte("version 2\ncluster 3\nelect n1\npropose apple\ntimers on\ncut n1 and n2\ncut n3 to n2\nlose next 2 reply"))
+	require.NoError(t, err)
+	m := newModel(played)
+	screen := hit(m, "G")
+	for _, want := range []string{"cut n1 ↔ n2, n3 → n2", "lose next 2 reply", "1@1 apple", "next/match: n2 2/1  n3 2/1", "election in: n2 "} {
+		assert.Contains(t, screen, want)
+	}
+	m.Update(tea.WindowSizeMsg{Width: 160, Height: 45})
+	assert.Regexp(t, `(?s)propose apple +│.*▸ lose next 2 reply.*n2 applies 1: apple`, hit(m, ""))
+}
+
+func TestPredictAsksBeforeItShows(t *testing.T) {
+	m := newModel(lesson(t, "balance-110-115"))
+	m.Update(tea.WindowSizeMsg{Width: 160, Height: 30})
+	stepUntil(t, m, "> lose next reply")
+	asking := hit(m, "?→")
+	assert.Contains(t, asking, "the answer to alice? ")
+	assert.NotContains(t, asking, "= 110")
+	screen := hit(m, "110⏎110⏎(1,ADD balance 10 110)⏎⏎")
+	for _, want := range []string{"2 of 3 right", "✕ the answer to alice: nothing, not 110", "✓ balance at n1 n2 n3: 110", "a=11"} {
+		assert.Contains(t, screen, want)
+	}
 }
 
 func studentsRun(text string) *record.Record {
@@ -196,7 +225,7 @@ func TestRunReadsATerminalsBytes(t *testing.T) {
 	require.NoError(t, Run(t.Context(), lesson(t, "balance-110-115"), keys, new(bytes.Buffer)))
 	script, err := os.ReadFile("balance-110-115-what-if.trace")
 	require.NoError(t, err)
-	assert.True(t, strings.HasSuffix(string(script), "elect n1\n\n# "+whatIfProse+"\ncrash n1\n"), string(script))
+	assert.True(t, strings.HasSuffix(string(script), "elect n1\n\n# "+whatif.Prose+"\ncrash n1\n"), string(script))
 }
 
 func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {

@@ -95,7 +95,9 @@ func (b *builder) add(e *record.Event) {
 	if isMoment(e) || e.Kind == record.InferredState && len(b.Moments) > 0 && e.At > b.Moments[b.now()].At {
 		b.addMoment(e)
 	}
-	if lane := b.lane(e.Node); lane != None {
+	if e.Kind == record.OutlookState {
+		b.addOutlook(e)
+	} else if lane := b.lane(e.Node); lane != None {
 		b.updateStanding(&b.Lanes[lane], e)
 		if b.Lanes[lane].Server {
 			b.updateServer(&b.Lanes[lane], e)
@@ -120,9 +122,9 @@ func (b *builder) addMoment(e *record.Event) {
 	case record.Partition:
 		b.Network.set(b.now(), b.partition(e))
 	case record.Checked:
-		if gravity(e.Check) > gravity(b.cause) {
-			b.cause, b.causeAt = e.Check, b.now()
-		}
+		b.addCheck(e.Check)
+	case record.End:
+		b.Digest = brief(e.Text)
 	default:
 	}
 }
@@ -136,9 +138,15 @@ func (b *builder) beginStep(e *record.Event) {
 		b.Steps = []Step{opening}
 	}
 	step := Step{Text: fileio.PrintableLine(e.Text), Line: e.Line, Prose: fileio.PrintableText(e.Prose)}
+	if e.Line > 0 {
+		step.Lines = []Line{{Text: step.Text, Number: e.Line, First: b.now()}}
+		if b.fold(step.Lines[0], step.Prose) {
+			return
+		}
+	}
 	if n := len(b.Steps); n > 0 {
 		before := &b.Steps[n-1]
-		before.Last, step.First = b.now()-1, b.now()
+		before.Last, before.Until, step.First = b.now()-1, e.At, b.now()
 		step.Continues = step.Prose == ""
 		step.Prose = cmp.Or(step.Prose, before.Prose)
 	}
@@ -156,12 +164,17 @@ func (b *builder) finish() *Timeline {
 	if len(b.Steps) == 0 {
 		b.Steps = []Step{opening}
 	}
-	b.Steps[len(b.Steps)-1].Last = b.now()
+	last := &b.Steps[len(b.Steps)-1]
+	last.Last, last.Until = b.now(), b.Moments[b.now()].At
+	b.gatherQuestions()
 	b.levelPackets()
 	if b.cause != nil {
 		b.explain()
 	} else if !b.Cut {
 		b.Verdict = strings.ToUpper(string(record.Pass))
+	}
+	if slices.ContainsFunc(b.Goals, func(g Goal) bool { return !g.Met }) && (b.cause == nil || b.cause.Expected) {
+		b.Verdict = "GOAL NOT MET"
 	}
 	b.Replay = cmp.Or(b.Replay, b.usualReplay())
 	return new(b.Timeline)

@@ -35,7 +35,7 @@ type Clue struct {
 // gravity ranks checks by their claim to be a run's failure. Zero is no claim.
 func gravity(check *record.Check) int {
 	switch {
-	case check == nil:
+	case check == nil, check.Rule == goalRule:
 		return 0
 	case check.Status == record.Fail && !check.Expected:
 		return 3

@@ -51,3 +51,9 @@ func (t *Timeline) Judge(r *record.Record) History {
 	}
 	return h
 }
+
+// Judged is all that a page's program is given of a run.
+type Judged struct {
+	*Timeline
+	History History `json:"history"`
+}

@@ -8,38 +8,15 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-func (b *builder) partition(e *record.Event) Network {
-	if len(e.Cuts) == 0 {
-		return Network{}
-	}
-	cut := map[[2]int]bool{}
-	for _, link := range e.Cuts {
-		from, to := b.lane(link.From), b.lane(link.To)
-		cut[[2]int{from, to}], cut[[2]int{to, from}] = true, true
-	}
-	network := Network{Text: brief(cmp.Or(e.Text, "partition"))}
-	for lane := range b.Lanes {
-		lead := 0 // of the servers in reach over those out of it
-		for server := 0; server < len(b.Lanes) && b.isServer(server); server++ {
-			if cut[[2]int{lane, server}] {
-				lead--
-			} else {
-				lead++
-			}
-		}
-		if lead <= 0 {
-			network.Isolated = append(network.Isolated, lane)
-		}
-	}
-	return network
-}
-
 func (b *builder) updateStanding(lane *Lane, e *record.Event) {
 	was := lane.Standing.At(b.now())
 	is := was
 	switch e.Kind {
 	case record.Crash:
 		is = Standing{Role: Down, Term: was.Term}
+		if lane.Outlook != nil {
+			lane.Outlook.set(b.now(), Outlook{})
+		}
 	case record.Restart:
 		is = Standing{Term: was.Term}
 	case record.Freeze, record.Resume:

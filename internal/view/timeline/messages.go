@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab/record"
@@ -9,7 +10,10 @@ import (
 
 // Message is a request or a reply, from its sending to its fate.
 type Message struct {
-	Label   string `json:"label"`
+	ID    int    `json:"id"` // by which a script names it
+	Label string `json:"label"`
+	// Gist is a word for a script's message to carry in a picture: "vote?", "yes".
+	Gist    string `json:"gist,omitempty"`
 	Fields  string `json:"fields"`
 	From    int    `json:"from"`
 	To      int    `json:"to"`
@@ -17,6 +21,8 @@ type Message struct {
 	// Sent and Ended are moments. Ended is None if it was still on its way when the record stopped.
 	Sent  int `json:"sent"`
 	Ended int `json:"ended"`
+	// Held is the moment from which it waited in the network, or 0.
+	Held int `json:"held,omitempty"`
 
 	Lost    string `json:"lost,omitempty"` // why
 	Late    bool   `json:"late,omitempty"`
@@ -60,7 +66,7 @@ func (b *builder) addPacket(e *record.Event) {
 
 	switch m := &b.Messages[index]; e.Kind {
 	case record.Held:
-		m.Late = true
+		m.Late, m.Held = true, cmp.Or(m.Held, b.now())
 	case record.Lost:
 		m.Ended, m.Lost = b.now(), brief(cmp.Or(e.Text, dropped))
 	case record.Delivered:
@@ -76,8 +82,11 @@ func (b *builder) addPacket(e *record.Event) {
 // the last in more than its numbers, as when a follower begins to refuse.
 func (b *builder) newMessage(e *record.Event, from, to int) Message {
 	m := Message{
-		Label: brief(e.Message.Label()), Fields: brief(e.Message.Fields),
+		ID: e.Message.ID, Label: brief(e.Message.Label()), Fields: brief(e.Message.Fields),
 		From: from, To: to, Request: None, Sent: b.now(), Ended: None, Copy: e.Message.CopyOf != 0,
+	}
+	if b.Scripted() {
+		m.Gist = gistOf(e.Message)
 	}
 	on := stream{from, to, e.Message.Method, e.Message.ReplyTo != 0}
 	switch request, known := b.messageOf[e.Message.ReplyTo]; {
@@ -90,6 +99,27 @@ func (b *builder) newMessage(e *record.Event, from, to int) Message {
 		m.Routine = e.Message.Kind == record.Heartbeat || repeats && (e.Message.Kind == record.Entries || e.Message.Kind == record.InstallSnapshot)
 	}
 	return m
+}
+
+func gistOf(m record.Message) string {
+	switch {
+	case m.Refuses():
+		return "no"
+	case m.Kind == record.VoteReply:
+		return "yes"
+	case m.Kind == record.Ack:
+		return "ok"
+	case m.Kind == record.VoteRequest && strings.Contains(m.Method, "PreVote"):
+		return "pre-vote?"
+	case m.Kind == record.VoteRequest:
+		return "vote?"
+	case m.Kind == record.Entries && m.EntriesCarried() == 1:
+		return "1 entry"
+	case m.Kind == record.Entries && m.EntriesCarried() > 1:
+		return fmt.Sprint(m.EntriesCarried(), " entries")
+	default:
+		return brief(string(m.Kind))
+	}
 }
 
 // shapeOf is what a reply says, apart from its numbers.

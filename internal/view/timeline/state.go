@@ -39,6 +39,7 @@ type Lane struct {
 	Server   bool            `json:"server"`
 	Standing Track[Standing] `json:"standing,omitempty"`
 	Log      Track[Log]      `json:"log,omitempty"`
+	Outlook  Track[Outlook]  `json:"outlook,omitempty"`
 	// Facts is B, D and a for a server, or its inferred state, and what it has seen
 	// for a client. A fact that was not there at an earlier moment has changed since.
 	Facts Track[[]string] `json:"facts,omitempty"`
@@ -67,6 +68,8 @@ type Log struct {
 	Entries  []record.Entry `json:"entries,omitempty"`
 	Commit   int            `json:"commit"`
 	Snapshot int            `json:"snapshot"`
+	// Members is the configuration that it uses, unless that is the first one.
+	Members string `json:"members,omitempty"`
 }
 
 // Equal reports whether two logs look the same.
@@ -77,6 +80,8 @@ func (l Log) Equal(other Log) bool {
 // Network is the partition in force, if any.
 type Network struct {
 	Text string `json:"text"` // empty while every link is up
+	// Cuts is every link that is down, as the lanes that it leads from and to.
+	Cuts [][2]int `json:"cuts,omitempty"`
 	// Isolated is the lanes that cannot talk with a majority of the servers.
 	Isolated []int `json:"isolated,omitempty"`
 }
@@ -102,7 +107,7 @@ func shownLog(r *record.Raft) Log {
 	for i := range entries {
 		entries[i].Command = brief(entries[i].Command)
 	}
-	return Log{Entries: entries, Commit: r.Commit, Snapshot: r.SnapshotIndex}
+	return Log{Entries: entries, Commit: r.Commit, Snapshot: r.SnapshotIndex, Members: brief(r.Members)}
 }
 
 // lastFew returns a new list: the end of list, then item, at most n in all.

@@ -29,6 +29,8 @@ type Timeline struct {
 	Verdict string `json:"verdict"`
 	// Replay is the command that repeats the run.
 	Replay string `json:"replay"`
+	// Digest is the same for two runs only if they went the same way.
+	Digest string `json:"digest"`
 
 	Lanes    []Lane         `json:"lanes,omitempty"` // servers first
 	Steps    []Step         `json:"steps"`
@@ -36,11 +38,15 @@ type Timeline struct {
 	Messages []Message      `json:"messages,omitempty"`
 	Network  Track[Network] `json:"network,omitempty"`
 	Failure  *Failure       `json:"failure,omitempty"`
+	// Faults are a script's lines that wait for a message.
+	Faults Track[[]string] `json:"faults,omitempty"`
+	Goals  []Goal          `json:"goals,omitempty"`
 
 	eventMoments []int // the moment that each event of the record belongs to
 }
 
 // Step is a line of a script or a move of a scenario, with all that followed.
+// Setup and expectations that have no prose of their own join the step before them.
 type Step struct {
 	Text string `json:"text"`
 	Line int    `json:"line"` // 0 outside a script
@@ -49,6 +55,12 @@ type Step struct {
 	Continues bool   `json:"continues"`
 	First     int    `json:"first"`
 	Last      int    `json:"last"`
+	// Until is when it ends, which may be later than its last moment.
+	Until time.Duration `json:"until"`
+
+	Lines []Line `json:"lines,omitempty"` // of a script
+	// Questions are what a reader may predict before the step is played.
+	Questions []Expectation `json:"questions,omitempty"`
 }
 
 // Moment is one event, together with the changes of state that it brought.

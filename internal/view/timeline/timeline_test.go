@@ -136,7 +136,7 @@ func TestAPartitionIsolatesWhoeverLacksAMajority(t *testing.T) {
 	w.add(record.Event{Kind: record.Partition, Text: "n3 is alone", Cuts: []record.Link{{From: "n3", To: "n1"}, {From: "n2", To: "n3"}}})
 	w.add(record.Event{Kind: record.Partition, Text: "the network heals"})
 	tl := timeline.New(&w.Record)
-	assert.Equal(t, timeline.Network{Text: "n3 is alone", Isolated: []int{2}}, tl.Network.At(len(tl.Moments)-2))
+	assert.Equal(t, timeline.Network{Text: "cut n2 → n3, n3 → n1", Cuts: [][2]int{{2, 0}, {1, 2}}, Isolated: []int{2}}, tl.Network.At(len(tl.Moments)-2))
 	assert.Zero(t, tl.Network.At(len(tl.Moments)-1))
 }
 

@@ -43,6 +43,10 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 		if m.Level = Detail; b.Scripted() || b.cause != nil {
 			m.Level = Routine
 		}
+	case record.Checked: // a step shows its own expectations
+		if e.Check.Rule == expectationRule && e.Check.Status == record.Pass {
+			m.Level = Routine
+		}
 	case record.Group, record.InferredState:
 		m.Level = Routine
 	default:
@@ -59,7 +63,7 @@ func markOf(e *record.Event) Mark {
 		return Election
 	case kind == record.Apply, kind == record.Installed:
 		return Apply
-	case kind == record.Checked && e.Check.Status == record.Fail:
+	case kind == record.Checked && e.Check.Status == record.Fail && e.Check.Rule != goalRule:
 		return Violation
 	default:
 		return ""

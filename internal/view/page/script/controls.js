@@ -20,6 +20,8 @@ const KEYS = {
   "=": () => zoomBy(1.3),
   "-": () => zoomBy(1 / 1.3),
 };
+if (hall) Object.assign(KEYS, { " ": playOrPause, d: switchView, "?": switchPredicting, PageDown: KEYS.ArrowRight, PageUp: KEYS.ArrowLeft });
+if (recorded.playground) Object.assign(KEYS, PLAYGROUND_KEYS);
 for (const [key, mark] of Object.entries(MARKS)) {
   KEYS[key] = () => jump(mark, +1);
   KEYS[key.toUpperCase()] = () => jump(mark, -1);
@@ -33,25 +35,31 @@ function jump(mark, direction) {
   goTo(found);
 }
 
-function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+function switchView() {
+  showRing(!view.ring);
+  setFilter({});
+}
+
+// ownsKey is true of a key that the focused element has a use for.
+function ownsKey({ target, key }) {
+  if (target.closest("textarea, input[type=text], #menu, #quiz")) return true;
+  if (key === " ") return target.matches("button, [data-target]");
+  return target.matches("select, #seen, #prose, #checks, #servers") && ["ArrowUp", "ArrowDown"].includes(key);
 }
 
 function listenToKeys() {
   addEventListener("keydown", (event) => {
     const followed = event.key === "Enter" && event.target.dataset?.moment;
     const action = followed ? () => goTo(Number(followed)) : KEYS[event.key];
-    const owned = event.target.matches("select, #seen, #prose") && ["ArrowUp", "ArrowDown"].includes(event.key);
-    if (!action || owned || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || event.defaultPrevented || ownsKey(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
   });
 }
 
 function listenToControls() {
-  addEventListener("click", ({ target }) => {
+  addEventListener("click", ({ target, detail }) => {
+    if (detail > 0 && document.activeElement === target.closest("[data-key]")) document.activeElement.blur(); // or else Space would press it again
     if (target.closest("main") && !getSelection().isCollapsed && !target.closest("button")) return; // the reader is copying text
     const { key, step, moment, fields } = target.closest("[data-key], [data-step], [data-moment], [data-fields]")?.dataset ?? {};
     if (fields) toggleFields(fields);
@@ -59,7 +67,8 @@ function listenToControls() {
     if (step) goToStep(Number(step));
     if (moment) goTo(Number(moment));
   });
-  $("theme").onclick = switchTheme;
+  $("prose").onscroll = markLongProse;
+  $("more").onclick = () => $("prose").scrollBy(0, 0.8 * $("prose").clientHeight);
   $("level").onchange = ({ target }) => setFilter({ level: target.selectedIndex });
   $("node").onchange = ({ target }) => setFilter({ lane: target.selectedIndex - 1 });
   $("scrubber").oninput = ({ target }) => {
@@ -74,7 +83,7 @@ function listenToPointer() {
   const diagram = $("diagram");
   let drag = null;
   const pan = (pixels) => {
-    view.camera.pan(pixels);
+    view.camera.pan(pixels / view.camera.scale);
     drawDiagram(view);
   };
   diagram.onpointerdown = (event) => {
@@ -88,7 +97,8 @@ function listenToPointer() {
   };
   diagram.onpointerup = ({ clientX, clientY }) => {
     const { left, top } = diagram.getBoundingClientRect();
-    if (drag?.distance < 5) goTo(view.camera.targets.at(clientX - left, clientY - top) ?? view.camera.nearest(clientX - left));
+    const [x, y] = [clientX - left, clientY - top].map((pixels) => pixels / view.camera.scale);
+    if (drag?.distance < 5) goTo(view.camera.targets.at(x, y) ?? view.camera.nearest(x));
   };
   diagram.onlostpointercapture = () => (drag = null);
   diagram.addEventListener("wheel", (event) => {
@@ -98,46 +108,43 @@ function listenToPointer() {
   }, { passive: false });
 }
 
-// keepAddress waits for a gesture to end, since browsers ration changes of address.
-function keepAddress() {
-  let written = link();
-  for (const type of ["keyup", "click", "pointerup", "change"]) {
-    addEventListener(type, () => {
-      if (link() !== written) history.replaceState(null, "", (written = link()));
-    });
-  }
-  addEventListener("hashchange", () => {
-    followLink();
-    written = link();
-  });
-}
-
+// furnish draws what stays the same all through a run.
 function furnish() {
-  $("story").classList.toggle("bare", !steps.some((step) => step.prose));
+  $("story").classList.toggle("bare", !hall && !steps.some((step) => step.prose));
+  $("checks").hidden = !run.goals && !steps.some((step) => step.questions);
+  $("story").classList.toggle("short", hall && $("checks").hidden && steps.every((step) => step.prose.length < 200));
   $("history-panel").hidden = !operations.length;
   $("prints-panel").hidden = !printed.length;
   $("scrubber").max = lastMoment;
-  $("node").append(...lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
+  $("node").replaceChildren($("node").options[0], ...lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
   $("state-key").textContent = run.opaque
     ? "the latest applies, as index: command · changes are underlined"
-    : "slots are index@term, dashed until committed · changes are underlined";
+    : `term and command, dashed until committed${run.inferred ? "" : " · ● match · ▲ next"}`;
   if (run.inferred) $("state-key").prepend("as read from your structs · ");
   for (const [key, mark] of Object.entries(MARKS)) {
     document.querySelector(`[data-key="${key}"]`).disabled = !moments.some((moment) => moment.mark === mark);
   }
   furnishFailure();
-  drawLegend();
-  drawMarks();
+  if (hall) paceRun();
+  else drawMarks(view);
 }
 
 furnish();
-followLink();
+drawLegend();
+followAddress();
 listenToKeys();
 listenToControls();
 listenToPointer();
-keepAddress();
+if (hall) listenToQuiz();
+if (recorded.playground) openPlayground();
+for (const type of ["keyup", "click", "pointerup", "change"]) addEventListener(type, keepAddress);
+addEventListener("hashchange", followAddress);
+
+const sizeOfStage = () => `${$("stage").clientWidth} ${hall && $("stage").clientHeight}`;
+let drawnSize = sizeOfStage();
 new ResizeObserver(() => {
-  if (view.camera.width === $("diagram").clientWidth) return;
+  if (drawnSize === sizeOfStage()) return;
+  drawnSize = sizeOfStage();
   requestAnimationFrame(() => setFilter({}));
 }).observe($("stage"));
 document.body.dataset.ready = "yes";

@@ -19,7 +19,7 @@ function arrow(x1, y1, x2, y2, style) {
 
 class Drawing {
   constructor({ camera, filter, at, since }) {
-    const horizon = [lastMoment, failure?.moment, opening?.moment].includes(at) ? camera.width : camera.x(at);
+    const horizon = [lastMoment, !hall && failure?.moment, opening?.moment].includes(at) ? camera.width : camera.x(at);
     const targets = (camera.targets = new Targets());
     Object.assign(this, { camera, filter, at, since, horizon, targets, rows: camera.rows, labels: new Labels(camera.width, horizon, targets) });
     this.shown = camera.between(GUTTER - MARGIN, camera.width + MARGIN);
@@ -123,14 +123,17 @@ class Drawing {
       return svg("g", { class: "violation step" }, diamond(x, y, 11, "solid"), svg("text", { x, y: y + 4 }, finding.sure ? "!" : "?"), svg("title", {}, text));
     }
     if (mark === "violation") {
+      if (!reached(index, this.at)) return [];
       this.targets.arrow({ sent: index, ended: NONE }, x, 2, x, this.rows.bottom);
       this.labels.wish(RANK.violation, "✕ violation", "violation", [[x - 5, 10, 1], [x - 5, 23, 1]], index);
       return line(x, 2, x, this.rows.bottom, "violation");
     }
     if (kind === "step") {
       const step = steps[stepAt(index)];
-      if (!step.text || step.text.startsWith("expect ")) return [];
-      this.labels.wish(step === steps[stepAt(this.at)] ? RANK.role : RANK.step + (step.last - step.first) / moments.length, step.text, "strong", [[x + 4, 10, 0]]);
+      if (!step.text || step.text.startsWith("expect ") || (step.lines?.[0].first ?? index) !== index) return [];
+      const current = step === steps[stepAt(this.at)];
+      const room = current ? this.camera.width - x - 6 : this.camera.x(step.last) - x; // so that it stands over no other step
+      this.labels.wish(current ? RANK.role : RANK.step, step.text, "strong", [[x + 4, 10, 0, room], ...(current ? [[x - 4, 10, 1]] : [])]);
       return line(x, 2, x, this.rows.bottom, "boundary");
     }
     if (lane === NONE || message !== NONE) return [];
@@ -138,9 +141,24 @@ class Drawing {
     this.targets.mark(index, x, y);
     const told = this.filter.prints || ["note", "start", "snapshot", "installed", "restart"].includes(kind) || (!scripted && ["call", "return"].includes(kind));
     const rank = index === this.at ? RANK.now : level === EVIDENCE ? RANK.evidence : told && RANK.act + x / this.camera.width / 2; // the later the better
-    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank >= RANK.evidence || !lanes[lane].server ? "strong" : "", around(x, y), index);
+    if (rank && kind !== "role" && kind !== "crash") this.labels.wish(rank, tag, rank >= RANK.evidence || !lanes[lane].server ? "strong" : "", this.spotsFor(index, x, y), index);
     const pinned = clues.some((clue) => clue.moment === index);
     return svg("g", {}, !pinned && this.glyph(moments[index], x, y), svg("title", {}, text));
+  }
+
+  // spotsFor keeps a client's label on its own lane, and clear of its other operations.
+  spotsFor(index, x, y) {
+    const { lane } = moments[index];
+    if (lanes[lane].server) return around(x, y);
+    const own = operations.filter((o) => o.lane === lane);
+    const before = own.findLast((o) => o.return !== NONE && o.return < index - 2);
+    const after = own.find((o) => o.call > index);
+    const left = Math.max(GUTTER, before ? this.camera.x(before.return) + 6 : 0);
+    const right = Math.min(this.camera.width, after ? this.camera.x(after.call) - 6 : Infinity);
+    const heights = this.rows.client < 24 ? [y] : this.rows.client < 40 ? [y - 11] : [y - 12, y + 12];
+    const sides = [[x - 4, 0, right - x + 4], [x + 4, 1, x + 4 - left]];
+    if (!/^(sends|calls) /.test(moments[index].tag)) sides.reverse(); // an answer ends its operation
+    return sides.flatMap(([at, share, room]) => heights.map((height) => [at, height, share, room]));
   }
 
   glyph({ kind, index }, x, y) {
@@ -189,10 +207,10 @@ class Drawing {
   }
 
   gutter() {
-    const blamed = failure && (!failure.expected || this.at >= failure.moment) ? [...(failure.blamed ?? []), opening?.lane] : [];
+    const blamed = failure && reached(failure.moment, this.at) ? [...(failure.blamed ?? []), opening?.lane] : [];
     return [
       svg("rect", { width: GUTTER, height: "100%", class: "paper" }),
-      this.rows.ys.map((y, i) => svg("text", { x: 6, y: y + 4, class: classes("name", blamed.includes(i) && "blamed") }, shorten(lanes[i].name, 9))),
+      this.rows.ys.map((y, i) => svg("text", { x: 6, y: y + 4, class: classes("name", blamed.includes(i) && "blamed") }, shortNames[i])),
     ];
   }
 
@@ -208,7 +226,8 @@ class Drawing {
 }
 
 function drawDiagram(view) {
-  $("diagram").setAttribute("height", view.camera.rows.bottom + 19);
+  const { width, rows, scale } = view.camera;
+  fill($("diagram"), { height: (rows.bottom + 19) * scale, viewBox: `0 0 ${width} ${rows.bottom + 19}` }, []);
   $("diagram").replaceChildren(...new Drawing(view).draw());
 }
 

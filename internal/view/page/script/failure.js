@@ -41,10 +41,11 @@ function findingParts() {
   ];
 }
 
-// furnishFailure runs once, so that the keyboard's focus stays where it is.
+// furnishFailure runs once for a run, so that the keyboard's focus stays where it is.
 function furnishFailure() {
+  $("failure").replaceChildren();
   if (!failure) return;
-  $("failure").classList.toggle("expected", failure.expected);
+  $("failure").classList.toggle("expected", !opening);
   const seen = [clues.length > 0 && html("ol", { id: "clues" }, clues.map(clueItem)), failure.more && html("pre", {}, failure.more)];
   if (failure.story) seen.reverse(); // or else the story would push it out of sight
   const columns = [opening && html("div", { id: "finding" }, findingParts()), seen.some(Boolean) && html("div", { id: "seen", tabindex: 0 }, seen)];
@@ -55,7 +56,22 @@ function furnishFailure() {
 
 // drawFailure keeps a lesson's failure back until the lesson has come to it.
 function drawFailure({ at }) {
-  if (!failure) return;
-  $("failure").hidden = failure.expected && at < failure.moment;
+  $("failure").hidden = !failure || !reached(failure.moment, at);
   for (const item of $("failure").querySelectorAll("li, h3")) item.classList.toggle("current", item.dataset.moment === String(at));
 }
+
+// drawVerdict puts a lesson's verdict where the whole hall sees it, once the lesson has come to it.
+function drawVerdict({ at }) {
+  const rejected = run.history.verdict === "not linearizable" && isJudged(at);
+  const culprit = operations.find((o) => o.culprit);
+  const ofHistory = failure?.summary.startsWith("Linearizability");
+  const alarms = [
+    failure && !ofHistory && reached(failure.moment, at) && failure.summary,
+    rejected && `Not linearizable: ${culprit ? `no order of the requests explains ${lanes[culprit.lane].name}'s ${culprit.text}` : run.history.summary}`,
+  ].filter(Boolean);
+  const won = at === lastMoment && run.goals?.every((goal) => goal.met);
+  $("alarm").replaceChildren(...[won && html("p", { class: "won" }, "✓ The goal is met."), ...alarms.map((text) => html("p", {}, `✕ ${text}`))].filter(Boolean));
+  $("verdict").textContent = at === lastMoment && !run.goals && !recorded.playground?.empty ? run.verdict : "";
+  $("verdict").classList.toggle("failed", Boolean(failure));
+}
+

@@ -18,8 +18,8 @@ class Labels {
     this.taken.push({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius });
   }
 
-  // wish asks for the first free spot. A spot is [x, y, share], where share is
-  // how much of the text lies left of x. A click on the label goes to the moment, if it has one.
+  // wish asks for the first free spot. A spot is [x, y, share, room], where share is how much of
+  // the text lies left of x, and room is any limit on its width. A click on the label goes to the moment, if it has one.
   wish(rank, text, style, spots, moment = NONE) {
     this.wishes.push({ rank, text: shorten(text, Math.min(48, Math.floor((this.width - GUTTER) / CHARACTER) - 2)), style, spots, moment });
   }
@@ -28,9 +28,12 @@ class Labels {
     return this.wishes.sort((a, b) => b.rank - a.rank).flatMap((wish) => this.place(wish));
   }
 
-  place({ text, style, spots, moment }) {
-    const width = text.length * CHARACTER;
-    for (const [x, y, share] of spots) {
+  place({ text: whole, style, spots, moment }) {
+    for (const [x, y, share, room = Infinity] of spots) {
+      const fits = Math.floor(room / CHARACTER);
+      if (fits < Math.min(whole.length, 7)) continue;
+      const text = shorten(whole, fits);
+      const width = text.length * CHARACTER;
       if (x < GUTTER || x > Math.min(this.width, this.horizon + 9)) continue;
       const left = clamp(x - share * width, GUTTER + 2, this.width - width - 2);
       const box = { left: left - 3, right: left + width + 3, top: y - LINE / 2, bottom: y + LINE / 2 };

@@ -26,24 +26,26 @@ function layOutColumns(filter) {
 
 // layOutRows puts clients above servers, and squeezes the lanes if they are
 // many. Among the evidence, a client that plays no part gets no row and no y.
-function layOutRows(filter, shown) {
+function layOutRows(filter, shown, height) {
   const active = new Set(shown.flatMap((i) => [moments[i].lane, messages[moments[i].message]?.to]));
   const indexes = [...lanes.keys()];
   const servers = indexes.filter((i) => lanes[i].server);
   const clients = indexes.filter((i) => !lanes[i].server && (filter.level !== EVIDENCE || active.has(i)));
   const rows = { top: 22, bottom: 22, ys: [] };
-  const stack = (group, height) => {
+  const stack = (group, each) => {
     for (const i of group) {
-      rows.ys[i] = rows.bottom + height / 2;
-      rows.bottom += height;
+      rows.ys[i] = rows.bottom + each / 2;
+      rows.bottom += each;
     }
   };
-  stack(clients, clamp(170 / clients.length, 16, 42));
-  stack(servers, clamp(250 / (servers.length + 0.75 * clients.length), 40, 62));
+  const share = (hall ? height - 42 : 250) / (servers.length + 0.75 * clients.length);
+  rows.client = hall ? clamp(0.75 * share, 16, 80) : clamp(170 / clients.length, 16, 42);
+  stack(clients, rows.client);
+  stack(servers, hall ? clamp(share, 28, 110) : clamp(share, 40, 62));
   return rows;
 }
 
-const GUTTER = 22 + 8 * clamp(Math.max(...lanes.map((lane) => lane.name.length)), 2, 9);
+const GUTTER = 22 + 8 * clamp(Math.max(...lanes.map((lane) => lane.name.length)), hall ? 5 : 2, 9);
 const MARGIN = 24;
 
 // Camera is the part of the columns that is on screen.
@@ -53,8 +55,9 @@ class Camera {
 
   constructor(filter) {
     this.columns = layOutColumns(filter);
-    this.rows = layOutRows(filter, this.columns.shown);
-    this.width = $("diagram").clientWidth;
+    this.scale = hall ? em() / 14 : 1; // pixels to each unit of the drawing
+    this.rows = layOutRows(filter, this.columns.shown, $("drawing").clientHeight / this.scale);
+    this.width = $("drawing").clientWidth / this.scale;
     this.room = this.width - GUTTER - 2 * MARGIN;
     const spare = this.room / (this.columns.width + 1);
     this.zoom = filter.level === EVIDENCE ? clamp(spare * 0.96, 0.55, 6) : clamp(spare, this.width > 700 ? 1.2 : 1, 2.5);

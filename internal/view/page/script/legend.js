@@ -15,7 +15,7 @@ function drawLegend() {
 }
 
 // drawMarks shows along the scrubber where elections, faults and violations are.
-function drawMarks() {
+function drawMarks({ at }) {
   const shapes = {
     election: () => svg("circle", { cy: 4, r: 2.5, class: "solid election" }),
     fault: () => line(0, 0, 0, 8, "fault"),
@@ -24,10 +24,10 @@ function drawMarks() {
   const marks = new Map();
   moments.forEach(({ mark, level }, i) => {
     const percent = Math.round((300 * i) / (lastMoment || 1)) / 3;
-    if (level >= 2 && shapes[mark] && !marks.has(mark + percent)) {
+    if (level >= 2 && (mark !== "violation" || reached(i, at)) && shapes[mark] && !marks.has(mark + percent)) {
       marks.set(mark + percent, svg("svg", { x: `${percent}%`, overflow: "visible" }, shapes[mark]()));
     }
   });
-  $("marks").append(...marks.values());
+  $("marks").replaceChildren(...marks.values());
 }
 

@@ -2,7 +2,6 @@
 
 const MAX_EVENTS = 8;
 const MAX_FLYING = 8;
-const SLOT_WIDTH = 48;
 const NO_LOG = { entries: [], commit: 0, snapshot: 0 };
 
 const marked = (changed, text, attributes = {}) => html(changed ? "mark" : "span", attributes, text);
@@ -14,32 +13,33 @@ function factsOf(lane, { at, since }) {
 
 function standingOf(lane, { at, since }) {
   const words = (moment) => {
-    const { role = "", term = 0, frozen } = valueAt(lane.standing, moment) ?? {};
+    const { role, term, frozen } = standingAt(lane, moment);
     return role === "down" ? role : [frozen && "frozen", role, `term ${term}`].filter(Boolean).join(", ");
   };
-  const { role, votedFor } = valueAt(lane.standing, at) ?? {};
-  return html("span", { title: votedFor ? `voted for ${votedFor}` : "" },
-    marked(since !== NONE && words(at) !== words(since), words(at), { class: classes(["leader", "down"].includes(role) && role) }));
+  const { role } = standingAt(lane, at);
+  return marked(since !== NONE && words(at) !== words(since), words(at), { class: classes(["leader", "down"].includes(role) && role) });
 }
 
 const logAt = (lane, moment) => ({ ...NO_LOG, ...valueAt(lane.log, moment) });
 
-// slotsOf draws a log from index start on, so that the servers' slots line up.
-function slotsOf(lane, { at, since }, start) {
+// numbersOf gives the vote and the indexes, where the servers show them.
+function numbersOf(lane, { at, since }) {
+  const numbers = (moment) => {
+    const [{ role, votedFor }, progress] = [standingAt(lane, moment), progressAt(lane, moment)];
+    return [
+      role !== "down" && `commit ${logAt(lane, moment).commit}`, votedFor && `voted ${votedFor}`,
+      progress && `next ${progress.next} match ${progress.match}`,
+    ].filter(Boolean);
+  };
+  const before = numbers(since);
+  return run.opaque || run.inferred ? [] : numbers(at).map((text) => marked(since !== NONE && !before.includes(text), text));
+}
+
+// appliesOf stands in for a log that the lab cannot see.
+function appliesOf(lane, { at, since }) {
   const [log, before] = [logAt(lane, at), logAt(lane, since)];
-  const recent = log.entries.filter((entry) => entry.index >= start);
-  const entries = recent.length ? recent : log.entries.slice(-1);
-  const slots = entries.map(({ index, term, command = "" }) => {
-    const known = before.entries.some((old) => old.index === index && old.term === term && (old.command ?? "") === command);
-    const text = run.opaque ? `${index}: ${shorten(command, 28)}` : `${index}@${term}${command.length === 1 ? ` ${command}` : ""}`;
-    return marked(!known, text, { class: classes("slot", index <= log.commit && "committed"), title: command });
-  });
-  const blanks = run.opaque ? 0 : clamp((recent[0]?.index ?? start) - start, 0, 32);
-  const notes = [!run.opaque && !run.inferred && `commit ${log.commit}`, log.snapshot > 0 && `snapshot ${log.snapshot}`];
-  return [
-    Array.from({ length: blanks }, () => html("span", { class: "slot blank" }, "·")), slots,
-    notes.map((note, i) => note && marked(i ? log.snapshot !== before.snapshot : log.commit !== before.commit, note, { class: "faint" })),
-  ].flat();
+  const slots = log.entries.map((entry) => marked(!holds(before, entry), `${entry.index}: ${shorten(entry.command ?? "", 28)}`, { class: "slot", title: entry.command }));
+  return html("div", { class: "applies" }, slots, log.snapshot > 0 && marked(log.snapshot !== before.snapshot, `snapshot ${log.snapshot}`));
 }
 
 const opened = new Set(); // the servers whose other fields are on show
@@ -61,20 +61,21 @@ function toggleFields(index) {
   document.querySelector(`[data-fields="${index}"]`).focus();
 }
 
+function serverRow(lane, table, view) {
+  const facts = factsOf(lane, view);
+  const aside = facts.length === 1 && !run.opaque && !run.inferred ? facts.splice(0) : []; // a lone a needs no line of its own
+  const { members } = logAt(lane, view.at);
+  if (members) facts.push(marked(members !== logAt(lane, view.since).members, members));
+  return html("div", { class: "server", "data-node": lane.name },
+    html("div", { class: "who" }, html("div", {}, html("b", {}, lane.name), " ", standingOf(lane, view)), html("div", { class: "numbers" }, numbersOf(lane, view), aside)),
+    html("div", { class: "what" }, table?.row(lane) ?? appliesOf(lane, view), html("div", { class: "facts" }, facts, otherFieldsOf(lane, view))));
+}
+
 function drawServers(view) {
-  const servers = lanes.filter((lane) => lane.server);
-  const logs = servers.map((lane) => logAt(lane, view.at));
-  const room = $("servers").clientWidth - (innerWidth > 896 ? 350 : 90) - (logs.some((log) => log.snapshot) ? 90 : 0);
-  const end = Math.max(0, ...logs.map((log) => log.entries.at(-1)?.index ?? 0));
-  const start = run.opaque ? -Infinity : Math.max(1, end + 1 - Math.max(3, Math.floor(room / SLOT_WIDTH)));
-  $("servers").replaceChildren(...servers.map((lane) => {
-    const facts = factsOf(lane, view);
-    const aside = facts.length === 1 ? facts.splice(0) : []; // a lone fact needs no line of its own
-    return html("div", { class: classes("server", valueAt(lane.standing, view.at)?.role === "down" && "down"), "data-node": lane.name },
-      html("b", {}, lane.name), standingOf(lane, view),
-      html("span", { class: "log" }, slotsOf(lane, view, start), html("span", { class: "aside" }, aside)),
-      html("span", { class: "facts" }, facts, otherFieldsOf(lane, view)));
-  }));
+  const groups = serverGroups().map((group) => group.map((i) => lanes[i]));
+  const tables = groups.map((servers) => (run.opaque ? null : new LogTable(servers, view)));
+  redraw($("servers"), groups.map((servers, i) => [tables[i]?.heading(), servers.map((lane) => serverRow(lane, tables[i], view))]));
+  if (hall) fitCells(tables.some((table) => table?.large));
 }
 
 // drawEvents ends with the cursor's own event, in full, or else with the last that the step shows.
@@ -92,7 +93,7 @@ function drawEvents({ at, since, filter }) {
 function drawFlying({ at, filter }) {
   const flying = underway(filter, at, at);
   const items = flying.slice(0, MAX_FLYING).map((m) =>
-    html("li", { "data-moment": m.sent }, route(m), m.late && " (late)", m.copy && " (copy)", " ", html("span", { class: "fields" }, m.fields)));
+    html("li", { "data-moment": m.sent }, scripted && `#${m.id} `, route(m), m.late && " (late)", m.copy && " (copy)", " ", html("span", { class: "fields" }, m.fields)));
   const more = flying.length - items.length;
   if (more || !items.length) items.push(html("li", { class: "faint" }, more ? `and ${more} more` : "nothing"));
   $("flying").replaceChildren(...items);

@@ -3,23 +3,37 @@
 const NONE = -1;
 const LEVELS = ["all", "folded", "outline", "evidence"]; // by timeline.Level
 
-async function unpack(packed) {
-  const bytes = atob(packed.replaceAll("-", "+").replaceAll("_", "/"));
-  const zipped = new Uint8Array(bytes.length);
-  for (let i = 0; i < bytes.length; i++) zipped[i] = bytes.charCodeAt(i);
-  return new Response(new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+function fromBase64(packed) {
+  const text = atob(packed.replaceAll("-", "+").replaceAll("_", "/"));
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
 }
 
-const run = await unpack($("data").textContent);
-const { lanes = [], steps, moments, messages = [], failure } = run;
-const { operations = [] } = run.history;
-const clues = failure?.clues ?? [];
-const finding = failure?.finding;
-// A run that failed by surprise opens at the cause, as far as that is known, and a lesson at its start.
-const opening = failure && !failure.expected ? failure.opening : null;
-const printed = [...moments.keys()].filter((i) => moments[i].kind === "log");
-const lastMoment = moments.length - 1;
-const scripted = steps[0].line > 0;
+const unzipped = (packed, format) => new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream(format));
+
+const recorded = await new Response(unzipped($("data").textContent, "gzip")).json();
+// A lesson is laid out for a lecture hall, and a failure for finding its cause.
+const hall = document.body.classList.contains("hall");
+const scripted = recorded.steps[0].line > 0;
+
+// The playground replaces the run, and all of these with it.
+let run, lanes, steps, moments, messages, failure, operations, clues, finding, opening, printed, lastMoment, shortNames;
+
+function setRun(next) {
+  run = next;
+  ({ lanes = [], steps, moments, messages = [], failure } = run);
+  ({ operations = [] } = run.history);
+  clues = failure?.clues ?? [];
+  finding = failure?.finding;
+  // A run that failed by surprise opens at the cause, as far as that is known, and a lesson at its start.
+  opening = failure && !hall && !failure.expected ? failure.opening : null;
+  printed = [...moments.keys()].filter((i) => moments[i].kind === "log");
+  lastMoment = moments.length - 1;
+  shortNames = shortenApart(lanes.map((lane) => lane.name), 9);
+}
+
+setRun(recorded);
 
 // countWhile returns how many items at the start of a sorted list pass the test.
 function countWhile(list, test) {
@@ -46,6 +60,33 @@ function spansOf(track = [], first, last) {
 
 const stepAt = (moment) => countWhile(steps, (step) => step.last < moment);
 
+// timeAt is the time of a moment, or the end of its step if it is the last.
+const timeAt = (moment) => (steps[stepAt(moment)].last === moment ? steps[stepAt(moment)].until : moments[moment].at);
+
+const momentAt = (time) => Math.max(0, countWhile(moments, (moment) => moment.at <= time) - 1);
+
+const standingAt = (lane, moment) => ({ role: "", term: 0, ...valueAt(lane.standing, moment) });
+
+// progressAt is what the leader of the latest term knows of a lane, if anything.
+function progressAt(lane, moment) {
+  const leaders = lanes.filter((other) => valueAt(other.outlook, moment)?.followers?.some((follower) => lanes[follower.lane] === lane));
+  const [leader] = leaders.sort((a, b) => standingAt(b, moment).term - standingAt(a, moment).term);
+  if (standingAt(lane, moment).role === "leader") return undefined;
+  return valueAt(leader?.outlook, moment)?.followers?.find((follower) => lanes[follower.lane] === lane);
+}
+
+// groupOf gives "n" for the lane of n2, and "g1" for that of g1-2.
+const groupOf = (index) => lanes[index].name.replace(/-?\d+$/, "");
+
+// serverGroups lists the lanes of each Raft group.
+function serverGroups() {
+  const servers = [...lanes.keys()].filter((i) => lanes[i].server);
+  return [...new Set(servers.map(groupOf))].map((group) => servers.filter((i) => groupOf(i) === group));
+}
+
+// reached is false of what a lesson has yet to come to, and so keeps back.
+const reached = (moment, at) => !hall || moment <= at;
+
 function shows(filter, index) {
   const { kind, level, lane, message } = moments[index];
   if (filter.prints ? kind !== "log" : level < filter.level) return false;
@@ -65,7 +106,9 @@ function seek(filter, from, direction, mark) {
 const underway = (filter, first, last) =>
   messages.filter((m) => m.sent <= last && (m.ended === NONE || m.ended > first) && shows(filter, m.sent));
 
-const clock = (moment) => (moments[moment].at / 1e9).toFixed(3) + "s";
+const seconds = (time) => (time / 1e9).toFixed(3) + "s";
+
+const clock = (moment) => seconds(moments[moment].at);
 
 const route = (message) => `${message.label} ${lanes[message.from].name}→${lanes[message.to].name}`;
 

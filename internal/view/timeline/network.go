@@ -1,0 +1,70 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
+
+func (b *builder) partition(e *record.Event) Network {
+	if len(e.Cuts) == 0 {
+		return Network{}
+	}
+	network := Network{Text: brief(describeCuts(e))}
+	cut := map[[2]int]bool{}
+	for _, link := range e.Cuts {
+		from, to := b.lane(link.From), b.lane(link.To)
+		cut[[2]int{from, to}], cut[[2]int{to, from}] = true, true
+		if from != None && to != None && from != to {
+			network.Cuts = append(network.Cuts, [2]int{from, to})
+		}
+	}
+	for lane := range b.Lanes {
+		lead := 0 // of the servers in reach over those out of it
+		for server := 0; server < len(b.Lanes) && b.isServer(server); server++ {
+			if cut[[2]int{lane, server}] {
+				lead--
+			} else {
+				lead++
+			}
+		}
+		if lead <= 0 {
+			network.Isolated = append(network.Isolated, lane)
+		}
+	}
+	return network
+}
+
+// describeCuts tells the whole network: "cut n1 ↔ n2 n3, n2 → n3". A partition
+// replaces all other cuts, so its own line does that.
+func describeCuts(e *record.Event) string {
+	if strings.HasPrefix(e.Text, "partition ") {
+		return e.Text
+	}
+	down := map[record.Link]bool{}
+	for _, link := range e.Cuts {
+		down[link] = true
+	}
+	var starts []string
+	ends := map[string][]string{}
+	for _, link := range e.Cuts {
+		start := cmp.Or(link.From, "all") + " →"
+		if down[record.Link{From: link.To, To: link.From}] {
+			if start = cmp.Or(link.From, "all") + " ↔"; link.From >= link.To {
+				continue
+			}
+		}
+		if ends[start] == nil {
+			starts = append(starts, start)
+		}
+		ends[start] = append(ends[start], cmp.Or(link.To, "all"))
+	}
+	slices.Sort(starts)
+	for i, start := range starts {
+		slices.SortFunc(ends[start], compareNames)
+		starts[i] += " " + strings.Join(ends[start], " ")
+	}
+	return "cut " + strings.Join(starts, ", ")
+}

@@ -1,0 +1,71 @@
+package whatif
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/lesson/script"
+	"github.com/raftlab/raftlab/internal/view/timeline"
+)
+
+// Server answers the requests of a page. Each request brings its script, so
+// the server may be replaced at any time.
+type Server struct {
+	last *Run // most requests are about it
+}
+
+type request struct {
+	Name   string `json:"name"`
+	Script string `json:"script"`
+	// With neither a line nor a wait, the script is played as it is.
+	Place Place         `json:"place"`
+	Line  string        `json:"line"`
+	Wait  time.Duration `json:"wait"`
+}
+
+type response struct {
+	Script string           `json:"script,omitempty"`
+	Run    *timeline.Judged `json:"run,omitempty"`
+
+	Error string `json:"error,omitempty"`
+	// ErrorLine is set if the fault is in the script that was sent.
+	ErrorLine int `json:"errorLine,omitempty"`
+}
+
+// Answer takes a request, and gives its response, both in JSON.
+func (s *Server) Answer(asked []byte) []byte {
+	answer, err := json.Marshal(s.respond(asked))
+	if err != nil {
+		return fmt.Appendf(nil, `{"error":%q}`, err.Error())
+	}
+	return answer
+}
+
+func (s *Server) respond(asked []byte) response {
+	var q request
+	err := json.Unmarshal(asked, &q)
+	run := s.last
+	if err == nil && (run == nil || run.Script != q.Script || run.Record.Header.Name != q.Name) {
+		run, err = Play(q.Name, q.Script)
+	}
+	if fault, ok := errors.AsType[*script.Error](err); ok {
+		return response{Error: fileio.PrintableLine(fault.Message), ErrorLine: fault.Line}
+	}
+	switch {
+	case err != nil:
+	case IsSwitch(q.Line):
+		run, err = run.Switch(q.Line)
+	case q.Line != "":
+		run, err = run.Do(q.Place, q.Line)
+	case q.Wait > 0:
+		run, err = run.Wait(q.Place, q.Wait)
+	}
+	if err != nil {
+		return response{Error: fileio.PrintableLine(err.Error())}
+	}
+	s.last = run
+	return response{Script: run.Script, Run: &timeline.Judged{Timeline: run.Timeline, History: run.Judge(run.Record)}}
+}

@@ -42,17 +42,17 @@ func updateStarter(out io.Writer, dir string) error {
 	done, err := starter.Update(dir)
 	var lines []string
 	if done.Replaced > 0 {
-		lines = append(lines, fmt.Sprintf("Replaced %d of the lab's files. The old ones are in %s.", done.Replaced, done.KeptIn))
+		lines = append(lines, fmt.Sprintf("Replaced %d of the lab's files. The old ones are in %s", done.Replaced, done.KeptIn))
 	}
 	switch {
 	case err != nil:
 	case done.Added+done.Replaced == 0:
-		lines = append(lines, dir+" is up to date.")
+		lines = append(lines, "The starter is up to date.")
 	default:
 		for _, lab := range done.Labs {
 			lines = append(lines, "Added the skeleton of "+lab+".")
 		}
-		lines = append(lines, "Updated "+dir+". Your own files are as they were. HANDOUT.md lists the labs.")
+		lines = append(lines, "The starter is updated. Your own files are as they were. HANDOUT.md lists the labs.")
 	}
 	for _, line := range lines {
 		fmt.Fprintln(out, fileio.PrintableLine(line))

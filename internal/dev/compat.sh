@@ -36,7 +36,7 @@ check_starter() {
 	go run ./cmd/raftlab grade "$scratch/starter" >"$scratch/grade" 2>&1 ||
 		fail "a solved starter of the release does not pass: $(cat "$scratch/grade")"
 	go run ./cmd/raftlab new --update "$scratch/starter" >/dev/null
-	(cd "$scratch/starter" && go test -trimpath ./kvsrv ./shardkv && go test -trimpath ./kvraft -run kv/basic) >"$scratch/test" 2>&1 ||
+	(cd "$scratch/starter" && go test -trimpath ./kvsrv ./shardkv && go vet -trimpath -tags=kvsrv,shards ./lab/adapter) >"$scratch/test" 2>&1 ||
 		fail "a starter of the release does not work after an update: $(cat "$scratch/test")"
 }
 

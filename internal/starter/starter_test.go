@@ -62,23 +62,31 @@ func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
 	files, err := starter.New()
 	require.NoError(t, err)
-	files["kvsrv/server.go"] = bytes.Replace(files["kvsrv/server.go"], []byte("NotStarted = true"), []byte("NotStarted = false"), 1)
-	files["raft/raft.go"] = []byte("the warm-up needs no Raft")
 	dir := t.TempDir()
-	require.NoError(t, files.Write(dir))
-	output, ok := goIn(t, dir, "test", "./kvsrv", "-run", "kvsrv/basic")
-	assert.False(t, ok)
-	assert.Contains(t, output, "./kvsrv/HANDOUT.md, look for TODO(kvsrv)")
-
-	files, err = starter.New()
-	require.NoError(t, err)
-	require.NoError(t, files.Write(dir))
-	output, ok = goIn(t, dir, "test", "./shardkv")
+	writeLongAgo(t, files, dir)
+	output, ok := goIn(t, dir, "test", "./kvsrv")
 	assert.True(t, ok, output)
 	assert.Contains(t, output, "[no tests to run]")
-	output, ok = goIn(t, dir, "test", "./shardkv", "-run", "controller")
+	output, ok = goIn(t, dir, "test", "./kvsrv", "-run", "kvsrv")
 	assert.False(t, ok)
-	assert.Contains(t, output, "make ControllerNotStarted false in ./shardkv/controller.go")
+	assert.Contains(t, output, "make NotStarted false in ./kvsrv/server.go")
+
+	files["kvsrv/server.go"] = bytes.Replace(files["kvsrv/server.go"], []byte("NotStarted = true"), []byte("NotStarted = false"), 1)
+	files["raft/raft.go"] = []byte("the warm-up needs no Raft")
+	writeLongAgo(t, files, dir)
+	output, ok = goIn(t, dir, "test", "./kvsrv")
+	assert.False(t, ok)
+	assert.Contains(t, output, "./kvsrv/HANDOUT.md, look for TODO(kvsrv)")
+}
+
+// writeLongAgo is for tests of the cache: Go keeps no result that depends on a file of the last few seconds.
+func writeLongAgo(t *testing.T, files starter.Files, dir string) {
+	t.Helper()
+	require.NoError(t, files.Write(dir))
+	anHourAgo := time.Now().Add(-time.Hour)
+	require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chtimes(path, anHourAgo, anHourAgo))
+	}))
 }
 
 func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
@@ -125,12 +133,7 @@ func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
 	require.NoError(t, err)
 	dir := t.TempDir()
 	test := func() (string, bool) {
-		require.NoError(t, files.Write(dir))
-		// Go caches no result that depends on a file of the last few seconds.
-		anHourAgo := time.Now().Add(-time.Hour)
-		require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-			return errors.Join(err, os.Chtimes(path, anHourAgo, anHourAgo))
-		}))
+		writeLongAgo(t, files, dir)
 		return goIn(t, dir, "test", "./raft", "-run", "first-leader")
 	}
 	output, ok := test()

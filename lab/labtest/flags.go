@@ -106,7 +106,7 @@ func selectScenarios(run flag.Value, part string) error {
 // chosenScenarios returns those of a part that the -run flag selects.
 func chosenScenarios(pattern, part string) []scenario.Scenario {
 	return slices.DeleteFunc(matching(pattern), func(s scenario.Scenario) bool {
-		return s.Stage.Part() != part || !s.Stage.In(scenario.StarterContract())
+		return s.Stage.Part() != part || !s.Stage.In(scenario.StarterContract()) || whyOff(s.Stage) != ""
 	})
 }
 

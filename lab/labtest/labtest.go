@@ -53,7 +53,7 @@ func Main(m *testing.M, part string) {
 	flag.Parse()
 	run := flag.Lookup("test.run").Value
 	chosen := chosenScenarios(run.String(), part)
-	err := leaveOutUnstarted(run, flag.Lookup("test.skip").Value, part)
+	err := checkStarted(run.String(), part)
 	if err == nil {
 		err = selectScenarios(run, part)
 	}
@@ -94,6 +94,7 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	session.worker = builder("worker.exe", func(b *runner.Build) { b.Race, b.Probed = underRaceDetector(), testing.CoverMode() != "" })
 
 	switch settings := &session.settings; {
+	case len(chosenScenarios("", part)) == 0: // every stage is off, so there is nothing to hunt in or debug
 	case settings.debug:
 		return prepareDebugging(builder("", forDebugging), chosen)
 	case settings.hunt > 0 || settings.exhaustive > 0:
@@ -141,6 +142,7 @@ func underRaceDetector() bool {
 // Run runs each scenario of a stage as a subtest.
 func Run(t *testing.T, stage scenario.Stage) {
 	t.Helper()
+	skipIfOff(t, stage)
 	worker, err := session.worker()
 	if err != nil {
 		t.Fatal(err)

@@ -1,14 +1,14 @@
 package labtest
 
 import (
-	"flag"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path/filepath"
 	"slices"
-	"strings"
+	"testing"
 
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -22,23 +22,44 @@ var switches = map[scenario.Stage]string{
 	scenario.ShardAvailability: "AvailabilityNotStarted",
 }
 
-// leaveOutUnstarted adds the stages that are off to the -skip flag. It is an
-// error if -run asks for nothing else.
-func leaveOutUnstarted(run, skip flag.Value, part string) error {
-	places := trueConstants()
-	isOff := func(stage scenario.Stage) bool { return stage.Part() == part && places[switches[stage]] != "" }
-	chosen := slices.DeleteFunc(matching(run.String()), func(s scenario.Scenario) bool { return !s.Stage.In(scenario.StarterContract()) })
-	if len(chosen) > 0 && !slices.ContainsFunc(chosen, func(s scenario.Scenario) bool { return !isOff(s.Stage) }) {
-		name := switches[chosen[0].Stage]
-		return fmt.Errorf("the stage %s is off. To begin it, make %s false in %s/%s", chosen[0].Stage, name, folder(chosen[0]), places[name])
+// whyOff says how to turn a stage of the package under test on, or "" if it is on.
+func whyOff(stage scenario.Stage) string {
+	name, canBeOff := switches[stage]
+	if !canBeOff {
+		return ""
 	}
-	patterns := slices.DeleteFunc([]string{skip.String()}, func(pattern string) bool { return pattern == "" })
-	for _, stage := range scenario.Stages() {
-		if isOff(stage) {
-			patterns = append(patterns, "(?i)^"+testName(stage)+"$")
+	if file := trueConstants()[name]; file != "" {
+		return fmt.Sprintf("the stage %s is off. To begin it, make %s false in %s/%s", stage, name, folder(scenario.Scenario{Stage: stage}), file)
+	}
+	return ""
+}
+
+// checkStarted fails if the -run pattern asks only for stages that are off.
+func checkStarted(pattern, part string) error {
+	var asked []scenario.Stage
+	for _, s := range matching(pattern) {
+		if s.Stage.In(scenario.StarterContract()) && (pattern != "" || s.Stage.Part() == part) {
+			asked = append(asked, s.Stage)
 		}
 	}
-	return skip.Set(strings.Join(patterns, "|"))
+	isOn := func(stage scenario.Stage) bool { return stage.Part() != part || whyOff(stage) == "" }
+	switch tests, _ := filepath.Glob("*_test.go"); { // the pattern is well formed
+	case len(asked) == 0 || slices.ContainsFunc(asked, isOn):
+	case pattern != "":
+		return errors.New(whyOff(asked[0]))
+	case len(tests) == 1:
+		fmt.Println("testing: warning: no tests to run") // at which go test does not print a bare "ok"
+	}
+	return nil
+}
+
+// skipIfOff reads the source while a test is running, so that go test notes it,
+// and does not answer from its cache once the stage is on.
+func skipIfOff(t *testing.T, stage scenario.Stage) {
+	t.Helper()
+	if why := whyOff(stage); why != "" {
+		t.Skip(why)
+	}
 }
 
 // trueConstants gives the file of each constant of the package under test that

@@ -17,8 +17,13 @@ APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
 
 .PHONY: test lint compat soak gallery causes variations hunts fuzz bench picture dist
 
+# The packages in which goroutines share state. The others mostly start workers or compute.
+RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/scenario ./internal/grading/grade
+
 test:
-	go test -race ./... && go test -race -v -run BrowserIsInstalled ./internal/view/page
+	go test $(filter-out $(shell go list $(RACED)),$(shell go list ./...))
+	go test -race $(RACED)
+	@go test -v -run BrowserIsInstalled ./internal/view/page
 
 lint: $(LINT) $(ACTIONLINT)
 	go build ./...

@@ -5,12 +5,12 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"io/fs"
 	"regexp"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/overlay"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -61,7 +61,7 @@ func fieldsOf(expr ast.Expr) (names []*ast.Ident) {
 	if structure, ok := expr.(*ast.StructType); ok {
 		for _, field := range structure.Fields.List {
 			if names = append(names, field.Names...); field.Names == nil { // it is named after its type
-				names = append(names, &ast.Ident{NamePos: field.Pos(), Name: strings.TrimPrefix(types.ExprString(field.Type), "*")})
+				names = append(names, &ast.Ident{NamePos: field.Pos(), Name: overlay.LastName(field.Type)})
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 )
@@ -90,11 +89,31 @@ func nameOf(function *ast.FuncDecl) string {
 	if function.Recv == nil || len(function.Recv.List) == 0 {
 		return function.Name.Name
 	}
-	receiver := types.ExprString(function.Recv.List[0].Type)
-	if strings.HasPrefix(receiver, "*") {
-		receiver = "(" + receiver + ")"
+	receiver := LastName(function.Recv.List[0].Type)
+	if _, isPointer := function.Recv.List[0].Type.(*ast.StarExpr); isPointer {
+		receiver = "(*" + receiver + ")"
 	}
 	return receiver + "." + function.Name.Name
+}
+
+// LastName gives "Raft" for *raft.Raft, and "Store" for rf.term.Store. Package
+// go/types could, but it would add seconds to a student's first test.
+func LastName(expr ast.Expr) string {
+	switch expr := expr.(type) {
+	case *ast.Ident:
+		return expr.Name
+	case *ast.SelectorExpr:
+		return expr.Sel.Name
+	case *ast.StarExpr:
+		return LastName(expr.X)
+	case *ast.ParenExpr:
+		return LastName(expr.X)
+	case *ast.IndexExpr:
+		return LastName(expr.X)
+	case *ast.IndexListExpr:
+		return LastName(expr.X)
+	}
+	return ""
 }
 
 func decides(statement ast.Stmt) (found bool) {
@@ -142,8 +161,7 @@ var writingCalls = []string{"delete", "copy", "clear", "Decode", "Store", "Add",
 func mayWrite(statement ast.Stmt) (items string, may bool) {
 	if call, ok := statement.(*ast.ExprStmt); ok {
 		if call, ok := call.X.(*ast.CallExpr); ok {
-			name := types.ExprString(call.Fun)
-			name = name[strings.LastIndex(name, ".")+1:]
+			name := LastName(call.Fun)
 			return "*", slices.ContainsFunc(writingCalls, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 		}
 	}

@@ -101,7 +101,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	f.options.Progress = newProgress(cmd.ErrOrStderr())
 
 	defer outliveReader()()
-	grader, err := grade.New(cmd.Context(), f.jobs)
+	grader, err := newGrader(cmd, f.jobs)
 	if err != nil {
 		return err
 	}

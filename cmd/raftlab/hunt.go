@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
-	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/hunt"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -75,7 +74,7 @@ func (f *huntFlags) hunt(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer outliveReader()()
-	grader, err := grade.New(cmd.Context(), f.config.Jobs)
+	grader, err := newGrader(cmd, f.config.Jobs)
 	if err != nil {
 		return err
 	}

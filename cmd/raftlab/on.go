@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
-	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
@@ -35,7 +34,7 @@ func (f *onFlag) load(cmd *cobra.Command, source string) (played *record.Record,
 	if err != nil {
 		return nil, err
 	}
-	grader, err := grade.New(cmd.Context(), runtime.GOMAXPROCS(0))
+	grader, err := newGrader(cmd, runtime.GOMAXPROCS(0))
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
@@ -55,4 +57,13 @@ func (p *progress) Graded(s *report.Submission, resumed bool) {
 		_ = p.bar.Clear()
 	}
 	fmt.Fprintf(p.out, "[%d/%d] %s: %s, %v/%v%s\n", p.done, p.total, fileio.PrintableLine(s.Name), s.Status, s.Score, s.MaxScore, remark)
+}
+
+// newGrader returns one that says on a terminal why a first build is slow.
+func newGrader(cmd *cobra.Command, jobs int) (*grade.Grader, error) {
+	grader, err := grade.New(cmd.Context(), jobs)
+	if file, _ := cmd.ErrOrStderr().(*os.File); err == nil && isTerminal(file) {
+		grader.OnSlowBuild(func(line string) { fmt.Fprintln(file, "\r"+line) })
+	}
+	return grader, err
 }

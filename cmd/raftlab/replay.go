@@ -69,7 +69,7 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer outliveReader()()
-	grader, err := grade.New(cmd.Context(), runtime.GOMAXPROCS(0))
+	grader, err := newGrader(cmd, runtime.GOMAXPROCS(0))
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,13 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	defer stop()
 
 	session.ctx = ctx
-	toolchain := sync.OnceValues(func() (*runner.Toolchain, error) { return runner.FindToolchain(ctx, scratch) })
+	toolchain := sync.OnceValues(func() (*runner.Toolchain, error) {
+		tools, err := runner.FindToolchain(ctx, scratch)
+		if err == nil {
+			tools.OnSlowBuild(tellTerminal)
+		}
+		return tools, err
+	})
 	builder := func(name string, adjust func(*runner.Build)) func() (*runner.Worker, error) {
 		return sync.OnceValues(func() (*runner.Worker, error) {
 			tools, err := toolchain()

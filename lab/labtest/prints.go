@@ -55,12 +55,23 @@ func show(text string, passed bool) {
 
 // goCommandsOutput names where go test itself writes, or else the terminal.
 func goCommandsOutput() string {
-	switch runtime.GOOS {
-	case "linux":
+	if runtime.GOOS == "linux" {
 		return fmt.Sprintf("/proc/%d/fd/1", os.Getppid())
-	case "windows":
+	}
+	return terminal()
+}
+
+func terminal() string {
+	if runtime.GOOS == "windows" {
 		return "CONOUT$"
-	default:
-		return "/dev/tty"
+	}
+	return "/dev/tty"
+}
+
+// tellTerminal is for a line that is of no use once the go command shows the output.
+func tellTerminal(line string) {
+	if out, err := os.OpenFile(terminal(), os.O_WRONLY, 0); err == nil {
+		defer out.Close()
+		fmt.Fprintln(out, line)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
@@ -33,6 +34,7 @@ type Toolchain struct {
 	// Misfit says why runs will not repeat exactly, or is nil if they will.
 	Misfit error
 
+	tellSlow *func() // a pointer, so that toolchains can still be compared
 	goroot   string
 	isLinked bool // goroot is a link in the scratch folder
 	overlay  string
@@ -142,6 +144,9 @@ func (e *BuildError) Error() string { return "the code does not build:\n" + e.Ou
 
 // Build compiles a worker, with the runtime overlay if that fits.
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
+	if t.tellSlow != nil {
+		defer time.AfterFunc(slowBuild, *t.tellSlow).Stop()
+	}
 	misfit := t.Misfit
 	var err error
 	probes := new(overlay.Probes)
@@ -163,6 +168,15 @@ func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 		Limits: defaultLimits(b.Race || b.Probed), sites: probes.Sites,
 		hiddenFields: sync.OnceValue(func() map[string]string { return hiddenFields(os.DirFS(cmp.Or(b.Source, b.Dir)), b.Code) }),
 	}, nil
+}
+
+const slowBuild = 8 * time.Second
+
+// OnSlowBuild has tell called once, with a line to show, if a build takes some seconds.
+func (t *Toolchain) OnSlowBuild(tell func(line string)) {
+	t.tellSlow = new(sync.OnceFunc(func() {
+		tell("Still building. A first build includes the lab, and a copy of Go's runtime and library that makes runs repeat. Go's cache keeps those.")
+	}))
 }
 
 func (t *Toolchain) compileExact(ctx context.Context, b Build, probes *overlay.Probes) (err error) {

@@ -55,6 +55,13 @@ var benchmarks = []benchmark{
 	{"./lab/internal/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
+	againstRelease("FirstTest", "a starter's first go test -race, time", 0.5),
+	againstRelease("FirstGrade", "a first grade, time", 0.5),
+	againstRelease("EditThenTest", "an edit, then a stage under -race, time", 0.5),
+	againstRelease("WarmGrade", "a default grade, time", 1.5),
+	{"./cmd/raftlab", "HuntRate", once, func(m metrics) []row {
+		return []row{atLeast("a hunt, virtual s per CPU s", m.in("ours/released"), 3, "×", "the release, under --seeds")}
+	}},
 	{"./cmd/raftlab", "CheckAMillion", once, func(m metrics) []row {
 		return []row{
 			atLeast("check, a million operations, faster", m.in("times-faster"), 3, "×", "the release"),
@@ -67,4 +74,10 @@ var benchmarks = []benchmark{
 			under("  10 times the operations, time", m.in("long/short"), 15, "×", "5,000 operations"),
 		}
 	}},
+}
+
+func againstRelease(name, what string, most float64) benchmark {
+	return benchmark{"./cmd/raftlab", name, once, func(m metrics) []row {
+		return []row{under(what, m.in("ours/released"), most, "×", "the release; ours takes "+figure(m.in("ours"), " s"))}
+	}}
 }

@@ -76,6 +76,9 @@ func (g *Grader) prepare(ctx context.Context) (err error) {
 	return g.host.Lab.Write(g.host.LabFolder)
 }
 
+// OnSlowBuild is [runner.Toolchain.OnSlowBuild].
+func (g *Grader) OnSlowBuild(tell func(line string)) { g.toolchain.OnSlowBuild(tell) }
+
 // labHash changes with any scenario or check.
 func (g *Grader) labHash() string {
 	var parts []string

@@ -17,7 +17,7 @@ func controllerScenarios() []Scenario {
 		{Name: "move", About: "a Move changes one shard, and the next Join evens them out again", play: onController(movesHold)},
 		{Name: "many-groups", About: "several groups join or leave at once, and may outnumber the shards", play: onController(manyGroups)},
 		{Name: "fewest-moves", About: "a Join or a Leave moves no more shards than it must", play: onController(frugalMoves)},
-		{Name: "history", About: "old configurations stay as they were, through changes and restarts", play: onController(lastingHistory)},
+		{Name: "history", About: "old configurations stay as they were, through changes and restarts; a number too high gives the latest", play: onController(lastingHistory)},
 		{Name: "replicas", About: "every server has made the same configurations", play: onController(sameOnEveryReplica)},
 		{Name: "concurrent", About: "changes from several clients each take effect once", Race: true, scheduling: jostled, play: onController(manyAdmins(labrpc.Faults{}))},
 		{Name: "lossy", About: "a change that is resent takes effect once", play: onController(manyAdmins(labrpc.Unreliable()))},
@@ -92,7 +92,6 @@ func (c *controller) churn(n, most, atOnce int) {
 
 func joinsAndLeaves(c *controller) {
 	c.apply(joining(1), joining(2), joining(3), leaving(1), leaving(3), leaving(2), joining(4), joining(1))
-	c.auditor.query(farAhead)
 }
 
 // moving returns a Move of a shard to the other of two groups.
@@ -144,6 +143,7 @@ func lastingHistory(c *controller) {
 		})
 	}
 	c.move(func(*rand.Rand) { c.restartAll() })
+	c.auditor.query(farAhead)
 }
 
 func sameOnEveryReplica(c *controller) {

@@ -254,8 +254,9 @@ func doubtfulRelease(l *locks) {
 		c.acquire("l", nil).wait()
 		c.release("l", nil)
 	}, func() { rival.acquire("l", nil) }, func() {
-		c.wait()
+		l.Advance(2 * heartbeat)
 		third.acquire("l", nil)
 		l.inTurn("l", rival, third)
+		c.wait() // a Release may wait for the lock to be free
 	})
 }

@@ -23,7 +23,7 @@ func shardScenarios() []Scenario {
 	return []Scenario{
 		{Name: "basic", About: "values survive a join and a leave, after which the old group is not needed", Basic: true, play: two.play(handOver)},
 		{Name: "static", About: "a shard is served by its own group, and by no other", play: two.play(staticShards)},
-		{Name: "wrong-group", About: "a group refuses a shard that it has given away", play: two.play(wrongGroup)},
+		{Name: "wrong-group", About: "a group refuses a shard that it has given away, and a clerk finds the new one", play: two.play(wrongGroup)},
 		{Name: "snapshots", About: "shards and configurations come back from snapshots, and the log stays small", play: threeTrimmed.play(shardSnapshots)},
 		{Name: "missed-changes", About: "a server, or a whole group, catches up on the configurations that it missed", play: threeTrimmed.play(missedChanges)},
 		{Name: "concurrent", About: "clients see one order of events while groups join and leave", Race: true, scheduling: jostled, play: three.play(shardTrial{}.run)},
@@ -54,6 +54,7 @@ func handOver(s *shards) {
 	s.shift(next)
 	s.readAll(s.janitor)
 	s.shift(old)
+	s.readAll(s.janitor)
 	s.shutDown(old)
 	s.readAll(s.janitor)
 }
@@ -133,6 +134,19 @@ func wrongGroup(s *shards) {
 			return true
 		})
 	}
+	s.move(func(*rand.Rand) {
+		s.step("the old group is gone for good, and so cannot refuse")
+		old, next := s.groups[0], s.groups[1]
+		if !s.hasJoined(old) {
+			old, next = next, old
+		}
+		if !s.hasJoined(next) {
+			s.shift(next)
+		}
+		s.shift(old)
+		s.shutDown(old)
+		s.readAll(s.janitor)
+	})
 }
 
 func shardSnapshots(s *shards) {

@@ -53,6 +53,7 @@ func (j *judge) finding(run Run) *record.Finding {
 	if w == nil || w.at == nil {
 		return FromText(run.Failure, "No step that was seen explains it.")
 	}
+	j.turnTo(w.at.Node)
 	blamed := j.code.suspects()
 	w.blame(blamed)
 	f := &record.Finding{
@@ -82,6 +83,7 @@ const maxNotes = 3
 // can follow from that. Without one, it goes by the kind of failure.
 func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 	failure, severity := run.Failure, record.SeverityOf(run.Failure.Rule)
+	j.turnTo(failure.Nodes...)
 	if failure.Rule == "Terms Never Fall" && len(failure.Nodes) > 0 {
 		if w := j.termLost(failure.Nodes[0]); w != nil {
 			j.unsafe = append(j.unsafe, w)
@@ -96,6 +98,8 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 	switch {
 	case severity == record.CrashHarm && failure.Rule != "Deadlock" && len(j.unsafe) == 0:
 		return j.crashCause(failure)
+	case (len(j.unsafe) == 0 || severity == record.BudgetHarm) && explainers[failure.Rule] != nil:
+		return cmp.Or(explainers[failure.Rule](j, run), j.lastWork("the service")), record.WrongStep
 	case len(group) == 0:
 		return j.lastWork("the server"), record.Guess
 	case severity == record.BudgetHarm:
@@ -171,5 +175,3 @@ func (j *judge) servers(names []string) (group []*process) {
 	}
 	return group
 }
-
-func (j *judge) isMember(name string) bool { return j.indexOf(name) >= 0 }

@@ -36,13 +36,16 @@ type judge struct {
 	// those that only keep it from getting on.
 	unsafe, hindering []*wrongStep
 
-	elections
-	logs
+	*raftGroup // that is being judged
 	service
 }
 
 func newJudge(r *replay, s *schema, c *code) *judge {
-	return &judge{replay: r, schema: s, code: c, elections: newElections(), logs: newLogs(), service: newService()}
+	j := &judge{replay: r, schema: s, code: c, raftGroup: newRaftGroup(nil, true), service: newService()}
+	if len(r.groups) > 0 {
+		j.raftGroup = r.groups[0]
+	}
+	return j
 }
 
 // run goes through the moments again, now that the fields have meanings.
@@ -67,6 +70,11 @@ func (j *judge) run(watch func(p *process, changes []probe.Change, at *step)) {
 		s := m.step
 		if open != nil && (s == nil || s.Goroutine != open.last().Goroutine || s.Kind != probe.Wrote && s.Kind != probe.Saved) {
 			settle()
+		}
+		if s == nil {
+			j.turnTo(m.event.Node)
+		} else {
+			j.turnTo(s.Node)
 		}
 		switch {
 		case s == nil:

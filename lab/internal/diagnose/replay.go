@@ -68,7 +68,7 @@ type goroutine struct {
 type replay struct {
 	meanings       meanings
 	moments        []moment
-	members        []string
+	groups         []*raftGroup
 	processes      map[int]*process    // by owner
 	latest         map[string]*process // by name
 	messages       []*message
@@ -157,8 +157,10 @@ func (r *replay) addEvent(e *record.Event) {
 	r.seq, r.end = max(r.seq, e.Seq), max(r.end, e.At)
 	switch e.Kind {
 	case record.Group:
-		if r.members == nil {
-			r.members = e.Members
+		r.groups = append(r.groups, newRaftGroup(e.Members, false))
+	case record.Boot:
+		if r.groupOf(e.Node) == nil {
+			r.groups = append(r.groups, newRaftGroup([]string{e.Node}, true))
 		}
 	case record.Apply:
 		r.recordsApplies = true
@@ -203,10 +205,6 @@ func (r *replay) deliver(e *record.Event) {
 		caller.cause, caller.since, caller.fixed = m, e.At, false
 	}
 }
-
-func (r *replay) majority() int { return len(r.members)/2 + 1 }
-
-func (r *replay) indexOf(server string) int { return slices.Index(r.members, server) }
 
 // before returns the steps that led up to s: its goroutine's in that instant,
 // and before those its parent's.

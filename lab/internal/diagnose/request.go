@@ -28,13 +28,17 @@ type slot struct {
 	at      *step
 }
 
+func (j *judge) commits(s slot) bool {
+	return j.groupOf(s.at.Node).committed[s.index].position == s.position
+}
+
 // operationAtFault starts from the first answer that cannot be right. If that
 // holds a value twice, or lacks one, the write of that value is at fault.
 func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *request {
 	history := (&record.Record{Events: events}).History()
 	if failure.Rule == "Liveness" {
 		i := slices.IndexFunc(history, func(op linearizability.Operation) bool {
-			return op.Return == 0 && strings.HasPrefix(failure.Detail, op.Client+" ")
+			return op.Return == 0 && op.Input.Kind != linearizability.CAS && strings.HasPrefix(failure.Detail, op.Client+" ")
 		})
 		if i < 0 {
 			return nil
@@ -83,6 +87,10 @@ func (j *judge) newRequest(op linearizability.Operation, events []record.Event) 
 			r.attempts = append(r.attempts, m)
 		}
 	}
+	// A sharded store's clerk also asks the controller, whose servers come first.
+	if toGroup := func(m *message) bool { return j.groupOf(m.to) != j.groups[0] }; slices.ContainsFunc(r.attempts, toGroup) {
+		r.attempts = slices.DeleteFunc(r.attempts, func(m *message) bool { return !toGroup(m) })
+	}
 	for _, m := range r.attempts {
 		for _, t := range m.transitions {
 			if log := t.after.log; log.last() > t.before.log.last() && len(log.entries) > 0 {
@@ -102,7 +110,8 @@ func (j *judge) ranTwice(value string) *step {
 		doubled := slices.ContainsFunc(s.Changes, func(c probe.Change) bool {
 			return strings.Contains(strings.TrimSuffix(strings.Replace(c.Text, `"`, ";", 1), value+`"`), ";"+value)
 		})
-		if doubled || slices.ContainsFunc(runs[:i], func(earlier *step) bool { return earlier.process == s.process }) {
+		// Where shards move, a store also gets a value when its shard comes back.
+		if doubled || len(j.groups) == 1 && slices.ContainsFunc(runs[:i], func(earlier *step) bool { return earlier.process == s.process }) {
 			return s
 		}
 	}
@@ -110,6 +119,9 @@ func (j *judge) ranTwice(value string) *step {
 }
 
 func (j *judge) followRequest(r *request) *wrongStep {
+	if answered := r.answeredAttempt(); answered != nil {
+		j.turnTo(answered.to)
+	}
 	w := j.judgeRequest(r)
 	blame := w.blame
 	w.story, w.blame = j.storyOf(r), func(s *suspects) {
@@ -122,7 +134,7 @@ func (j *judge) followRequest(r *request) *wrongStep {
 func (j *judge) judgeRequest(r *request) *wrongStep {
 	what := fmt.Sprintf("%s's %v", r.Client, r.Input)
 	answered := r.answeredAttempt()
-	committed := slices.DeleteFunc(slices.Clone(r.slots), func(s slot) bool { return j.committed[s.index].position != s.position })
+	committed := slices.DeleteFunc(slices.Clone(r.slots), func(s slot) bool { return !j.commits(s) })
 	if again := j.ranTwice(r.Input.Value); again != nil {
 		return j.executedTwice(r, what, again, committed)
 	}
@@ -189,7 +201,7 @@ func (j *judge) executedTwice(r *request, what string, again *step, committed []
 		}
 	}
 	i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.Fields != r.attempts[0].Fields && m.Method == r.attempts[0].Method })
-	if i > 0 && len(committed) > 1 && committed[0].command != committed[len(committed)-1].command {
+	if i > 0 && (j.alone || len(j.groups) == 1 && len(committed) > 1 && committed[0].command != committed[len(committed)-1].command) {
 		m := r.attempts[i]
 		return (&wrongStep{rule: "retry differs", at: m.sender, forbids: "a retry is the same request, under the same number (§8)", blame: func(s *suspects) {
 			between := m.sender.process.stepsBetween(r.attempts[i-1].sender.order, m.sender.order)

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -45,7 +46,7 @@ func (j *judge) noteExecution(s *step) {
 }
 
 // storeKey matches the path of a value under one of the scenarios' keys.
-var storeKey = regexp.MustCompile(`\[(k\d+|filler|last)\]`)
+var storeKey = regexp.MustCompile(`\[(k\d+|filler|last|\d+-key|\d+-filler)\]`)
 
 func (j *judge) isStore(path string) bool { return storeKey.MatchString(path) }
 
@@ -118,7 +119,12 @@ func (j *judge) ranIn(s *step, about topic) bool {
 // wrongService explains a failure that clients saw, when Raft took no wrong step.
 func (j *judge) wrongService(failure *record.Check, events []record.Event) *wrongStep {
 	if op := j.operationAtFault(failure, events); op != nil {
-		return j.followRequest(op)
+		return cmp.Or(j.acrossGroups(op), j.followRequest(op))
+	}
+	if failure.Rule == "Liveness" && len(failure.Nodes) > 0 && !j.isMember(failure.Nodes[len(failure.Nodes)-1]) {
+		if w := j.stuckClient(failure.Nodes[len(failure.Nodes)-1]); w != nil {
+			return w
+		}
 	}
 	if len(j.forgotten) > 0 && failure.Rule != "Liveness" {
 		return j.forgotten[0]

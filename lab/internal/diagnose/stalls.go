@@ -19,7 +19,9 @@ const (
 
 // lateMessages returns the messages of the last stretch for which wanted is true.
 func (j *judge) lateMessages(wanted func(*message) bool) []*message {
-	return slices.DeleteFunc(slices.Clone(j.messages), func(m *message) bool { return m.sent.At < j.end-lately || !wanted(m) })
+	return slices.DeleteFunc(slices.Clone(j.messages), func(m *message) bool {
+		return m.sent.At < j.end-lately || !slices.Contains(j.members, m.from) && !slices.Contains(j.members, m.to) || !wanted(m)
+	})
 }
 
 // stepsOn returns the steps that acted on the last few of these messages.
@@ -41,6 +43,9 @@ func requestsOf(replies []*message) []*message {
 // stall starts from what did not happen, among servers that could all talk. It
 // returns nil if their Raft did all that it should.
 func (j *judge) stall(group []*process) *wrongStep {
+	if j.alone {
+		return nil
+	}
 	if w := j.persistentHindrance(); w != nil {
 		return w
 	}

@@ -28,7 +28,7 @@ func (j *judge) storyOf(r *request) []record.Clue {
 	r.slots = r.slots[:min(len(r.slots), maxStory/3)]
 	for _, s := range r.slots {
 		fate := "which does not commit"
-		if j.committed[s.index].position == s.position {
+		if j.commits(s) {
 			fate = "which commits"
 		}
 		tell(s.at, "%s puts it in its log as %v, %s", s.at.Node, s.position, fate)

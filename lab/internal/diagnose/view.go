@@ -65,6 +65,7 @@ func (v *view) mergeInto(events []record.Event) []record.Event {
 	for i, e := range events {
 		for ; len(shown) > 0 && shown[0].at.Events <= i; shown = shown[1:] {
 			s := shown[0]
+			v.turnTo(s.at.Node)
 			merged = append(merged, v.serviceEvents(s)...)
 			if s.at.Kind == probe.Started || len(s.others) > 0 || s.state != s.before || s.saved != nil {
 				merged = append(merged, record.Event{Kind: record.InferredState, At: s.at.At, Node: s.at.Node, Inferred: v.inferred(s, !named[s.at.Node])})

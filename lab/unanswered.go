@@ -23,6 +23,7 @@ const overdue = 5 * time.Second
 type attempts struct {
 	what           fmt.Stringer
 	call, lastSent record.Clue
+	lastTo         string
 	// open is the requests that a server has been handed and has not answered, by their IDs.
 	open    map[int]openAttempt
 	replies map[string]*replies // by server
@@ -54,7 +55,7 @@ func (cl *Client) observePacket(e labrpc.Event, clue record.Clue) {
 	switch {
 	case a == nil:
 	case e.Kind == labrpc.Sent && !p.IsReply():
-		a.lastSent = clue
+		a.lastSent, a.lastTo = clue, p.To
 	case e.Kind == labrpc.Delivered && !p.IsReply():
 		a.open[p.ID] = openAttempt{clue, p.To, p.Method}
 	case e.Kind == labrpc.Sent:
@@ -102,6 +103,9 @@ func (w Watch) Unfinished(cl *Client) *record.Check {
 				lines = append(lines, line)
 			}
 		}
+	}
+	if s := w.cluster.Server(a.lastTo); s != nil && !s.Up() && !slices.Contains(w.group, s) {
+		lines = append(lines, fmt.Sprintf("its last attempt went to %s, which is down and is not needed", s.Name))
 	}
 	if last := max(a.lastSent.At, call.At); w.cluster.Now()-last > overdue {
 		lines = append(lines, fmt.Sprintf("%s has sent nothing since %s%s", cl.Name, record.Clock(last), w.cluster.blockedGoroutines(cl.owner)))

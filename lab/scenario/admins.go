@@ -172,7 +172,7 @@ func (c *controller) audit() lab.ShardConfig {
 	}
 	for i, call := range c.calls {
 		if call.config == nil && call.change != nil {
-			c.failAt(oneChange, []*adminCall{call, c.auditor.open}, "%s has returned, and no configuration shows it; the latest is %s", call.what, describeConfig(latest))
+			c.failWithoutEffect(call, latest)
 		}
 		for _, earlier := range c.calls[:i] {
 			if earlier.done && call.done && earlier.end.Seq < call.began.Seq && !mayPrecede(earlier, call) {
@@ -182,6 +182,15 @@ func (c *controller) audit() lab.ShardConfig {
 		}
 	}
 	return latest
+}
+
+// failWithoutEffect cannot tell which of several equal calls is the one.
+func (c *controller) failWithoutEffect(call *adminCall, latest lab.ShardConfig) {
+	equal := slices.DeleteFunc(slices.Clone(c.calls), func(other *adminCall) bool { return other.what != call.what })
+	if len(equal) > 1 {
+		c.failAt(oneChange, equal, "%s has returned %d times, and fewer configurations show it; the latest is %s", call.what, len(equal), describeConfig(latest))
+	}
+	c.failAt(oneChange, append(equal, c.auditor.open), "%s has returned, and no configuration shows it; the latest is %s", call.what, describeConfig(latest))
 }
 
 func mayPrecede(earlier, later *adminCall) bool {
@@ -202,9 +211,13 @@ func (c *controller) account(old, next lab.ShardConfig) {
 			c.failAt(oneChange, []*adminCall{call}, "%s made configuration %d, and has taken effect a second time%s", call.what, call.config.Num, step)
 		}
 		if open := slices.IndexFunc(c.calls, func(call *adminCall) bool { return call.change != nil && call.config == nil }); open >= 0 {
-			c.failAt(oneChange, c.calls[open:open+1], "no call leads to these groups, servers and shards; the oldest without effect is %s%s", c.calls[open].what, step)
+			call, should := c.calls[open], "leave every other group as it was"
+			if call.change.isMove() {
+				should = "move that shard and no other"
+			}
+			c.failAt(oneChange, []*adminCall{call}, "no call accounts for configuration %d; %s is next in line, and should %s%s", next.Num, call.what, should, step)
 		}
-		c.failAt(oneChange, []*adminCall{c.seen[next.Num]}, "no call leads to these groups, servers and shards%s", step)
+		c.failAt(oneChange, []*adminCall{c.seen[next.Num]}, "no call accounts for configuration %d%s", next.Num, step)
 	}
 	call := c.calls[i]
 	if call.config = &next; !call.change.isMove() && len(next.Groups) > 0 {

@@ -124,7 +124,7 @@ func blockedChange(s *shards) {
 		}
 		s.restart(first.servers...)
 		s.awaitChange()
-		s.writeAll(s.janitor)
+		s.writeAll(s.newClerk())
 	}
 }
 

@@ -22,7 +22,8 @@ type shards struct {
 	// keys has a key of each shard, and fillers another.
 	keys, fillers []string
 	// config is the latest configuration that is known.
-	config lab.ShardConfig
+	config    lab.ShardConfig
+	slowPolls bool
 
 	// One of these two is set.
 	controller *controller
@@ -70,8 +71,8 @@ func (l layout) play(play func(*shards)) func(*run) {
 			s.restoreAll()
 			s.awaitChange()
 			s.drain()
-			s.readAll(s.newClerk())
 			s.checkDisks()
+			s.janitor = s.newClerk() // which knows no old configuration
 		})(r)
 	}
 }
@@ -89,7 +90,9 @@ func (s *shards) begin(groups int) {
 	} else {
 		s.toggle(s.groups[0])
 	}
+	judgePolls := s.watchPolls()
 	s.writeAll(s.janitor)
+	judgePolls()
 }
 
 func (s *shards) keyInEachShard(word string) []string {

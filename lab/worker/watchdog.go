@@ -48,6 +48,11 @@ func watch(job wire.Job) {
 		lastCPU = cpu
 
 		switch {
+		case job.Limits.Goroutines > 0 && runtime.NumGoroutine() > job.Limits.Goroutines:
+			finish(wire.Verdict{Result: lab.Result{Status: record.Pass, Warnings: []record.Check{{
+				Status: record.Warn, Rule: "Race Detector",
+				Detail: fmt.Sprintf("races were looked for only until the run had %d goroutines, each of which takes the detector much memory", job.Limits.Goroutines),
+			}}}})
 		case memoryInUse() > usable:
 			giveUp(job, memoryLimit, "the run does not fit in %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
 		case cpu-progressCPU > job.Limits.Stall:

@@ -19,6 +19,9 @@ import (
 // startLimit is the processor time that a program's init functions may take.
 const startLimit = 2 * time.Second
 
+// maxRacing is how many goroutines the race detector follows in a run of several groups.
+const maxRacing = 700
+
 // stack is the workers for one of a layout's stacks of layers.
 type stack struct {
 	*candidate
@@ -93,7 +96,13 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 		// These are optional. The worker skips the ones that the server does not attempt.
 		c.layout.Contract.Expiry, c.layout.Contract.Windows = true, true
 	}
-	c.racing = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, racingWorker) })
+	c.racing = sync.OnceValues(func() (*runner.Worker, error) {
+		racing, err := c.build(ctx, program, folder, racingWorker)
+		if err == nil && layer > layout.KV {
+			racing.Limits.Goroutines = maxRacing
+		}
+		return racing, err
+	})
 	c.probed = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
 	return nil
 }

@@ -61,7 +61,7 @@ func writeFailures(out io.Writer, s *Submission) {
 		summary := firstLine(t.Cause)
 		earlier, told := toldAt[summary]
 		switch {
-		case t.Status == Error || t.NotRun:
+		case t.Status == Error || t.NotRun || strings.HasPrefix(t.Cause, NotAttempted):
 			if !told {
 				alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
 				t.Unscored = !slices.ContainsFunc(alike, func(other Test) bool { return !other.Unscored })

@@ -11,10 +11,10 @@ import (
 func init() { verbs["chance"] = verb{2, readChance} }
 
 // Chance sets what befalls messages at random, on the links from some names or
-// from all. It replaces what was set for them before.
+// from all, to some or to all. It replaces what was set for them before.
 type Chance struct {
-	From   []string
-	Faults labrpc.Faults
+	From, To []string
+	Faults   labrpc.Faults
 }
 
 // setting is one number of a [Chance]: a rate, or a time.
@@ -43,7 +43,10 @@ func readChance(r *reader) Move {
 		names = append(names, s.name)
 	}
 	if r.Accept("from") {
-		m.From = r.parties(append(names, "none")...)
+		m.From = r.parties(append(names, "none", "to")...)
+	}
+	if r.Accept("to") {
+		m.To = r.parties(append(names, "none")...)
 	}
 	for none := r.Accept("none"); !none && r.More(); {
 		switch i := slices.Index(names, r.OneOf("setting", names...)); {
@@ -67,7 +70,7 @@ func (r *reader) rate() float64 {
 }
 
 func (m Chance) String() string {
-	line := []string{"chance", introduced("from", m.From)}
+	line := []string{"chance", introduced("from", m.From), introduced("to", m.To)}
 	for _, s := range settingsOf(&m.Faults) {
 		if s.rate != nil && *s.rate != 0 {
 			line = append(line, s.name, strconv.FormatFloat(*s.rate, 'g', -1, 64))
@@ -83,6 +86,8 @@ func (m Chance) String() string {
 
 func (m Chance) play(p *Player) {
 	for _, from := range orAnyone(m.From) {
-		p.net.SetFaults(labrpc.Link{From: from}, m.Faults)
+		for _, to := range orAnyone(m.To) {
+			p.net.SetFaults(labrpc.Link{From: from, To: to}, m.Faults)
+		}
 	}
 }

@@ -35,6 +35,9 @@ type Limits struct {
 	CPU    time.Duration `json:"cpu"`    // for the whole run
 	Stall  time.Duration `json:"stall"`  // for one instant of virtual time
 	Memory uint64        `json:"memory"` // bytes
+	// Goroutines, if set, ends a run that has more, with a warning and no other
+	// verdict. It is for the race detector, which takes memory for each.
+	Goroutines int `json:"goroutines,omitempty"`
 }
 
 // Frame is one message from the worker. One of its fields is set.

@@ -75,7 +75,9 @@ func (j *judge) ranInTwoGroups(r *request) *wrongStep {
 // changesTo returns the steps of p, before some step, that changed a key in its store.
 func changesTo(p *process, key string, until int) (steps []*step, texts []string) {
 	for _, s := range p.stepsBetween(0, until-1) {
-		if i := slices.IndexFunc(s.Changes, func(c probe.Change) bool { return strings.Contains(c.Path, "["+key+"]") && (c.Gone || written.MatchString(c.Text)) }); i >= 0 {
+		if i := slices.IndexFunc(s.Changes, func(c probe.Change) bool {
+			return strings.Contains(c.Path, "["+key+"]") && (c.Gone || written.MatchString(c.Text))
+		}); i >= 0 {
 			steps, texts = append(steps, s), append(texts, s.Changes[i].Text)
 		}
 	}

@@ -18,6 +18,10 @@ func (m *model) prompt(next mode, label, hint, value string) {
 		m.status = onlyScripts
 		return
 	}
+	if next != guessing && m.run.Record.Header.Go != "" { // it ran in a worker
+		m.status = "This run is of someone's own code. Edit the script, and give --on again."
+		return
+	}
 	m.mode, m.input.Prompt, m.input.Placeholder = next, label, hint
 	m.input.SetWidth(max(1, m.width-len(label)-1))
 	m.input.SetValue(value)

@@ -23,7 +23,8 @@ func (s *KVServer) reconfigure() {
 			continue
 		}
 		s.inBackground(core.Receipt{}, func() {
-			for s.Advance() {
+			// The pause lets the entries that were committed with it be applied too.
+			for s.Advance() && pause(s.alive, time.Millisecond) {
 				s.sendAll()
 			}
 		})

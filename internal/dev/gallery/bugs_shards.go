@@ -250,7 +250,7 @@ var shardVariations = in("shards", []Exhibit{
 	},
 	{
 		Name: "one-config-a-poll", Story: "A group polls every 200 ms, and takes one configuration each time.",
-		edit: both(swap(reconfigureGo, "100*time.Millisecond", "200*time.Millisecond"), swap(reconfigureGo, "for s.Advance() {", "if s.Advance() {")),
+		edit: both(swap(reconfigureGo, "100*time.Millisecond", "200*time.Millisecond"), swap(reconfigureGo, "for s.Advance() &&", "if s.Advance() &&")),
 	},
 	{
 		Name: "asks-before-each-request", Story: "The clerk asks the controller for the configuration before each request.",

@@ -77,3 +77,15 @@ func ShardList(shards []int) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+// Standing gives the server's [Shards] or [Assignment], or "" until it has a configuration.
+func (s *Service) Standing() string {
+	switch {
+	case s.Shards != nil && s.Shards.Config > 0:
+		return s.Shards.String()
+	case s.Assignment != nil && s.Assignment.Config > 0:
+		return s.Assignment.String()
+	default:
+		return ""
+	}
+}

@@ -42,7 +42,7 @@ func (s *states) add(e record.Event) {
 			state[members] = "the first configuration"
 		}
 	case e.Kind == record.ServiceState:
-		state[shards], state[service] = showShards(e.Service), showService(e.Service)
+		state[shards], state[service] = e.Service.Standing(), showService(e.Service)
 		if e.Service.Shards != nil && state[service] == "" && strings.Contains(s.told[e.Node][service], "a=") {
 			state[service] = "B={}  D={}"
 		}
@@ -111,17 +111,6 @@ func showLog(r *record.Raft) string {
 		return "log empty"
 	}
 	return fmt.Sprintf("log %s, commit %d", strings.Join(slots, " "), r.Commit)
-}
-
-func showShards(s *record.Service) string {
-	switch {
-	case s.Shards != nil && s.Shards.Config > 0:
-		return s.Shards.String()
-	case s.Assignment != nil && s.Assignment.Config > 0:
-		return s.Assignment.String()
-	default:
-		return ""
-	}
 }
 
 // showService says nothing of a service that holds nothing, as in a lesson on Raft alone.

@@ -55,7 +55,7 @@ var (
 	indexProgram = programOf("theme.js", "index.js")
 	runProgram   = programOf(
 		"theme.js", "dom.js", "run.js", "layout.js", "labels.js", "targets.js", "diagram.js", "legend.js",
-		"story.js", "quiz.js", "failure.js", "logs.js", "panels.js", "prints.js", "history.js", "ring.js", "flights.js", "playback.js",
+		"story.js", "quiz.js", "failure.js", "logs.js", "panels.js", "prints.js", "history.js", "shards.js", "ring.js", "flights.js", "playback.js",
 		"engine.js", "branch.js", "share.js", "editor.js", "menu.js", "actions.js", "playground.js", "view.js", "controls.js")
 )
 

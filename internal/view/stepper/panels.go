@@ -86,7 +86,7 @@ func (p painter) servers() panel {
 		label := bold.Render(lane.Name) + " " + pad(p.standing(lane), 19) + " " + p.vote(lane)
 		lines = append(lines, label+p.log(lane, label))
 	}
-	lines = slices.Concat(lines, p.shared(p.facts), p.shared(p.members), p.network(), p.outlooks())
+	lines = slices.Concat(lines, p.shared(p.facts), p.shared(p.members), p.shards(), p.network(), p.outlooks())
 	return panel{title: title, lines: lines, least: len(lines)}
 }
 

@@ -17,6 +17,7 @@ import (
 type builder struct {
 	Timeline
 	traffic
+	placement placement
 
 	laneOf   map[string]int // by name
 	momentOf map[int]int    // by Event.Seq
@@ -95,6 +96,7 @@ func (b *builder) add(e *record.Event) {
 	if isMoment(e) || e.Kind == record.InferredState && len(b.Moments) > 0 && e.At > b.Moments[b.now()].At {
 		b.addMoment(e)
 	}
+	b.updateShards(e)
 	if e.Kind == record.OutlookState {
 		b.addOutlook(e)
 	} else if lane := b.lane(e.Node); lane != None {

@@ -24,9 +24,11 @@ func (b *builder) partition(e *record.Event) Network {
 	for lane := range b.Lanes {
 		lead := 0 // of the servers in reach over those out of it
 		for server := 0; server < len(b.Lanes) && b.isServer(server); server++ {
-			if cut[[2]int{lane, server}] {
+			switch {
+			case b.isServer(lane) && record.GroupName(b.Lanes[lane].Name) != record.GroupName(b.Lanes[server].Name):
+			case cut[[2]int{lane, server}]:
 				lead--
-			} else {
+			default:
 				lead++
 			}
 		}

@@ -82,13 +82,13 @@ type Network struct {
 	Text string `json:"text"` // empty while every link is up
 	// Cuts is every link that is down, as the lanes that it leads from and to.
 	Cuts [][2]int `json:"cuts,omitempty"`
-	// Isolated is the lanes that cannot talk with a majority of the servers.
+	// Isolated is the lanes that cannot talk with a majority of the servers: for a server, of its group.
 	Isolated []int `json:"isolated,omitempty"`
 }
 
 func serviceFacts(s *record.Service) []string {
 	word := func(text string) string { return kvapi.Result{Value: text}.String() }
-	var facts []string
+	facts := shardFacts(s)
 	for _, pair := range s.Data {
 		fact := fmt.Sprintf("B[%s]=%s", word(pair.Key), word(pair.Value))
 		if len(s.Data) == 1 {

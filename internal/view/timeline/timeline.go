@@ -37,6 +37,7 @@ type Timeline struct {
 	Moments  []Moment       `json:"moments"`
 	Messages []Message      `json:"messages,omitempty"`
 	Network  Track[Network] `json:"network,omitempty"`
+	Shards   Track[Strip]   `json:"shards,omitempty"`
 	Failure  *Failure       `json:"failure,omitempty"`
 	// Faults are a script's lines that wait for a message.
 	Faults Track[[]string] `json:"faults,omitempty"`

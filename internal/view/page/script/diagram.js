@@ -36,10 +36,15 @@ class Drawing {
     const hatch = svg("pattern", { id: "hatch", width: 7, height: 7, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, line(3, 0, 3, 7, ""));
     const arrows = underway(this.filter, this.first - 1, this.last).slice(-MAX_ARROWS);
     return [
-      hatch, this.partitions(), this.rows.ys.map((_, i) => this.lane(i)), this.operations(),
+      hatch, this.bands(), this.partitions(), this.rows.ys.map((_, i) => this.lane(i)), this.operations(),
       arrows.map((message) => this.message(message)), this.shown.map((moment) => this.event(moment)),
       this.pins(), this.cursor(), this.labels.draw(), this.gutter(), this.axis(),
     ].flat(3).filter(Boolean);
+  }
+
+  // bands puts each group's lanes on a ground of their own, if there are several.
+  bands() {
+    return this.rows.bands.map(({ top, height }) => svg("rect", { x: GUTTER, y: top, width: this.camera.width - GUTTER, height, class: "band" }));
   }
 
   partitions() {
@@ -135,6 +140,10 @@ class Drawing {
       const room = current ? this.camera.width - x - 6 : this.camera.x(step.last) - x; // so that it stands over no other step
       this.labels.wish(current ? RANK.role : RANK.step, step.text, "strong", [[x + 4, 10, 0, room], ...(current ? [[x - 4, 10, 1]] : [])]);
       return line(x, 2, x, this.rows.bottom, "boundary");
+    }
+    if (kind === "assigned") {
+      this.labels.wish(RANK.role, text.split(":")[0], "strong", [[x + 4, 10, 0], [x - 4, 10, 1]], index);
+      return svg("g", {}, line(x, 2, x, this.rows.bottom, "boundary"), svg("title", {}, text));
     }
     if (lane === NONE || message !== NONE) return [];
 

@@ -24,24 +24,30 @@ function layOutColumns(filter) {
   return layout;
 }
 
-// layOutRows puts clients above servers, and squeezes the lanes if they are
-// many. Among the evidence, a client that plays no part gets no row and no y.
+// layOutRows puts clients above servers, group by group, and squeezes the lanes
+// if they are many. Among the evidence, a client that plays no part gets no row and no y.
 function layOutRows(filter, shown, height) {
   const active = new Set(shown.flatMap((i) => [moments[i].lane, messages[moments[i].message]?.to]));
   const indexes = [...lanes.keys()];
   const servers = indexes.filter((i) => lanes[i].server);
   const clients = indexes.filter((i) => !lanes[i].server && (filter.level !== EVIDENCE || active.has(i)));
-  const rows = { top: 22, bottom: 22, ys: [] };
+  const rows = { top: 22, bottom: 22, ys: [], bands: [] };
   const stack = (group, each) => {
     for (const i of group) {
       rows.ys[i] = rows.bottom + each / 2;
       rows.bottom += each;
     }
   };
-  const share = (hall ? height - 42 : 250) / (servers.length + 0.75 * clients.length);
+  const share = (hall ? height - 38 - 4 * serverGroups().length : 250) / (servers.length + 0.75 * clients.length);
   rows.client = hall ? clamp(0.75 * share, 16, 80) : clamp(170 / clients.length, 16, 42);
   stack(clients, rows.client);
-  stack(servers, hall ? clamp(share, 28, 110) : clamp(share, 40, 62));
+  const groups = serverGroups();
+  const apart = groups.length > 1;
+  for (const group of groups) {
+    const top = (rows.bottom += apart ? 4 : 0);
+    stack(group, hall ? clamp(share, apart ? 22 : 28, 110) : clamp(share, apart ? 28 : 40, 62));
+    if (apart) rows.bands.push({ top, height: rows.bottom - top });
+  }
   return rows;
 }
 

@@ -10,7 +10,7 @@ const view = {
 };
 
 function draw() {
-  const parts = [drawFailure, drawStory, view.ring ? drawRing : drawDiagram, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory];
+  const parts = [drawFailure, drawStory, drawShards, view.ring ? drawRing : drawDiagram, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory];
   for (const part of hall ? [drawVerdict, ...parts, drawMarks, drawEditor] : parts) part(view);
   $("scrubber").value = view.at;
   $("scrubber").setAttribute("aria-valuetext", moments[view.at].text);

@@ -6,8 +6,6 @@ const OPERATIONS = { add: "10", withdraw: "10", put: "new", append: "A", get: nu
 // word quotes text where a script needs that.
 const word = (text) => (/^[^\s"=|#'“”‘’][^\s"=|]*$/.test(text) ? text : JSON.stringify(text));
 
-const presentLanes = () => [...lanes.keys()].filter((i) => hasAppeared(i, view.at));
-
 function linkChoice(from, to) {
   const [a, b] = [lanes[from].name, lanes[to].name];
   return isCut(from, to, view.at) || isCut(to, from, view.at) ? choice(`Mend the link to ${b}`, `mend ${a} and ${b}`) : choice(`Cut the link to ${b}`, `cut ${a} and ${b}`);

@@ -17,6 +17,8 @@ const target = (name, words, tabindex = 0) => (recorded.playground ? { "data-tar
 // hasAppeared is false of a client that the script has yet to declare.
 const hasAppeared = (index, at) => lanes[index].server || moments.some((moment, i) => i <= at && moment.lane === index);
 
+const presentLanes = () => [...lanes.keys()].filter((i) => hasAppeared(i, view.at));
+
 // placeGroup puts servers in a ring that fills a box. A small one has no room for words beside them.
 function placeGroup(servers, { x, y, width, height }) {
   const { unit } = ring;
@@ -122,12 +124,15 @@ function timerArc(index, { at, time }) {
 }
 
 function drawRing(view) {
+  const standing = [valueAt(run.network, view.at)?.text, ...(valueAt(run.faults, view.at) ?? [])].filter(Boolean);
+  const byEvent = !playback.mode && view.since === view.at - 1 && moments[view.at].kind !== "step";
+  const event = byEvent ? [html("li", { class: "event" }, moments[view.at].text)] : [];
+  $("in-force").replaceChildren(...event, ...standing.map((text) => html("li", {}, text)));
+
   layOutRing();
-  const present = [...lanes.keys()].filter((i) => hasAppeared(i, view.at));
+  const present = presentLanes();
   const links = present.flatMap((from) => present.filter((to) => to > from).map((to) => ringLink(from, to, view.at)));
   redraw($("ring-nodes"), [links, present.map((i) => (lanes[i].server ? ringServer : ringClient)(i, view.at))]);
-  const standing = [valueAt(run.network, view.at)?.text, ...(valueAt(run.faults, view.at) ?? [])].filter(Boolean);
-  $("in-force").replaceChildren(...standing.map((text) => html("li", {}, text)));
   drawMotion(view);
 }
 

@@ -34,6 +34,8 @@ type Sharding struct {
 	// Controller is a server of the Raft group that assigns shards to groups.
 	Controller      func(Boot) Node
 	ControllerClerk func(ClerkBoot) ControllerClerk
+	// MoveMayRebalance: for a Move to shift other shards too is a warning and not a failure.
+	MoveMayRebalance bool
 	// Mover stands in for those two under the versioned contract. It keeps
 	// the configurations in the single-server store.
 	Mover func(ClerkBoot) Mover

@@ -105,7 +105,7 @@ func (w Watch) Unfinished(cl *Client) *record.Check {
 		}
 	}
 	if s := w.cluster.Server(a.lastTo); s != nil && !s.Up() && !slices.Contains(w.group, s) {
-		lines = append(lines, fmt.Sprintf("its last attempt went to %s, which is down and is not needed", s.Name))
+		lines = append(lines, fmt.Sprintf("its last attempt went to %s, which is down and is not needed%s", s.Name, w.cluster.blockedGoroutines(cl.owner)))
 	}
 	if last := max(a.lastSent.At, call.At); w.cluster.Now()-last > overdue {
 		lines = append(lines, fmt.Sprintf("%s has sent nothing since %s%s", cl.Name, record.Clock(last), w.cluster.blockedGoroutines(cl.owner)))

@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 var toolchain = sync.OnceValues(func() (*Toolchain, error) { return FindToolchain(context.Background(), scratch) })
 
 // builder builds testdata/raft.go as a student's Raft, once.
-func builder(name string, race bool, misfit error) func() (*Worker, error) {
+func builder(name string, options Build, misfit error) func() (*Worker, error) {
 	return sync.OnceValues(func() (*Worker, error) {
 		found, err := toolchain()
 		if err != nil {
@@ -53,15 +53,16 @@ func builder(name string, race bool, misfit error) func() (*Worker, error) {
 			return nil, err
 		}
 		build, tools := StarterBuild(dir, filepath.Join(dir, "worker.exe"), true), *found
-		build.Race, tools.Misfit = race, misfit
+		build.Race, build.Probed, tools.Misfit = options.Race, options.Probed, misfit
 		return tools.Build(context.Background(), build)
 	})
 }
 
 var (
-	plain   = builder("plain", false, nil)
-	racing  = builder("race", true, nil)
-	inexact = builder("inexact", false, overlay.ErrMisfit)
+	plain   = builder("plain", Build{}, nil)
+	racing  = builder("race", Build{Race: true}, nil)
+	probed  = builder("probed", Build{Probed: true}, nil)
+	inexact = builder("inexact", Build{}, overlay.ErrMisfit)
 )
 
 func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Outcome {
@@ -165,6 +166,16 @@ func TestPrintsAreRecordedInOrderAndByNode(t *testing.T) {
 		}
 	}
 	assert.Positive(t, lines)
+}
+
+func TestProbesLeaveEachPrintInItsPlace(t *testing.T) {
+	kinds := func(build func() (*Worker, error)) (all []record.Kind) {
+		for _, e := range run(t, build, "print", Job{Record: true}).Record.Events {
+			all = append(all, e.Kind)
+		}
+		return all
+	}
+	assert.Equal(t, kinds(plain), kinds(probed))
 }
 
 func TestPrintsAreWholeLinesAndSeeTheJobsVariables(t *testing.T) {

@@ -205,15 +205,25 @@ func (c *controller) account(old, next lab.ShardConfig) {
 	step := fmt.Sprintf("\nfrom %s\nto   %s", describeConfig(old), describeConfig(next))
 	explains := func(call *adminCall) bool { return call.change != nil && call.change.explains(old, next) }
 	i := slices.IndexFunc(c.calls, func(call *adminCall) bool { return call.config == nil && explains(call) })
+	if i < 0 && c.impl.Sharded.MoveMayRebalance && !slices.ContainsFunc(c.calls, explains) {
+		i = slices.IndexFunc(c.calls, func(call *adminCall) bool {
+			return call.config == nil && call.change != nil && call.change.movesAmongOthers(old, next)
+		})
+		if i >= 0 {
+			c.Warn(oneChange.Broken(nil, "%s moves other shards too%s", c.calls[i].what, step))
+		}
+	}
 	if i < 0 {
 		if again := slices.IndexFunc(c.calls, explains); again >= 0 {
 			call := c.calls[again]
 			c.failAt(oneChange, []*adminCall{call}, "%s made configuration %d, and has taken effect a second time%s", call.what, call.config.Num, step)
 		}
 		if open := slices.IndexFunc(c.calls, func(call *adminCall) bool { return call.change != nil && call.config == nil }); open >= 0 {
-			call, should := c.calls[open], "leave every other group as it was"
+			call, should := c.calls[open], "add those groups, and keep all the others"
 			if call.change.isMove() {
 				should = "move that shard and no other"
+			} else if call.change.leave != nil {
+				should = "remove those groups, and keep all the others"
 			}
 			c.failAt(oneChange, []*adminCall{call}, "no call accounts for configuration %d; %s is next in line, and should %s%s", next.Num, call.what, should, step)
 		}

@@ -124,3 +124,8 @@ func (c change) explains(old, next lab.ShardConfig) bool {
 	}
 	return !sameGroups(old, next) && sameGroups(c.after(old), next)
 }
+
+// movesAmongOthers reports whether the change is a Move, and its shard is one of those that moved.
+func (c change) movesAmongOthers(old, next lab.ShardConfig) bool {
+	return c.isMove() && sameGroups(old, next) && old.Shards[c.shard] != c.gid && next.Shards[c.shard] == c.gid
+}

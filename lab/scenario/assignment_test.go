@@ -44,3 +44,14 @@ func TestRebalancedIsEvenAndNoneIsNearer(t *testing.T) {
 		try()
 	}
 }
+
+func TestAMoveThatRebalancesIsToldFromOneThatIsUndone(t *testing.T) {
+	config := func(shards ...int) lab.ShardConfig {
+		return lab.ShardConfig{Shards: shards, Groups: map[int][]string{1: nil, 2: nil}}
+	}
+	move, old := change{shard: 0, gid: 2}, config(1, 1, 2, 2)
+	require.True(t, move.explains(old, config(2, 1, 2, 2)))
+	require.False(t, move.explains(old, config(2, 1, 2, 1)))
+	require.True(t, move.movesAmongOthers(old, config(2, 1, 2, 1)))
+	require.False(t, move.movesAmongOthers(old, config(1, 2, 2, 1)))
+}

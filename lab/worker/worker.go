@@ -125,13 +125,18 @@ var unsent []byte
 
 func sendSoon(frame wire.Frame) {
 	if unsent = encode(unsent, frame); len(unsent) > 64<<10 {
-		write(unsent)
-		unsent = unsent[:0]
+		sendUnsent()
 	}
 }
 
 func flush() {
-	if probe.Flush(); len(unsent) > 0 {
+	probe.Flush()
+	sendUnsent()
+}
+
+//go:norace
+func sendUnsent() {
+	if len(unsent) > 0 {
 		write(unsent)
 		unsent = unsent[:0]
 	}
@@ -188,5 +193,6 @@ func (p *printer) print(owner string, now int64, text []byte) {
 	line = strconv.AppendUint(append(line, ' '), sim.Running(), 10)
 	line = strconv.AppendInt(append(line, ' '), now-p.began, 10)
 	line = strconv.AppendQuote(append(line, ' '), string(text))
+	sendUnsent() // or the print would overtake what came before it
 	write(append(line, '\n'))
 }

@@ -85,3 +85,19 @@ func (s *schema) lacksPlaceholder(f *fields) bool {
 	covered := max(f.number(s.paths[commitPart]), f.number(s.paths[appliedPart]))
 	return base > 0 && (len(entries) == 0 || covered > 0 && base > covered && len(entries[0].Command) > 2)
 }
+
+// countsFromBase is true of code whose commit index is a place in its cut log, unlike the one that it sends.
+func (in *inference) countsFromBase(s *schema) bool {
+	absolute, relative := 0, 0
+	in.walk(func(step *step, f *fields) {
+		m, commit, first := step.sent, f.number(s.paths[commitPart]), 0
+		if m.isAppend() && commit != unknown {
+			first = s.readLog(f).first
+		}
+		if first > 2 {
+			absolute += boolToInt(m.commit == commit)
+			relative += boolToInt(m.commit == commit+first-1 || m.commit == commit+first)
+		}
+	}, func(*record.Event, *fields) {})
+	return relative > absolute
+}

@@ -68,6 +68,9 @@ func (j *judge) run(watch func(p *process, changes []probe.Change, at *step)) {
 	j.latest = running
 	for _, m := range j.moments {
 		s := m.step
+		if s == nil && m.event.Kind == record.Log { // a print may stand between two writes that belong together
+			continue
+		}
 		if open != nil && (s == nil || s.Goroutine != open.last().Goroutine || s.Kind != probe.Wrote && s.Kind != probe.Saved) {
 			settle()
 		}

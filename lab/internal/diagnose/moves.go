@@ -170,7 +170,13 @@ func (j *judge) neverServed(r *request) *wrongStep {
 	last := r.attempts[len(r.attempts)-1]
 	isLate := func(m *message) bool { return m.sent.At > j.end-lately && m.reply != nil }
 	if !slices.ContainsFunc(r.attempts, isLate) {
-		return nil
+		if last.sent.At > j.end-lately && last.delivered != 0 { // a handler has it, and does not answer
+			return nil
+		}
+		return (&wrongStep{rule: "clerk does not move on", at: last.sender, guess: true, blame: func(s *suspects) {
+			s.stack(last.sender, 1.2)
+			s.ranAnywhere(j.lastStepsOf(r.Client), 1, newTopic(`wronggroup|query|config|!ok|continue`))
+		}}).say("%s's %v has had no reply in the last %v; its last attempt went to %s, at %s", r.Client, r.Input, lately, last.to, record.Clock(last.sent.At))
 	}
 	inGroup := func(node string) bool { return j.isMember(node) && j.groupOf(node) != j.groups[0] }
 	return (&wrongStep{rule: "never served", at: last.sender, guess: true, blame: func(s *suspects) {

@@ -53,7 +53,8 @@ func (j *judge) judgeSavedSnapshot(p *process, then string) {
 	for i := len(saves) - 1; i >= 0 && saves[i].SnapshotSum == last.SnapshotSum; i-- {
 		s := saves[i]
 		erased := s.SnapshotSum == 0 && (i == 0 || saves[i-1].SnapshotSum != 0)
-		stale := i > 0 && saves[i-1].SnapshotSum == s.SnapshotSum && saves[i-1].state.log.first < s.state.log.first
+		// A group that refuses every request takes the same snapshot again and again.
+		stale := i > 0 && len(j.groups) == 1 && saves[i-1].SnapshotSum == s.SnapshotSum && saves[i-1].state.log.first < s.state.log.first
 		if erased || stale {
 			j.unsafe = append(j.unsafe, (&wrongStep{
 				rule: "snapshot not saved", forbids: "a log that has been cut is saved together with its snapshot (§7)", at: s.step, after: s.state,

@@ -36,6 +36,8 @@ type process struct {
 	started  *step    // nil for a client
 	steps    []*step
 	crashed  *record.Event
+	// saysItLeads is GetState's last answer.
+	saysItLeads bool
 
 	history
 }
@@ -164,6 +166,10 @@ func (r *replay) addEvent(e *record.Event) {
 		}
 	case record.Apply:
 		r.recordsApplies = true
+	case record.Role:
+		if p := r.latest[e.Node]; p != nil {
+			p.saysItLeads = e.Leader
+		}
 	case record.Crash:
 		if p := r.latest[e.Node]; p != nil {
 			p.crashed = e

@@ -98,6 +98,11 @@ func inferSchema(r *replay) *schema {
 	in.walk(func(step *step, f *fields) {
 		s.baseIsKept = s.baseIsKept || step.Kind == probe.Saved && s.lacksPlaceholder(f)
 	}, func(*record.Event, *fields) {})
+	if in.countsFromBase(s) {
+		for _, p := range []part{commitPart, appliedPart, nextPart, matchPart} {
+			delete(s.paths, p)
+		}
+	}
 	return s
 }
 

@@ -54,6 +54,9 @@ func (j *judge) stall(group []*process) *wrongStep {
 	}
 	var head *process
 	for _, p := range group {
+		if p.now().term == unknown && p.saysItLeads {
+			return nil
+		}
 		if j.leaders[p.now().term] == p && p.now().role != follower && (head == nil || p.now().term > head.now().term) {
 			head = p
 		}

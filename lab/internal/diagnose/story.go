@@ -27,11 +27,13 @@ func (j *judge) storyOf(r *request) []record.Clue {
 	story = append(story, r.call.Clue())
 	r.slots = r.slots[:min(len(r.slots), maxStory/3)]
 	for _, s := range r.slots {
-		fate := "which does not commit"
+		fate := ""
 		if j.commits(s) {
-			fate = "which commits"
+			fate = ", which commits"
+		} else if j.has(commitPart) {
+			fate = ", which does not commit"
 		}
-		tell(s.at, "%s puts it in its log as %v, %s", s.at.Node, s.position, fate)
+		tell(s.at, "%s puts it in its log as %v%s", s.at.Node, s.position, fate)
 	}
 	first := map[int]bool{} // each round of executions is told by the first replica to make it
 	counts := map[*process]int{}

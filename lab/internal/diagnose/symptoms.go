@@ -64,7 +64,7 @@ func (j *judge) whereItDied(failure *record.Check) *wrongStep {
 	case cause != nil:
 		return w.say("%s was acting on %s from %s", p.name, cause.Label(), cause.from)
 	default:
-		return w.say("%s was acting on no message", p.name)
+		return w.say("%s was in a goroutine that no message had started", p.name)
 	}
 }
 

@@ -40,7 +40,7 @@ var benchmarks = []benchmark{
 		return []row{
 			under("an action in the playground, median", m.in("median-ms"), 200, " ms", ""),
 			under("  on the slowest lesson", m.in("slowest-ms"), 200, " ms", ""),
-			under("  the engine's file", m.in("engine-MB"), 4, " MB", ""),
+			under("  the engine, compressed", m.in("engine-MB"), 4, " MB", ""),
 		}
 	}},
 	{"./internal/dev/gallery", "WorkerMemory", once, func(m metrics) []row {

@@ -164,5 +164,5 @@ func BenchmarkAction(b *testing.B) {
 		b.ReportMetric(times[len(times)/2], "median-ms")
 		b.ReportMetric(times[len(times)-1], "slowest-ms")
 	}
-	b.ReportMetric(float64(sizeOf(b, filepath.Join(folder, "engine.js")))/1e6, "engine-MB")
+	b.ReportMetric(float64(sizeOf(b, filepath.Join(folder, "engine.js")))*3/4/1e6, "engine-MB") // the file has it in base 64
 }

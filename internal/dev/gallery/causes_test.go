@@ -15,24 +15,18 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// "make causes" tries every bug. These stand for a safety fault, a request and a stall.
+// "make causes" tries every bug. These stand for a safety fault, a request, a repeated value and a stall.
 func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	for _, c := range []struct{ bug, test, says string }{
 		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote"},
 		{"no-dedup", "kv/lost-reply", "a second time"},
+		{"duplicates-by-content", "kv/search", "not seen to run it"},
 		{"applies-under-lock", "snapshots/trim", "never let it go"},
 	} {
-		bugs, dir := gallery.Bugs(), t.TempDir()
-		bug := bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == c.bug })]
-		worker, err := bug.Build(t.Context(), toolchain, checkout, dir)
-		require.NoError(t, err)
-		job, failed := firstFailure(t, worker, c.test)
-
-		probed := sync.OnceValues(func() (*runner.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
-		finding, run, err := runner.Diagnose(t.Context(), probed, job, failed)
-		require.NoError(t, err)
+		bug := bugNamed(c.bug)
+		finding, run, failed := diagnosed(t, toolchain, bug, c.test)
 		told := strings.Join(finding.Lines(), "\n")
 		assert.Equal(t, record.WrongStep, finding.Certainty, told)
 		assert.Contains(t, finding.Summary, c.says)
@@ -45,6 +39,31 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 		state := run.Events[slices.IndexFunc(run.Events, func(e record.Event) bool { return e.Kind == record.InferredState })]
 		assert.Subset(t, state.Inferred.Names, map[string]string{"term": "currentTerm", "vote": "votedFor", "log": "entries", "role": "role"})
 	}
+}
+
+func TestAChangeOfMembersIsNotTakenForAMisplacedCommand(t *testing.T) {
+	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	finding, _, _ := diagnosed(t, toolchain, bugNamed("heartbeat-ignored"), "membership/removed-server")
+	assert.Equal(t, record.Guess, finding.Certainty, finding.Summary)
+	assert.Contains(t, finding.Summary, "heartbeats")
+}
+
+func bugNamed(name string) gallery.Exhibit {
+	bugs := gallery.Bugs()
+	return bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == name })]
+}
+
+func diagnosed(t *testing.T, toolchain *runner.Toolchain, bug gallery.Exhibit, test string) (*record.Finding, *record.Record, runner.Outcome) {
+	t.Helper()
+	dir := t.TempDir()
+	worker, err := bug.Build(t.Context(), toolchain, checkout, dir)
+	require.NoError(t, err)
+	job, failed := firstFailure(t, worker, test)
+	probed := sync.OnceValues(func() (*runner.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
+	finding, run, err := runner.Diagnose(t.Context(), probed, job, failed)
+	require.NoError(t, err)
+	return finding, run, failed
 }
 
 func firstFailure(t *testing.T, worker *runner.Worker, name string) (job runner.Job, failed runner.Outcome) {

@@ -149,7 +149,7 @@ func (j *judge) judgeEvent(m moment) {
 	case p == nil, !j.has(termPart):
 	case e.Kind == record.Role && e.Leader:
 		j.judgeElection(p, e.Term, m.order)
-	case e.Kind == record.Start:
+	case e.Kind == record.Start && e.Op != 0: // a change of members is no command
 		j.judgeStart(p, e, m.order)
 	}
 }

@@ -36,6 +36,9 @@ func (j *judge) commits(s slot) bool {
 // holds a value twice, or lacks one, the write of that value is at fault.
 func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *request {
 	history := (&record.Record{Events: events}).History()
+	for _, op := range history {
+		j.writes[op.Input.Value]++
+	}
 	if failure.Rule == "Liveness" {
 		i := slices.IndexFunc(history, func(op linearizability.Operation) bool {
 			return op.Return == 0 && op.Input.Kind != linearizability.CAS && strings.HasPrefix(failure.Detail, op.Client+" ")
@@ -61,9 +64,10 @@ func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *
 			continue
 		}
 		done := op.Output.Outcome == linearizability.OK && op.Output.Refusal == "" && op.Return < wrong.Call
+		shows := j.isUnique(value) || op.Input.Kind == linearizability.Append // to put a value again changes nothing
 		if again := j.ranTwice(value); again != nil && again.At <= earliest {
 			atFault, earliest = &op, again.At
-		} else if done && len(j.executions[value]) == 0 && atFault == nil {
+		} else if done && shows && len(j.executionsOf(requestOf(op, events))) == 0 && atFault == nil {
 			atFault = &op
 		}
 	}
@@ -75,15 +79,26 @@ func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *
 	return write
 }
 
-func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
+func requestOf(op linearizability.Operation, events []record.Event) *request {
 	r := &request{Operation: op, call: &events[op.Call-1]}
 	if op.Return > 0 {
 		r.answer = &events[op.Return-1]
 	}
-	mentions := func(text string) bool { return op.Input.Value != "" && strings.Contains(text, `"`+op.Input.Value+`"`) }
+	return r
+}
+
+// isOpenAfter reports whether the request had been made by an event, and not yet answered.
+func (r *request) isOpenAfter(seq int) bool {
+	return seq >= r.call.Seq && (r.answer == nil || seq < r.answer.Seq)
+}
+
+// newRequest finds a request's attempts and slots too.
+func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
+	r := requestOf(op, events)
+	mentions := func(text string) bool { return op.Input.Value == "" || strings.Contains(text, `"`+op.Input.Value+`"`) }
 	for _, m := range j.messages {
-		during := m.sent.Seq > r.call.Seq && (r.answer == nil || m.sent.Seq < r.answer.Seq) && m.CopyOf == 0
-		if m.Kind == record.Request && m.from == op.Client && (mentions(m.Fields) || during && op.Input.Value == "") {
+		during := r.isOpenAfter(m.sent.Seq) && m.CopyOf == 0
+		if m.Kind == record.Request && m.from == op.Client && mentions(m.Fields) && (during || j.isUnique(op.Input.Value)) {
 			r.attempts = append(r.attempts, m)
 		}
 	}
@@ -102,9 +117,22 @@ func (j *judge) newRequest(op linearizability.Operation, events []record.Event) 
 	return r
 }
 
+// isUnique reports whether a value tells which request wrote it. A search repeats some values.
+func (j *judge) isUnique(value string) bool { return value != "" && j.writes[value] == 1 }
+
+// executionsOf tells the writes of a repeated value apart by their time.
+func (j *judge) executionsOf(r *request) []*step {
+	return slices.DeleteFunc(slices.Clone(j.executions[r.Input.Value]), func(s *step) bool {
+		return !j.isUnique(r.Input.Value) && !r.isOpenAfter(s.seq)
+	})
+}
+
 // ranTwice returns the second time that a write changed one replica's store, or nil.
 // A replica that restarts may replay its log, so it counts anew unless it had the value.
 func (j *judge) ranTwice(value string) *step {
+	if !j.isUnique(value) {
+		return nil
+	}
 	runs := j.executions[value]
 	for i, s := range runs {
 		doubled := slices.ContainsFunc(s.Changes, func(c probe.Change) bool {

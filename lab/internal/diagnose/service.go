@@ -17,6 +17,7 @@ type service struct {
 	hasService bool
 	// executions is the changes to the store, by the value that a client wrote.
 	executions map[string][]*step
+	writes     map[string]int // how many requests have each value
 	// snapshots holds the service's fields as they were when each snapshot was first saved.
 	snapshots map[uint32]takenSnapshot
 	forgotten []*wrongStep
@@ -28,10 +29,10 @@ type takenSnapshot struct {
 }
 
 func newService() service {
-	return service{executions: map[string][]*step{}, snapshots: map[uint32]takenSnapshot{}}
+	return service{executions: map[string][]*step{}, writes: map[string]int{}, snapshots: map[uint32]takenSnapshot{}}
 }
 
-// written matches the end of a stored value. Each write of a scenario has a value of its own, such as "12;".
+// written matches the end of a stored value. The scenarios write values such as "12;".
 var written = regexp.MustCompile(`(\d+;)"$`)
 
 // noteExecution takes a write before the fields have.

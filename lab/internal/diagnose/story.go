@@ -37,7 +37,7 @@ func (j *judge) storyOf(r *request) []record.Clue {
 	}
 	first := map[int]bool{} // each round of executions is told by the first replica to make it
 	counts := map[*process]int{}
-	for _, s := range j.executions[r.Input.Value] {
+	for _, s := range j.executionsOf(r) {
 		if counts[s.process]++; !first[counts[s.process]] || s == j.ranTwice(r.Input.Value) {
 			first[counts[s.process]] = true
 			tell(s, "%s runs it: %s", s.Node, storeChange(s))

@@ -81,7 +81,6 @@ bench: .bin/raftlab-$(RELEASED)
 .bin/raftlab-$(RELEASED):
 	mkdir -p $@.src && git archive $(RELEASED) | tar -x -C $@.src
 	go build -C $@.src -o $(CURDIR)/$@ ./cmd/raftlab
-	rm -r $@.src
 
 picture:
 	go run ./internal/dev/picture docs/playground.png

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -33,15 +34,16 @@ func timed(b *testing.B, dir string, env []string, command ...string) cost {
 	return cost{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), output}
 }
 
-// sideBySide reports ours divided by the release's.
-func sideBySide(b *testing.B, measure func(binary string) float64) {
+// sideBySide reports ours divided by the release's, and returns ours.
+func sideBySide(b *testing.B, measure func(binary string) float64) (now float64) {
 	b.Helper()
 	ours, released := checkers(b)
 	for b.Loop() {
-		now, then := measure(ours), measure(released)
+		now = measure(ours)
 		b.ReportMetric(now, "ours")
-		b.ReportMetric(now/then, "ours/released")
+		b.ReportMetric(now/measure(released), "ours/released")
 	}
+	return now
 }
 
 func newStarter(b *testing.B, binary string) string {
@@ -76,16 +78,56 @@ func emptyCache(b *testing.B) []string { return []string{"GOCACHE=" + b.TempDir(
 
 var firstTest = []string{"go", "test", "-race", "./raft", "-run", "elections"}
 
+// unavoidable times go commands, from an empty cache, on a program that has only what any
+// Raft and its tester need of Go's library.
+func unavoidable(b *testing.B, commands ...[]string) (seconds float64) {
+	b.Helper()
+	dir, cache := b.TempDir(), emptyCache(b)
+	for name, text := range map[string]string{
+		"go.mod":       "module least\ngo 1.26",
+		"main.go":      `package main; import (_ "encoding/gob"; _ "encoding/json"; _ "log"; _ "math/rand"); func main() {}`,
+		"main_test.go": `package main; import (_ "os/exec"; "testing"); func Test(*testing.T) {}`,
+	} {
+		require.NoError(b, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	for _, command := range commands {
+		seconds += timed(b, dir, cache, command...).wall.Seconds()
+	}
+	return seconds
+}
+
+// A worker's runtime is patched, so it shares no package with a test binary. Other flags have the same effect.
+var (
+	plainWorker  = []string{"go", "build", "-trimpath", "-gcflags=all=-dwarf=false"}
+	racingWorker = append(slices.Clone(plainWorker), "-race")
+)
+
 func BenchmarkFirstTest(b *testing.B) {
-	sideBySide(b, func(binary string) float64 {
+	ours := sideBySide(b, func(binary string) float64 {
 		return timed(b, newStarter(b, binary), emptyCache(b), firstTest...).wall.Seconds()
 	})
+	b.ReportMetric(ours/unavoidable(b, []string{"go", "test", "-race"}, racingWorker), "ours/unavoidable")
 }
 
 func BenchmarkFirstGrade(b *testing.B) {
-	sideBySide(b, func(binary string) float64 {
+	ours := sideBySide(b, func(binary string) float64 {
 		return timed(b, solution(b), emptyCache(b), binary, "grade", ".").wall.Seconds()
 	})
+	b.ReportMetric(ours/unavoidable(b, plainWorker, racingWorker), "ours/unavoidable")
+}
+
+// BenchmarkTestCommand runs each README's test command, with no result taken from Go's cache.
+func BenchmarkTestCommand(b *testing.B) {
+	_, released := checkers(b)
+	run := func(checkout string, command ...string) float64 {
+		timed(b, checkout, []string{"GOFLAGS=-run=^$"}, command...) // compiles the tests
+		return timed(b, checkout, []string{"GOFLAGS=-count=1"}, command...).wall.Seconds()
+	}
+	for b.Loop() {
+		ours := run("../..", "make", "test")
+		b.ReportMetric(ours, "ours")
+		b.ReportMetric(ours/run(released+".src", "go", "test", "-race", "./..."), "ours/released")
+	}
 }
 
 func BenchmarkEditThenTest(b *testing.B) {

@@ -55,10 +55,14 @@ var benchmarks = []benchmark{
 	{"./lab/internal/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
-	againstRelease("FirstTest", "a starter's first go test -race, time", 0.5),
-	againstRelease("FirstGrade", "a first grade, time", 0.5),
+	fromEmptyCache("FirstTest", "a starter's first go test -race, time"),
+	fromEmptyCache("FirstGrade", "a first grade, time"),
 	againstRelease("EditThenTest", "an edit, then a stage under -race, time", 0.5),
 	againstRelease("WarmGrade", "a default grade, time", 1.5),
+	againstRelease("TestCommand", "the README's test command, time", 1),
+	{"./internal/grading/grade", "LabShare", once, func(m metrics) []row {
+		return []row{under("the lab's share of a run", 100*m.in("lab-share"), 100.0/3, "%", "the lab and the solution together")}
+	}},
 	{"./cmd/raftlab", "HuntRate", once, func(m metrics) []row {
 		return []row{atLeast("a hunt, virtual s per CPU s", m.in("ours/released"), 3, "×", "the release, under --seeds")}
 	}},
@@ -79,5 +83,16 @@ var benchmarks = []benchmark{
 func againstRelease(name, what string, most float64) benchmark {
 	return benchmark{"./cmd/raftlab", name, once, func(m metrics) []row {
 		return []row{under(what, m.in("ours/released"), most, "×", "the release; ours takes "+figure(m.in("ours"), " s"))}
+	}}
+}
+
+// fromEmptyCache has two targets, and either will do.
+func fromEmptyCache(name, what string) benchmark {
+	return benchmark{"./cmd/raftlab", name, once, func(m metrics) []row {
+		rows := append(againstRelease(name, what, 0.5).rows(m),
+			under("  or else", m.in("ours/unavoidable"), 1.25, "×", "the builds of Go's library that it needs"))
+		met := rows[0].met || rows[1].met
+		rows[0].met, rows[1].met = met, met
+		return rows
 	}}
 }

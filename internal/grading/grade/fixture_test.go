@@ -130,12 +130,12 @@ func (g *Grader) find(tb testing.TB, f files, kind submission.Kind) []submission
 }
 
 // ready builds a submission, for tests that run a few scenarios and no whole stage.
-func ready(t *testing.T, f files) *stack {
-	t.Helper()
-	g := newGrader(t)
-	c, err := g.read(g.find(t, f, submission.One)[0])
-	require.NoError(t, err)
-	require.NoError(t, c.makeWorkers(t.Context(), scenario.Elections))
+func ready(tb testing.TB, f files) *stack {
+	tb.Helper()
+	g := newGrader(tb)
+	c, err := g.read(g.find(tb, f, submission.One)[0])
+	require.NoError(tb, err)
+	require.NoError(tb, c.makeWorkers(tb.Context(), scenario.Elections))
 	return c.stackOf(scenario.Elections)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
 	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Diagnose finds the cause of a job's failure, by running the job again on the
@@ -106,6 +107,9 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 			finding, run = without("The lab failed while it looked for one: %v", cause)
 		}
 	}()
-	finding, again.Record.Events = diagnose.Diagnose(diagnose.Run{Failure: again.Cause, Events: again.Record.Events, Steps: again.steps, Sites: worker.sites})
+	finding, again.Record.Events = diagnose.Diagnose(diagnose.Run{
+		Failure: again.Cause, Events: again.Record.Events, Steps: again.steps, Sites: worker.sites,
+		MembersChange: strings.HasPrefix(job.Scenario, string(scenario.Membership)+"/"),
+	})
 	return finding, again.Record
 }

@@ -43,7 +43,8 @@ var rareBugs = []Exhibit{
 			timeout. But its followers have promised nothing, and vote for a server that has lost its one link to it.`,
 		edit: both(sessionlessReads,
 			swap("kvraft/server.go", "Options{MaxRaftState: maxraftstate}", "Options{MaxRaftState: maxraftstate, Raft: raft.Options{Lease: 200_000_000}}"),
-			swap("raft/internal/core/lease.go", "return n.config.Lease > 0 && n.now < n.trustUntil", "return false")),
+			swap("raft/internal/core/lease.go", "return n.config.Lease > 0 && n.now < n.trustUntil", "return false"),
+			swap(membersGo, " || n.config.Lease > 0)", ")")),
 	},
 	{
 		Name: "duplicates-by-content", Breaks: rules(linearizability, sessionContract),

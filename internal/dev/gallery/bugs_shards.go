@@ -110,7 +110,7 @@ var shardBugs = in("shards", []Exhibit{
 		edit:  swap(moveGo, "g.lastIDs[t.Shard] = shard.LastID", ""),
 	},
 	{
-		Name: "serves-before-transfer", Breaks: rules(linearizability, ownership),
+		Name: "serves-before-transfer", Breaks: rules(linearizability, ownership, "Panic"),
 		Story: `A group serves a shard as soon as a configuration gives it that. It answers from an empty shard, and the transfer then
 			overwrites what was written.`,
 		edit: both(trustsClerks, swap(shardRulesGo, " && !p.Awaited[shard]", "")),

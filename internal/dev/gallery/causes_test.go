@@ -41,12 +41,12 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	}
 }
 
-func TestAChangeOfMembersIsNotTakenForAMisplacedCommand(t *testing.T) {
+func TestWhereMembersChangeNoStepIsJudgedByAMajorityOfAllServers(t *testing.T) {
 	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	finding, _, _ := diagnosed(t, toolchain, bugNamed("heartbeat-ignored"), "membership/removed-server")
+	finding, _, _ := diagnosed(t, toolchain, bugNamed("joint-elects-by-new"), "membership/joint-needs-old")
 	assert.Equal(t, record.Guess, finding.Certainty, finding.Summary)
-	assert.Contains(t, finding.Summary, "heartbeats")
+	assert.Equal(t, "(*Node).isMajority", finding.Where[0].Function)
 }
 
 func bugNamed(name string) gallery.Exhibit {

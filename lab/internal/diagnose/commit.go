@@ -42,7 +42,7 @@ func (j *judge) judgeLeadersCommit(t *transition) {
 	case !shown:
 		j.unsafe = append(j.unsafe, j.wrongWrite(t, "commits past the log", byMajority, aboutCommits, commitPart).
 			say("%s committed index %d, and its log ends at %d", name, at.index, log.last()))
-	case holders < j.majority():
+	case holders < j.majority() && !j.membersChange:
 		j.unsafe = append(j.unsafe, j.committedByFew(t, at, holders, lacking))
 	case at.term != t.after.term && j.has(termPart):
 		unsound = j.wrongWrite(t, "old term committed", "a leader commits by counting copies only an entry of its own term (§5.4.2, figure 8)", aboutOwnTerm, commitPart).

@@ -15,12 +15,15 @@ type Run struct {
 	Events  []record.Event
 	Steps   []Step
 	Sites   []overlay.Site
+	// MembersChange says that the voters are not always all the servers.
+	MembersChange bool
 }
 
 // Diagnose returns the finding, and the run's events with the servers' inferred states among them.
 func Diagnose(run Run) (*record.Finding, []record.Event) {
 	r := newReplay(run.Events, run.Steps)
 	j := newJudge(r, inferSchema(r), newCode(run.Sites, r))
+	j.membersChange = run.MembersChange
 	j.hasService = slices.ContainsFunc(j.code.functions, func(f *function) bool { return f.ran > 0 && f.inService() })
 	shown := newView(j)
 	j.run(shown.watch)
@@ -113,6 +116,9 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 	}
 	if len(j.unsafe) > 0 {
 		return slices.MinFunc(j.unsafe, func(a, b *wrongStep) int { return a.at.order - b.at.order }), record.WrongStep
+	}
+	if j.membersChange {
+		return j.wrongMembers(failure), record.Guess
 	}
 	return cmp.Or(j.byRule(run, group), j.lastWork("the server")), record.WrongStep
 }

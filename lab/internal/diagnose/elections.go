@@ -102,6 +102,7 @@ func (j *judge) judgeElection(p *process, term, order int) {
 	rival := j.leaders[term]
 	j.leaders[term] = p
 	switch {
+	case j.membersChange:
 	case len(support) < j.majority() && j.ballotsAreReadable():
 		j.electedByFew(p, term, len(support))
 	case rival != nil && rival.name != p.name:

@@ -32,6 +32,8 @@ type judge struct {
 	*schema
 	code *code
 
+	membersChange bool
+
 	// unsafe is the steps that broke one of Raft's guarantees, and hindering
 	// those that only keep it from getting on.
 	unsafe, hindering []*wrongStep
@@ -149,7 +151,7 @@ func (j *judge) judgeEvent(m moment) {
 	case p == nil, !j.has(termPart):
 	case e.Kind == record.Role && e.Leader:
 		j.judgeElection(p, e.Term, m.order)
-	case e.Kind == record.Start && e.Op != 0: // a change of members is no command
+	case e.Kind == record.Start && !isChangeOfMembers(e):
 		j.judgeStart(p, e, m.order)
 	}
 }

@@ -63,6 +63,8 @@ func (j *judge) whereItDied(failure *record.Check) *wrongStep {
 		return w.say("%s was starting", p.name)
 	case cause != nil:
 		return w.say("%s was acting on %s from %s", p.name, cause.Label(), cause.from)
+	case !j.isMember(p.name):
+		return w.say("it happened in the code of %s, which is a client", p.name)
 	default:
 		return w.say("%s was in a goroutine that no message had started", p.name)
 	}

@@ -48,7 +48,7 @@ const (
 	// Symptom is where the failure was seen to happen, as with a panic or a race.
 	// The mistake may lie elsewhere.
 	Symptom Certainty = "symptom"
-	// Guess is code that had a part in the failure. No wrong step was seen.
+	// Guess is code that had a part in the failure. The step at fault was not seen.
 	Guess Certainty = "guess"
 	// Undiagnosed has no places. A note says why.
 	Undiagnosed Certainty = "none"
@@ -102,7 +102,7 @@ func (f *Finding) Headline() string {
 	case Symptom:
 		return fmt.Sprintf("Where it showed: %s.", f.Summary)
 	case Guess:
-		return fmt.Sprintf("No wrong step was seen, so these places are a guess: %s.", f.Summary)
+		return fmt.Sprintf("The step at fault was not seen, so these places are a guess: %s.", f.Summary)
 	default:
 		return "There is no diagnosis."
 	}

@@ -64,7 +64,11 @@ func WithinBudget(failures []Outcome) []bool {
 
 // Undiagnosed is the finding of a failure that was not within the budget.
 func Undiagnosed(failed Outcome) *record.Finding {
-	return diagnose.FromText(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
+	cause := *failed.Cause
+	if record.SeverityOf(cause.Rule) == record.LivenessHarm { // the lines that it quotes are only where goroutines wait
+		cause.Detail, _, _ = strings.Cut(cause.Detail, "\n")
+	}
+	return diagnose.FromText(&cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
 }
 
 // CanBeDiagnosed reports whether a second run can add to what the failure says.

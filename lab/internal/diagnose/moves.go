@@ -61,7 +61,8 @@ func (j *judge) ranInTwoGroups(r *request) *wrongStep {
 		return nil
 	}
 	return (&wrongStep{
-		rule: "runs again after a move", at: again, forbids: "what a group knows of its clients' requests moves with the shard, and replaces nothing newer (§8)",
+		rule: "runs again after a move", at: again, guess: true, // either group may have lost it
+		forbids: "what a group knows of its clients' requests moves with the shard, and replaces nothing newer (§8)",
 		blame: func(s *suspects) {
 			if arrival != nil {
 				s.ranAnywhere(arrival, 1.4, aboutRetries)
@@ -128,17 +129,18 @@ func (j *judge) staleCopy(r *request) *wrongStep {
 			rule: "stale copy", at: own[n], forbids: "a shard is taken in once for each move, whole, and only after its old group has stopped serving it",
 			blame: func(s *suspects) {
 				s.stack(own[n], 1.3)
-				s.ranAnywhere(own[n].before(), 1.1, aboutMoving)
+				s.ranAnywhere(own[n].before(), 1.5, aboutExpecting)
 				s.ranAnywhere(moves, 0.8, aboutMoving)
 			},
 		}).say("%s replaced its value of %s after %s had run a write to it, and then answered %s from that", p.name, key, newest.Node, what)
 	}
 	if j.groupOf(newest.Node) != j.groupOf(p.name) {
 		return (&wrongStep{
-			rule: "two owners", at: at, forbids: "a group serves a shard only while it has the shard's latest data, and decides that as it applies the request",
+			rule: "two owners", at: at, guess: true, // the other group may be the one that should not serve
+			forbids: "a group serves a shard only while it has the shard's latest data, and decides that as it applies the request",
 			blame: func(s *suspects) {
 				s.ranAnywhere(served, 1.3, aboutOwning)
-				s.ranAnywhere(moves, 0.9, aboutMoving)
+				s.ranAnywhere(moves, 1.1, aboutExpecting)
 			},
 		}).say("%s answered %s without a write that %s, of another group, had run", p.name, what, newest.Node)
 	}
@@ -190,6 +192,8 @@ func (j *judge) neverServed(r *request) *wrongStep {
 				s.lastRun([]*step{at}, 1.2, aboutMoving)
 			}
 		}
+		// What let a shard be dropped, or a configuration be passed, ran long before.
+		s.ranAnywhere(j.stepsOf(inGroup, record.Clue{}, record.Clue{At: j.end}), 1.3, aboutExpecting)
 		s.ranAnywhere(j.stepsOf(inGroup, record.Clue{At: j.end - lately/8}, record.Clue{At: j.end}), 1, aboutMoving)
 	}}).say("%s's %v was tried %d times and never served; this code refuses it, or should finish its shard's move", r.Client, r.Input, len(r.attempts))
 }

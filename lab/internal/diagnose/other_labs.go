@@ -28,7 +28,9 @@ var explainers = map[string]func(*judge, Run) *wrongStep{
 var (
 	aboutBalance = newTopic(`balanc|shards\[|max|min|most|least|avg|average|target|len\(`)
 	aboutOwning  = newTopic(`wronggroup|wrong_group|serv(e|ing)|owne?[rsd]|frozen|status|\.gid`)
-	aboutMoving  = newTopic(`shard|config|\bnum\b|\.num|migrat|pull|push|install|freeze|frozen|status`)
+	// aboutExpecting is how a group tells the move that it waits for from any other.
+	aboutExpecting = newTopic(`num\b|await|pulling|waiting`)
+	aboutMoving    = newTopic(`shard|config|\bnum\b|\.num|migrat|pull|push|install|freeze|frozen|status`)
 )
 
 // stepsOf returns the steps, between two times, of the nodes for which wanted is true.

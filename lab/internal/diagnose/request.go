@@ -95,12 +95,16 @@ func (r *request) isOpenAfter(seq int) bool {
 // newRequest finds a request's attempts and slots too.
 func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
 	r := requestOf(op, events)
-	mentions := func(text string) bool { return op.Input.Value == "" || strings.Contains(text, `"`+op.Input.Value+`"`) }
-	for _, m := range j.messages {
-		during := r.isOpenAfter(m.sent.Seq) && m.CopyOf == 0
-		if m.Kind == record.Request && m.from == op.Client && mentions(m.Fields) && (during || j.isUnique(op.Input.Value)) {
-			r.attempts = append(r.attempts, m)
-		}
+	mentions := func(m *message) bool { return strings.Contains(m.Fields, `"`+op.Input.Value+`"`) }
+	during := func(m *message) bool { return r.isOpenAfter(m.sent.Seq) && m.CopyOf == 0 }
+	sent := func(wanted func(*message) bool) []*message {
+		return slices.DeleteFunc(slices.Clone(j.messages), func(m *message) bool { return m.Kind != record.Request || m.from != op.Client || !wanted(m) })
+	}
+	if op.Input.Value != "" {
+		r.attempts = sent(func(m *message) bool { return mentions(m) && (during(m) || j.isUnique(op.Input.Value)) })
+	}
+	if op.Input.Value == "" || len(r.attempts) == 0 && r.answer == nil { // a write may be waiting for its session
+		r.attempts = sent(during)
 	}
 	// A sharded store's clerk also asks the controller, whose servers come first.
 	if toGroup := func(m *message) bool { return j.groupOf(m.to) != j.groups[0] }; slices.ContainsFunc(r.attempts, toGroup) {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
-	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -34,6 +35,15 @@ const (
 	diagnosisBudget = 60_000  // in all the failures of one program
 	crashedEvents   = 3000    // stands for those of a run that died, which are not known
 )
+
+// These count the steps that the probes report.
+const (
+	maxSteps   = 500_000
+	stallSteps = 100_000 // of a stall that is too long to be watched to its end
+)
+
+// lateInAStall is how long before its failure a stall has surely begun: a little less than a scenario waits.
+const lateInAStall = 28 * time.Second
 
 const tooLong = "This run is too long to be watched. With --shrink, raftlab replay may make it short enough."
 
@@ -72,9 +82,25 @@ func Undiagnosed(failed Outcome) *record.Finding {
 }
 
 // CanBeDiagnosed reports whether a second run can add to what the failure says.
-// A race has its lines already, and a very long run is too dear.
+// A race has its lines already, and a very long run is too dear, unless it is a
+// stall: that repeats itself, so its beginning will do.
 func (o *Outcome) CanBeDiagnosed() bool {
-	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted && o.Events <= maxDiagnosed
+	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted && (o.Events <= maxDiagnosed || o.isStall())
+}
+
+func (o *Outcome) isStall() bool { return o.Cause.Rule == lab.Liveness.Name }
+
+// watchedEvents returns how many events of a second run the probes saw, or false if those cannot explain it.
+func (o *Outcome) watchedEvents(most int) (int, bool) {
+	events := o.Record.Events
+	if len(o.steps) < most && len(events) < maxKept {
+		return len(events), true
+	}
+	if len(o.steps) == 0 {
+		return 0, false
+	}
+	last := o.steps[len(o.steps)-1]
+	return last.Events, o.isStall() && last.At > events[len(events)-1].At-lateInAStall
 }
 
 func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (finding *record.Finding, run *record.Record) {
@@ -95,13 +121,17 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 	if worker.sites == nil || !worker.Exact {
 		return without("With this Go a run cannot be repeated exactly.")
 	}
-	job.Record, job.Output = true, nil
+	job.Record, job.Output, job.steps = true, nil, maxSteps
+	if failed.Events > maxDiagnosed {
+		job.steps = stallSteps
+	}
 	again, err := worker.Run(ctx, job)
 	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
 		return without("The run went differently when it was watched.")
 	}
 
-	if len(again.steps) >= probe.MaxSteps {
+	watched, enough := again.watchedEvents(job.steps)
+	if !enough {
 		return without(tooLong)
 	}
 
@@ -111,9 +141,10 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 			finding, run = without("The lab failed while it looked for one: %v", cause)
 		}
 	}()
-	finding, again.Record.Events = diagnose.Diagnose(diagnose.Run{
-		Failure: again.Cause, Events: again.Record.Events, Steps: again.steps, Sites: worker.sites,
+	finding, events := diagnose.Diagnose(diagnose.Run{
+		Failure: again.Cause, Events: again.Record.Events[:watched], Steps: again.steps, Sites: worker.sites,
 		MembersChange: strings.HasPrefix(job.Scenario, string(scenario.Membership)+"/"),
 	})
+	again.Record.Events = append(events, again.Record.Events[watched:]...)
 	return finding, again.Record
 }

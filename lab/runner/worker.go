@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -92,6 +93,8 @@ type Job struct {
 	Stamped bool
 	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
 	Env []string
+
+	steps int // how many a worker with probes reports; by default maxSteps
 }
 
 func (j Job) checkPlan() error {
@@ -241,10 +244,14 @@ func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
 }
 
 func (w *Worker) onTheWire(job Job) wire.Job {
-	return wire.Job{
+	sent := wire.Job{
 		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Script: job.Script, Cover: job.Cover,
-		Record: job.Record || job.Output != nil, Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, Code: w.Code, Limits: w.Limits,
+		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
 	}
+	if job.Record && w.sites != nil && !job.Cover && !w.Race {
+		sent.Probe = cmp.Or(job.steps, maxSteps)
+	}
+	return sent
 }
 
 // repeatably returns the variables that a run depends on.

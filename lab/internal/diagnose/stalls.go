@@ -75,7 +75,7 @@ func (j *judge) persistentHindrance() *wrongStep {
 	for _, w := range j.hindering {
 		again := slices.DeleteFunc(slices.Clone(j.hindering), func(other *wrongStep) bool { return other.rule != w.rule || other.at.At < j.end-lately })
 		if w.at.At >= j.end-lately && len(again) >= 2 {
-			return w.note("Such a step was taken %d times in the last %v.", len(again), min(lately, j.end.Round(time.Second)))
+			return w.note("Such a step was taken %d times in %v.", len(again), min(lately, j.end.Round(time.Second)))
 		}
 		if w.at.At >= j.end-lately {
 			return nil

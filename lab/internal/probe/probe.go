@@ -62,15 +62,13 @@ type Frame struct {
 	Line int    `json:"l"`
 }
 
-// MaxSteps bounds what a run can send. Past it the probe falls silent.
-const MaxSteps = 500_000
-
 var active *watcher
 
 type watcher struct {
 	path  func(file string) (string, bool)
 	emit  func(*Step)
 	began int64
+	most  int // steps, after which it falls silent
 
 	step    Step  // the one that is being gathered
 	passed  []int // by site: the number of the last step that passed it
@@ -81,10 +79,10 @@ type watcher struct {
 	stacks  map[[maxStack]uintptr][]Frame
 }
 
-// Start begins to watch. Path tells the student's files, and emit must not keep the step.
-func Start(path func(file string) (string, bool), emit func(*Step)) {
+// Start begins to watch, for at most so many steps. Path tells the student's files, and emit must not keep the step.
+func Start(most int, path func(file string) (string, bool), emit func(*Step)) {
 	active = &watcher{
-		path: path, emit: emit, began: time.Now().UnixNano(), number: 1,
+		most: most, path: path, emit: emit, began: time.Now().UnixNano(), number: 1,
 		states: map[int]*state{}, packets: map[*labrpc.Packet]int{}, stacks: map[[maxStack]uintptr][]Frame{},
 	}
 	sim.Probe(active.pass, active.wrote)
@@ -144,7 +142,7 @@ func Saving(state, snapshot []byte) {
 
 // enter makes the step that is being gathered the calling goroutine's. It returns nil if nothing is watched.
 func (w *watcher) enter() *watcher {
-	if w == nil || w.number > MaxSteps {
+	if w == nil || w.number > w.most {
 		return nil
 	}
 	g := sim.Self()

@@ -23,7 +23,7 @@ type Job struct {
 	Script   []scenario.Line `json:"script,omitempty"`
 	Cover    bool            `json:"cover,omitempty"`  // send what the run reached
 	Record   bool            `json:"record,omitempty"` // send every event, and what the student prints
-	Probe    bool            `json:"probe,omitempty"`  // and every step that the probes see
+	Probe    int             `json:"probe,omitempty"`  // and this many of the steps that the probes see
 	Code     lab.Code        `json:"code"`
 	Limits   Limits          `json:"limits,omitzero"`
 	ByHand   bool            `json:"by_hand,omitempty"` // a person reads the output, and there are no limits

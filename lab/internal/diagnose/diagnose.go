@@ -109,7 +109,7 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 		return j.overBudget(failure), record.Guess
 	case severity != record.SafetyHarm:
 		for _, p := range j.servers(nil) {
-			if w := j.heldLock(p); w != nil {
+			if w := j.heldLock(p, failure.Rule == "Deadlock"); w != nil {
 				return w, record.WrongStep
 			}
 		}

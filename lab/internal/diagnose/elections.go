@@ -92,13 +92,7 @@ func (j *judge) judgeElection(p *process, term, order int) {
 	if j.leaders[term] == p || !j.has(termPart) {
 		return
 	}
-	var support []vote
-	for _, v := range j.votes[term] {
-		if v.candidate == p.name && (v.voter == p.name || j.arrived(v.message, order)) &&
-			!slices.ContainsFunc(support, func(other vote) bool { return other.voter == v.voter }) {
-			support = append(support, v)
-		}
-	}
+	support := j.support(p.name, term, order)
 	rival := j.leaders[term]
 	j.leaders[term] = p
 	switch {
@@ -110,6 +104,17 @@ func (j *judge) judgeElection(p *process, term, order int) {
 	case p.now().log.known:
 		j.judgeCompleteness(p, term, support)
 	}
+}
+
+// support returns the votes that a candidate had at some moment, one for each voter.
+func (j *judge) support(candidate string, term, order int) (support []vote) {
+	for _, v := range j.votes[term] {
+		if v.candidate == candidate && (v.voter == candidate || j.arrived(v.message, order)) &&
+			!slices.ContainsFunc(support, func(other vote) bool { return other.voter == v.voter }) {
+			support = append(support, v)
+		}
+	}
+	return support
 }
 
 // arrived reports whether a reply, or a copy of it, was delivered before a moment.
@@ -252,7 +257,8 @@ func (j *judge) leadsTermZero(p *process) *wrongStep {
 		forbids: "the term starts at 0, and a candidate raises it (figure 2)",
 		blame: func(s *suspects) {
 			s.ran(first[0].sender.before(), 1, aboutTerms)
-			s.ranAnywhere(p.boot, 1, aboutTerms)
+			s.ranAnywhere(first[0].sender.before(), 1, newTopic(`candidate|elect`))
+			s.ranAnywhere(p.boot, 0.7, aboutTerms)
 		},
 	}
 }

@@ -25,27 +25,28 @@ var (
 const stuckFor = 2 * time.Second
 
 // heldLock finds a lock that goroutines wait for, and the one that took it last.
-func (j *judge) heldLock(p *process) *wrongStep {
+// In a deadlock the lab's own call waits, so none of the student's need be seen to.
+func (j *judge) heldLock(p *process, isDeadlock bool) *wrongStep {
 	lock := ""
 	for _, s := range p.steps {
 		if j.goroutines[s.Goroutine].last == s && j.end-s.At > stuckFor {
 			lock = cmp.Or(lock, j.lockTakenAt(s.Last))
 		}
 	}
-	if lock == "" && !j.isSilent(p) {
+	if lock == "" && (!isDeadlock || !j.isSilent(p)) {
 		return nil
 	}
 	taken, site := j.lastTaker(p, lock)
 	if taken == nil || j.end-taken.At < stuckFor {
 		return nil
 	}
-	stands := j.goroutines[taken.Goroutine].last
-	for _, s := range slices.Backward(p.steps) {
-		if s.Goroutine == taken.Goroutine && s.Last != 0 {
-			stands = s
-			break
+	// A holder that waits for a second lock is not the one that began it.
+	if second := j.lockTakenAt(lastStepAfter(taken).Last); second != "" && second != lock {
+		if other, otherSite := j.lastTaker(p, second); other != nil && j.lockTakenAt(lastStepAfter(other).Last) != lock {
+			taken, site = other, otherSite
 		}
 	}
+	stands := lastStepAfter(taken)
 	at, now := j.code.sites[site], j.code.sites[stands.Last]
 	if j.code.functions[site].incidental { // a wrapper, whose one line stands for all who call it
 		return &wrongStep{
@@ -83,6 +84,16 @@ func (j *judge) heldLock(p *process) *wrongStep {
 	}
 }
 
+// lastStepAfter returns the last step in which the goroutine of s ran a line.
+func lastStepAfter(s *step) *step {
+	for _, later := range slices.Backward(s.process.steps) {
+		if later.Goroutine == s.Goroutine && later.Last != 0 {
+			return later
+		}
+	}
+	return s
+}
+
 // hasLetGo reports whether the goroutine that took a lock at a site, and now stands at another, has released it.
 func (j *judge) hasLetGo(taken *step, site, stands int) bool {
 	now, deferred := j.code.sites[stands], false
@@ -106,8 +117,7 @@ func (j *judge) hasLetGo(taken *step, site, stands int) bool {
 	return strings.Contains(now.Source, ".Wait()") || deferred && !mayBlock.MatchString(now.Source)
 }
 
-// isSilent is true of a server of which no goroutine has run for a while, which is
-// how it looks when the lock is taken in a wrapper.
+// isSilent is true of a server of which no goroutine has run for a while.
 func (j *judge) isSilent(p *process) bool { return j.end-p.steps[len(p.steps)-1].At > 2*stuckFor }
 
 // lastTaker returns the last step in which a goroutine got past taking a lock of this name, or of any.

@@ -5,9 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/lab/internal/overlay"
 )
 
 const savesFirst = "term, vote and log are on disk before a server answers (figure 2)"
+
+const restores = "a server restarts with the term, the vote and the log that it saved (figure 2)"
 
 const thenRestarted = "Then it restarted from that save."
 
@@ -114,13 +118,22 @@ func (j *judge) describeDurable(s *state) string {
 // notRestored cannot tell whether the fault is in writing the bytes or in reading them.
 func (j *judge) notRestored(p *process, what string, parts ...part) *wrongStep {
 	saved, hasSaved := p.previous.lastSave()
+	if hasSaved && !j.readsItsDisk(p) {
+		return (&wrongStep{
+			rule: "disk not read", forbids: restores, at: p.started, before: saved.state, after: p.initial,
+			blame: func(s *suspects) {
+				s.named(isMake, 1.2)
+				s.matching(0.8, func(at overlay.Site) bool { return readsDisk.MatchString(at.Source) })
+			},
+		}).say("%s restarted without %s, and was not seen to read what it had saved", p.name, what)
+	}
 	words := "decode|readraftstate|restore"
 	for _, part := range parts {
 		words += "|" + regexp.QuoteMeta(j.name(part))
 	}
 	about := newTopic(words + "|encode")
 	return (&wrongStep{
-		rule: "not restored", forbids: "a server restarts with the term, the vote and the log that it saved (figure 2)",
+		rule: "not restored", forbids: restores,
 		at: p.started, before: saved.state, after: p.initial,
 		blame: func(s *suspects) {
 			s.add(j.overwrittenAtStart(p, parts[0]), 1.2)
@@ -131,6 +144,17 @@ func (j *judge) notRestored(p *process, what string, parts ...part) *wrongStep {
 		},
 	}).say("%s restarted without %s, which it had in memory when it last saved", p.name, what).
 		note("Either the save left it out, or the restart did not keep it.")
+}
+
+var (
+	isMake    = regexp.MustCompile(`^Make$`)
+	readsDisk = regexp.MustCompile(`ReadRaftState\(|Decode\(`)
+)
+
+func (j *judge) readsItsDisk(p *process) bool {
+	return slices.ContainsFunc(p.boot, func(s *step) bool {
+		return slices.ContainsFunc(s.Ran, func(site int) bool { return readsDisk.MatchString(j.code.sites[site].Source) })
+	})
 }
 
 // overwrittenAtStart returns a line outside the decoding that assigns to a part after it, or 0.

@@ -49,7 +49,10 @@ func (j *judge) judgeLogChange(t *transition) {
 func (j *judge) judgeNewEntry(t *transition, at position, entry probe.Entry) bool {
 	name, cause := t.process.name, t.cause()
 	command, made := j.made[at]
-	leads := func(s *state) bool { return s.term == at.term && (s.role == leader || s.role == "") }
+	// A winner may append a no-op before its role says that it leads.
+	leads := func(s *state) bool {
+		return s.term == at.term && (s.role == leader || s.role == "" || len(j.support(name, at.term, t.last().order)) >= j.majority())
+	}
 	switch moved := t.before.log.first != t.after.log.first; {
 	case made && command == entry.Command, !made && !moved && (leads(t.before) || leads(t.after)):
 		j.made[at], j.held[loss{name, at}] = entry.Command, true

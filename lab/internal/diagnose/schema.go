@@ -69,7 +69,8 @@ type inference struct {
 	samples map[part]int
 	// roles holds each field's values on servers that lead, and on others.
 	roles     map[string]map[string][2]int
-	following map[string]map[string]int // and on those that accept entries
+	following valueCounts // as a server accepts entries
+	appending valueCounts // as it sends them
 	logSizes  map[string]int
 	shifts    map[string]*[2]map[int]int // by the base's path
 	placed    int
@@ -81,7 +82,7 @@ const maxSamples = 300
 func inferSchema(r *replay) *schema {
 	in := &inference{
 		replay: r, tallies: map[part]map[string]*tally{}, samples: map[part]int{}, logSizes: map[string]int{},
-		roles: map[string]map[string][2]int{}, following: map[string]map[string]int{}, shifts: map[string]*[2]map[int]int{},
+		roles: map[string]map[string][2]int{}, following: valueCounts{}, appending: valueCounts{}, shifts: map[string]*[2]map[int]int{},
 	}
 	s := &schema{paths: map[part]string{}}
 	in.walk(in.sampleStep, in.sampleEvent)
@@ -202,6 +203,9 @@ func (in *inference) sampleStep(s *step, f *fields) {
 	case m.request != nil && m.grantsVote():
 		in.sample(votePart, f, unknown, is(in.indexOf(m.to)))
 	case m.isAppend():
+		if in.samples[nextPart] < maxSamples {
+			in.appending.add(f)
+		}
 		if m.commit > 0 {
 			in.sample(commitPart, f, unknown, is(m.commit))
 		}
@@ -209,12 +213,19 @@ func (in *inference) sampleStep(s *step, f *fields) {
 		in.sample(matchPart, f, in.indexOf(m.to), is(m.index))
 	case m.request.isAppend() && !m.Refuses() && in.samples[rolePart] < maxSamples:
 		in.samples[rolePart]++
-		for path, value := range f.values {
-			if in.following[path] == nil {
-				in.following[path] = map[string]int{}
-			}
-			in.following[path][value]++
+		in.following.add(f)
+	}
+}
+
+// valueCounts says how often each field has had each value.
+type valueCounts map[string]map[string]int
+
+func (counts valueCounts) add(f *fields) {
+	for path, value := range f.values {
+		if counts[path] == nil {
+			counts[path] = map[string]int{}
 		}
+		counts[path][value]++
 	}
 }
 
@@ -273,6 +284,9 @@ func (in *inference) chooseRole(s *schema) {
 			f.apply(m.step.Changes)
 			s.follower = f.values[path]
 		}
+	}
+	if sending := best(in.appending[path], byCount); s.leader == "" && sending != s.follower { // GetState has never said so
+		s.leader = sending
 	}
 }
 

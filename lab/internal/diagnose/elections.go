@@ -257,8 +257,7 @@ func (j *judge) leadsTermZero(p *process) *wrongStep {
 		forbids: "the term starts at 0, and a candidate raises it (figure 2)",
 		blame: func(s *suspects) {
 			s.ran(first[0].sender.before(), 1, aboutTerms)
-			s.ranAnywhere(first[0].sender.before(), 1, newTopic(`candidate|elect`))
-			s.ranAnywhere(p.boot, 0.7, aboutTerms)
+			s.ranAnywhere(p.boot, 1, aboutTerms)
 		},
 	}
 }

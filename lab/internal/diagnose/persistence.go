@@ -122,6 +122,7 @@ func (j *judge) notRestored(p *process, what string, parts ...part) *wrongStep {
 		return (&wrongStep{
 			rule: "disk not read", forbids: restores, at: p.started, before: saved.state, after: p.initial,
 			blame: func(s *suspects) {
+				s.only = func(f *function) bool { return !f.inService() }
 				s.named(isMake, 1.2)
 				s.matching(0.8, func(at overlay.Site) bool { return readsDisk.MatchString(at.Source) })
 			},

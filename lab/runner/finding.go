@@ -10,6 +10,7 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
+	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -36,14 +37,11 @@ const (
 	crashedEvents   = 3000    // stands for those of a run that died, which are not known
 )
 
-// These count the steps that the probes report.
+// A scenario waits 30 s before it calls a run stalled. These count back from then.
 const (
-	maxSteps   = 500_000
-	stallSteps = 100_000 // of a stall that is too long to be watched to its end
+	stallHasBegun = 28 * time.Second
+	stallIsClear  = 22 * time.Second
 )
-
-// lateInAStall is how long before its failure a stall has surely begun: a little less than a scenario waits.
-const lateInAStall = 28 * time.Second
 
 const tooLong = "This run is too long to be watched. With --shrink, raftlab replay may make it short enough."
 
@@ -74,11 +72,7 @@ func WithinBudget(failures []Outcome) []bool {
 
 // Undiagnosed is the finding of a failure that was not within the budget.
 func Undiagnosed(failed Outcome) *record.Finding {
-	cause := *failed.Cause
-	if record.SeverityOf(cause.Rule) == record.LivenessHarm { // the lines that it quotes are only where goroutines wait
-		cause.Detail, _, _ = strings.Cut(cause.Detail, "\n")
-	}
-	return diagnose.FromText(&cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
+	return diagnose.FromText(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
 }
 
 // CanBeDiagnosed reports whether a second run can add to what the failure says.
@@ -91,16 +85,16 @@ func (o *Outcome) CanBeDiagnosed() bool {
 func (o *Outcome) isStall() bool { return o.Cause.Rule == lab.Liveness.Name }
 
 // watchedEvents returns how many events of a second run the probes saw, or false if those cannot explain it.
-func (o *Outcome) watchedEvents(most int) (int, bool) {
+func (o *Outcome) watchedEvents(until time.Duration) (int, bool) {
 	events := o.Record.Events
-	if len(o.steps) < most && len(events) < maxKept {
+	if until == 0 && len(o.steps) < probe.MaxSteps && len(events) < maxKept {
 		return len(events), true
 	}
 	if len(o.steps) == 0 {
 		return 0, false
 	}
 	last := o.steps[len(o.steps)-1]
-	return last.Events, o.isStall() && last.At > events[len(events)-1].At-lateInAStall
+	return last.Events, o.isStall() && last.At > events[len(events)-1].At-stallHasBegun
 }
 
 func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (finding *record.Finding, run *record.Record) {
@@ -121,16 +115,19 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 	if worker.sites == nil || !worker.Exact {
 		return without("With this Go a run cannot be repeated exactly.")
 	}
-	job.Record, job.Output, job.steps = true, nil, maxSteps
+	job.Record, job.Output = true, nil
 	if failed.Events > maxDiagnosed {
-		job.steps = stallSteps
+		job.probeUntil = max(failed.Simulated-stallIsClear, time.Second)
 	}
 	again, err := worker.Run(ctx, job)
+	if err == nil && again.Cause != nil && again.Cause.Rule != failed.Cause.Rule && (again.Exhausted || again.Cause.Rule == outOfMemory.Name) {
+		return without(tooLong)
+	}
 	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
 		return without("The run went differently when it was watched.")
 	}
 
-	watched, enough := again.watchedEvents(job.steps)
+	watched, enough := again.watchedEvents(job.probeUntil)
 	if !enough {
 		return without(tooLong)
 	}

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -94,7 +93,7 @@ type Job struct {
 	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
 	Env []string
 
-	steps int // how many a worker with probes reports; by default maxSteps
+	probeUntil time.Duration // when a worker with probes stops watching, if not at the end
 }
 
 func (j Job) checkPlan() error {
@@ -244,14 +243,11 @@ func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
 }
 
 func (w *Worker) onTheWire(job Job) wire.Job {
-	sent := wire.Job{
+	return wire.Job{
 		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Script: job.Script, Cover: job.Cover,
 		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
+		Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, ProbeUntil: job.probeUntil,
 	}
-	if job.Record && w.sites != nil && !job.Cover && !w.Race {
-		sent.Probe = cmp.Or(job.steps, maxSteps)
-	}
-	return sent
 }
 
 // repeatably returns the variables that a run depends on.

@@ -37,8 +37,8 @@ func Main(impl lab.Implementation) {
 	captureOutput(job)
 	sim.Outside(func() { watch(job) })
 
-	if job.Probe > 0 {
-		probe.Start(job.Probe, job.Code.Path, func(step *probe.Step) { sendSoon(wire.Frame{Step: step}) })
+	if job.Probe {
+		probe.Start(job.ProbeUntil, job.Code.Path, func(step *probe.Step) { sendSoon(wire.Frame{Step: step}) })
 		sim.BeforeDying(flush)
 	}
 
@@ -50,7 +50,7 @@ func Main(impl lab.Implementation) {
 	if job.Record {
 		options.Sink = func(e record.Event) { send(wire.Frame{Event: &e}) }
 	}
-	if job.Probe > 0 {
+	if job.Probe {
 		options.Sink = func(e record.Event) {
 			probe.Flush()
 			sendSoon(wire.Frame{Event: &e})

@@ -38,7 +38,7 @@ func FromText(failure *record.Check, note string) *record.Finding {
 	}
 	places := slices.CompactFunc(quotedPlaces(failure), func(a, b record.Place) bool { return a == b })
 	switch {
-	case len(places) > 0:
+	case len(places) > 0 && failure.Rule != "Liveness": // a stall quotes only where goroutines wait
 		f.Certainty, f.Where = record.Symptom, places[:min(len(places), maxPlaces)]
 		f.Summary, _, _ = strings.Cut(failure.Detail, "\n")
 		if f.Severity == record.RaceHarm {

@@ -61,7 +61,8 @@ func (j *judge) stall(group []*process) *wrongStep {
 			head = p
 		}
 	}
-	if head == nil || len(j.lateMessages((*message).asksForVote)) > 4*len(j.members) {
+	canvassing := j.lateMessages(func(m *message) bool { return m.asksForVote() && slices.Contains(group, m.sender.process) })
+	if head == nil || len(canvassing) > 4*len(j.members) {
 		return j.noLastingLeader(group)
 	}
 	if !head.now().log.known {

@@ -62,28 +62,32 @@ type Frame struct {
 	Line int    `json:"l"`
 }
 
+// MaxSteps bounds what a run can send. Past it the probe falls silent.
+const MaxSteps = 500_000
+
 var active *watcher
 
 type watcher struct {
 	path  func(file string) (string, bool)
 	emit  func(*Step)
 	began int64
-	most  int // steps, after which it falls silent
+	until time.Duration
 
 	step    Step  // the one that is being gathered
 	passed  []int // by site: the number of the last step that passed it
 	number  int
 	states  map[int]*state // by owner
+	owners  map[string]int // the latest, by name
 	packets map[*labrpc.Packet]int
 	left    int
 	stacks  map[[maxStack]uintptr][]Frame
 }
 
-// Start begins to watch, for at most so many steps. Path tells the student's files, and emit must not keep the step.
-func Start(most int, path func(file string) (string, bool), emit func(*Step)) {
+// Start begins to watch, until a time if that is not 0. Path tells the student's files, and emit must not keep the step.
+func Start(until time.Duration, path func(file string) (string, bool), emit func(*Step)) {
 	active = &watcher{
-		most: most, path: path, emit: emit, began: time.Now().UnixNano(), number: 1,
-		states: map[int]*state{}, packets: map[*labrpc.Packet]int{}, stacks: map[[maxStack]uintptr][]Frame{},
+		until: until, path: path, emit: emit, began: time.Now().UnixNano(), number: 1,
+		states: map[int]*state{}, owners: map[string]int{}, packets: map[*labrpc.Packet]int{}, stacks: map[[maxStack]uintptr][]Frame{},
 	}
 	sim.Probe(active.pass, active.wrote)
 }
@@ -99,6 +103,8 @@ func Flush() {
 func Watch(roots []any) {
 	if w := active.enter(); w != nil {
 		s := newState(roots)
+		delete(w.states, w.owners[w.step.Node]) // or the memory of each crashed server would be kept
+		w.owners[w.step.Node] = w.step.Owner
 		w.states[w.step.Owner], w.step.Changes = s, s.changes(anyField)
 		w.finish(Started)
 	}
@@ -142,7 +148,7 @@ func Saving(state, snapshot []byte) {
 
 // enter makes the step that is being gathered the calling goroutine's. It returns nil if nothing is watched.
 func (w *watcher) enter() *watcher {
-	if w == nil || w.number > w.most {
+	if w == nil || w.number > MaxSteps || w.until > 0 && w.step.At > w.until {
 		return nil
 	}
 	g := sim.Self()

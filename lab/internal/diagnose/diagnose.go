@@ -166,8 +166,13 @@ func (j *judge) crashCause(failure *record.Check) (*wrongStep, record.Certainty)
 	if died != nil && !j.isMember(died.at.Node) && len(j.forgotten) > 0 { // a clerk has met an answer that cannot be
 		return j.forgotten[0], record.WrongStep
 	}
-	if n := len(j.hindering); died != nil && n > 0 && j.hindering[n-1].at.process == died.at.process && j.end-j.hindering[n-1].at.At < lately/8 {
-		return j.hindering[n-1].also(died.blame), record.WrongStep
+	if n := len(j.hindering); died != nil && n > 0 && j.end-j.hindering[n-1].at.At < lately/8 {
+		switch w := j.hindering[n-1]; {
+		case w.at.process == died.at.process:
+			return w.also(died.blame), record.WrongStep
+		case w.at.sent != nil && w.at.sent.receiver == died.at.process:
+			return w.note("Then %s got that answer, and died.", died.at.Node), record.WrongStep
+		}
 	}
 	return died, record.Symptom
 }

@@ -54,6 +54,9 @@ func (j *judge) judgeBallot(reply *message) {
 		w := j.wrongAnswer(reply, "vote refused", "a server grants its vote if that is free and the candidate's log is at least as up to date (figure 2)", aboutVotes).
 			say("%s refused %s a vote in term %d, although it had given none and its log was not ahead", reply.from, reply.to, asked.term)
 		j.hindering = append(j.hindering, w.also(j.blameFalseClaim(asked)).also(func(s *suspects) {
+			if w.after.term < asked.term { // it has not even taken up the term
+				s.calledAbout(asked.steps, 1, newTopic(`\(.*args\.term.*\)$`))
+			}
 			if t := reply.sender.process.lastTransition(func(t *transition) bool { return t.before.term < asked.term }); t != nil && t.after.vote >= 0 {
 				s.stack(j.writesTo(t, unknown, termPart)[0], 0.9) // the old vote outlived its term
 			}

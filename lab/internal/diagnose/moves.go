@@ -101,9 +101,7 @@ func (j *judge) arrivalOf(p *process, key string, until int) []*step {
 	steps, texts := changesTo(p, key, until)
 	for i, s := range slices.Backward(steps) {
 		if s.Kind == probe.Wrote && j.isCopy(s, texts[i]) {
-			return append(s.before(), slices.DeleteFunc(slices.Clone(p.stepsBetween(s.order, until-1)), func(next *step) bool {
-				return next.Goroutine != s.Goroutine || next.At != s.At
-			})...)
+			return append(s.before(), s.after()...)
 		}
 	}
 	return nil

@@ -228,6 +228,19 @@ func (s *step) before() []*step {
 	return led
 }
 
+// after returns the steps that the goroutine of s took next, in that instant.
+func (s *step) after() (steps []*step) {
+	for _, next := range s.process.stepsBetween(s.order+1, s.process.steps[len(s.process.steps)-1].order) {
+		if next.At != s.At {
+			break
+		}
+		if next.Goroutine == s.Goroutine {
+			steps = append(steps, next)
+		}
+	}
+	return steps
+}
+
 // stepsBetween returns the steps of p from one moment to another.
 func (p *process) stepsBetween(from, to int) []*step {
 	compare := func(s *step, order int) int { return s.order - order }

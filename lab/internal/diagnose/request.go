@@ -245,6 +245,7 @@ func (j *judge) executedTwice(r *request, what string, again *step, committed []
 	return (&wrongStep{rule: "runs twice", at: again, forbids: forbids, blame: func(s *suspects) {
 		s.stack(again, 0.8)
 		s.ranAnywhere(again.before(), 1.2, aboutRetries)
+		s.ranAnywhere(again.after(), 1.2, aboutRetries) // which should note that it has run
 		if cause := j.lastSnapshotAt(again.process); cause != nil {
 			j.blameSnapshotting(s, 0.9)
 		}

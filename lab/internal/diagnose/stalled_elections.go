@@ -58,11 +58,30 @@ func (j *judge) noLastingLeader(group []*process) *wrongStep {
 			for _, p := range group {
 				s.ranAnywhere(j.recentSteps(p, time.Second), 1, aboutTimers)
 				s.ranAnywhere(p.boot, 0.6, aboutTimers)
+				j.blameLoops(s, p, 0.95)
 			}
 			j.blameLastRoleChange(s, group, 0.7)
 		}
 	}
 	return w
+}
+
+// blameLoops adds the functions that a server's first goroutines run, or with none the one that should start them.
+func (j *judge) blameLoops(s *suspects, p *process, weight float64) {
+	seen, loops := map[uint64]bool{}, 0
+	for _, at := range p.steps {
+		if at.Parent != p.steps[0].Goroutine || seen[at.Goroutine] || len(at.Ran) == 0 {
+			continue
+		}
+		seen[at.Goroutine] = true
+		if f := s.functions[at.Ran[0]]; !f.inService() && !aboutApplying.MatchString(f.name) {
+			s.add(at.Ran[0], weight)
+			loops++
+		}
+	}
+	if loops == 0 {
+		s.named(isMake, weight)
+	}
 }
 
 // majorityIgnored finds candidates that keep getting a majority in good time, and do not lead.

@@ -126,6 +126,9 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 				s.named(isStart, 1.1)
 				j.blameApplier(s, 0.6)
 				j.blameAppending(s, 1)
+				for _, m := range j.lateMessages(func(m *message) bool { return m.Kind == record.Request && len(m.transitions) > 0 }) {
+					s.lastRun(m.steps, 1.3, newTopic(`select|<-|sleep`))
+				}
 			}
 		},
 	}

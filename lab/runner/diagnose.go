@@ -80,7 +80,7 @@ func studentsCalls(traces string, code lab.Code) (lines string) {
 // diagnoseRace describes the first race that the student's code had a part in, or is nil.
 func diagnoseRace(stderr string, code lab.Code) *record.Check {
 	for _, report := range strings.Split(stderr, "WARNING: DATA RACE")[1:] {
-		var accesses []string
+		var accesses, callers []string
 		labsOwn := true
 		for _, trace := range stack.Parse(report) {
 			match := raceAccess.FindStringSubmatch(trace.Heading)
@@ -91,11 +91,16 @@ func diagnoseRace(stderr string, code lab.Code) *record.Check {
 			if frames := code.Students(trace); len(frames) > 0 {
 				place = fmt.Sprintf("at %v", frames[0])
 				labsOwn = labsOwn && slices.ContainsFunc(trace.Frames, inWorker)
+				if outermost := frames[len(frames)-1]; len(frames) > 1 && outermost.Line != frames[0].Line {
+					callers = append(callers, fmt.Sprintf("\nthe %s is reached from %v", strings.ToLower(match[1]), outermost))
+				}
 			}
 			accesses = append(accesses, strings.ToLower(match[1])+" "+place)
 		}
 		if !labsOwn {
-			return dataRace.Broken(nil, "two goroutines use the same memory with no lock or channel to order them: %s", strings.Join(accesses, ", and "))
+			slices.Sort(callers) // a read comes first, as it is the likelier to lack the lock
+			return dataRace.Broken(nil, "two goroutines use the same memory with no lock or channel to order them: %s%s",
+				strings.Join(accesses, ", and "), strings.Join(callers, ""))
 		}
 	}
 	return nil

@@ -41,10 +41,12 @@ func FromText(failure *record.Check, note string) *record.Finding {
 	case len(places) > 0 && failure.Rule != "Liveness": // a stall quotes only where goroutines wait
 		f.Certainty, f.Where = record.Symptom, places[:min(len(places), maxPlaces)]
 		f.Summary, _, _ = strings.Cut(failure.Detail, "\n")
+		seen := f.Where
 		if f.Severity == record.RaceHarm {
-			f.Summary = "these lines use the same memory, with no lock or channel to order them"
+			f.Summary = "two goroutines use the same memory, with no lock or channel to order them"
+			seen = quotedPlaces(&record.Check{Detail: failure.Summary()}) // the same race may be reached in several ways
 		}
-		f.Cause += " at " + slices.MinFunc(f.Where, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
+		f.Cause += " at " + slices.MinFunc(seen, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
 	case note != "":
 		f.Notes = []string{note}
 	}

@@ -52,8 +52,16 @@ func TestEachPageOfTheGalleryOpensOnAServerAndTheCausingMessage(t *testing.T) {
 func checkOpening(t *testing.T, failed *record.Record) {
 	t.Helper()
 	p, finding := open(t, saved(t, failed), "", laptop), failed.Finding()
-	assert.Regexp(t, `\bn\d\b`, p.text("#diagram .blamed"))
-	assert.Regexp(t, `\bn\d\b`, p.text("#finding"))
+	var servers []string
+	for _, e := range failed.Events {
+		if e.Kind == record.Boot {
+			servers = append(servers, e.Node)
+		}
+	}
+	require.NotEmpty(t, servers)
+	aServer := `\b(` + strings.Join(servers, "|") + `)\b`
+	assert.Regexp(t, aServer, p.text("#diagram .blamed"))
+	assert.Regexp(t, aServer, p.text("#finding"))
 	for _, selector := range []string{"#cause", "#diagram .message.cause", "#diagram .label.cause"} {
 		require.True(t, p.has(selector), selector)
 		assert.Equal(t, "true", p.eval(inView+`(document.querySelector("`+selector+`"))`), selector)

@@ -69,7 +69,7 @@ func (g *guided) draw() runner.Job {
 		steps, _ := plan.Parse(from.Plan) // recall has checked it
 		return runner.Job{Scenario: s.Name, Seed: from.Seed, Plan: space.Vary(g.dice, steps).String()}
 	}
-	return runner.Job{Scenario: s.Name, Seed: g.dice.Uint64N(maxSeed), Plan: space.Episode(g.dice).String()}
+	return runner.Job{Scenario: s.Name, Seed: g.dice.Uint64N(maxSeed), Plan: space.Fresh(g.dice).String()}
 }
 
 // promising returns the best of a few kept runs, or nil.

@@ -39,7 +39,7 @@ func kvScenarios() []Scenario {
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, play: onStore(lateRequests)},
 		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 3, play: onStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, servers: anySize, play: onStore(randomStore(nil))},
-		searching(2, 3, searchStore),
+		searching(3, 2, searchStore),
 	}
 }
 

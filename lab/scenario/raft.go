@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -56,6 +57,19 @@ func (r *run) standFor(limit time.Duration, candidate *server, voters ...*server
 	old := candidate.Term()
 	won = r.Await(limit, func() bool { return candidate.Leads() && candidate.Term() > old })
 	return *asked, won
+}
+
+// headStart pauses the voters until the candidate's term is well past theirs.
+// Or else they time out as often as it does, and have always just voted for themselves.
+func (r *run) headStart(candidate *server, voters []*server) {
+	theirs := 0
+	for _, x := range voters {
+		theirs = max(theirs, x.Term())
+		if r.Moves().Play(fault.Pause{Server: x.Name}) == nil {
+			defer r.play(fault.Resume{Server: x.Name})
+		}
+	}
+	r.Await(2*timeout, func() bool { return candidate.Term() > theirs+2 })
 }
 
 // agree has a new command committed and applied by all of group, or by

@@ -43,7 +43,7 @@ func replicationScenarios() []Scenario {
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50}),
 		},
 		{Name: "concurrent-callers", About: "Start and GetState may be called at any moment, while leaders change", Beyond: true, Race: true, play: concurrentCallers},
-		searching(2, 6, searchLog),
+		searching(3, 4, searchLog),
 	}
 }
 

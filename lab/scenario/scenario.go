@@ -18,6 +18,7 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -44,7 +45,9 @@ type Scenario struct {
 	scheduling    scheduling
 	// readsMessages says that it needs their kinds, which only a recorded run has.
 	readsMessages bool
-	play          func(*run)
+	// deal, for a search, gives the plan of a run that is given none.
+	deal func(*run) plan.Plan
+	play func(*run)
 }
 
 // scheduling is how the student's goroutines interleave.
@@ -126,6 +129,12 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	}
 	if s.readsMessages && options.Sink == nil {
 		options.Sink = func(record.Event) {}
+	}
+	if s.deal != nil {
+		if r.plan == nil {
+			r.plan = s.deal(r)
+		}
+		s.servers = []int{r.plan.Without(r.skip).Servers()}
 	}
 	switch s.scheduling {
 	case varied:

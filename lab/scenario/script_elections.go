@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -69,22 +68,9 @@ func (s *scripted) stand(limit time.Duration, candidates ...*server) (won bool) 
 		if s.Now() > deadline {
 			return false
 		}
-		s.headStart(candidates[0])
+		s.headStart(candidates[0], s.except(candidates[0]))
 	}
 	return true
-}
-
-// headStart pauses the others until the candidate's term is well past theirs.
-// Or else they time out as often as it does, and have always just voted for themselves.
-func (s *scripted) headStart(candidate *server) {
-	theirs := 0
-	for _, x := range s.except(candidate) {
-		theirs = max(theirs, x.Term())
-		if s.Moves().Play(fault.Pause{Server: x.Name}) == nil {
-			defer s.play(fault.Resume{Server: x.Name})
-		}
-	}
-	s.Await(2*timeout, func() bool { return candidate.Term() > theirs+2 })
 }
 
 // keepInOffice elects the script's leader again if a follower that merely timed out has deposed it.

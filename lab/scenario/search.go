@@ -5,8 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/internal/plan"
@@ -16,7 +18,7 @@ import (
 type search struct {
 	*run
 	subject subject
-	// cast is a, b and c.
+	// cast is a, b and c, and then the companions of a and c, if there are five.
 	cast []*server
 	// stops end the interceptions that steps have begun.
 	stops []func() int
@@ -52,25 +54,20 @@ const maxFollowUps = 2
 // stage's openings, and each draws so many episodes more.
 func searching(runs, drawn int, play func(*run, plan.Plan)) Scenario {
 	return Scenario{
-		Name: searchName, About: "every rule holds in a search of short schedules, which follows up each suspicious step", Runs: runs, Beyond: true,
-		play: func(r *run) {
-			steps := r.plan
-			if steps == nil {
-				space, _ := plan.For(string(r.stage))
-				steps = space.Deal(r.choices.Dice(choice.Plan), int(r.seed/seedsApart)%runs, runs, drawn)
-			}
-			play(r, steps)
+		Name: "search", About: "every rule holds in a search of short schedules, which follows up each suspicious step", Runs: runs, Beyond: true,
+		deal: func(r *run) plan.Plan {
+			space, _ := plan.For(string(r.stage))
+			return space.Deal(r.choices.Dice(choice.Plan), int(r.seed/seedsApart)%runs, runs, drawn)
 		},
+		play: func(r *run) { play(r, r.plan) },
 	}
 }
 
-const searchName = "search"
-
 // TakesPlan reports whether [Options.Plan] applies.
-func (s Scenario) TakesPlan() bool { return s.Name == string(s.Stage)+"/"+searchName }
+func (s Scenario) TakesPlan() bool { return s.deal != nil }
 
 func (s *search) follow(steps plan.Plan) {
-	s.cast, s.sentIn = s.Servers, map[int]int{}
+	s.cast, s.sentIn = slices.Clone(s.Servers), map[int]int{}
 	defer s.Observe(s.noteTerm)()
 	old := fault.Selector{Kind: fault.AnyCall}
 	if s.impl.Versioned { // its clerk may assume that no request arrives twice
@@ -130,13 +127,21 @@ func (s *search) level() {
 	s.cast, s.followUp, s.followUps = append([]*server{leader}, followers...), nil, 0
 }
 
-// survive shows any loss: whichever of the two is elected must have all that was committed.
-func (s *search) survive(absent *server) {
-	group := s.except(absent)
-	s.step("%s and %s must get on without %s", group[0].Name, group[1].Name, absent.Name)
+// survive shows any loss: whoever is elected in this majority must have all that was committed.
+func (s *search) survive(group []*server) {
+	s.step("%s must get on without %s", listed(group), listed(s.except(group...)))
 	s.only(group...)
 	s.calm()
 	s.subject.prove(group)
+}
+
+func listed(servers []*server) string {
+	names := lab.Names(servers...)
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 // calm ends every fault but the cuts. What is held stays held.

@@ -34,6 +34,8 @@ func (s *logSearch) play(step plan.Step) {
 		}
 	case plan.Slow:
 		s.role(w[0]).SlowApplies(20 * time.Millisecond)
+	case plan.Stall:
+		s.role(w[0]).SlowApplies(heartbeat / 2)
 	case plan.Fill:
 		s.fill()
 	default:

@@ -16,6 +16,22 @@ import (
 // role returns the server that a word of a plan names.
 func (s *search) role(word string) *server { return s.cast[word[0]-'a'] }
 
+// sides parts the cast in three, each of a, b and c with its companion.
+func (s *search) sides() [][]*server {
+	if len(s.cast) == 3 {
+		return slices.Collect(slices.Chunk(s.cast, 1))
+	}
+	return [][]*server{{s.cast[0], s.cast[3]}, {s.cast[1]}, {s.cast[2], s.cast[4]}}
+}
+
+func (s *search) sideOf(x *server) []*server {
+	sides := s.sides()
+	return sides[slices.IndexFunc(sides, func(side []*server) bool { return slices.Contains(side, x) })]
+}
+
+// majorityWithout returns the servers that are not on the side of x.
+func (s *search) majorityWithout(x *server) []*server { return s.except(s.sideOf(x)...) }
+
 // count reads a word that the plan's parser has let pass as a number.
 func count(word string) int {
 	n, _ := strconv.Atoi(word)
@@ -26,10 +42,13 @@ func count(word string) int {
 func (s *search) take(step plan.Step) {
 	w := step.Words
 	switch step.Action {
+	case plan.Five: // the cluster is made already
+	case plan.Swap:
+		slices.Reverse(s.cast[3:])
 	case plan.Level:
 		s.level()
 	case plan.Survive:
-		s.survive(s.role(w[0]))
+		s.survive(s.majorityWithout(s.role(w[0])))
 	case plan.Wait:
 		s.wait(w[0])
 	case plan.Run:
@@ -39,14 +58,15 @@ func (s *search) take(step plan.Step) {
 		sim.Yields(oneIn[0], oneIn[1])
 
 	case plan.Isolate:
-		s.split(s.role(w[0]))
+		s.split(s.sideOf(s.role(w[0]))...)
 	case plan.Apart:
-		s.only(s.Servers[0])
+		sides := s.sides()
+		s.Partition(lab.Names(sides[0]...), lab.Names(sides[1]...), lab.Names(sides[2]...))
 	case plan.Mend:
 		s.Heal()
 	case plan.Cut, plan.Sever:
 		if x, y := s.role(w[0]), s.role(w[1]); x != y {
-			s.play(fault.Cut{From: lab.Names(x), To: lab.Names(y), BothWays: step.Action == plan.Sever})
+			s.play(fault.Cut{From: lab.Names(s.sideOf(x)...), To: lab.Names(s.sideOf(y)...), BothWays: step.Action == plan.Sever})
 		}
 	case plan.Elect:
 		s.elect(s.role(w[0]), s.role(w[1]))
@@ -105,6 +125,10 @@ func (s *search) wait(what string) {
 		s.await(2*timeout, func() bool { return s.leadersTerm() > latest })
 	case "commit":
 		s.await(4*heartbeat, func() bool { return s.subject.done() > done })
+	case "minute":
+		if !s.impl.Sessions { // or a leader might rightly expire one
+			s.await(time.Minute, never)
+		}
 	default:
 		s.await(map[string]time.Duration{"moment": roundTrip, "beat": heartbeat, "timeout": timeout}[what], never)
 	}
@@ -134,20 +158,30 @@ func (s *search) runFor(messages int) {
 
 // elect is [run.tryToElect], but soon gives up on a candidate that is refused.
 func (s *search) elect(candidate, voter *server) {
-	const tries = 8
-	if candidate == voter {
+	const tries = 2
+	if slices.Contains(s.sideOf(candidate), voter) {
 		return
 	}
-	s.only(candidate, voter)
-	defer s.intercept(labrpc.Drop, requests, from(voter))()
+	group := slices.Concat(s.sideOf(candidate), s.sideOf(voter))
+	s.only(group...)
+	defer s.intercept(labrpc.Drop, requests, from(without(group, candidate)...))()
 	asked, old := 0, candidate.Term()
 	defer s.Observe(func(e *record.Event) {
 		if isCall(e) && e.Node == candidate.Name && e.Peer == voter.Name {
 			asked++
 		}
 	})()
-	wins := func() bool { return candidate.Leads() && candidate.Term() > old }
-	s.await(campaign, func() bool { return wins() || asked > tries || !candidate.Up() || s.Moves().Frozen(candidate.Name) })
+	isRefused := func() bool {
+		asked = 0
+		s.await(campaign, func() bool {
+			return candidate.Leads() && candidate.Term() > old || asked > tries || !candidate.Up() || s.Moves().Frozen(candidate.Name)
+		})
+		return asked > tries && !candidate.Leads()
+	}
+	if isRefused() {
+		s.headStart(candidate, without(group, candidate))
+		isRefused()
+	}
 }
 
 func (s *search) exchange(trips int) {

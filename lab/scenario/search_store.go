@@ -54,6 +54,10 @@ func (s *storeSearch) play(step plan.Step) {
 		s.via(c, s.role(w[1]))
 	case plan.Client:
 		s.disturb(c, w[1])
+	case plan.Ask:
+		s.ask(s.role(w[0]))
+	case plan.Crowd:
+		s.crowd()
 	case plan.Fill:
 		s.fill()
 	default:
@@ -143,6 +147,29 @@ func (s *storeSearch) fill() {
 		s.filler.start(input)
 		s.finish(s.filler)
 		s.react()
+	}
+}
+
+// ask shows a server whose state has come to differ, which only a read at that server can.
+func (s *storeSearch) ask(x *server) {
+	if !x.Leads() {
+		s.elect(x, s.majorityWithout(x)[0])
+	}
+	s.finish(s.q)
+	s.via(s.q, x)
+	s.call(s.q, "get")
+	s.finish(s.q)
+}
+
+// crowd is for a table of clients that forgets some, and for ids that are drawn from too few.
+func (s *storeSearch) crowd() {
+	const clients = 64
+	for len(s.store.clerks) < clients {
+		c := s.store.newClerk()
+		c.start(s.store.write("crowd"))
+		if s.finish(c); c.busy() {
+			return
+		}
 	}
 }
 

@@ -37,7 +37,7 @@ func snapshotScenarios() []Scenario {
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
-		searching(3, 4, searchLog),
+		searching(4, 3, searchLog),
 	}
 	for i := range scenarios {
 		scenarios[i].snapshotEvery = snapshotEvery
@@ -162,7 +162,11 @@ func matchingSuffix(r *run) {
 		acks := r.held(from(keeper))
 		stop()
 		deaf := r.intercept(labrpc.Drop, replies, from(keeper))
-		r.deliverLate(r.held(from(other))...)
+		// An append would tell it what is committed, and it would then have no use for the snapshot.
+		unaware := r.intercept(labrpc.Drop, requests, to(keeper))
+		r.deliverLate(newestFirst(r.held(from(other)))...)
+		r.Advance(roundTrip)
+		unaware()
 		r.Advance(2 * heartbeat)
 		deaf()
 		mute()
@@ -170,12 +174,18 @@ func matchingSuffix(r *run) {
 
 		r.step("the leader is cut off, hears from %s, and commits the rest", keeper.Name)
 		r.split(leader)
-		r.deliverLate(acks...)
+		r.deliverLate(newestFirst(acks)...)
 		committed := r.Await(heartbeat/2, last.Committed)
 		r.agree(followers...)
 		return committed
 	})
 	r.converge()
+}
+
+// newestFirst is for leaders that heed only the first answer from each point in the log.
+func newestFirst(acks []*labrpc.Packet) []*labrpc.Packet {
+	slices.Reverse(acks)
+	return acks
 }
 
 func conflictingSuffix(r *run) {

@@ -39,12 +39,14 @@ func (s *search) restartThoseWithout(what string, holds func(*server, lab.Disk) 
 	if len(lacking) < s.majority() {
 		return nil
 	}
+	lacking = lacking[:s.majority()]
 	return func() {
-		s.step("%s does not seem to be on the disks of %s and %s, so they restart", what, lacking[0].Name, lacking[1].Name)
-		s.only(lacking[:2]...)
-		lacking[0].Restart()
-		lacking[1].Restart()
-		s.survive(s.except(lacking[:2]...)[0])
+		s.step("%s does not seem to be on the disks of %s, so they restart", what, listed(lacking))
+		s.only(lacking...)
+		for _, x := range lacking {
+			x.Restart()
+		}
+		s.survive(lacking)
 	}
 }
 
@@ -54,7 +56,7 @@ func (s *logSearch) earlierTermCommitted(p *lab.Proposal) func() {
 		if leader.Leads() && leader.Term() > p.Term && p.Accepted && leader.Applied() == p.Index && s.LastApplied() == p.Index {
 			return func() {
 				s.step("%s leads term %d, and seems to have committed an entry of term %d by itself", leader.Name, leader.Term(), p.Term)
-				s.survive(leader)
+				s.survive(s.majorityWithout(leader))
 			}
 		}
 	}

@@ -52,5 +52,10 @@ func Variations() []Exhibit {
 			edit: swap(membersGo, "n.config.Lease > 0", "true"),
 		},
 		{Name: "read-index", Story: "Get goes through ReadIndex, and not through the log.", edit: readsByIndex},
+		{
+			Name: "every-option", Story: "Pre-vote, check-quorum, the no-op, ReadIndex and the leader's shortcut for retries, all at once.",
+			edit: both(noOp, swap(optionsGo, "o.PreVote", "true"), swap(optionsGo, "o.CheckQuorum", "true"), sessionlessReads,
+				swap("kvraft/server.go", "Options{MaxRaftState: maxraftstate}", "Options{MaxRaftState: maxraftstate, LeaderShortcut: true, Raft: raft.Options{ReadIndex: true}}")),
+		},
 	}, slices.Concat(habits(), singleServerVariations, shardVariations)...)
 }

@@ -7,7 +7,12 @@ type Action string
 
 // The actions. The servers are a, b and c, of which a led at the latest Level.
 // The clients are p and q.
+//
+// On five servers, a and c each have a companion, which stays on its side of every
+// cut. So any two of a, b and c still make a majority, and no one of them does.
 const (
+	Five     Action = "five"     // as the first step: the cluster has five servers
+	Swap     Action = "swap"     // a and c exchange companions, from the next cut on
 	Level    Action = "level"    // end all faults, and see all logs level
 	Survive  Action = "survive"  // x: the other two, on a sound network, must get on without it
 	Wait     Action = "wait"     // for how long, or for what
@@ -40,6 +45,7 @@ const (
 	Rush    Action = "rush"    // x: commands, in the instant in which all that is held arrives
 	Callers Action = "callers" // x: for a while, goroutines of its service call it at moments of their own
 	Slow    Action = "slow"    // x: its service
+	Stall   Action = "stall"   // x: its service is so slow that the others take their snapshots first
 
 	Fill Action = "fill" // work, up to the next snapshot
 
@@ -49,6 +55,8 @@ const (
 	Finish Action = "finish" // p gets a while to have its answer
 	Via    Action = "via"    // p x: its requests reach only x
 	Client Action = "client" // p, and what befalls its messages
+	Ask    Action = "ask"    // x is elected if it can be, and a read goes to it, so that its state shows
+	Crowd  Action = "crowd"  // many new clients write, one after another
 )
 
 // ShortRun is the most messages that one Run waits for.
@@ -63,8 +71,8 @@ var (
 
 // parameters has the words that may follow each action.
 var parameters = map[Action][][]string{
-	Level: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
-	Wait:     {{"moment", "beat", "timeout", "leader", "commit"}},
+	Five: {}, Swap: {}, Level: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
+	Wait:     {{"moment", "beat", "timeout", "minute", "leader", "commit"}},
 	Schedule: {{"plain", "varied", "jostled", "pausing"}},
 
 	Isolate: {server}, Apart: {}, Mend: {}, Cut: {server, server}, Sever: {server, server}, Elect: {server, server},
@@ -76,10 +84,10 @@ var parameters = map[Action][][]string{
 	Pause: {server}, Freeze: {server}, Resume: {}, Crash: {server}, Restart: {server},
 	CrashAt: {server, {"call", "answer", "before-save", "after-save", "before-snapshot", "after-snapshot"}, numbers(0, 2)},
 
-	Start: {server, {"1", "2", "3", "12"}}, Rush: {server}, Callers: {server}, Slow: {server}, Fill: {},
+	Start: {server, {"1", "2", "3", "12"}}, Rush: {server}, Callers: {server}, Slow: {server}, Stall: {server}, Fill: {},
 
 	Call: {client, operation}, Cancel: {client, operation}, Finish: {client}, Via: {client, server},
-	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}},
+	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}}, Ask: {server}, Crowd: {},
 }
 
 func numbers(least, most int) (words []string) {

@@ -3,45 +3,81 @@ package plan
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/lab/internal/choice"
 )
 
 // longestEpisode bounds the plans that are drawn.
-const longestEpisode = 40
+const longestEpisode = 48
 
-var level = Plan{{Action: Level}}
+var (
+	level = Plan{{Action: Level}}
+	five  = Plan{{Action: Five}}
+)
 
 // Deal returns the plan of one run out of several. Between them the runs play
 // every opening once. Each then adds some episodes that are drawn afresh.
+// If any openings need five servers, the last run is theirs.
 func (s Space) Deal(dice *rand.Rand, run, runs, drawn int) (p Plan) {
-	for i, opening := range s.Openings() {
+	openings := s.openings
+	if len(s.onFive) > 0 {
+		if runs--; run == runs {
+			p, openings, run, runs = five, s.onFive, 0, 1
+		}
+	}
+	for i, opening := range expandAll(openings) {
 		if i%runs == run {
 			p = slices.Concat(p, level, opening, closing(dice))
 		}
 	}
 	for range drawn {
-		p = append(p, s.Episode(dice)...)
+		p = slices.Concat(p, s.episode(dice, p.Servers()))
 	}
 	return p
 }
 
-// Episode draws a short plan that begins with level logs.
-func (s Space) Episode(dice *rand.Rand) Plan {
-	if choice.OneIn(dice, 3) {
-		return slices.Concat(level, s.draw(dice, 4+dice.IntN(10)), closing(dice))
+// Fresh draws a whole plan, of one episode.
+func (s Space) Fresh(dice *rand.Rand) Plan {
+	if choice.OneIn(dice, 4) {
+		return slices.Concat(five, s.episode(dice, 5))
 	}
-	opening := choice.Pick(dice, expand(choice.Pick(dice, s.openings...))...)
-	return s.Vary(dice, slices.Concat(level, opening, s.draw(dice, dice.IntN(4)), closing(dice)))
+	return s.episode(dice, 3)
+}
+
+// episode draws a few steps that begin with level logs.
+func (s Space) episode(dice *rand.Rand, servers int) Plan {
+	if choice.OneIn(dice, 3) {
+		return slices.Concat(level, s.draw(dice, 4+dice.IntN(10)), s.ending(dice))
+	}
+	return s.Vary(dice, slices.Concat(level, s.opening(dice, servers), s.draw(dice, dice.IntN(4)), s.ending(dice)))
+}
+
+func (s Space) opening(dice *rand.Rand, servers int) Plan {
+	patterns := s.openings
+	if servers == 5 {
+		patterns = slices.Concat(patterns, s.onFive)
+	}
+	return pick(dice, patterns...)
+}
+
+func (s Space) ending(dice *rand.Rand) Plan {
+	if len(s.afterwards) == 0 {
+		return closing(dice)
+	}
+	return slices.Concat(closing(dice), pick(dice, s.afterwards...))
+}
+
+// pick gives each pattern the same chance, however many plans it stands for.
+func pick(dice *rand.Rand, patterns ...string) Plan {
+	return choice.Pick(dice, expand(choice.Pick(dice, patterns...))...)
 }
 
 // closing asks two servers to stand by what the three have committed.
-func closing(dice *rand.Rand) Plan { return choice.Pick(dice, expand("survive.a|a|a|b|c")...) }
+func closing(dice *rand.Rand) Plan { return pick(dice, "survive.a|a|a|b|c") }
 
 func (s Space) draw(dice *rand.Rand, steps int) (p Plan) {
 	for range steps {
-		p = append(p, choice.Pick(dice, expandStep(strings.Split(choice.Pick(dice, s.steps...), "."))...))
+		p = append(p, pick(dice, s.steps...)...)
 	}
 	return p
 }
@@ -52,13 +88,13 @@ func (s Space) Vary(dice *rand.Rand, p Plan) Plan {
 	prefix, rest := p[:at], p[at:]
 	switch way := dice.IntN(6); {
 	case way == 0 || len(rest) == 0:
-		rest = slices.Concat(s.draw(dice, 1+dice.IntN(6)), closing(dice))
+		rest = slices.Concat(s.draw(dice, 1+dice.IntN(6)), s.ending(dice))
 	case way == 1:
 		rest = rest[1:]
 	case way == 2:
 		rest = slices.Concat(Plan{reworded(dice, rest[0])}, rest[1:])
 	case way == 3: // with no Level between, so that the opening starts from this state
-		rest = slices.Concat(choice.Pick(dice, s.Openings()...), closing(dice))
+		rest = slices.Concat(s.opening(dice, p.Servers()), s.ending(dice))
 	default:
 		rest = slices.Concat(s.draw(dice, 1+dice.IntN(2)), rest)
 	}

@@ -1,4 +1,4 @@
-// Package plan is what a search chooses: a list of steps for three servers.
+// Package plan is what a search chooses: a list of steps for three servers, or five.
 //
 // A step is coarser than a move. It names servers by role, and may wait for
 // something, so that it means the same on anyone's code and a handful of steps
@@ -36,6 +36,14 @@ func (p Plan) String() string {
 		steps[i] = step.String()
 	}
 	return strings.Join(steps, ",")
+}
+
+// Servers returns the size of the cluster that the plan is for.
+func (p Plan) Servers() int {
+	if len(p) > 0 && p[0].Action == Five {
+		return 5
+	}
+	return 3
 }
 
 // Parse reads what String writes. Spaces may stand for commas.
@@ -97,6 +105,13 @@ func expand(pattern string) []Plan {
 		plans = longer
 	}
 	return plans
+}
+
+func expandAll(patterns []string) (all []Plan) {
+	for _, pattern := range patterns {
+		all = append(all, expand(pattern)...)
+	}
+	return all
 }
 
 func expandStep(words []string) (all []Step) {

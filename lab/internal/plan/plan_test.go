@@ -13,9 +13,9 @@ import (
 func TestEveryPlanOfOursReadsBack(t *testing.T) {
 	for stage, space := range spaces {
 		dice := rand.New(rand.NewPCG(1, 2))
-		plans := slices.Concat(space.Openings(), slices.Collect(space.Placements(1)))
-		for varied := space.Episode(dice); len(plans) < 1000; varied = space.Vary(dice, varied) {
-			plans = append(plans, varied, space.Episode(dice))
+		plans := slices.Concat(expandAll(space.openings), expandAll(space.onFive), slices.Collect(space.Placements(1)))
+		for varied := space.Fresh(dice); len(plans) < 1000; varied = space.Vary(dice, varied) {
+			plans = append(plans, varied, space.Fresh(dice))
 		}
 		for _, p := range plans {
 			read, err := Parse(p.String())
@@ -44,11 +44,28 @@ func TestAPlanAsPeopleTypeIt(t *testing.T) {
 }
 
 func TestTheRunsOfASeedPlayEveryOpening(t *testing.T) {
-	space, dice := spaces["persistence"], rand.New(rand.NewPCG(1, 2))
-	dealt := space.Deal(dice, 0, 2, 0).String() + space.Deal(dice, 1, 2, 0).String()
-	for _, opening := range space.Openings() {
-		assert.Contains(t, dealt, "level,"+opening.String()+",survive")
+	for stage, space := range spaces {
+		dice, dealt := rand.New(rand.NewPCG(1, 2)), map[int]string{}
+		for run := range 3 {
+			p := space.Deal(dice, run, 3, 2)
+			dealt[p.Servers()] += p.String()
+		}
+		for servers, patterns := range map[int][]string{3: space.openings, 5: space.onFive} {
+			for _, opening := range expandAll(patterns) {
+				assert.Contains(t, dealt[servers], "level,"+opening.String()+",survive", stage)
+			}
+		}
 	}
+}
+
+func TestAVariedPlanKeepsItsServers(t *testing.T) {
+	space, dice, sizes := spaces["snapshots"], rand.New(rand.NewPCG(1, 2)), map[int]bool{}
+	for range 200 {
+		p := space.Fresh(dice)
+		sizes[p.Servers()] = true
+		require.Equal(t, p.Servers(), space.Vary(dice, p).Servers(), p)
+	}
+	assert.Equal(t, map[int]bool{3: true, 5: true}, sizes)
 }
 
 func TestPlacementsAreAllDifferentAndAsManyAsClaimed(t *testing.T) {

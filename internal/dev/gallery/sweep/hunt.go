@@ -15,7 +15,7 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit) (*hunt.Report, error) {
+func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit, progress func(*hunt.Report)) (*hunt.Report, error) {
 	files, err := e.Starter(checkout)
 	if err != nil {
 		return nil, err
@@ -28,22 +28,25 @@ func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit) (*hunt.Report, e
 	if err != nil {
 		return nil, err
 	}
-	return hunt.Run(ctx, hunt.Config{Worker: worker, Scenarios: e.Among(s.scenarios), Seed: *firstSeed, Time: *huntTime, Jobs: runtime.GOMAXPROCS(0)})
+	return hunt.Run(ctx, hunt.Config{
+		Worker: worker, Scenarios: e.Among(s.scenarios), Seed: *firstSeed, Time: *huntTime, Jobs: runtime.GOMAXPROCS(0), Progress: progress,
+	})
 }
 
 // huntCorrect fails if a hunt finds anything in correct code.
 func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) error {
 	alarms := 0
 	for _, e := range exhibits {
-		report, err := s.huntIn(ctx, e)
+		var heaps []uint64
+		report, err := s.huntIn(ctx, e, func(*hunt.Report) { heaps = append(heaps, liveHeap()) })
 		if err != nil {
 			return err
 		}
-		var memory runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&memory)
-		fmt.Printf("%-22s %s; %.0f s of CPU, %d inconclusive; the hunter holds %d MB\n",
-			e.Name, report.Progress(), report.CPU.Seconds(), report.Inconclusive, memory.Sys>>20)
+		if len(heaps) == 0 {
+			return fmt.Errorf("%s was not hunted, as it fails %v", e.Name, report.Unready)
+		}
+		fmt.Printf("%-22s %s; %.0f s of CPU, %d inconclusive; the hunter holds %d kB halfway, and %d kB at the end\n",
+			e.Name, report.Progress(), report.CPU.Seconds(), report.Inconclusive, heaps[len(heaps)/2]>>10, heaps[len(heaps)-1]>>10)
 		for _, failure := range report.Failures {
 			alarms++
 			fmt.Printf("FALSE ALARM on %s: %s -seed %d -plan %s\n  %v\n", e.Name, failure.Job.Scenario, failure.Job.Seed, failure.Job.Plan, failure.Outcome.Cause)
@@ -55,6 +58,13 @@ func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) er
 	return nil
 }
 
+func liveHeap() uint64 {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return memory.HeapAlloc
+}
+
 // patienceWithSeeds is how many times the hunt's processor time more seeds get.
 const patienceWithSeeds = 12
 
@@ -62,7 +72,7 @@ const patienceWithSeeds = 12
 func (s sweeper) compareWithSeeds(ctx context.Context, bugs []gallery.Exhibit) error {
 	var ratios []float64
 	for _, bug := range slices.DeleteFunc(bugs, func(e gallery.Exhibit) bool { return e.Race }) {
-		report, err := s.huntIn(ctx, bug)
+		report, err := s.huntIn(ctx, bug, nil)
 		if err != nil {
 			return err
 		}

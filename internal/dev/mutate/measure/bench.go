@@ -4,14 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/raftlab/raftlab/internal/dev/mutate"
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/lab/hunt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -21,46 +24,91 @@ type bench struct {
 	grader *grade.Grader
 	folder string
 	stages []scenario.Stage
+	// digests are those of the submission as it is.
+	digests map[string]bool
 }
 
-func (b bench) try(ctx context.Context, number int, m mutate.Mutant) (r result, err error) {
+// gradeOriginal makes sure that a failure is the mutant's.
+func (b *bench) gradeOriginal(ctx context.Context) error {
+	_, graded, err := b.grade(ctx, b.stages)
+	b.digests = map[string]bool{}
+	for _, t := range graded.Tests {
+		if t.Status == report.Fail || t.Status == report.Error {
+			return fmt.Errorf("the submission does not pass %s as it is: %s", t.Name, t.Cause)
+		}
+		b.digests[t.Digest] = true
+	}
+	return err
+}
+
+func (b *bench) grade(ctx context.Context, stages []scenario.Stage) (source submission.Source, graded report.Submission, err error) {
+	found, err := b.grader.Find([]string{b.folder}, submission.One)
+	if err != nil {
+		return source, graded, err
+	}
+	graded, err = b.grader.UntilFailure(ctx, found.Sources[0], stages, *failures)
+	return found.Sources[0], graded, err
+}
+
+func (b *bench) try(ctx context.Context, number int, m mutate.Mutant) (r result, err error) {
 	file := filepath.Join(b.folder, m.File)
-	source, err := os.ReadFile(file)
+	original, err := os.ReadFile(file)
 	if err != nil {
 		return r, err
 	}
-	defer func() { err = errors.Join(err, os.WriteFile(file, source, 0o666)) }()
-	if err := os.WriteFile(file, m.Apply(source), 0o666); err != nil {
+	defer func() { err = errors.Join(err, os.WriteFile(file, original, 0o666)) }()
+	if err := os.WriteFile(file, m.Apply(original), 0o666); err != nil {
 		return r, err
 	}
 
-	found, err := b.grader.Find([]string{b.folder}, submission.One)
+	stages := stagesThatRun(m.File, b.stages)
+	source, graded, err := b.grade(ctx, stages)
 	if err != nil {
 		return r, err
 	}
-	graded, err := b.grader.UntilFailure(ctx, found.Sources[0], stagesThatRun(m.File, b.stages), *failures)
 	r = result{number: number, mutant: m, fate: survived}
 	switch {
-	case err != nil:
 	case graded.Status == report.Error:
 		r.fate = notBuilt
 	case graded.Status == report.Fail:
-		r.fate = killed
-		err = b.enter(&r, &graded)
+		r.killBy(&graded)
+	case !slices.ContainsFunc(graded.Tests, func(t report.Test) bool { return !b.digests[t.Digest] }):
+		r.fate = unchanged
 	}
-	return r, err
+	if *huntTime > 0 && r.fate.isSurvivor() {
+		err = b.hunt(ctx, source, stages, &r)
+	}
+	return r, errors.Join(err, b.keep(number, &graded))
 }
 
-func (b bench) enter(r *result, graded *report.Submission) error {
-	r.finding.Certainty = record.Undiagnosed
+func (r *result) killBy(graded *report.Submission) {
+	r.fate, r.finding.Certainty = killed, record.Undiagnosed
 	if len(graded.Findings) > 0 {
 		r.finding, r.test = graded.Findings[0].Finding, graded.Findings[0].Tests[0]
 	}
 	for _, t := range graded.Tests {
-		if t.Name == r.test || r.test == "" && t.Status == report.Fail {
+		if t.Status == report.Fail && (t.Name == r.test || r.test == "") {
 			r.test, r.rule = t.Name, t.Rule
 		}
 	}
+}
+
+func (b *bench) hunt(ctx context.Context, source submission.Source, stages []scenario.Stage, r *result) error {
+	scenarios := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !slices.Contains(stages, s.Stage) })
+	found, err := b.grader.Hunt(ctx, source, hunt.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime})
+	if err != nil {
+		return err
+	}
+	r.finding.Summary = found.Progress()
+	if len(found.Failures) > 0 {
+		first := found.Failures[0]
+		r.fate, r.test, r.rule = hunted, first.Job.Scenario, string(first.Outcome.Cause.Rule)
+		r.finding.Summary = fmt.Sprintf("after %d runs: --seed %d --plan %q", found.Runs, first.Job.Seed, first.Job.Plan)
+	}
+	return nil
+}
+
+func (b *bench) keep(number int, graded *report.Submission) error {
 	if *keep == "" {
 		return nil
 	}
@@ -68,6 +116,6 @@ func (b bench) enter(r *result, graded *report.Submission) error {
 	if err != nil {
 		return err
 	}
-	kept := filepath.Join(*keep, strconv.Itoa(r.number))
+	kept := filepath.Join(*keep, strconv.Itoa(number))
 	return errors.Join(os.CopyFS(kept, os.DirFS(b.folder)), os.WriteFile(kept+".json", text, 0o666))
 }

@@ -1,5 +1,5 @@
-// Command measure grades mutants of a submission, and counts how often the
-// first finding names the mutant's function:
+// Command measure grades mutants of a submission. It counts how many fail, and
+// how often the first finding names the mutant's function:
 //
 //	measure [flags] FOLDER STAGE...
 //
@@ -20,6 +20,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/raftlab/raftlab/internal/dev/mutate"
 	"github.com/raftlab/raftlab/internal/grading/grade"
@@ -33,7 +35,9 @@ var (
 	files    = flag.String("files", "", "a `pattern` for the paths to mutate, in place of the packages that the stages run")
 	jobs     = flag.Int("jobs", 2, "how many builds and tests to run at once")
 	failures = flag.Int("failures", 3, "how many tests of a mutant to let fail, before its findings are taken")
-	keep     = flag.String("keep", "", "a `folder` in which to keep each killed mutant, under its number, with its grade")
+	keep     = flag.String("keep", "", "a `folder` in which to keep each mutant, under its number, with its grade")
+	only     = flag.String("only", "", "try only the mutants with these `numbers`, such as 3,17")
+	huntTime = flag.Duration("hunt", 0, "how `long` to hunt in each mutant that the grade passes")
 	list     = flag.Bool("list", false, "only list the mutants that are drawn")
 )
 
@@ -85,11 +89,17 @@ func measure(ctx context.Context) error {
 	if err := os.CopyFS(b.folder, original); err != nil {
 		return err
 	}
+	if err := b.gradeOriginal(ctx); err != nil {
+		return err
+	}
 
 	var results []result
 	defer func() { summarize(os.Stderr, results) }()
 	fmt.Println(header)
 	for i, m := range mutants {
+		if *only != "" && !slices.Contains(strings.Split(*only, ","), strconv.Itoa(i+1)) {
+			continue
+		}
 		r, err := b.try(ctx, i+1, m)
 		if err != nil {
 			return err

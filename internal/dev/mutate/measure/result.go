@@ -15,10 +15,16 @@ import (
 type fate string
 
 const (
-	killed   fate = "killed"
+	killed fate = "killed"
+	// A mutant that is hunted passed the grade, and failed in a hunt.
+	hunted   fate = "hunted"
 	survived fate = "survived"
-	notBuilt fate = "not built"
+	// One that is unchanged survived with the digests of the original.
+	unchanged fate = "unchanged"
+	notBuilt  fate = "not built"
 )
+
+func (f fate) isSurvivor() bool { return f == survived || f == unchanged }
 
 // result is what became of a mutant. One that was killed has the first finding, and its first test.
 type result struct {
@@ -56,7 +62,7 @@ func summarize(w io.Writer, results []result) {
 		byKind[r.mutant.Kind] = append(byKind[r.mutant.Kind], r)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "kind\tdrawn\tnot built\tsurvived\tkilled\tlocated\tmisplaced\t")
+	fmt.Fprintln(table, "kind\tdrawn\tnot built\tunchanged\tsurvived\thunted\tkilled\tlocated\tmisplaced\t")
 	line := func(name mutate.Kind, results []result) {
 		fates, located, misplaced := map[fate]int{}, 0, 0
 		for _, r := range results {
@@ -67,7 +73,11 @@ func summarize(w io.Writer, results []result) {
 				misplaced++
 			}
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t\n", name, len(results), fates[notBuilt], fates[survived], fates[killed], located, misplaced)
+		fmt.Fprintf(table, "%s\t%d\t", name, len(results))
+		for _, n := range []int{fates[notBuilt], fates[unchanged], fates[survived], fates[hunted], fates[killed], located, misplaced} {
+			fmt.Fprintf(table, "%d\t", n)
+		}
+		fmt.Fprintln(table)
 	}
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		line(kind, byKind[kind])

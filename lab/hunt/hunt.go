@@ -128,6 +128,7 @@ func (h *hunter) dropUnreadyStages(ctx context.Context) error {
 	var failures []Failure
 	for i, outcome := range outcomes {
 		h.coverage.add(outcome)
+		h.report.CPU += outcome.CPU
 		if outcome.Status == record.Fail {
 			h.report.Unready, failures = append(h.report.Unready, basics[i].Scenario), append(failures, Failure{basics[i], outcome})
 		}

@@ -38,6 +38,27 @@ var rareBugs = []Exhibit{
 				"if !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {"),
 	},
 	{
+		Name: "snapshot-reply-counts-log", Breaks: losesEntries,
+		Story: `The answer to a snapshot is taken to mean that the follower has the whole log, though nothing commits
+			on that alone. With five servers, one true answer then makes a majority.`,
+		edit: swap(snapshotGo, "n.acknowledge(n.heardFrom(call), args.Snapshot.Index)",
+			"f := n.heardFrom(call)\nf.matchIndex, f.nextIndex = n.log.lastIndex(), args.Snapshot.Index+1"),
+	},
+	{
+		Name: "old-prefix-acknowledged", Breaks: rules(completeness, sameCommand, liveness),
+		Story: `An append that begins inside the follower's snapshot is taken for an old one, and acknowledged unread.
+			Its last entries may be new, if the follower took its snapshot before the leader did, and heartbeats carry entries.`,
+		edit: both(swap(replicationGo, "n.sendEntries(peer, prev, nil)", "n.sendEntries(peer, prev, n.log.between(prev, prev+maxBatch))"),
+			swap(replicationGo, "n.mergeEntries(args.PrevLogIndex, args.Entries)\n",
+				"if args.PrevLogIndex < n.log.snapshot.Index { return AppendEntriesReply{Term: n.currentTerm, Success: true} }\n"+
+					"n.mergeEntries(args.PrevLogIndex, args.Entries)\n")),
+	},
+	{
+		Name: "session-ids-wrap", Breaks: rules(sessionContract, linearizability, liveness, "Panic"),
+		Story: `Ids begin again after 50. A new client takes the place of one that is still at work.`,
+		edit:  swap(sessionsGo, "state.LastID++", "state.LastID = state.LastID%50 + 1"),
+	},
+	{
 		Name: "lease-without-promise", Breaks: rules(linearizability),
 		Story: `A leader serves reads for 200 ms after a majority has answered, which is less than the election
 			timeout. But its followers have promised nothing, and vote for a server that has lost its one link to it.`,

@@ -35,15 +35,17 @@ func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
 	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	aimedAt := map[string]string{
-		"old-term-committed":    "replication/figure-8",
-		"old-acks-counted":      "replication/late-acks",
-		"start-unlocks-midway":  "replication/deposed-mid-start",
-		"vote-not-saved":        "persistence/vote-survives-restart",
-		"saved-after-ack":       "persistence/crash-as-ack-leaves",
-		"snapshot-drops-suffix": "snapshots/stale-snapshot",
-		"read-trusts-old-acks":  "kv/frozen-leader",
-		"table-not-in-snapshot": "kv-snapshots/lost-reply",
-		"change-before-commit":  "membership/rival-changes",
+		"old-term-committed":        "replication/figure-8",
+		"old-acks-counted":          "replication/late-acks",
+		"start-unlocks-midway":      "replication/deposed-mid-start",
+		"vote-not-saved":            "persistence/vote-survives-restart",
+		"saved-after-ack":           "persistence/crash-as-ack-leaves",
+		"snapshot-drops-suffix":     "snapshots/stale-snapshot",
+		"read-trusts-old-acks":      "kv/frozen-leader",
+		"table-not-in-snapshot":     "kv-snapshots/lost-reply",
+		"snapshot-reply-counts-log": "snapshots/search",
+		"session-ids-wrap":          "kv/search",
+		"change-before-commit":      "membership/rival-changes",
 	}
 	for _, bug := range gallery.Bugs() {
 		name, aimed := aimedAt[bug.Name]

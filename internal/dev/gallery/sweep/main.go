@@ -7,7 +7,7 @@
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
 //	sweep [flags] hunt        that a hunt finds nothing in the reference or a variation
-//	sweep [flags] compare     how much sooner a hunt finds each bug than more seeds do
+//	sweep [flags] compare     how much sooner a hunt finds the ten slowest bugs than more seeds do
 //	sweep write DIR           each bug as a student's submission
 package main
 

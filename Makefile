@@ -78,8 +78,10 @@ fuzz:
 bench: .bin/raftlab-$(RELEASED)
 	@RAFTLAB_RELEASED=$(CURDIR)/$< go run ./internal/dev/benchreport
 
-.bin/raftlab-$(RELEASED):
-	mkdir -p $@.src && git archive $(RELEASED) | tar -x -C $@.src
+.bin/raftlab-$(RELEASED).src:
+	mkdir -p $@ && git archive $(RELEASED) | tar -x -C $@
+
+.bin/raftlab-$(RELEASED): | .bin/raftlab-$(RELEASED).src
 	go build -C $@.src -o $(CURDIR)/$@ ./cmd/raftlab
 
 picture:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/check"
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
 	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
@@ -37,10 +38,10 @@ const (
 	crashedEvents   = 3000    // stands for those of a run that died, which are not known
 )
 
-// A scenario waits 30 s before it calls a run stalled. These count back from then.
+// These count back from the moment at which a scenario calls a run stalled.
 const (
-	stallHasBegun = 28 * time.Second
-	stallIsClear  = 22 * time.Second
+	stallHasBegun = check.Patience - 2*time.Second
+	stallIsClear  = check.Patience - 8*time.Second
 )
 
 const tooLong = "This run is too long to be watched. With --shrink, raftlab replay may make it short enough."

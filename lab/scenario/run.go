@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/check"
 	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/record"
@@ -14,10 +15,7 @@ import (
 )
 
 const (
-	// patience is how long a sound majority gets for anything. The course gives
-	// 10 s. This allows for a call that takes 7 s to fail and then for a string
-	// of split votes with the slowest timeouts, 1.5 s.
-	patience = 30 * time.Second
+	patience = check.Patience
 	// heartbeat is long enough for the slowest leader to have sent one.
 	heartbeat = 250 * time.Millisecond
 	// timeout is long enough for the slowest follower to have timed out.

@@ -8,9 +8,15 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
+
+// Patience is how long a sound majority gets for anything. The course gives
+// 10 s. This allows for a call that takes 7 s to fail and then for a string
+// of split votes with the slowest timeouts, 1.5 s.
+const Patience = 30 * time.Second
 
 // Rule is something that a correct implementation never breaks. Section is of
 // Ongaro and Ousterhout's extended Raft paper.

@@ -30,6 +30,8 @@ var (
 	aboutApplying  = newTopic(`appl`)
 	aboutTimers    = newTopic(`time|elect|reset|heart|tick|sleep|deadline`)
 	aboutRetries   = newTopic(`seq|dup|last|req\w*id|op\w*id|c\w*d\w*id|session|saved|highest|client|clerk|version|watermark`)
+	aboutSending   = newTopic(`next|entries|heart|sleep|interval|send|replic`)
+	aboutWaiting   = newTopic(`select|<-|sleep`)
 	aboutAnything  = newTopic(`.`)
 
 	isStart = regexp.MustCompile(`\.Start$`)

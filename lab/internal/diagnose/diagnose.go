@@ -21,10 +21,7 @@ type Run struct {
 
 // Diagnose returns the finding, and the run's events with the servers' inferred states among them.
 func Diagnose(run Run) (*record.Finding, []record.Event) {
-	r := newReplay(run.Events, run.Steps)
-	j := newJudge(r, inferSchema(r), newCode(run.Sites, r))
-	j.membersChange = run.MembersChange
-	j.hasService = slices.ContainsFunc(j.code.functions, func(f *function) bool { return f.ran > 0 && f.inService() })
+	j := newJudge(run)
 	shown := newView(j)
 	j.run(shown.watch)
 	return j.finding(run), shown.mergeInto(run.Events)

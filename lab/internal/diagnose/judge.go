@@ -42,8 +42,13 @@ type judge struct {
 	service
 }
 
-func newJudge(r *replay, s *schema, c *code) *judge {
-	j := &judge{replay: r, schema: s, code: c, raftGroup: newRaftGroup(nil, true), service: newService()}
+func newJudge(run Run) *judge {
+	r := newReplay(run.Events, run.Steps)
+	j := &judge{
+		replay: r, schema: inferSchema(r), code: newCode(run.Sites, r), membersChange: run.MembersChange,
+		raftGroup: newRaftGroup(nil, true), service: newService(run.Events),
+	}
+	j.hasService = slices.ContainsFunc(j.code.functions, func(f *function) bool { return f.ran > 0 && f.inService() })
 	if len(r.groups) > 0 {
 		j.raftGroup = r.groups[0]
 	}

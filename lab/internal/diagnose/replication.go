@@ -115,6 +115,7 @@ func (j *judge) judgeLeadersRequest(m *message) {
 		p.lastTransition(func(t *transition) bool { return t.after.role == leader && t.after.term == m.term }) != nil
 	if !led && m.term != unknown && j.has(rolePart) && j.has(termPart) {
 		j.unsafe = append(j.unsafe, wrong("sends without leading", "only the leader of a term sends entries in that term (figure 2)", aboutLeading).
+			also(func(s *suspects) { s.stack(m.sender, 1.3) }). // the sender read the term, and did not look at the role again
 			say("%s sent %s a leader's request in term %d, which it never led", m.from, m.to, m.term))
 	}
 	if !p.now().log.known || m.index == unknown {

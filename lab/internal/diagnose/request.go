@@ -36,9 +36,6 @@ func (j *judge) commits(s slot) bool {
 // holds a value twice, or lacks one, the write of that value is at fault.
 func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *request {
 	history := (&record.Record{Events: events}).History()
-	for _, op := range history {
-		j.writes[op.Input.Value]++
-	}
 	if failure.Rule == "Liveness" {
 		i := slices.IndexFunc(history, func(op linearizability.Operation) bool {
 			return op.Return == 0 && op.Input.Kind != linearizability.CAS && strings.HasPrefix(failure.Detail, op.Client+" ")

@@ -28,8 +28,12 @@ type takenSnapshot struct {
 	values map[string]string
 }
 
-func newService() service {
-	return service{executions: map[string][]*step{}, writes: map[string]int{}, snapshots: map[uint32]takenSnapshot{}}
+func newService(events []record.Event) service {
+	s := service{executions: map[string][]*step{}, writes: map[string]int{}, snapshots: map[uint32]takenSnapshot{}}
+	for _, op := range (&record.Record{Events: events}).History() {
+		s.writes[op.Input.Value]++
+	}
+	return s
 }
 
 // written matches the end of a stored value. The scenarios write values such as "12;".

@@ -114,7 +114,7 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 		rule: failure.Rule, at: last.sender, guess: true, summary: "this code decides when requests are sent, and what they carry",
 		blame: func(s *suspects) {
 			for _, m := range sent[max(0, len(sent)-10):] {
-				s.ranAnywhere(m.sender.before(), 1, newTopic(`next|entries|heart|sleep|interval|send|replic`))
+				s.ranAnywhere(m.sender.before(), 1, aboutSending)
 				if m.reply != nil {
 					s.ran(m.reply.steps, 0.8, aboutMatch)
 				}
@@ -127,7 +127,7 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 				j.blameApplier(s, 0.6)
 				j.blameAppending(s, 1)
 				for _, m := range j.lateMessages(func(m *message) bool { return m.Kind == record.Request && len(m.transitions) > 0 }) {
-					s.lastRun(m.steps, 1.3, newTopic(`select|<-|sleep`))
+					s.lastRun(m.steps, 1.3, aboutWaiting)
 				}
 			}
 		},

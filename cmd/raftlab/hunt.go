@@ -25,7 +25,7 @@ const defaultHunt = 2 * time.Minute
 type huntFlags struct {
 	config                    hunt.Config
 	part, test, shard, member string
-	fresh                     bool
+	fresh, race               bool
 }
 
 func huntCommand() *cobra.Command {
@@ -58,6 +58,7 @@ usage or unreadable input.`,
 	set.IntVar(&flags.config.Runs, "runs", 0, "stop after `N` runs; with --fresh, the same code then gets the same runs")
 	set.IntVar(&flags.config.Exhaustive, "exhaustive", 0, "try every placement of up to `K` faults in a short run")
 	set.BoolVar(&flags.config.KeepGoing, "keep-going", false, "after a failure, look for ones that break other rules")
+	set.BoolVar(&flags.race, "race", false, "also look for data races; that is slower, and gives no coverage")
 	set.StringVar(&flags.part, "part", "", "hunt only in this part, as in raftlab grade")
 	set.StringVar(&flags.test, "test", "", "hunt only in the tests that match this `pattern`, such as a stage's name")
 	set.Uint64Var(&flags.config.Seed, "seed", 1, "the hunt's seed")
@@ -84,7 +85,7 @@ func (f *huntFlags) hunt(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	f.config.Progress = huntProgress(cmd.ErrOrStderr())
-	hunted, err := grader.Hunt(cmd.Context(), source, f.config)
+	hunted, err := grader.Hunt(cmd.Context(), source, f.config, f.race)
 	if err != nil {
 		return err
 	}

@@ -72,6 +72,19 @@ func TestAHuntEndsInACommandThatRepeatsItsFailure(t *testing.T) {
 	assert.Contains(t, stdout, digest)
 }
 
+func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {
+	const start = "func (rf *Raft) Start(command interface{}) (int, int, bool) {\n"
+	raftlab := inClassroom(t, withRaft(t, map[string]string{}, start, start+"if !rf.leads { return -1, 0, false }\n"))
+	hunt := []string{"hunt", "ann", "--test", "replication/concurrent-callers", "--runs", "4", "--fresh"}
+	status, stdout, stderr := raftlab(hunt...)
+	require.Equal(t, 0, status, stdout+stderr)
+
+	status, stdout, stderr = raftlab(append(hunt, "--race")...)
+	require.Equal(t, 1, status, stdout+stderr)
+	assert.Contains(t, stdout, "in (*Raft).Start")
+	assert.Regexp(t, "replay: .* --race", stdout)
+}
+
 func TestHuntsAndScriptsRefuseBadUsage(t *testing.T) {
 	raftlab := inClassroom(t, map[string]string{
 		"a/x": "", "none.toml": "version = 2\nscripts = 'a'", "old.toml": "scripts = 'bad'",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/hunt"
+	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -22,7 +23,8 @@ type Hunted struct {
 
 // Hunt fills in the configuration's worker, and keeps to the scenarios that the
 // submission has, and that one worker runs with the first of them. If stop ends first, it tells what was found until then.
-func (g *Grader) Hunt(stop context.Context, source submission.Source, config hunt.Config) (*Hunted, error) {
+// With race, the worker has the race detector in place of coverage.
+func (g *Grader) Hunt(stop context.Context, source submission.Source, config hunt.Config, race bool) (*Hunted, error) {
 	c, err := g.read(source)
 	if err != nil {
 		return nil, err
@@ -38,10 +40,10 @@ func (g *Grader) Hunt(stop context.Context, source submission.Source, config hun
 	} else if err != nil {
 		return nil, err
 	}
-	return built.hunt(stop, config)
+	return built.hunt(stop, config, race)
 }
 
-func (c *stack) hunt(stop context.Context, config hunt.Config) (hunted *Hunted, err error) {
+func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunted *Hunted, err error) {
 	hunted = &Hunted{Report: new(hunt.Report)}
 	config.Scenarios = slices.DeleteFunc(slices.Clone(config.Scenarios), func(s scenario.Scenario) bool {
 		if !c.has(s.Stage) || !c.attempts(s.Stage) || c.stackOf(s.Stage) != c {
@@ -57,11 +59,7 @@ func (c *stack) hunt(stop context.Context, config hunt.Config) (hunted *Hunted, 
 		return hunted, nil
 	}
 	config.Jobs = c.jobs
-	config.Worker, err = c.probed()
-	if _, refused := errors.AsType[refusal](err); refused { // it goes on without coverage
-		config.Worker, err = c.plain, nil
-	}
-	if err != nil {
+	if config.Worker, err = c.hunter(race); err != nil {
 		return nil, err
 	}
 	if hunted.Report, err = hunt.Run(stop, config); err != nil {
@@ -72,7 +70,7 @@ func (c *stack) hunt(stop context.Context, config hunt.Config) (hunted *Hunted, 
 		hunted.NeverRan[i].File = strings.TrimSuffix(c.program.Localize(place.File+":"), ":")
 	}
 	for _, failure := range hunted.Failures {
-		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Plan: failure.Job.Plan}
+		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Plan: failure.Job.Plan, Race: race}
 		shrunk, err := c.replay(context.WithoutCancel(stop), run, true, nil)
 		if err != nil {
 			return nil, err
@@ -80,4 +78,15 @@ func (c *stack) hunt(stop context.Context, config hunt.Config) (hunted *Hunted, 
 		hunted.Shrunk = append(hunted.Shrunk, shrunk)
 	}
 	return hunted, nil
+}
+
+func (c *stack) hunter(race bool) (*runner.Worker, error) {
+	if race {
+		return c.racing()
+	}
+	worker, err := c.probed()
+	if _, refused := errors.AsType[refusal](err); refused { // it goes on without coverage
+		return c.plain, nil
+	}
+	return worker, err
 }

@@ -95,7 +95,7 @@ func (r *result) killBy(graded *report.Submission) {
 
 func (b *bench) hunt(ctx context.Context, source submission.Source, stages []scenario.Stage, r *result) error {
 	scenarios := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !slices.Contains(stages, s.Stage) })
-	found, err := b.grader.Hunt(ctx, source, hunt.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime})
+	found, err := b.grader.Hunt(ctx, source, hunt.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime}, false)
 	if err != nil {
 		return err
 	}

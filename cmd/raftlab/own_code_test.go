@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,16 +61,25 @@ func TestAHuntEndsInACommandThatRepeatsItsFailure(t *testing.T) {
 	raftlab := inClassroom(t, withRaft(t, map[string]string{}, "args.LastIndex >= rf.last()", "true"))
 	status, stdout, stderr := raftlab("hunt", "ann", "--test", "replication/search", "--runs", "2000", "--fresh")
 	require.Equal(t, 1, status, stdout+stderr)
-	_, replay, _ := strings.Cut(stdout, "replay: raftlab ")
-	replay, digest, _ := strings.Cut(replay, "\n")
-	digest, _, _ = strings.Cut(digest, "\n")
-	require.Contains(t, replay, " --plan ")
-
-	words, err := shell.Fields(replay, nil)
-	require.NoError(t, err)
+	printed := func() (words []string, digest string) {
+		_, replay, _ := strings.Cut(stdout, "replay: raftlab ")
+		replay, digest, _ = strings.Cut(replay, "\n")
+		digest, _, _ = strings.Cut(digest, "\n")
+		words, err := shell.Fields(replay, nil)
+		require.NoError(t, err)
+		return words, digest
+	}
+	words, digest := printed()
+	require.Contains(t, words, "--plan")
 	status, stdout, _ = raftlab(words...)
 	assert.Equal(t, 1, status)
 	assert.Contains(t, stdout, digest)
+
+	at := slices.Index(words, "--plan") + 1
+	words[at] = strings.ReplaceAll(words[at], ",", " ")
+	_, stdout, _ = raftlab(words...)
+	again, _ := printed()
+	assert.Equal(t, words, again, "a plan that is typed with spaces stays one word")
 }
 
 func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {

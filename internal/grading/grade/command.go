@@ -31,7 +31,7 @@ func (r Run) flags() string {
 		flags += " --race"
 	}
 	if r.Plan != "" {
-		flags += " --plan " + r.Plan
+		flags += " --plan " + quote(r.Plan)
 	}
 	if len(r.Skip) > 0 {
 		flags += " --skip " + r.Skip.String()

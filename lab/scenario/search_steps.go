@@ -119,8 +119,10 @@ func (s *search) next(fate labrpc.Fate) {
 }
 
 func (s *search) wait(what string) {
-	latest, done := s.leadersTerm(), s.subject.done()
+	terms, latest, done := s.sumOfTerms(), s.leadersTerm(), s.subject.done()
 	switch what {
+	case "term":
+		s.await(campaign, func() bool { return s.sumOfTerms() > terms })
 	case "leader":
 		s.await(2*timeout, func() bool { return s.leadersTerm() > latest })
 	case "commit":
@@ -135,6 +137,14 @@ func (s *search) wait(what string) {
 }
 
 func never() bool { return false }
+
+// sumOfTerms rises when any server stands, or hears of a newer term.
+func (s *search) sumOfTerms() (sum int) {
+	for _, x := range s.Servers {
+		sum += x.Term()
+	}
+	return sum
+}
 
 func (s *search) leadersTerm() int {
 	if leader := s.Leader(); leader != nil {

@@ -22,6 +22,14 @@ var rareBugs = []Exhibit{
 			"before := n.log.lastIndex()\nn.log.truncateAfter(prev)\nn.log.append(entries...)\nif n.log.lastIndex() != before { n.persist() }"),
 	},
 	{
+		Name: "vote-saved-with-term-only", Breaks: rules(electionSafety),
+		Story: `A vote is saved only if the request has also raised the term. A voter that has heard of the term
+			from a reply forgets its vote in a restart, and gives another.`,
+		edit: both(
+			swap(electionGo, "n.observeTerm(args.Term)\n\tfree :=", "isNews := args.Term > n.currentTerm\nn.observeTerm(args.Term)\nfree :="),
+			swap(electionGo, "n.votedFor = args.CandidateID\n\tn.persist()", "n.votedFor = args.CandidateID\nif isNews { n.persist() }")),
+	},
+	{
 		Name: "snapshot-saved-apart", Breaks: rules(applyOrder, "Snapshot Integrity", linearizability),
 		Story: `The trimmed log is saved first, and the snapshot in a second step. A crash between the two
 			leaves an old snapshot with a log that begins after the new one.`,

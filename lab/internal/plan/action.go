@@ -72,7 +72,7 @@ var (
 // parameters has the words that may follow each action.
 var parameters = map[Action][][]string{
 	Five: {}, Swap: {}, Level: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
-	Wait:     {{"moment", "beat", "timeout", "minute", "leader", "commit"}},
+	Wait:     {{"moment", "beat", "timeout", "minute", "term", "leader", "commit"}},
 	Schedule: {{"plain", "varied", "jostled", "pausing"}},
 
 	Isolate: {server}, Apart: {}, Mend: {}, Cut: {server, server}, Sever: {server, server}, Elect: {server, server},

@@ -24,7 +24,7 @@ func For(stage string) (Space, bool) {
 }
 
 const (
-	network = `wait.beat|timeout|leader|commit wait.moment|timeout|leader|commit wait.moment|beat isolate.* isolate.* apart mend mend cut.*.* sever.*.* elect.*.* elect.*.* elect.*.*
+	network = `wait.beat|timeout|leader|commit wait.moment|timeout|leader|commit wait.moment|beat|term isolate.* isolate.* apart mend mend cut.*.* sever.*.* elect.*.* elect.*.* elect.*.*
 		hold.*.* lose.*.* next.* exchange.* deliver.* deliver.* resend.*.* pause.* resume swap schedule.* survive.*`
 	crashes         = ` restart.* restart.* crash.* crash-at.*.call|answer|before-save|after-save.*`
 	snapshotCrashes = ` fill fill crash-at.*.before-snapshot|after-snapshot.0`
@@ -47,6 +47,8 @@ const (
 	regrouped = "elect.b.c start.b.1 wait.commit mend wait.beat swap elect.a.b apart start.a.1 "
 	// b leads a term that c, which is paused, has not heard of.
 	unaware = "isolate.c pause.c elect.b.a "
+	// The same, but a has heard of that term from a reply, before it was asked for its vote.
+	forewarned = "isolate.c pause.c hold.requests.a cut.a.b wait.term isolate.c wait.term deliver.in-order wait.moment "
 	// c wakes, stands for that term, and reaches one of those who have voted in it.
 	standsLate = " deliver.in-order lose.requests.c isolate.a|b resume wait.beat"
 	// Both clients know that a leads.
@@ -79,6 +81,7 @@ var spaces = map[string]Space{
 		"crash-at.c.answer|before-save|after-save.0|1 elect.b.c resend.c.all",
 		rivals + "hold.replies.a exchange.1|2 apart start.a.1 deliver.in-order wait.moment restart.c",
 		unaware + "restart.a|b" + standsLate,
+		forewarned + "restart.a" + standsLate,
 	}},
 	"snapshots": {faults: allFaults, prelude: "level start.a.3 start.a.3", steps: strings.Fields(network + commands + crashes + snapshotCrashes), openings: []string{
 		"fill wait.beat resend.b.first resend.c.first start.a.1 wait.beat",

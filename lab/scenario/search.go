@@ -123,6 +123,11 @@ func (s *search) level() {
 	s.calm()
 	s.restore()
 	s.subject.level()
+	s.recast()
+}
+
+// recast makes the leader a.
+func (s *search) recast() {
 	leader, followers := s.settled()
 	s.cast, s.followUp, s.followUps = append([]*server{leader}, followers...), nil, 0
 }

@@ -47,6 +47,10 @@ func (s *search) take(step plan.Step) {
 		slices.Reverse(s.cast[3:])
 	case plan.Level:
 		s.level()
+	case plan.Settle:
+		s.calm()
+		s.restore()
+		s.recast()
 	case plan.Survive:
 		s.survive(s.majorityWithout(s.role(w[0])))
 	case plan.Wait:

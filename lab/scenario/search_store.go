@@ -39,11 +39,11 @@ func searchStore(r *run, steps plan.Plan) {
 }
 
 func (s *storeSearch) play(step plan.Step) {
-	w, c := step.Words, s.p
+	w, role := step.Words, &s.p
 	if len(w) > 0 && w[0] == "q" {
-		c = s.q
+		role = &s.q
 	}
-	switch step.Action {
+	switch c := *role; step.Action {
 	case plan.Call:
 		s.call(c, w[1])
 	case plan.Cancel:
@@ -58,6 +58,10 @@ func (s *storeSearch) play(step plan.Step) {
 		s.ask(s.role(w[0]))
 	case plan.Crowd:
 		s.crowd()
+	case plan.Newcomer:
+		if !c.busy() {
+			*role = s.store.newClerk()
+		}
 	case plan.Fill:
 		s.fill()
 	default:

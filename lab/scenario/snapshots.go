@@ -37,7 +37,7 @@ func snapshotScenarios() []Scenario {
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, servers: anySize, play: randomLog(randomFaults{moves: 50, crashes: true}),
 		},
-		searching(4, 3, searchLog),
+		searching(6, 2, searchLog),
 	}
 	for i := range scenarios {
 		scenarios[i].snapshotEvery = snapshotEvery

@@ -46,6 +46,23 @@ var rareBugs = []Exhibit{
 				"if !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {"),
 	},
 	{
+		Name: "first-entry-unchecked", Breaks: losesEntries,
+		Story: `The consistency check is skipped up to index 1, as if that were the empty entry before the log. A leader
+			that was deposed with the very first command keeps it.`,
+		edit: swap(replicationGo, "if !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {",
+			"if args.PrevLogIndex > n.log.lastIndex() || args.PrevLogIndex > 1 && !n.log.has(args.PrevLogIndex, args.PrevLogTerm) {"),
+	},
+	{
+		Name: "empty-log-votes-for-anyone", Breaks: losesEntries,
+		Story: `A voter with no entries takes every candidate to be up to date, although it may have a snapshot.`,
+		edit:  swap(electionGo, "return n.config.Rules.IsUpToDate(", "return len(n.log.entries) == 0 || n.config.Rules.IsUpToDate("),
+	},
+	{
+		Name: "snapshot-clears-vote", Breaks: rules(electionSafety),
+		Story: `InstallSnapshot forgets the vote even within a term. A second candidate of that term then gets it too.`,
+		edit:  swap(snapshotGo, "n.install(args.Snapshot)", "n.votedFor = Nobody\nn.install(args.Snapshot)"),
+	},
+	{
 		Name: "snapshot-reply-counts-log", Breaks: losesEntries,
 		Story: `The answer to a snapshot is taken to mean that the follower has the whole log, though nothing commits
 			on that alone. With five servers, one true answer then makes a majority.`,

@@ -5,7 +5,7 @@ import "strconv"
 // Action is the first word of a step. One that cannot apply does nothing.
 type Action string
 
-// The actions. The servers are a, b and c, of which a led at the latest Level.
+// The actions. The servers are a, b and c, of which a led at the latest Level or Settle.
 // The clients are p and q.
 //
 // On five servers, a and c each have a companion, which stays on its side of every
@@ -14,6 +14,7 @@ const (
 	Five     Action = "five"     // as the first step: the cluster has five servers
 	Swap     Action = "swap"     // a and c exchange companions, from the next cut on
 	Level    Action = "level"    // end all faults, and see all logs level
+	Settle   Action = "settle"   // the same, but give no work, and only wait for a leader
 	Survive  Action = "survive"  // x: the other two, on a sound network, must get on without it
 	Wait     Action = "wait"     // for how long, or for what
 	Run      Action = "run"      // n: give work to whoever can take it, until n messages have arrived
@@ -50,13 +51,14 @@ const (
 	Fill Action = "fill" // work, up to the next snapshot
 
 	// These are for a service.
-	Call   Action = "call"   // p, and the operation, which it begins
-	Cancel Action = "cancel" // the same, with a deadline; it waits for that
-	Finish Action = "finish" // p gets a while to have its answer
-	Via    Action = "via"    // p x: its requests reach only x
-	Client Action = "client" // p, and what befalls its messages
-	Ask    Action = "ask"    // x is elected if it can be, and a read goes to it, so that its state shows
-	Crowd  Action = "crowd"  // many new clients write, one after another
+	Call     Action = "call"     // p, and the operation, which it begins
+	Cancel   Action = "cancel"   // the same, with a deadline; it waits for that
+	Finish   Action = "finish"   // p gets a while to have its answer
+	Via      Action = "via"      // p x: its requests reach only x
+	Client   Action = "client"   // p, and what befalls its messages
+	Ask      Action = "ask"      // x is elected if it can be, and a read goes to it, so that its state shows
+	Crowd    Action = "crowd"    // many new clients write, one after another
+	Newcomer Action = "newcomer" // p is a new client from now on
 )
 
 // ShortRun is the most messages that one Run waits for.
@@ -71,7 +73,7 @@ var (
 
 // parameters has the words that may follow each action.
 var parameters = map[Action][][]string{
-	Five: {}, Swap: {}, Level: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
+	Five: {}, Swap: {}, Level: {}, Settle: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
 	Wait:     {{"moment", "beat", "timeout", "minute", "term", "leader", "commit"}},
 	Schedule: {{"plain", "varied", "jostled", "pausing"}},
 
@@ -87,7 +89,7 @@ var parameters = map[Action][][]string{
 	Start: {server, {"1", "2", "3", "12"}}, Rush: {server}, Callers: {server}, Slow: {server}, Stall: {server}, Fill: {},
 
 	Call: {client, operation}, Cancel: {client, operation}, Finish: {client}, Via: {client, server},
-	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}}, Ask: {server}, Crowd: {},
+	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}}, Ask: {server}, Crowd: {}, Newcomer: {client},
 }
 
 func numbers(least, most int) (words []string) {

@@ -17,15 +17,19 @@ var (
 
 // Deal returns the plan of one run out of several. Between them the runs play
 // every opening once. Each then adds some episodes that are drawn afresh.
-// If any openings need five servers, the last run is theirs.
+// If any openings need five servers, the last run is theirs. A run has room for
+// only one of those that come first.
 func (s Space) Deal(dice *rand.Rand, run, runs, drawn int) (p Plan) {
-	openings := s.openings
+	patterns := slices.Concat(s.onThree, s.compacted)
 	if len(s.onFive) > 0 {
 		if runs--; run == runs {
-			p, openings, run, runs = five, s.onFive, 0, 1
+			p, patterns, run, runs = five, s.onFive, 0, 1
 		}
 	}
-	for i, opening := range expandAll(openings) {
+	if first := expandAll(s.first); p == nil && run < len(first) {
+		p = slices.Concat(first[run], closing(dice))
+	}
+	for i, opening := range expandAll(patterns) {
 		if i%runs == run {
 			p = slices.Concat(p, level, opening, closing(dice))
 		}
@@ -41,6 +45,9 @@ func (s Space) Fresh(dice *rand.Rand) Plan {
 	if choice.OneIn(dice, 4) {
 		return slices.Concat(five, s.episode(dice, 5))
 	}
+	if len(s.first) > 0 && choice.OneIn(dice, 8) {
+		return s.Vary(dice, slices.Concat(pick(dice, s.first...), s.ending(dice)))
+	}
 	return s.episode(dice, 3)
 }
 
@@ -53,7 +60,10 @@ func (s Space) episode(dice *rand.Rand, servers int) Plan {
 }
 
 func (s Space) opening(dice *rand.Rand, servers int) Plan {
-	patterns := s.openings
+	patterns := s.onThree
+	if len(s.compacted) > 0 && choice.OneIn(dice, 4) {
+		patterns = s.compacted
+	}
 	if servers == 5 {
 		patterns = slices.Concat(patterns, s.onFive)
 	}

@@ -13,7 +13,7 @@ import (
 func TestEveryPlanOfOursReadsBack(t *testing.T) {
 	for stage, space := range spaces {
 		dice := rand.New(rand.NewPCG(1, 2))
-		plans := slices.Concat(expandAll(space.openings), expandAll(space.onFive), slices.Collect(space.Placements(1)))
+		plans := slices.Concat(expandAll(slices.Concat(space.onThree, space.onFive, space.first, space.compacted)), slices.Collect(space.Placements(1)))
 		for varied := space.Fresh(dice); len(plans) < 1000; varied = space.Vary(dice, varied) {
 			plans = append(plans, varied, space.Fresh(dice))
 		}
@@ -50,10 +50,13 @@ func TestTheRunsOfASeedPlayEveryOpening(t *testing.T) {
 			p := space.Deal(dice, run, 3, 2)
 			dealt[p.Servers()] += p.String()
 		}
-		for servers, patterns := range map[int][]string{3: space.openings, 5: space.onFive} {
+		for servers, patterns := range map[int][]string{3: slices.Concat(space.onThree, space.compacted), 5: space.onFive} {
 			for _, opening := range expandAll(patterns) {
 				assert.Contains(t, dealt[servers], "level,"+opening.String()+",survive", stage)
 			}
+		}
+		for run, opening := range expandAll(space.first) {
+			assert.True(t, strings.HasPrefix(space.Deal(dice, run, 3, 0).String(), opening.String()+",survive"), stage)
 		}
 	}
 }

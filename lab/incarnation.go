@@ -26,6 +26,7 @@ type incarnation struct {
 	halted       atomic.Bool
 	active       atomic.Bool // it may have changed since it was last polled
 	applyPause   atomic.Int64
+	skipSnapshot atomic.Bool
 	snapshotting atomic.Int64 // since when, plus 1, a call of Snapshot is open
 	lastDisk     Disk
 	crashedAt    string // "just before it saves"

@@ -101,9 +101,10 @@ func (t target) KindOf(p *labrpc.Packet) record.MessageKind { return t.recorder.
 type serverTarget struct{ *Server }
 
 func (s serverTarget) Start()                          { s.boot(record.Restart) }
-func (s serverTarget) HasSlowApplies() bool            { return s.running.node.isBare() }
+func (s serverTarget) IsBare() bool                    { return s.running.node.isBare() }
 func (s serverTarget) Clock() fault.Clock              { return s.running.node.Clock }
 func (s serverTarget) SlowApplies(pause time.Duration) { s.running.applyPause.Store(int64(pause)) }
+func (s serverTarget) SkipSnapshot()                   { s.running.skipSnapshot.Store(true) }
 
 func (s serverTarget) Pause(clockToo bool) (resume func()) {
 	since, wake := s.cluster.Now(), s.running.owner.Pause()

@@ -69,8 +69,10 @@ func (in *incarnation) serve(lastSnapshot int) {
 			in.tell(func() { in.recordApply(next.CommandIndex, next.Command) })
 			if every > 0 && next.CommandIndex >= lastSnapshot+every {
 				lastSnapshot = next.CommandIndex
-				in.pauseIfSlow()
-				in.takeSnapshot(lastSnapshot)
+				if !in.skipSnapshot.Swap(false) {
+					in.pauseIfSlow()
+					in.takeSnapshot(lastSnapshot)
+				}
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/internal/plan"
 )
 
@@ -36,6 +37,8 @@ func (s *logSearch) play(step plan.Step) {
 		s.role(w[0]).SlowApplies(20 * time.Millisecond)
 	case plan.Stall:
 		s.role(w[0]).SlowApplies(heartbeat / 2)
+	case plan.Skip:
+		s.search.play(fault.SkipSnapshot{Server: s.role(w[0]).Name})
 	case plan.Fill:
 		s.fill()
 	default:

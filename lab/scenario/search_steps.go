@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -14,7 +15,12 @@ import (
 )
 
 // role returns the server that a word of a plan names.
-func (s *search) role(word string) *server { return s.cast[word[0]-'a'] }
+func (s *search) role(word string) *server {
+	if word == "leader" {
+		return cmp.Or(s.Leader(), s.cast[0])
+	}
+	return s.cast[word[0]-'a']
+}
 
 // sides parts the cast in three, each of a, b and c with its companion.
 func (s *search) sides() [][]*server {
@@ -58,8 +64,7 @@ func (s *search) take(step plan.Step) {
 	case plan.Run:
 		s.runFor(count(w[0]))
 	case plan.Schedule:
-		oneIn := map[string][2]int{"varied": {6, 0}, "jostled": {2, 0}, "pausing": {3, 10}}[w[0]]
-		sim.Yields(oneIn[0], oneIn[1])
+		schedule(w[0])
 
 	case plan.Isolate:
 		s.split(s.sideOf(s.role(w[0]))...)
@@ -91,9 +96,9 @@ func (s *search) take(step plan.Step) {
 	case plan.Pause, plan.Freeze:
 		s.pause(s.role(w[0]), step.Action == plan.Freeze && s.impl.Sessions)
 	case plan.Resume:
-		for _, name := range s.names() {
-			s.play(fault.Resume{Server: name})
-		}
+		s.resume()
+	case plan.Wake:
+		s.wake(count(w[0]))
 	case plan.Crash:
 		s.keptDown = append(s.keptDown, s.role(w[0]))
 		s.role(w[0]).Crash()
@@ -270,4 +275,25 @@ func (s *search) pause(x *server, clockToo bool) {
 	} else {
 		s.play(fault.Pause{Server: x.Name})
 	}
+}
+
+func (s *search) resume() {
+	for _, name := range s.names() {
+		s.play(fault.Resume{Server: name})
+	}
+}
+
+// wake has a server's timers compete with its messages. The pauses last only
+// a short while, as so many would make correct code too slow.
+func (s *search) wake(pauseOneIn int) {
+	sim.Yields(0, pauseOneIn)
+	s.resume()
+	s.deliver("together")
+	s.Advance(4 * roundTrip)
+	schedule("varied")
+}
+
+func schedule(name string) {
+	oneIn := map[string][2]int{"varied": {6, 0}, "jostled": {2, 0}, "pausing": {3, 10}}[name]
+	sim.Yields(oneIn[0], oneIn[1])
 }

@@ -19,6 +19,8 @@ type storeSearch struct {
 	store *store
 	// The filler does what the step Fill asks.
 	p, q, filler *clerk
+	// others are those of the step Throng.
+	others []*clerk
 	// faults end what steps have done to each client's messages.
 	faults map[*clerk][]func() int
 	// lastWrite is what "again" repeats.
@@ -58,6 +60,8 @@ func (s *storeSearch) play(step plan.Step) {
 		s.ask(s.role(w[0]))
 	case plan.Crowd:
 		s.crowd()
+	case plan.Throng:
+		s.throng()
 	case plan.Newcomer:
 		if !c.busy() {
 			*role = s.store.newClerk()
@@ -173,6 +177,19 @@ func (s *storeSearch) crowd() {
 		c.start(s.store.write("crowd"))
 		if s.finish(c); c.busy() {
 			return
+		}
+	}
+}
+
+// throng gives each client a key of its own, which keeps the history quick to check.
+func (s *storeSearch) throng() {
+	const clients = 12
+	for len(s.others) < clients {
+		s.others = append(s.others, s.store.newClerk())
+	}
+	for _, c := range s.others {
+		if !c.busy() {
+			c.start(s.store.write(c.Name))
 		}
 	}
 }

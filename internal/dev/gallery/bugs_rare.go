@@ -79,6 +79,12 @@ var rareBugs = []Exhibit{
 					"n.mergeEntries(args.PrevLogIndex, args.Entries)\n")),
 	},
 	{
+		Name: "result-meets-timeout", Breaks: rules(liveness, "Deadlock"),
+		Story: `The apply loop sends each result on an unbuffered channel, with the lock held. A handler that has just
+			timed out waits for that lock, and no longer receives.`,
+		edit: swap(submitGo, "make(chan kvapi.Reply, 1)", "make(chan kvapi.Reply)"),
+	},
+	{
 		Name: "session-ids-wrap", Breaks: rules(sessionContract, linearizability, liveness, "Panic"),
 		Story: `Ids begin again after 50. A new client takes the place of one that is still at work.`,
 		edit:  swap(sessionsGo, "state.LastID++", "state.LastID = state.LastID%50 + 1"),

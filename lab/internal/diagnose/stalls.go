@@ -68,7 +68,7 @@ func (j *judge) stall(group []*process) *wrongStep {
 	if !head.now().log.known {
 		return nil
 	}
-	return cmp.Or(j.notCommitted(head), j.notReplicated(head, group), j.notApplied(group))
+	return cmp.Or(j.keepsRefusing(head, group), j.notCommitted(head), j.notReplicated(head, group), j.notApplied(group))
 }
 
 // persistentHindrance returns the first step of a kind that was still being taken at the end.
@@ -80,6 +80,20 @@ func (j *judge) persistentHindrance() *wrongStep {
 		}
 		if w.at.At >= j.end-lately {
 			return nil
+		}
+	}
+	return nil
+}
+
+const refusalRepeats = "refusal repeats"
+
+// keepsRefusing finds a follower that the leader cannot count, even if it holds every entry.
+func (j *judge) keepsRefusing(head *process, group []*process) *wrongStep {
+	for _, p := range group {
+		if p != head && p.now().log.known {
+			if w := j.behind(head, p); w.rule == refusalRepeats {
+				return w
+			}
 		}
 	}
 	return nil
@@ -198,7 +212,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 		w.rule = "slow repair"
 		return w.say("%s has answered %s %d times since %s, and is still behind", p.name, head.name, len(replies), record.Clock(replies[0].sent.At))
 	case last.Refuses():
-		w.rule = "refusal repeats"
+		w.rule = refusalRepeats
 		w.say("%s has refused this same request of %s %d times since %s", p.name, head.name, len(same), since)
 	default:
 		w.rule = "request repeats"

@@ -71,9 +71,10 @@ type Server interface {
 	Leads() bool
 	// CrashAt has the server crash when it comes to a point for which now is true.
 	CrashAt(now func(Point) bool)
-	// HasSlowApplies is true where the lab itself reads applyCh.
-	HasSlowApplies() bool
+	// IsBare is true where the lab itself reads applyCh.
+	IsBare() bool
 	SlowApplies(pause time.Duration)
+	SkipSnapshot()
 	// Clock is nil unless the server lets its clock be set.
 	Clock() Clock
 	// Pause stops the server's goroutines, and its clock if asked to. It needs a worker's runtime.

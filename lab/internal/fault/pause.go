@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
@@ -15,7 +14,6 @@ func init() {
 	verbs["freeze"] = verb{1, func(r *reader) Move { return Freeze{r.server()} }}
 	verbs["pause"] = verb{2, func(r *reader) Move { return Pause{r.server()} }}
 	verbs["resume"] = verb{1, func(r *reader) Move { return Resume{r.server()} }}
-	verbs["slow-applies"] = verb{2, func(r *reader) Move { return SlowApplies{r.server(), r.Duration("pause", 0, maxTime)} }}
 }
 
 // Freeze stops a server and its clock, and has the messages to it wait.
@@ -98,30 +96,4 @@ func (p *Player) keepForFrozen(packet *labrpc.Packet) bool {
 		p.frozen[packet.To] = append(waiting, packet)
 	}
 	return frozen
-}
-
-// SlowApplies makes the service of a bare Raft pause before each entry and each
-// snapshot that it takes, until the server next crashes. A pause of 0 ends that.
-type SlowApplies struct {
-	Server string
-	Pause  time.Duration
-}
-
-func (m SlowApplies) String() string { return words("slow-applies", m.Server, m.Pause.String()) }
-
-func (m SlowApplies) obstacle(p *Player) error {
-	switch err := p.running(m.Server); {
-	case err != nil:
-		return err
-	case !p.cluster.Server(m.Server).HasSlowApplies():
-		return fmt.Errorf("%s has a service of its own, which the lab cannot slow", m.Server)
-	case m.Pause == 0 && !p.slowed[m.Server]:
-		return fmt.Errorf("%s is not slow", m.Server)
-	}
-	return nil
-}
-
-func (m SlowApplies) play(p *Player) {
-	p.slowed[m.Server] = m.Pause > 0
-	p.cluster.Server(m.Server).SlowApplies(m.Pause)
 }

@@ -15,7 +15,7 @@ const (
 	Swap     Action = "swap"     // a and c exchange companions, from the next cut on
 	Level    Action = "level"    // end all faults, and see all logs level
 	Settle   Action = "settle"   // the same, but give no work, and only wait for a leader
-	Survive  Action = "survive"  // x: the other two, on a sound network, must get on without it
+	Survive  Action = "survive"  // x, or the leader: the other two, on a sound network, must get on without it
 	Wait     Action = "wait"     // for how long, or for what
 	Run      Action = "run"      // n: give work to whoever can take it, until n messages have arrived
 	Schedule Action = "schedule" // how often goroutines give way from now on
@@ -37,6 +37,7 @@ const (
 	Pause   Action = "pause"  // x
 	Freeze  Action = "freeze" // x, where the handout forbids reads that rely on clocks
 	Resume  Action = "resume"
+	Wake    Action = "wake"     // n: resume as all that is held arrives, while goroutines pause at one lock in n
 	Crash   Action = "crash"    // x stays down
 	Restart Action = "restart"  // x
 	CrashAt Action = "crash-at" // x, the point, and how often to pass it first; it restarts at once
@@ -47,6 +48,7 @@ const (
 	Callers Action = "callers" // x: for a while, goroutines of its service call it at moments of their own
 	Slow    Action = "slow"    // x: its service
 	Stall   Action = "stall"   // x: its service is so slow that the others take their snapshots first
+	Skip    Action = "skip"    // x: its service leaves out its next snapshot
 
 	Fill Action = "fill" // work, up to the next snapshot
 
@@ -58,6 +60,7 @@ const (
 	Client   Action = "client"   // p, and what befalls its messages
 	Ask      Action = "ask"      // x is elected if it can be, and a read goes to it, so that its state shows
 	Crowd    Action = "crowd"    // many new clients write, one after another
+	Throng   Action = "throng"   // several more clients each begin a write
 	Newcomer Action = "newcomer" // p is a new client from now on
 )
 
@@ -73,7 +76,7 @@ var (
 
 // parameters has the words that may follow each action.
 var parameters = map[Action][][]string{
-	Five: {}, Swap: {}, Level: {}, Settle: {}, Survive: {server}, Run: {numbers(1, ShortRun)},
+	Five: {}, Swap: {}, Level: {}, Settle: {}, Survive: {{"a", "b", "c", "leader"}}, Run: {numbers(1, ShortRun)},
 	Wait:     {{"moment", "beat", "timeout", "minute", "term", "leader", "commit"}},
 	Schedule: {{"plain", "varied", "jostled", "pausing"}},
 
@@ -83,13 +86,13 @@ var parameters = map[Action][][]string{
 	Deliver: {{"in-order", "reversed", "together"}},
 	Resend:  {server, {"first", "all", "reversed", "1", "2", "3", "5", "8"}},
 
-	Pause: {server}, Freeze: {server}, Resume: {}, Crash: {server}, Restart: {server},
+	Pause: {server}, Freeze: {server}, Resume: {}, Wake: {{"2", "100"}}, Crash: {server}, Restart: {server},
 	CrashAt: {server, {"call", "answer", "before-save", "after-save", "before-snapshot", "after-snapshot"}, numbers(0, 2)},
 
-	Start: {server, {"1", "2", "3", "12"}}, Rush: {server}, Callers: {server}, Slow: {server}, Stall: {server}, Fill: {},
+	Start: {server, {"1", "2", "3", "12"}}, Rush: {server}, Callers: {server}, Slow: {server}, Stall: {server}, Skip: {server}, Fill: {},
 
 	Call: {client, operation}, Cancel: {client, operation}, Finish: {client}, Via: {client, server},
-	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}}, Ask: {server}, Crowd: {}, Newcomer: {client},
+	Client: {client, {"requests-lost", "requests-held", "replies-lost", "sound"}}, Ask: {server}, Crowd: {}, Throng: {}, Newcomer: {client},
 }
 
 func numbers(least, most int) (words []string) {

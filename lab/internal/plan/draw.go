@@ -13,6 +13,8 @@ const longestEpisode = 48
 var (
 	level = Plan{{Action: Level}}
 	five  = Plan{{Action: Five}}
+	// closing asks two servers to stand by what the three have committed.
+	closing = Plan{{Survive, []string{"leader"}}}
 )
 
 // Deal returns the plan of one run out of several. Between them the runs play
@@ -27,11 +29,11 @@ func (s Space) Deal(dice *rand.Rand, run, runs, drawn int) (p Plan) {
 		}
 	}
 	if first := expandAll(s.first); p == nil && run < len(first) {
-		p = slices.Concat(first[run], closing(dice))
+		p = slices.Concat(first[run], closing)
 	}
 	for i, opening := range expandAll(patterns) {
 		if i%runs == run {
-			p = slices.Concat(p, level, opening, closing(dice))
+			p = slices.Concat(p, level, opening, closing)
 		}
 	}
 	for range drawn {
@@ -71,19 +73,17 @@ func (s Space) opening(dice *rand.Rand, servers int) Plan {
 }
 
 func (s Space) ending(dice *rand.Rand) Plan {
+	last := pick(dice, "survive.leader|leader|a|b|c")
 	if len(s.afterwards) == 0 {
-		return closing(dice)
+		return last
 	}
-	return slices.Concat(closing(dice), pick(dice, s.afterwards...))
+	return slices.Concat(last, pick(dice, s.afterwards...))
 }
 
 // pick gives each pattern the same chance, however many plans it stands for.
 func pick(dice *rand.Rand, patterns ...string) Plan {
 	return choice.Pick(dice, expand(choice.Pick(dice, patterns...))...)
 }
-
-// closing asks two servers to stand by what the three have committed.
-func closing(dice *rand.Rand) Plan { return pick(dice, "survive.a|a|a|b|c") }
 
 func (s Space) draw(dice *rand.Rand, steps int) (p Plan) {
 	for range steps {

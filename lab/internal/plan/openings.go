@@ -38,6 +38,8 @@ const (
 	forewarned = "isolate.c pause.c hold.requests.a cut.a.b wait.term isolate.c wait.term deliver.in-order wait.moment "
 	// c wakes, stands for that term, and reaches one of those who have voted in it.
 	standsLate = " deliver.in-order lose.requests.c isolate.a|b resume wait.beat"
+	// The timers of a paused server run out, and it finds that its messages have come too.
+	wakes = " apart wait.timeout wake.*"
 	// Both clients know that a leads.
 	acquainted = "call.p.append finish.p call.q.get finish.q "
 )
@@ -54,10 +56,12 @@ var replication = openings{onThree: []string{
 	unaware + "wait.beat" + standsLate,
 	unaware + "apart wait.timeout lose.requests.b isolate.c wait.beat" + standsLate,
 	differ,
-	"isolate.c start.a.1 wait.commit wait.timeout elect.c.b",
+	"hold.replies.b cut.a.b wait.term wait.moment pause.b" + wakes,
+	"hold.requests.b start.a.1 pause.b" + wakes,
+	"isolate.c start.a.1 wait.commit wait.timeout elect.c.b start.c.1",
 }, first: []string{
 	"settle " + differ,
-	"settle isolate.c start.a.1 wait.commit wait.timeout elect.c.b",
+	"settle isolate.c start.a.1 wait.commit wait.timeout elect.c.b start.c.1",
 }, onFive: []string{
 	"apart start.a.2 wait.beat " + regrouped + "wait.beat",
 	"hold.replies.a apart start.a.2 wait.moment " + regrouped + "deliver.in-order|reversed wait.beat",
@@ -74,7 +78,7 @@ var persistence = openings{onThree: []string{
 	"isolate.c schedule.jostled|pausing rush.a wait.beat rush.a wait.beat",
 }, first: []string{
 	"settle " + unaware + "restart.a deliver.in-order lose.requests.c isolate.b resume wait.beat",
-	"settle isolate.c start.a.1 wait.commit restart.a restart.b elect.c.b",
+	"settle isolate.c start.a.1 wait.commit restart.a restart.b elect.c.b start.c.1",
 }}
 
 var snapshots = openings{onThree: []string{
@@ -87,7 +91,9 @@ var snapshots = openings{onThree: []string{
 	"apart start.a.12 start.a.12 elect.b.c fill wait.beat isolate.c wait.beat restart.a",
 	behind + "hold.requests.b wait.beat fill wait.beat fill wait.beat restart.b slow.b deliver.in-order|reversed wait.beat",
 	"stall.a cut.b.a fill start.a.1 wait.beat hold.replies.a isolate.c start.a.1 exchange.0 apart deliver.in-order",
-	"isolate.c fill wait.beat elect.c.b",
+	"isolate.c fill wait.beat elect.c.b start.c.1",
+	"stall.a skip.b cut.b.a fill start.a.1 wait.timeout mend wait.beat",
+	"skip.a cut.b.a fill wait.beat survive.c",
 	"stall.a fill wait.beat " + unaware + "wait.timeout restart.a" + standsLate,
 	behind + "isolate.c pause.c hold.requests.b restart.a wait.term restart.b deliver.reversed wait.beat" + standsLate,
 }, compacted: after("fill wait.beat ", replication.onThree, persistence.onThree), onFive: []string{
@@ -106,6 +112,7 @@ var kv = openings{onThree: []string{
 	acquainted + "call.q.append finish.q call.q.get finish.q resend.a.all wait.beat resend.a.all wait.beat",
 	acquainted + "apart call.q.append wait.moment call.p.append wait.moment survive.a mend wait.beat elect.a.c survive.b",
 	acquainted + "call.p.append finish.p restart.a elect.a.b resend.a.all|reversed wait.beat",
+	"throng wait.timeout hold.replies.a throng wait.moment pause.a isolate.a wait.beat|timeout wait.timeout wake.100 mend wait.timeout elect.a.b survive.c",
 }}
 
 var kvSnapshots = openings{onThree: []string{

@@ -21,7 +21,7 @@ func For(stage string) (Space, bool) {
 
 const (
 	network = `wait.beat|timeout|leader|commit wait.moment|timeout|leader|commit wait.moment|beat|term isolate.* isolate.* apart mend mend cut.*.* sever.*.* elect.*.* elect.*.* elect.*.*
-		hold.*.* lose.*.* next.* exchange.* deliver.* deliver.* resend.*.* pause.* resume swap schedule.* survive.*`
+		hold.*.* lose.*.* next.* exchange.* deliver.* deliver.* resend.*.* pause.* resume wake.* swap schedule.* survive.*`
 	crashes         = ` restart.* restart.* crash.* crash-at.*.call|answer|before-save|after-save.*`
 	snapshotCrashes = ` fill fill crash-at.*.before-snapshot|after-snapshot.0`
 	commands        = ` start.*.1|2|3 start.*.1 start.*.1 start.*.* rush.* slow|stall.*`
@@ -31,19 +31,19 @@ const (
 	allFaults     = networkFaults + " restart.*"
 )
 
-// inspections read a server that does not lead, or have every old request arrive again.
-var inspections = []string{"", "level ask.b|c", "level resend.a.all wait.beat resend.a.all|reversed wait.beat"}
+// inspections read a server that does not lead, or make it serve, or have every old request arrive again.
+var inspections = []string{"", "level ask.b|c", "level elect.b.c survive.a", "level resend.a.all wait.beat resend.a.all|reversed wait.beat"}
 
 var spaces = map[string]Space{
 	"replication": {openings: replication, faults: networkFaults, steps: strings.Fields(network + commands)},
 	"persistence": {openings: persistence, faults: allFaults, steps: strings.Fields(network + commands + crashes)},
 	"snapshots": {
 		openings: snapshots, faults: allFaults, prelude: "level start.a.3 start.a.3",
-		steps: strings.Fields(network + commands + crashes + snapshotCrashes),
+		steps: strings.Fields(network + commands + crashes + snapshotCrashes + " skip.*"),
 	},
 	"kv": {
 		openings: kv, faults: allFaults, prelude: "level", afterwards: inspections,
-		steps: strings.Fields(network + operations + crashes + " crowd"),
+		steps: strings.Fields(network + operations + crashes + " crowd|throng"),
 	},
 	"kv-snapshots": {
 		openings: kvSnapshots, faults: allFaults, prelude: "level", afterwards: inspections,

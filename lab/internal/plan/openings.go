@@ -109,7 +109,7 @@ var kv = openings{onThree: []string{
 	acquainted + "crash-at.a.after-save|answer.0 call.p.append finish.p",
 	acquainted + "client.p.replies-lost call.p.append wait.beat client.p.requests-lost crowd",
 	acquainted + "client.p.requests-lost call.p.append wait.minute",
-	acquainted + "call.q.append finish.q call.q.get finish.q resend.a.all wait.beat resend.a.all wait.beat",
+	acquainted + "call.q.append finish.q call.q.get|append finish.q resend.a.all wait.beat resend.a.all wait.beat",
 	acquainted + "apart call.q.append wait.moment call.p.append wait.moment survive.a mend wait.beat elect.a.c survive.b",
 	acquainted + "call.p.append finish.p restart.a elect.a.b resend.a.all|reversed wait.beat",
 	"throng wait.timeout hold.replies.a throng wait.moment pause.a isolate.a wait.beat|timeout wait.timeout wake.100 mend wait.timeout elect.a.b survive.c",

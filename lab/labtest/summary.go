@@ -49,8 +49,12 @@ func (f *failure) shrink(worker *runner.Worker) error {
 	if err != nil {
 		return err
 	}
-	f.job, shrunk.Record = shrunk.Job, true
-	f.outcome, err = worker.Run(session.ctx, shrunk.Job)
+	job := shrunk.Job
+	job.Record = true
+	outcome, err := worker.Run(session.ctx, job)
+	if outcome.Status == record.Fail { // the detector may miss a race that is left in just one place
+		f.job, f.outcome = shrunk.Job, outcome
+	}
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/hunt"
 	"github.com/raftlab/raftlab/lab/runner"
@@ -74,6 +75,9 @@ func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunte
 		shrunk, err := c.replay(context.WithoutCancel(stop), run, true, nil)
 		if err != nil {
 			return nil, err
+		}
+		if shrunk.Test.Status == report.Pass { // only a race can hide from a second run
+			c.enter(&shrunk.Test, run, failure.Outcome)
 		}
 		hunted.Shrunk = append(hunted.Shrunk, shrunk)
 	}

@@ -79,6 +79,7 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 		return nil, err
 	}
 
+	whole := run
 	if shrinking {
 		shrunk, err := worker.Shrink(ctx, run.job(), c.jobs)
 		if err != nil {
@@ -91,6 +92,10 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 	outcome, err := worker.Run(ctx, job)
 	if err != nil {
 		return nil, err
+	}
+	if replayed.Moves > 0 && outcome.Status != record.Fail {
+		// The detector may miss a race that is left in just one place.
+		return c.repeat(ctx, chosen, whole, false, output)
 	}
 	if outcome.Status == record.Skipped {
 		return nil, fmt.Errorf("the submission does not attempt the optional stage %s", chosen.Stage)

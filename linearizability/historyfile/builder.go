@@ -15,6 +15,7 @@ type builder struct {
 	File
 	open     map[string]openCall // by process
 	nilReads []bool              // by operation
+	keys     keyUse
 	texts    *texts
 	clock    int64
 }
@@ -58,13 +59,16 @@ func (b *builder) add(e *entry) error {
 	if err != nil {
 		return err
 	}
-	e.unpackKey(kind)
+	keyWasInValue, err := e.unpackKey(kind)
+	if err != nil {
+		return err
+	}
 
 	// The order of the entries is the order of events. Where each has a line of
 	// its own, its stamp is that line, which helps a reader of the explanation.
 	b.clock = max(b.clock+1, int64(e.line))
 	if typ == "invoke" {
-		return b.call(e, kind)
+		return cmp.Or(b.call(e, kind), b.keys.note(e, kind, keyWasInValue))
 	}
 	return b.complete(e, kind, typ)
 }

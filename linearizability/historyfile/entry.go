@@ -109,11 +109,22 @@ func (e *entry) unpackTransaction() error {
 	return nil
 }
 
-// unpackKey splits the [key value] pairs of Jepsen's tests on independent keys.
-func (e *entry) unpackKey(kind linearizability.Kind) {
-	if e.key.shape == absent && e.value.isPair() && (kind != linearizability.CAS || e.value.items[1].isPair()) {
-		e.key, e.value = e.value.items[0], e.value.items[1]
+// unpackKey splits the values of Jepsen's tests on independent keys, and reports
+// whether it did. They are [key value], and for a cas [key [old new]] or [key old new].
+func (e *entry) unpackKey(kind linearizability.Kind) (bool, error) {
+	items := e.value.items
+	switch {
+	case kind == linearizability.CAS && e.value.shape == list && len(items) == 3:
+		if e.key.shape > null && e.key.text != items[0].text {
+			return false, fmt.Errorf("a cas of three values is [key old new], but its first value is %.40q and its key is %.40q", items[0].text, e.key.text)
+		}
+		e.key, e.value = items[0], datum{shape: list, items: items[1:]}
+	case e.key.shape == absent && e.value.isPair() && (kind != linearizability.CAS || items[1].isPair()):
+		e.key, e.value = items[0], items[1]
+	default:
+		return false, nil
 	}
+	return true, nil
 }
 
 // input reads the arguments of a call.
@@ -132,7 +143,7 @@ func (e *entry) input(kind linearizability.Kind) (in linearizability.Input, err 
 		}
 	case linearizability.CAS:
 		if !e.value.isPair() || e.value.items[0].shape > scalar || e.value.items[1].shape > scalar {
-			return in, errors.New("the value of cas must be a pair: the expected value, then the new one")
+			return in, errors.New("the value of cas must be a pair, [old new], or have its key too: [key old new] or [key [old new]]")
 		}
 		in.Expect, in.Value = e.value.items[0].text, e.value.items[1].text
 	default:

@@ -45,12 +45,13 @@ func TestSamplesHoweverTheyAreSaved(t *testing.T) {
 		"lost-write.jsonl": {KV, "append guests Zoë → ok; append guests +Max → ok; add till 10 → 10; withdraw till 25 → INSUFFICIENT_FUNDS; get guests → +Max"},
 		"versioned.jsonl": {Versioned, "get-versioned lock → NO_KEY; put-versioned lock one at version 0 → unknown; " +
 			"put-versioned lock two at version 0 → WRONG_VERSION; get-versioned lock → one at version 1"},
-		"stale-read.edn":   {Register, "write 1 → ok; cas 1 2 → ok; write 3 → unknown; read → 1"},
-		"failed-write.log": {Register, "write 7 → failed; read → 7"},
-		"array.json":       {Register, "write 3 → ok; read → 3"},
-		"one-step-txn.edn": {Register, "write x 2 → ok; read x → 2"},
-		"coloured.log":     {Register, "write 1 → ok; write 2 → ok; read → 2"},
-		"bare-number.log":  {Register, "write 1 → ok; write 2 → ok; read → 2"},
+		"stale-read.edn":     {Register, "write 1 → ok; cas 1 2 → ok; write 3 → unknown; read → 1"},
+		"failed-write.log":   {Register, "write 7 → failed; read → 7"},
+		"flat-keyed-cas.edn": {Register, "write a x → ok; cas a nil y → failed; cas a x z → ok; read b → nil; read a → z"},
+		"array.json":         {Register, "write 3 → ok; read → 3"},
+		"one-step-txn.edn":   {Register, "write x 2 → ok; read x → 2"},
+		"coloured.log":       {Register, "write 1 → ok; write 2 → ok; read → 2"},
+		"bare-number.log":    {Register, "write 1 → ok; write 2 → ok; read → 2"},
 	} {
 		text := sample(t, name)
 		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
@@ -85,6 +86,23 @@ func TestForms(t *testing.T) {
 	} {
 		assert.Equal(t, want, described(read(t, text, Options{})), text)
 	}
+}
+
+func TestAKeyedCASInEveryFormAndFormat(t *testing.T) {
+	for _, value := range []string{`["a", 1, 2]`, `["a", [1, 2]]`} {
+		for _, entry := range []string{
+			`{:process 0 :type :TYPE :f :cas :value VALUE}`,
+			`{"process":0,"type":"TYPE","f":"cas","value":VALUE}`,
+			`INFO jepsen.util - 0 :TYPE :cas VALUE`,
+		} {
+			line := func(typ string) string { return strings.NewReplacer("TYPE", typ, "VALUE", value).Replace(entry) + "\n" }
+			for typ, outcome := range map[string]string{"ok": "ok", "fail": "failed", "info": "unknown"} {
+				assert.Equal(t, "cas a 1 2 → "+outcome, described(read(t, line("invoke")+line(typ), Options{})), line(typ))
+			}
+		}
+	}
+	repeatsItsKey := `[{"process":0,"type":"invoke","f":"cas","key":"a","value":["a",1,2]},{"process":0,"type":"ok","f":"cas","value":[1,2]}]`
+	assert.Equal(t, "cas a 1 2 → ok", described(read(t, repeatsItsKey, Options{})))
 }
 
 func TestAnArrayHoweverItIsLaidOut(t *testing.T) {
@@ -149,6 +167,12 @@ func TestFlawsNameTheirLine(t *testing.T) {
 		{edn + "{:process 1 :type :invoke :f :pop}", `line 2: unknown operation "pop"`},
 		{edn + "{:process 1 :type :begin :f :get}", `line 2: unknown type "begin"`},
 		{edn + "{:process 1 :type :invoke :f :cas :value 1}", "line 2: the value of cas must be a pair"},
+		{edn + "{:process 1 :type :invoke :f :cas :value [1 2 3 4]}", "line 2: the value of cas must be a pair"},
+		{edn + "{:process 1 :type :invoke :f :cas :key 7 :value [1 2 3]}", `line 2: a cas of three values is [key old new], but its first value is "1"`},
+		{log + "1 :invoke :cas [1 2 3]\n", "line 2: the value of the cas on line 2 begins with a key, but the call on line 1 has no key"},
+		{"0 :invoke :cas [1 2]\n1 :invoke :write [1 2]\n", "line 2: the cas on line 1 is [old new] with no key"},
+		{"0 :invoke :cas [1 2 3]\n0 :ok :cas [4 2 3]\n", `line 2: the completion is for key "4"`},
+		{"0 :invoke :cas [1 2 3]\n0 :ok :cas [1 2 4]\n", "line 2: the completion has another value"},
 		{edn + "{:process 1 :process 2}", "line 2: the map has two values for :process"},
 		{edn + "{:process 0\n:type :ok", "line 2: the entry is cut off"},
 		{edn + `{:value "ab`, "line 2: the entry is cut off"},

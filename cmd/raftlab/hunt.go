@@ -23,9 +23,10 @@ import (
 const defaultHunt = 2 * time.Minute
 
 type huntFlags struct {
-	config                    hunt.Config
-	part, test, shard, member string
-	fresh, race               bool
+	config hunt.Config
+	submissionFlags
+	part, test, shard string
+	fresh, race       bool
 }
 
 func huntCommand() *cobra.Command {
@@ -66,7 +67,7 @@ usage or unreadable input.`,
 	set.IntVar(&flags.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs go on at once")
 	set.StringVar(&flags.config.Memory, "resume", "", "the `file` that a hunt goes on from and writes; by default one in your cache folder")
 	set.BoolVar(&flags.fresh, "fresh", false, "neither read nor write that file")
-	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
+	flags.submissionFlags.addTo(cmd, "PATH")
 	return cmd
 }
 
@@ -80,7 +81,7 @@ func (f *huntFlags) hunt(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer closeGrader(cmd, grader, &err)
-	source, err := findSubmission(grader, path, f.member)
+	source, err := f.find(grader, path)
 	if err != nil {
 		return err
 	}

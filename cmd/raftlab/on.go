@@ -12,11 +12,14 @@ import (
 )
 
 // onFlag names the code that a script is played on, if that is not the reference.
-type onFlag struct{ path, member string }
+type onFlag struct {
+	submissionFlags
+	path string
+}
 
 func (f *onFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "on", "", "play the script on the submission at this `path`, in place of the reference")
-	cmd.Flags().StringVar(&f.member, "submission", "", "the submission's `name`, if --on is a class")
+	f.submissionFlags.addTo(cmd, "--on")
 }
 
 // load is loadRun, on that code.
@@ -39,7 +42,7 @@ func (f *onFlag) load(cmd *cobra.Command, source string) (played *record.Record,
 		return nil, err
 	}
 	defer closeGrader(cmd, grader, &err)
-	submission, err := findSubmission(grader, f.path, f.member)
+	submission, err := f.find(grader, f.path)
 	if err != nil {
 		return nil, err
 	}

@@ -11,15 +11,15 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/grade"
-	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
 type replayFlags struct {
-	run            grade.Run
-	member, record string
-	shrink, quiet  bool
-	html           pageFlag
+	submissionFlags
+	run           grade.Run
+	record        string
+	shrink, quiet bool
+	html          pageFlag
 }
 
 func replayCommand() *cobra.Command {
@@ -54,7 +54,7 @@ or unreadable input, 3 inconclusive.`,
 	set.StringVar(&flags.run.Plan, "plan", "", "play these `steps` in a search, as raftlab hunt prints them")
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
 	set.StringArrayVar(&flags.run.Env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
-	set.StringVar(&flags.member, "submission", "", "the submission's `name`, if PATH is a class")
+	flags.submissionFlags.addTo(cmd, "PATH")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
 	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
 	flags.html.addTo(cmd)
@@ -74,7 +74,7 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 		return err
 	}
 	defer closeGrader(cmd, grader, &err)
-	source, err := findSubmission(grader, path, f.member)
+	source, err := f.find(grader, path)
 	if err != nil {
 		return err
 	}
@@ -101,22 +101,6 @@ func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
 		}
 	}
 	return exitFor(replayed.Test.Status)
-}
-
-func findSubmission(grader *grade.Grader, path, member string) (submission.Source, error) {
-	kind := submission.One
-	if member != "" {
-		kind = submission.Class
-	}
-	found, err := grader.Find([]string{path}, kind)
-	if err != nil {
-		return submission.Source{}, err
-	}
-	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return member == "" || s.Name == member })
-	if i < 0 {
-		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, member)
-	}
-	return found.Sources[i], nil
 }
 
 func describeReplay(out io.Writer, replayed *grade.Replayed) {

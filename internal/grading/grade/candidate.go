@@ -32,6 +32,9 @@ type candidate struct {
 
 // read makes a program of each layer. It is quick, and runs nothing.
 func (g *Grader) read(source submission.Source) (*candidate, error) {
+	if err := layout.CheckName(source.Layout); err != nil {
+		return nil, err
+	}
 	folder, err := os.MkdirTemp(g.scratch, "submission")
 	if err != nil {
 		return nil, err
@@ -56,11 +59,11 @@ func (c *candidate) assemble() error {
 		return err
 	}
 	defer tree.Close()
-	project, err := layout.Read(tree, c.host)
+	project, err := layout.Read(tree, c.host, c.source.Layout)
 	if err != nil {
 		return err
 	}
-	c.layout, c.root, c.notes = project.Layout, tree.Raft, tree.Notes
+	c.layout, c.root, c.notes = project.Layout, tree.Raft, slices.Concat(tree.Notes, project.Notes)
 	for _, layer := range c.layout.Layers() {
 		if !project.Attempts(layer) {
 			continue
@@ -80,7 +83,7 @@ func (c *candidate) discard() error { return os.RemoveAll(c.folder) }
 
 // fingerprint changes if anything does that could change the grade.
 func (c *candidate) fingerprint() string {
-	parts := []string{fmt.Sprint(c.layout, c.notes), c.root}
+	parts := []string{fmt.Sprint(c.layout, c.notes), c.root, c.source.Layout}
 	for _, layer := range c.layout.Layers() {
 		if program := c.programs[layer]; program != nil {
 			parts = append(parts, program.Fingerprint())

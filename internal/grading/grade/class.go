@@ -23,6 +23,8 @@ type Options struct {
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
+	// Layout is one of layout.Names, or "" to read each submission's from its code.
+	Layout string
 	// Undiagnosed looks for no findings.
 	Undiagnosed bool
 	// Deadline, if set, is when to stop. The tests that are left are marked as not run.
@@ -92,6 +94,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	var share []submission.Source
 	var names, places []string
 	for i, source := range class {
+		source.Layout = options.Layout
 		names = append(names, source.Name)
 		if options.Shard.Holds(i) {
 			share, places = append(share, source), append(places, replayPrefix(source))

@@ -44,10 +44,14 @@ func (r Run) flags() string {
 
 // command repeats the run.
 func (r Run) command(source submission.Source) string {
+	command := replayPrefix(source) + r.flags()
 	if r.Script != nil {
-		return "raftlab trace run " + quote(r.Script.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
+		command = "raftlab trace run " + quote(r.Script.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
 	}
-	return replayPrefix(source) + r.flags()
+	if source.Layout != "" {
+		command += " --layout " + source.Layout
+	}
+	return command
 }
 
 func replayPrefix(source submission.Source) string {

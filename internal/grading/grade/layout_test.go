@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -151,4 +152,18 @@ func TestTheRSMStage(t *testing.T) {
 	assert.Contains(t, built.result(t, "rsm/deposed").Cause, "after the server could hear of the new leader")
 	assert.Contains(t, built.result(t, "rsm/restart").Cause, "after Kill was called")
 	assert.Equal(t, "State Machine Safety", built.result(t, "rsm/snapshot").Rule)
+}
+
+func TestANamedLayoutIsGradedAndRepeated(t *testing.T) {
+	t.Parallel()
+	g, options := newGrader(t), only("snapshots")
+	options.Layout = "mit-2022"
+	// By its code alone this is of 2020, which has no such stage.
+	class := g.find(t, files{"raft/raft.go": `package raft; import _ "labrpc"; var broken int = ""`}, submission.One)
+	grades, err := g.Grade(t.Context(), class, options)
+	require.NoError(t, err)
+	graded := grades.Submissions[0]
+	assert.Equal(t, "MIT 2022", graded.Layout)
+	assert.Equal(t, report.Error, graded.Tests[0].Status)
+	assert.Regexp(t, ` --test snapshots/\S+ --seed \d+ --layout mit-2022$`, graded.Tests[0].Replay)
 }

@@ -107,7 +107,7 @@ func (g *Grader) writeProof() error {
 	if err := files.Write(source); err != nil {
 		return err
 	}
-	project, err := layout.Read(&submission.Tree{FS: os.DirFS(source), Raft: "raft"}, g.host)
+	project, err := layout.Read(&submission.Tree{FS: os.DirFS(source), Raft: "raft"}, g.host, "")
 	if err != nil {
 		return err
 	}

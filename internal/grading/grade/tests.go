@@ -117,7 +117,7 @@ func (c *candidate) runAll(ctx context.Context, scenarios []scenario.Scenario, o
 		if isHopeless(i) {
 			trials[i] = trial{Test: newTest(s, options.Seed)}
 			trials[i].Status, trials[i].Cause = report.Fail, fmt.Sprintf("not run: %d tests of this stage had already used up their time", maxExhausted)
-			trials[i].Replay = replayPrefix(c.source) + Run{Test: s.Name, Seed: options.Seed}.flags()
+			trials[i].Replay = Run{Test: s.Name, Seed: options.Seed}.command(c.source)
 		}
 	}
 	return trials, nil

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"go/types"
 	"maps"
@@ -57,11 +58,11 @@ func (p *Project) detect() Layout {
 	raft := p.declared(raftRole)
 	switch {
 	case p.raftImports("tester1") || p.raftImports("tester"):
-		return p.modernLayout(raft)
+		return modernLayout(p.modernYear(raft))
 	case p.usesStartersAPI(raft):
 		return StarterLayout()
 	}
-	return p.classicLayout(raft)
+	return p.classicLayout(p.classicYear(raft))
 }
 
 // usesStartersAPI tells our raftapi from a package of the student's own with that
@@ -84,47 +85,63 @@ func (p *Project) raftImports(base string) bool {
 	return slices.ContainsFunc(p.packages[raftRole].own, func(file *source) bool { return file.imports(base) })
 }
 
-func (p *Project) modernLayout(raft declarations) Layout {
+func (p *Project) modernYear(raft declarations) int {
 	// A student of 2026 may have written a Kill, but was promised no call of it.
 	hasDaemons := p.declared(kvRole).hasAny("NewServer") || declarationsOf(p.packages[raftRole].tester...).hasAny("NewRfsrv")
-	layout := Layout{
-		Name: "MIT 2026", Family: Modern, Kill: raft.hasAny("Raft.Kill") && !hasDaemons,
+	if raft.hasAny("Raft.Kill") && !hasDaemons {
+		return 2025
+	}
+	return 2026
+}
+
+func modernLayout(year int) Layout {
+	return Layout{
+		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025,
 		Contract: lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
 	}
-	if layout.Kill {
-		layout.Name = "MIT 2025"
+}
+
+// classicYear gives 2023 for 2024 too, whose Raft and service are the same.
+func (p *Project) classicYear(raft declarations) int {
+	message, _ := p.applyMsg()
+	// The module had this name only in years that had snapshots, so there a
+	// student cannot drop the stage by deleting the method.
+	isLate := p.prefix == "6.5840"
+	hasSnapshots := isLate || raft.hasFunc("Raft.Snapshot", 2, 0) && message["SnapshotValid"] != "" && message["SnapshotIndex"] != ""
+	switch {
+	case !hasSnapshots && p.clause(kvRole) == "raftkv":
+		return 2018
+	case !hasSnapshots:
+		return 2020
+	case !raft.hasFunc("Raft.CondInstallSnapshot", 3, 1) || !p.asksBeforeInstalling():
+		return 2023
+	case isLate || declarationsOf(p.packages[raftRole].tester...).hasAny("config.ingestSnap"):
+		return 2022
+	}
+	return 2021 // only its tester tells 2022 from 2021, and in doubt the kinder rule holds
+}
+
+func (p *Project) classicLayout(year int) Layout {
+	message, isInAPI := p.applyMsg()
+	layout := Layout{
+		Name: fmt.Sprint("MIT ", year), Family: Classic, Kill: true,
+		Contract:     lab.Contract{Reapply: true, Snapshots: year >= 2021, ReapplyWithSnapshots: year == 2021},
+		CondInstall:  (year == 2021 || year == 2022) && p.declared(raftRole).hasAny("Raft.CondInstallSnapshot"),
+		SnapshotTerm: message["SnapshotTerm"] != "", MessageInAPI: isInAPI,
+		RaftField: p.raftField(kvRole, "KVServer"), Single: p.packages[singleRole].exists(),
+	}
+	if year >= 2023 || layout.CondInstall && p.prefix == "6.5840" {
+		layout.Name = "MIT 2023-24"
 	}
 	return layout
 }
 
-func (p *Project) classicLayout(raft declarations) Layout {
-	layout := Layout{Family: Classic, Kill: true, Contract: lab.Contract{Reapply: true}, RaftField: p.raftField(kvRole, "KVServer"), Single: p.packages[singleRole].exists()}
-	message := raft.fields("ApplyMsg")
-	if len(message) == 0 && p.raftImports("raftapi") {
-		message, layout.MessageInAPI = p.declared(raftAPIRole).fields("ApplyMsg"), true
+// applyMsg returns the fields of the student's ApplyMsg, to 2024.
+func (p *Project) applyMsg() (fields map[string]string, isInAPI bool) {
+	if fields = p.declared(raftRole).fields("ApplyMsg"); len(fields) == 0 && p.raftImports("raftapi") {
+		return p.declared(raftAPIRole).fields("ApplyMsg"), true
 	}
-	hasSnapshots := raft.hasFunc("Raft.Snapshot", 2, 0) && message["SnapshotValid"] != "" && message["SnapshotIndex"] != ""
-	// The module had this name only in years that had snapshots, so there a
-	// student cannot drop the stage by deleting the method.
-	layout.Contract.Snapshots = hasSnapshots || p.prefix == "6.5840"
-	layout.CondInstall = layout.Contract.Snapshots && raft.hasFunc("Raft.CondInstallSnapshot", 3, 1) && p.asksBeforeInstalling()
-	layout.SnapshotTerm = message["SnapshotTerm"] != ""
-	// Only its tester tells 2022 from 2021. In doubt, the kinder rule holds.
-	isStrict := declarationsOf(p.packages[raftRole].tester...).hasAny("config.ingestSnap")
-
-	switch {
-	case !layout.Contract.Snapshots && p.clause(kvRole) == "raftkv":
-		layout.Name = "MIT 2018"
-	case !layout.Contract.Snapshots:
-		layout.Name = "MIT 2020"
-	case !layout.CondInstall || p.prefix == "6.5840":
-		layout.Name = "MIT 2023-24"
-	case isStrict:
-		layout.Name = "MIT 2022"
-	default:
-		layout.Name, layout.Contract.ReapplyWithSnapshots = "MIT 2021", true
-	}
-	return layout
+	return fields, false
 }
 
 // asksBeforeInstalling tells a CondInstallSnapshot that is in use from one that

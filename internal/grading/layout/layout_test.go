@@ -20,13 +20,18 @@ type files map[string]string
 
 func read(t *testing.T, raftFolder string, content files) *Project {
 	t.Helper()
+	return readAs(t, "", raftFolder, content)
+}
+
+func readAs(t *testing.T, layout, raftFolder string, content files) *Project {
+	t.Helper()
 	tree := fstest.MapFS{}
 	for name, text := range content {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	labFiles, err := starter.Lab()
 	require.NoError(t, err)
-	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{Lab: labFiles, GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", LabFolder: "/lab"})
+	project, err := Read(&submission.Tree{FS: tree, Raft: raftFolder}, Host{Lab: labFiles, GoRoot: build.Default.GOROOT, GoVersion: "go1.26.8", LabFolder: "/lab"}, layout)
 	require.NoError(t, err)
 	return project
 }
@@ -85,6 +90,27 @@ func TestLayoutsAreToldByFeature(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "module student\n\ngo "+c.goLine+"\n", program.text("student/go.mod"), c.name)
 	}
+}
+
+func TestANamedLayoutDecidesTheStagesAndTheRules(t *testing.T) {
+	early := files{"raft/a.go": `package raft; import "labrpc"`}
+	late := files{"raft/a.go": `package raft; import "6.5840/labrpc"` + "\n" + snapshots + condInstall, "raft/config.go": "package raft\nfunc make_config()"}
+	assert.True(t, readAs(t, "mit-2023", "raft", early).Contract.Snapshots, "a stage cannot be dropped by leaving out its method")
+	assert.False(t, readAs(t, "mit-2020", "raft", late).Contract.Snapshots)
+	assert.True(t, readAs(t, "mit-2021", "raft", late).Contract.ReapplyWithSnapshots)
+	assert.True(t, readAs(t, "mit-2022", "raft", late).CondInstall)
+	assert.False(t, readAs(t, "mit-2023", "raft", late).CondInstall)
+	assert.Contains(t, readAs(t, "mit-2024", "raft", late).Layers(), Single)
+	assert.Empty(t, readAs(t, "mit-2024", "raft", late).Notes)
+
+	withKill := files{"raft/a.go": `package raft; import "6.5840/tester1"; func (rf *Raft) Kill()`}
+	assert.False(t, readAs(t, "mit-2026", "raft", withKill).Kill)
+	assert.Equal(t, []string{"it is graded as the layout starter, but its code looks like MIT 2025"}, readAs(t, "starter", "raft", withKill).Notes)
+
+	for _, name := range Names()[1:] {
+		assert.Equal(t, "MIT "+strings.TrimPrefix(name, "mit-"), readAs(t, name, "raft", late).Name)
+	}
+	assert.ErrorContains(t, CheckName("mit-2019"), `there is no layout "mit-2019"; the layouts are starter, mit-2018, `)
 }
 
 func TestOnlyImportPathsChange(t *testing.T) {

@@ -65,6 +65,8 @@ type Host struct {
 // Project is a submission whose layout is known.
 type Project struct {
 	Layout
+	// Notes is what a person should know of how the submission was read.
+	Notes []string
 
 	*reader
 	host Host
@@ -76,8 +78,12 @@ type Project struct {
 	packages map[*role]*goPackage
 }
 
-// Read works out what a submission holds.
-func Read(tree *submission.Tree, host Host) (*Project, error) {
+// Read works out what a submission holds. It takes it for the layout of that
+// name, which is one of [Names]. With no name, the code tells the layout.
+func Read(tree *submission.Tree, host Host, name string) (*Project, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
 	p := &Project{reader: newReader(tree.FS), host: host, root: path.Dir(tree.Raft), packages: map[*role]*goPackage{}}
 	raft := p.readPackage(tree.Raft, func(clause string) bool { return !belongsElsewhere(clause, raftRole) })
 	if raft.unreadable != nil {
@@ -97,6 +103,11 @@ func Read(tree *submission.Tree, host Host) (*Project, error) {
 	}
 	p.prefix = importPrefix(raft.own)
 	p.Layout = p.detect()
+	if told := p.Layout; name != "" {
+		if p.Layout = p.named(name); p.Family != told.Family {
+			p.Notes = append(p.Notes, fmt.Sprintf("it is graded as the layout %s, but its code looks like %s", name, told.Name))
+		}
+	}
 	if p.mod == nil {
 		p.mod = &goMod{folder: p.root, goVersion: p.usualGo()}
 	}

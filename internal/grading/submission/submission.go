@@ -27,6 +27,8 @@ type Source struct {
 	Path string
 	// Member is set if Path is a whole class.
 	Member bool
+	// Layout names the layout to read it as, or is "" if its code is to tell.
+	Layout string
 	// Students and Submitted are what a course site's download says, if it does.
 	Students  []report.Student
 	Late      bool

@@ -17,7 +17,9 @@ type Clerk struct {
 	sck  *shardctrler.ShardCtrler
 }
 
-func MakeClerk(clnt *tester.Clnt, sck *shardctrler.ShardCtrler) kvtest.IKVClerk { return &Clerk{clnt, sck} }
+func MakeClerk(clnt *tester.Clnt, sck *shardctrler.ShardCtrler) kvtest.IKVClerk {
+	return &Clerk{clnt, sck}
+}
 
 func (ck *Clerk) do(verb string, put rpc.PutArgs) (got rpc.GetReply, inDoubt bool) {
 	request := shardgrp.Request{Verb: verb, Shard: shardcfg.Key2Shard(put.Key), Put: put}

@@ -95,7 +95,7 @@ func Run(config Config, script func(*Cluster)) (result Result) {
 		c.play(script)
 		result = c.result()
 		// A worker just exits: on a closed network, a retry loop with no pause would spin.
-		if !sim.InWorker() {
+		if !sim.Exact() {
 			c.shutDown()
 		}
 	}

@@ -78,22 +78,19 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	defer stop()
 
 	session.ctx = ctx
-	toolchain := sync.OnceValues(func() (*runner.Toolchain, error) {
-		tools, err := runner.FindToolchain(ctx, scratch)
-		if err == nil {
-			tools.OnSlowBuild(tellTerminal)
-		}
-		return tools, err
-	})
+	tools, err := runner.FindToolchain(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	tools.OnSlowBuild(tellTerminal)
 	builder := func(name string, adjust func(*runner.Build)) func() (*runner.Worker, error) {
 		return sync.OnceValues(func() (*runner.Worker, error) {
-			tools, err := toolchain()
-			if err != nil {
+			if err := touchSources(); err != nil {
 				return nil, err
 			}
 			spec := runner.StarterBuildFor(moduleRoot, filepath.Join(scratch, name), part)
 			adjust(&spec)
-			return build(ctx, tools, spec)
+			return tools.Build(ctx, spec)
 		})
 	}
 	probed := builder("probed.exe", func(b *runner.Build) { b.Probed = true })
@@ -110,18 +107,6 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	session.passingPrints.show(status == 0) // the testing package exits with that status
 	fmt.Print(session.failures.summary(ctx, probed), session.failures.whereToStart())
 	return err
-}
-
-func build(ctx context.Context, toolchain *runner.Toolchain, spec runner.Build) (*runner.Worker, error) {
-	if err := touchSources(); err != nil {
-		return nil, err
-	}
-	worker, err := toolchain.Build(ctx, spec)
-	if err == nil && !worker.Exact && !spec.Probed {
-		fmt.Printf("note: with %s the tests run, but a seed may not repeat exactly, and a lock held across\n"+
-			"a sleep stops the clock: %v\n", worker.Go, worker.Misfit)
-	}
-	return worker, err
 }
 
 // touchSources makes the module's sources inputs of the test. The student's code

@@ -113,9 +113,6 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 		why, _, _ := strings.Cut(err.Error(), "\n")
 		return without("The code could not be run with the lab's probes in it: %s", strings.TrimSuffix(why, ":"))
 	}
-	if worker.sites == nil || !worker.Exact {
-		return without("With this Go a run cannot be repeated exactly.")
-	}
 	job.Record, job.Output = true, nil
 	if failed.Events > maxDiagnosed {
 		job.probeUntil = max(failed.Simulated-stallIsClear, time.Second)

@@ -1,10 +1,7 @@
 package runner
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -72,25 +69,4 @@ func TestEndlessGoroutinesStayWithinTheLimit(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Memory Limit", outcome.Cause.Rule)
 	assert.Less(t, uint64(started.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)<<10, worker.Limits.Memory)
-}
-
-func TestAnOldGoMaySwitchToANewOne(t *testing.T) {
-	found, err := toolchain()
-	require.NoError(t, err)
-	const script = `#!/bin/sh
-version=go1.22.3
-if [ -f go.mod ] && [ "$GOTOOLCHAIN" = auto ]; then version=go1.26.1-X:nodwarf5; fi
-echo '{"GOROOT": "ROOT-HERE", "GOVERSION": "'$version'"}'`
-	bin := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(bin, "go"), []byte(strings.Replace(script, "ROOT-HERE", found.goroot, 1)), 0o700))
-	t.Setenv("PATH", bin)
-
-	t.Setenv("GOTOOLCHAIN", "auto")
-	switched, err := FindToolchain(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	assert.Equal(t, "go1.26.1", switched.Version)
-
-	t.Setenv("GOTOOLCHAIN", "local")
-	_, err = FindToolchain(t.Context(), t.TempDir())
-	assert.ErrorContains(t, err, "the Go on the PATH is go1.22.3")
 }

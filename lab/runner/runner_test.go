@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/starter"
-	"github.com/raftlab/raftlab/lab/internal/overlay"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -35,7 +34,7 @@ func TestMain(m *testing.M) {
 var toolchain = sync.OnceValues(func() (*Toolchain, error) { return FindToolchain(context.Background(), scratch) })
 
 // builder builds testdata/raft.go as a student's Raft, once.
-func builder(name string, options Build, misfit error) func() (*Worker, error) {
+func builder(name string, options Build) func() (*Worker, error) {
 	return sync.OnceValues(func() (*Worker, error) {
 		found, err := toolchain()
 		if err != nil {
@@ -52,17 +51,16 @@ func builder(name string, options Build, misfit error) func() (*Worker, error) {
 		if err := files.Write(dir); err != nil {
 			return nil, err
 		}
-		build, tools := StarterBuild(dir, filepath.Join(dir, "worker.exe"), true), *found
-		build.Race, build.Probed, tools.Misfit = options.Race, options.Probed, misfit
-		return tools.Build(context.Background(), build)
+		build := StarterBuild(dir, filepath.Join(dir, "worker.exe"), true)
+		build.Race, build.Probed = options.Race, options.Probed
+		return found.Build(context.Background(), build)
 	})
 }
 
 var (
-	plain   = builder("plain", Build{}, nil)
-	racing  = builder("race", Build{Race: true}, nil)
-	probed  = builder("probed", Build{Probed: true}, nil)
-	inexact = builder("inexact", Build{}, overlay.ErrMisfit)
+	plain  = builder("plain", Build{})
+	racing = builder("race", Build{Race: true})
+	probed = builder("probed", Build{Probed: true})
 )
 
 func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Outcome {
@@ -215,21 +213,10 @@ func TestWhatGobLosesHasALine(t *testing.T) {
 	assert.Contains(t, warnings, "fresh variable (at "+strings.TrimSuffix(place(t, "used"), " in ")+")")
 }
 
-func TestAGoThatTheOverlayDoesNotFitStillTests(t *testing.T) {
-	_, err := overlay.Write(t.TempDir(), t.TempDir())
-	require.ErrorIs(t, err, overlay.ErrMisfit)
-
-	worker, err := inexact()
-	require.NoError(t, err)
-	assert.False(t, worker.Exact)
-	outcome := run(t, inexact, "tame", Job{})
-	assert.Equal(t, record.Pass, outcome.Status, outcome.Cause)
-}
-
 func TestAMissingGoIsExplained(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	_, err := FindToolchain(t.Context(), t.TempDir())
-	assert.ErrorContains(t, err, "needs Go 1.26 or later")
+	assert.ErrorContains(t, err, "needs Go 1.26 or 1.27")
 }
 
 func TestARunThatUsesUpItsTimeOrHangsHasARuleOfItsOwn(t *testing.T) {

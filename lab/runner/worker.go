@@ -40,11 +40,7 @@ const patience = 8
 
 // Worker is a built worker. Its runs may overlap.
 type Worker struct {
-	Path string
-	// Exact says that it has the overlay, so that a seed gives the same run every time.
-	// If it has not, Misfit says why.
-	Exact  bool
-	Misfit error
+	Path   string
 	Race   bool
 	Go     string
 	Code   lab.Code
@@ -200,7 +196,6 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 // Explain runs a job, and if it does not pass returns it with its record.
 // Passing runs, which are most, are thus spared the cost of one.
 func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
-	job.Record = job.Record || !w.Exact // then there is no second chance
 	first, err := w.Run(ctx, job)
 	if err != nil || job.Record || first.Status == record.Pass {
 		return first, err
@@ -223,8 +218,11 @@ func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*
 	cmd.Dir, cmd.WaitDelay = scratch, time.Second
 	// Nothing is inherited: no secret, and no setting that could change the run.
 	cmd.Env = append(repeatably(job.Seed),
-		sim.TokenVariable+"="+token, "HOME="+scratch, "TMPDIR="+scratch,
+		sim.TokenVariable+"="+token,
 		"GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*2/3), "GORACE=atexit_sleep_ms=0")
+	for _, name := range folderVariables() {
+		cmd.Env = append(cmd.Env, name+"="+scratch)
+	}
 	if cmd.Env, err = withVariables(cmd.Env, job.Env); err != nil {
 		return nil, err
 	}
@@ -232,6 +230,14 @@ func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*
 		err = w.Prepare(cmd)
 	}
 	return cmd, err
+}
+
+// folderVariables name the home folder and the temporary one.
+func folderVariables() []string {
+	if runtime.GOOS == "windows" {
+		return []string{"USERPROFILE", "TMP"}
+	}
+	return []string{"HOME", "TMPDIR"}
 }
 
 // ByHand returns the variables and the one argument with which a person, or a

@@ -15,12 +15,7 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-const (
-	watchEvery = 25 * time.Millisecond
-	// frozenAfter is how many looks in a row may find no goroutine able to run
-	// and the clock stopped all the same.
-	frozenAfter = 80
-)
+const watchEvery = 25 * time.Millisecond
 
 var (
 	busyLoop    = lab.Rule{Name: "Busy Loop"}
@@ -31,7 +26,6 @@ var (
 // watch lives in real time, and ends a run that would not end by itself.
 func watch(job wire.Job) {
 	progress, progressCPU := uint64(0), time.Duration(0)
-	lastCPU, idleLooks := time.Duration(0), 0
 	// The rest is for what is allocated between two looks, and for finding the culprit.
 	usable := job.Limits.Memory * 4 / 5
 	sim.LimitMemory(usable + usable/50)
@@ -41,11 +35,8 @@ func watch(job wire.Job) {
 		time.Sleep(watchEvery)
 		cpu := processorTime()
 		if now := sim.Progress(); now != progress {
-			progress, progressCPU, idleLooks = now, cpu, 0
-		} else if cpu-lastCPU < watchEvery/50 {
-			idleLooks++
+			progress, progressCPU = now, cpu
 		}
-		lastCPU = cpu
 
 		switch {
 		case job.Limits.Goroutines > 0 && runtime.NumGoroutine() > job.Limits.Goroutines:
@@ -59,9 +50,6 @@ func watch(job wire.Job) {
 			giveUp(job, busyLoop, "the code has run for %v of processor time in one instant, and time passes only when every goroutine sleeps or waits", job.Limits.Stall)
 		case cpu > job.Limits.CPU:
 			giveUp(job, cpuLimit, "the run needs more than %v of processor time, as a loop with no pause or much copying can", job.Limits.CPU)
-		case idleLooks > frozenAfter && !sim.Exact():
-			giveUp(job, lab.NoDeadlock, "no goroutine runs, and yet the clock stands still; "+
-				"without the runtime overlay any wait for a lock does that, even if its holder only sleeps")
 		}
 	}
 }
@@ -75,9 +63,6 @@ func memoryInUse() uint64 {
 func giveUp(job wire.Job, rule lab.Rule, format string, args ...any) {
 	check := rule.Broken(nil, format, args...)
 	check.Detail += culprit(job.Code)
-	if rule == lab.NoDeadlock {
-		check.Status = record.Inconclusive
-	}
 	finish(wire.Verdict{Result: lab.Result{Status: check.Status, Cause: check}})
 }
 

@@ -5,7 +5,6 @@ package worker
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"strconv"
 	"syscall"
@@ -20,9 +19,8 @@ import (
 	"github.com/raftlab/raftlab/labrpc/labgob"
 )
 
-// token is taken in this package's init. With the overlay, no environment
-// variable holds it by then.
-var token = sim.Token() + os.Getenv(sim.TokenVariable)
+// token marks what the worker itself writes. The overlay has taken it out of the environment.
+var token = sim.Token()
 
 // Main runs the job on the command line against impl, and exits.
 func Main(impl lab.Implementation) {
@@ -164,10 +162,6 @@ func write(data []byte) {
 
 // captureOutput has what the student prints go into the record, or nowhere.
 func captureOutput(job wire.Job) {
-	if !sim.Exact() {
-		os.Stderr = os.Stdout
-		log.SetOutput(os.Stdout)
-	}
 	out := &printer{began: time.Now().UnixNano()}
 	if job.Record {
 		out.room = wire.MaxPrinted

@@ -16,7 +16,6 @@ func TestTheHabitsOfARealProcessPassAndRepeat(t *testing.T) {
 	require.NoError(t, err)
 	worker, err := gallery.AllHabits().Build(t.Context(), toolchain, checkout, t.TempDir())
 	require.NoError(t, err)
-	require.NoError(t, worker.Misfit)
 	for _, name := range []string{"persistence/restarts", "kv/concurrent"} {
 		first, err := worker.Run(t.Context(), runner.Job{Scenario: name, Seed: 1})
 		require.NoError(t, err)

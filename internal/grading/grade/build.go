@@ -109,10 +109,6 @@ func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, fol
 	if err != nil {
 		return nil, err
 	}
-	if worker.Misfit != nil {
-		why, _, _ := strings.Cut(worker.Misfit.Error(), "\n")
-		g.caveat("runs will not repeat exactly: " + why)
-	}
 	g.hasBuilt.Store(true)
 	worker.Scratch = g.scratch
 	worker.Prepare = func(cmd *exec.Cmd) error { return sandbox.Contain(cmd, backstop(worker)) }

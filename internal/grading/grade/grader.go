@@ -105,7 +105,7 @@ func (g *Grader) Find(paths []string, kind submission.Kind) (*submission.Found, 
 	return submission.Find(paths, kind, g.scratch)
 }
 
-// Caveats says what this machine has so far been unable to contain, check or repeat.
+// Caveats says what this machine has so far been unable to contain or check.
 func (g *Grader) Caveats() []string {
 	g.mu.Lock()
 	defer g.mu.Unlock()

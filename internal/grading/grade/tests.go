@@ -161,7 +161,7 @@ func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, runs []Run, op
 		}
 		var outcome runner.Outcome
 		if err == nil {
-			outcome, err = c.runOnce(ctx, worker, run, options.OnFailure != nil && !worker.Exact)
+			outcome, err = c.runOnce(ctx, worker, run, false)
 		}
 		if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
 			t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause

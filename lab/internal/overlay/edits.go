@@ -112,6 +112,9 @@ var patches = []patch{
 		after("func Notify(c chan<- os.Signal, sig ...os.Signal) {", "if c != nil { return }"),
 		after("func cancel(sigs []os.Signal, action func(int)) {", "if true { return }")),
 
+	// Windows keeps the environment itself, where the runtime's copy is not all.
+	in("syscall/env_windows.go", before("func Unsetenv(", `func init() { _ = Unsetenv("RAFTLAB_SIM_TOKEN") }`)),
+
 	// Chance.
 	in("runtime/time.go",
 		swap("t.rand = cheaprand()", "t.rand = uint32(sim.timers.next())"),

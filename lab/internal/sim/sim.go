@@ -111,15 +111,9 @@ func LimitMemory(bytes uint64) {
 	}
 }
 
-var inWorker bool
-
-// InWorker reports whether this process makes one run and exits, with the overlay or without.
-func InWorker() bool { return inWorker }
-
 // Setup makes this process a worker. It says which source files are the
 // student's, and takes over what is written to standard output and standard error.
 func Setup(isStudents func(file string) bool, output func(owner string, now int64, text []byte)) {
-	inWorker = true
 	if Exact() {
 		patched.SimSetup(isStudents, output)
 	}

@@ -25,10 +25,6 @@ var (
 	clock   = rand.New(rand.NewSource(time.Now().UnixNano()))
 	numbers = make(chan int)
 	hoard   [][]byte
-
-	// tame is code that a plain bubble can run: it sleeps with no lock held,
-	// and waits for nothing that began outside the bubble.
-	tame = habit == "tame"
 )
 
 func init() {
@@ -50,9 +46,7 @@ func jitter() int {
 		byPointer[new(i)], byName[fmt.Sprint(i)] = i, i
 	}
 	sum := rand.Intn(50) + randv2.IntN(50) + int(cryptorand.Text()[0])
-	if !tame {
-		sum += <-numbers + photoFinish()
-	}
+	sum += <-numbers + photoFinish()
 	for _, i := range byPointer {
 		sum = sum*3%1009 + i
 	}
@@ -121,9 +115,7 @@ func Make(peers []*labrpc.ClientEnd, me int, _ *raftapi.Persister, _ chan raftap
 func (rf *Raft) run() {
 	for timeout := jitter(); ; time.Sleep(50 * time.Millisecond) {
 		rf.mu.Lock()
-		if !tame {
-			time.Sleep(time.Millisecond)
-		}
+		time.Sleep(time.Millisecond)
 		if !rf.leads && time.Since(rf.heard) > time.Duration(300+timeout)*time.Millisecond {
 			rf.term, rf.votes, rf.voted, rf.heard = rf.term+1, 1, true, time.Now()
 			timeout = jitter()

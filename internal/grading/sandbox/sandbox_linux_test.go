@@ -58,7 +58,7 @@ const succeeded = "<nil>"
 
 var roomy = Limits{CPU: time.Minute, Memory: 4 << 30}
 
-func try(t *testing.T, contained bool, folder, attempt, target string) string {
+func commandTo(t *testing.T, contained bool, folder, attempt, target string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
@@ -68,7 +68,12 @@ func try(t *testing.T, contained bool, folder, attempt, target string) string {
 	if contained {
 		require.NoError(t, Contain(cmd, roomy))
 	}
-	output, err := cmd.Output()
+	return cmd
+}
+
+func try(t *testing.T, contained bool, folder, attempt, target string) string {
+	t.Helper()
+	output, err := commandTo(t, contained, folder, attempt, target).Output()
 	require.NoError(t, err)
 	return string(output)
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 	"slices"
+	"unsafe"
 
 	seccomp "github.com/elastic/go-seccomp-bpf"
 	"github.com/elastic/go-seccomp-bpf/arch"
@@ -43,7 +44,7 @@ func filterSystemCalls() error {
 	when := func(name string, op seccomp.Operation, firstArgument int) seccomp.NameWithConditions {
 		return seccomp.NameWithConditions{Name: name, Conditions: seccomp.ArgumentConditions{{Operation: op, Value: uint64(firstArgument)}}}
 	}
-	return seccomp.LoadFilter(seccomp.Filter{
+	err = seccomp.LoadFilter(seccomp.Filter{
 		NoNewPrivs: true,
 		Flag:       seccomp.FilterFlagTSync,
 		Policy: seccomp.Policy{
@@ -62,4 +63,36 @@ func filterSystemCalls() error {
 			},
 		},
 	})
+	if err != nil {
+		return err
+	}
+	return forbidOtherArchitectures(machine)
+}
+
+// forbidOtherArchitectures kills a program that makes a system call by another
+// architecture's numbers, as one for amd64 can by those of i386 and x32. The
+// filter above knows only this machine's, and the library allows what it does not know.
+func forbidOtherArchitectures(machine *arch.Info) error {
+	const (
+		load      = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+		ifEqual   = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+		ifAtLeast = unix.BPF_JMP | unix.BPF_JGE | unix.BPF_K
+		decide    = unix.BPF_RET | unix.BPF_K
+
+		number, architecture = 0, 4 // offsets in the kernel's seccomp_data
+	)
+	// Jt and Jf are how many instructions to skip if the test is true, and if it is false.
+	filter := []unix.SockFilter{
+		{Code: load, K: architecture},
+		{Code: ifEqual, K: uint32(machine.ID), Jf: 3},
+		{Code: load, K: number},
+		{Code: ifAtLeast, K: uint32(arch.X32.SeccompMask), Jt: 1}, // x32 shares its architecture with amd64
+		{Code: decide, K: unix.SECCOMP_RET_ALLOW},
+		{Code: decide, K: unix.SECCOMP_RET_KILL_PROCESS},
+	}
+	program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(program))); errno != 0 {
+		return os.NewSyscallError("seccomp", errno)
+	}
+	return nil
 }

@@ -21,6 +21,8 @@ type exhaustive struct {
 	searches []scenario.Scenario
 	// done counts each scenario's placements that have passed, in this shard.
 	done map[string]int
+	// startedOver says that the memory had placements which do not count for this hunt.
+	startedOver bool
 }
 
 func newExhaustive(h *hunter) (*exhaustive, error) {
@@ -32,11 +34,16 @@ func newExhaustive(h *hunter) (*exhaustive, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What other code has passed says nothing of this code.
+	// What other code has passed says nothing of this code. The binary stands for
+	// all of it: the student's files, their dependencies, the lab and the release of Go.
 	if of := fmt.Sprintf("%x seed %d shard %d/%d", sha256.Sum256(program), h.Seed, h.Shard, h.Shards); of != h.memory.Placements.Of || h.memory.Placements.Done == nil {
+		e.startedOver = len(h.memory.Placements.Done) > 0
 		h.memory.Placements = placements{of, map[string]int{}}
 	}
-	e.done = h.memory.Placements.Done
+	e.done, h.report.Earlier = h.memory.Placements.Done, 0
+	for _, s := range e.searches {
+		h.report.Earlier += e.done[s.Name]
+	}
 	return e, nil
 }
 
@@ -80,6 +87,9 @@ func (e *exhaustive) describe() {
 	lines := []string{fmt.Sprintf("Each run has 3 servers, seed %d, and %d messages with work under way. Faults are placed before any of those messages.", e.Seed, plan.ShortRun)}
 	if e.Shards > 1 {
 		lines[0] += fmt.Sprintf(" This is shard %d of %d.", e.Shard, e.Shards)
+	}
+	if e.startedOver {
+		lines = append(lines, "It started from the beginning: the code, the lab, Go or one of the options differs from that of the last exhaustive hunt.")
 	}
 	for _, s := range e.searches {
 		var counts []string

@@ -100,6 +100,9 @@ func (r *Report) neverRan() (lines []string) {
 		return []string{fmt.Sprintf("All %d statements ran.", r.Statements)}
 	}
 	lines = []string{fmt.Sprintf("Of %d statements, these %d never ran, and so are untested:", r.Statements, len(r.NeverRan))}
+	if r.Earlier > 0 {
+		lines[0] = fmt.Sprintf("Of %d statements, these %d never ran in this hunt, though they may have in an earlier one:", r.Statements, len(r.NeverRan))
+	}
 	for file := range stretches(r.NeverRan, func(p record.Place) string { return p.File }) {
 		lines = append(lines, describeFile(file)...)
 	}

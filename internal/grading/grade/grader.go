@@ -69,11 +69,13 @@ func (g *Grader) prepare(ctx context.Context) (err error) {
 	if !filepath.IsAbs(g.env.GOCACHE) || !filepath.IsAbs(g.env.GOMODCACHE) {
 		return unfit("build", fmt.Sprintf("Go needs folders for its caches, and has GOCACHE=%q and GOMODCACHE=%q; set HOME, or those", g.env.GOCACHE, g.env.GOMODCACHE))
 	}
-	g.host = layout.Host{GoRoot: g.env.GOROOT, GoVersion: g.toolchain.Version, LabFolder: filepath.Join(g.scratch, "lab")}
+	// Each worker is built three folders down. A binary records this path, and a hunt
+	// resumes only on the same binary, so the path must not name the scratch folder.
+	g.host = layout.Host{GoRoot: g.env.GOROOT, GoVersion: g.toolchain.Version, LabFolder: "../../../lab"}
 	if g.host.Lab, err = starter.Lab(); err != nil {
 		return err
 	}
-	return g.host.Lab.Write(g.host.LabFolder)
+	return g.host.Lab.Write(filepath.Join(g.scratch, "lab"))
 }
 
 // OnSlowBuild is [runner.Toolchain.OnSlowBuild].

@@ -103,7 +103,7 @@ func (g *Grader) writeProof() error {
 		return err
 	}
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !strings.HasPrefix(name, "raft/") })
-	source, folder := filepath.Join(g.scratch, "starter"), filepath.Join(g.scratch, "proof")
+	source, folder := filepath.Join(g.scratch, "starter"), filepath.Join(g.scratch, "proof", "raft")
 	if err := files.Write(source); err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ type goPackage struct {
 type Host struct {
 	GoRoot    string
 	GoVersion string // "go1.26.8"
-	// Lab is the lab's module, which has been written to LabFolder.
+	// Lab is the lab's module, which has been written to LabFolder, as seen from [WorkerFolder].
 	Lab       starter.Files
 	LabFolder string
 }

@@ -66,16 +66,20 @@ func TestEachLayoutIsGraded(t *testing.T) {
 			"raftapi/api.go": `package raftapi
 				type ApplyMsg struct { CommandValid, SnapshotValid bool; Command interface{}; Snapshot []byte; CommandIndex, CommandTerm, SnapshotTerm, SnapshotIndex int }`,
 		}).replacing(t, "chan raft.ApplyMsg", "chan raftapi.ApplyMsg", `"6.5840/raft"`, `"6.5840/raft"; "6.5840/raftapi"`)},
+		"methods with other signatures that the course's tester accepts": {"MIT 2023-24", classic(t).replacing(t,
+			"func (rf *Raft) Snapshot(", "func (rf *Raft) Snapshot(i int, b []byte, why ...string) bool { rf.cut(i, b); return true }\nfunc (rf *Raft) cut(",
+			"func (rf *Raft) Kill(", "func (rf *Raft) Kill() error { rf.stop(); return nil }\nfunc (rf *Raft) stop(", `"6.5840/`, `"mine/`)},
 		"loose files": {"MIT 2023-24", classic(t).renamed(path.Base)},
-		"its own raftapi": {"MIT 2025", modern(t).replacing(t, "rsm.rf.PersistBytes()", "rsm.rf.Size()").with(files{
+		"its own raft/raftapi, and renamed tester packages": {"MIT 2025", modern(t).replacing(t, "rsm.rf.PersistBytes()", "rsm.rf.Size()",
+			"6.5840/raftapi", "6.5840/raft/raftapi", "6.5840/raft1", "6.5840/raft", "tester1", "harness", "tester.", "harness.", "kvtest1", "checks", "kvtest.", "checks.").with(files{
 			"go.mod":         "module 6.5840\ngo 1.22\nrequire github.com/anishathalye/porcupine v1.0.3",
 			"raft1/size.go":  "package raft\nfunc (rf *Raft) Size() int { return rf.PersistBytes() }",
 			"raft1/test.go":  "package raft\nimport \"6.5840/gone\"\nfunc makeTest() { gone.Do() }",
-			"tester1/any.go": "not Go",
-			"raftapi/raftapi.go": `package raftapi
+			"harness/any.go": "not Go",
+			"raft/raftapi/raftapi.go": `package raftapi
 				type Raft interface { Start(any) (int, int, bool); GetState() (int, bool); Snapshot(int, []byte); Kill(); Size() int }
 				type ApplyMsg struct { CommandValid, SnapshotValid bool; Command any; Snapshot []byte; CommandIndex, SnapshotTerm, SnapshotIndex int }`,
-		}).under("src")},
+		}).renamed(func(name string) string { return strings.Replace(name, "raft1/", "raft/", 1) }).under("src")},
 		"loose files with no Kill": {"MIT 2026", modern(t).without("raft1/kill.go").
 			replacing(t, "[]tester.IService", "[]any", "func (kv *KVServer) Kill() {}", "var group tester.Tgid = Gid").renamed(path.Base)},
 	} {
@@ -133,6 +137,15 @@ func TestALayerThatIsBrokenLeavesThoseBelowStanding(t *testing.T) {
 			assert.Contains(t, kv.Cause, cause)
 		})
 	}
+}
+
+func TestAMethodThatCannotBeCalledCostsItsStageAlone(t *testing.T) {
+	t.Parallel()
+	built := ready(t, classic(t).without("kvraft/server.go").without("kvraft/client.go").replacing(t, "func (rf *Raft) Snapshot(", "func (rf *Raft) Snapshot(term int, "))
+	assert.Equal(t, report.Pass, built.result(t, "persistence/restarts").Status)
+	result := built.result(t, "snapshots/install")
+	assert.Equal(t, report.Error, result.Status)
+	assert.Contains(t, result.Cause, "not enough arguments in call to rf.Snapshot")
 }
 
 func TestTheRSMStage(t *testing.T) {

@@ -244,6 +244,9 @@ func (c *stack) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error
 	if err := c.broken[layout.LayerOf(s.Stage.Layer())]; err != nil {
 		return nil, err
 	}
+	if why := c.layout.Uncallable[s.Stage]; why != "" {
+		return nil, refusal{why}
+	}
 	if !race {
 		return c.plain, nil
 	}

@@ -31,7 +31,7 @@ func (p *Project) Assemble(top Layer) (*Program, error) {
 		}
 	}
 	if p.Family == Modern { // the templates import these
-		wanted = append(wanted, raftAPIRole.target(), rpcRole.target(), standInTarget("tester"))
+		wanted = append(wanted, raftAPIRole.target(), rpcRole.target(), testerGiven.target())
 	}
 	for _, t := range wanted {
 		if err := a.add(t); err != nil {
@@ -166,6 +166,9 @@ func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
 			return nil, err
 		}
 		text = append(text, file.text[copied:file.file.Offset(spec.Path.Pos())]...)
+		if known := a.qualifier(file, spec, found.from); spec.Name == nil && found.name != "" && found.name != known && len(file.selections(known)) > 0 {
+			text = append(text, known+" "...)
+		}
 		text = strconv.AppendQuote(text, found.path)
 		copied = file.file.Offset(spec.Path.End())
 	}

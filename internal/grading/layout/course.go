@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // course holds our stand-ins for the course's code, by family:
@@ -21,8 +23,8 @@ import (
 //	PACKAGE-bridge         joins a student's package, to reach what it does not export
 //	PACKAGE-spare          what the tester declared there, as far as the student did not
 //
-// and, at the top, the packages of 2025 that a student's code imports. All but
-// the workers are compiled under the student's go line, so they keep to old Go.
+// and, at the top, the packages of 2025 that a student's code imports. The calls of a Raft
+// are in calls.tmpl. All but the workers are compiled under the student's go line, so they keep to old Go.
 //
 //go:embed course
 var course embed.FS
@@ -32,6 +34,11 @@ type blanks struct {
 	*Project
 	Package                           string
 	HasRSM, HasKV, HasLock, HasShards bool
+}
+
+// CallsSnapshot is false if the layout has no snapshots, or the student's cannot be called.
+func (b blanks) CallsSnapshot() bool {
+	return b.Contract.Snapshots && b.Uncallable[scenario.Snapshots] == ""
 }
 
 // ShardRaftField is the field of a sharded server that holds its Raft, to 2024.
@@ -110,7 +117,7 @@ func render(name string, fill blanks) []byte {
 		return nil
 	}
 	var text bytes.Buffer
-	if err := template.Must(template.ParseFS(course, name)).Execute(&text, fill); err != nil {
+	if err := template.Must(template.ParseFS(course, name, "course/calls.tmpl")).Execute(&text, fill); err != nil {
 		panic(err) // the templates and their blanks are both ours
 	}
 	return text.Bytes()

@@ -28,9 +28,13 @@ const (
 	studentModule = "student"
 )
 
-// target is what an import path stands for. At most one of the fields after path is set.
+// target is what an import path stands for. At most one of its last four fields is set.
 type target struct {
 	path string // as the assembled program spells it
+	// name is its package name, if the package is ours. The student's copy may have had another.
+	name string
+	// from is the folder that the import led to, if any.
+	from string
 
 	role       *role       // a package that the course names
 	standIn    string      // one of the tester's, which a template replaces
@@ -39,10 +43,6 @@ type target struct {
 }
 
 func (r *role) target() target { return target{path: path.Join(studentModule, r.id), role: r} }
-
-func standInTarget(name string) target {
-	return target{path: path.Join(studentModule, name), standIn: name}
-}
 
 // resolve finds what imported means to a file in the given folder.
 func (p *Project) resolve(imported, from string) (target, error) {
@@ -69,6 +69,7 @@ func (p *Project) resolve(imported, from string) (target, error) {
 		return target{}, fmt.Errorf("%q is outside the submission", imported)
 	}
 	if found, ok := p.courseTarget(folder); ok {
+		found.from = folder
 		return found, nil
 	}
 	if files, err := p.sources(folder); len(files) == 0 {
@@ -123,17 +124,13 @@ func (p *Project) undeclared(imported string) target {
 	return target{path: imported, dependency: &dependency{}}
 }
 
-var (
-	// labPackages is ours by whatever path the student reaches them.
-	labPackages = map[string]string{"labrpc": "labrpc", "labgob": "labrpc/labgob"}
-	// starterPackages is ours too, with all that is below them.
-	starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "shardkv/shardapi", "lab", "linearizability"}
-	standIns        = map[string]string{"tester1": "tester", "tester": "tester", "kvtest1": "kvtest", "kvtest": "kvtest"}
-)
+// starterPackages is ours in a starter, with all that is below them.
+var starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "shardkv/shardapi", "lab", "linearizability"}
 
+// isCourses reports whether a folder has a name that the course gives to one.
 func isCourses(folder string) bool {
 	base := path.Base(folder)
-	return labPackages[base] != "" || standIns[base] != "" || roleNamed(folder) != nil
+	return slices.ContainsFunc(givens, func(g *given) bool { return base == g.usual || base == g.name }) || roleNamed(folder) != nil
 }
 
 func roleNamed(folder string) *role {
@@ -146,10 +143,6 @@ func roleNamed(folder string) *role {
 }
 
 func (p *Project) courseTarget(folder string) (target, bool) {
-	base := path.Base(folder)
-	if ours := labPackages[base]; ours != "" {
-		return target{path: path.Join(LabModule, ours)}, true
-	}
 	if fromRoot, ok := within(p.root, folder); ok && p.Family == Starter {
 		for _, ours := range starterPackages {
 			if _, ok := within(ours, fromRoot); ok {
@@ -157,27 +150,18 @@ func (p *Project) courseTarget(folder string) (target, bool) {
 			}
 		}
 	}
-	if standIn := standIns[base]; standIn != "" && p.Family == Modern {
-		return standInTarget(standIn), true
+	if g := p.givenAt(folder); g != nil && (g.target().standIn == "" || p.Family == Modern) {
+		return g.target(), true
 	}
-	// A folder that holds other code is just a package with a common name.
-	r := roleNamed(folder)
-	if r == nil || p.hasSources(folder) {
-		r = p.roleIn(folder)
-	}
+	r := p.roleAt(folder)
 	if r == nil {
 		return target{}, false
 	}
-	return r.target(), true
-}
-
-func (p *Project) roleIn(folder string) *role {
-	for _, r := range roles {
-		if found := p.packages[r]; found != nil && found.folder == folder {
-			return r
-		}
+	found := r.target()
+	if p.packages[r] == nil {
+		found.name = r.clauses[0]
 	}
-	return nil
+	return found, true
 }
 
 // idOf gives a folder its place in the assembled module. What was below a

@@ -1,15 +1,14 @@
 package layout
 
 import (
-	"bytes"
 	"fmt"
 	"go/ast"
-	"go/types"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Family is a group of generations with one API.
@@ -41,6 +40,9 @@ type Layout struct {
 	RaftField string
 	// Single: to 2024, there is a store of one server, as in that year alone.
 	Single bool
+
+	// Uncallable says why a stage cannot be run, if its methods are not as the course's tester needs them.
+	Uncallable map[scenario.Stage]string
 }
 
 // StarterLayout is the layout of what raftlab new writes.
@@ -55,65 +57,62 @@ func (l Layout) usualGo() string {
 }
 
 func (p *Project) detect() Layout {
-	raft := p.declared(raftRole)
 	switch {
-	case p.raftImports("tester1") || p.raftImports("tester"):
-		return modernLayout(p.modernYear(raft))
-	case p.usesStartersAPI(raft):
+	case p.raftImports(func(_, folder string) bool { return p.givenAt(folder) == testerGiven }):
+		return p.modernLayout(p.modernYear())
+	case p.raftImports(p.isStartersAPI) && len(p.declared(raftRole).fields("ApplyMsg")) == 0:
 		return StarterLayout()
 	}
-	return p.classicLayout(p.classicYear(raft))
+	return p.classicLayout(p.classicYear())
 }
 
-// usesStartersAPI tells our raftapi from a package of the student's own with that
-// name. Ours lies below raft, and holds the Persister that Make is given.
-func (p *Project) usesStartersAPI(raft declarations) bool {
-	importsEnding := func(suffix string) bool {
-		return slices.ContainsFunc(p.packages[raftRole].own, func(file *source) bool {
-			return slices.ContainsFunc(file.syntax.Imports, func(spec *ast.ImportSpec) bool { return strings.HasSuffix(importPath(spec), suffix) })
+// isStartersAPI tells our raftapi from a package of the student's own in the
+// same place. Ours holds the Persister that Make is given.
+func (p *Project) isStartersAPI(imported, folder string) bool {
+	return imported == LabModule+"/raft/raftapi" || strings.HasSuffix(imported, "raft/raftapi") && p.taken[folder]["Persister"]
+}
+
+// raftImports reports whether Raft imports such a package of the submission's or the course's.
+func (p *Project) raftImports(such func(imported, folder string) bool) bool {
+	raft := p.packages[raftRole]
+	return slices.ContainsFunc(raft.own, func(file *source) bool {
+		return slices.ContainsFunc(file.syntax.Imports, func(spec *ast.ImportSpec) bool {
+			folder, isLocal := p.folderOf(importPath(spec), raft.folder)
+			return isLocal && such(importPath(spec), folder)
 		})
-	}
-	takesOwnPersister := false
-	if maker, ok := raft["Make"].(*ast.FuncDecl); ok && !raft.hasAny("Persister") {
-		takesOwnPersister = slices.ContainsFunc(maker.Type.Params.List, func(parameter *ast.Field) bool { return types.ExprString(parameter.Type) == "*Persister" })
-	}
-	isOurs := importsEnding(LabModule+"/raft/raftapi") || importsEnding("raft/raftapi") && !takesOwnPersister
-	return isOurs && len(raft.fields("ApplyMsg")) == 0
+	})
 }
 
-func (p *Project) raftImports(base string) bool {
-	return slices.ContainsFunc(p.packages[raftRole].own, func(file *source) bool { return file.imports(base) })
-}
-
-func (p *Project) modernYear(raft declarations) int {
+func (p *Project) modernYear() int {
 	// A student of 2026 may have written a Kill, but was promised no call of it.
 	hasDaemons := p.declared(kvRole).hasAny("NewServer") || declarationsOf(p.packages[raftRole].tester...).hasAny("NewRfsrv")
-	if raft.hasAny("Raft.Kill") && !hasDaemons {
+	if p.api.has("raft", "Kill") && !hasDaemons {
 		return 2025
 	}
 	return 2026
 }
 
-func modernLayout(year int) Layout {
+func (p *Project) modernLayout(year int) Layout {
 	return Layout{
-		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025,
+		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025, SnapshotTerm: p.api.has("message", "SnapshotTerm") || p.packages[raftAPIRole] == nil,
 		Contract: lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
 	}
 }
 
 // classicYear gives 2023 for 2024 too, whose Raft and service are the same.
-func (p *Project) classicYear(raft declarations) int {
-	message, _ := p.applyMsg()
-	// The module had this name only in years that had snapshots, so there a
-	// student cannot drop the stage by deleting the method.
+func (p *Project) classicYear() int {
+	// The module had this name only in years that had snapshots.
 	isLate := p.prefix == "6.5840"
-	hasSnapshots := isLate || raft.hasFunc("Raft.Snapshot", 2, 0) && message["SnapshotValid"] != "" && message["SnapshotIndex"] != ""
-	switch {
+	// An earlier Raft may well have a Snapshot, or a SnapshotValid, of the student's own design.
+	isOffered := p.api.has("message", "SnapshotValid") && (p.api.has("rf", "Snapshot") || p.api.has("rf", "CondInstallSnapshot"))
+	isAsked, hasTester := p.testerCalls("Snapshot")
+	isCallable := p.api.try(takesSnapshot) == nil && p.api.try(readsSnapshot) == nil
+	switch hasSnapshots := isLate || isAsked || isOffered && (isCallable || !hasTester); {
 	case !hasSnapshots && p.clause(kvRole) == "raftkv":
 		return 2018
 	case !hasSnapshots:
 		return 2020
-	case !raft.hasFunc("Raft.CondInstallSnapshot", 3, 1) || !p.asksBeforeInstalling():
+	case !p.asksBeforeInstalling():
 		return 2023
 	case isLate || declarationsOf(p.packages[raftRole].tester...).hasAny("config.ingestSnap"):
 		return 2022
@@ -122,12 +121,11 @@ func (p *Project) classicYear(raft declarations) int {
 }
 
 func (p *Project) classicLayout(year int) Layout {
-	message, isInAPI := p.applyMsg()
 	layout := Layout{
 		Name: fmt.Sprint("MIT ", year), Family: Classic, Kill: true,
 		Contract:     lab.Contract{Reapply: true, Snapshots: year >= 2021, ReapplyWithSnapshots: year == 2021},
-		CondInstall:  (year == 2021 || year == 2022) && p.declared(raftRole).hasAny("Raft.CondInstallSnapshot"),
-		SnapshotTerm: message["SnapshotTerm"] != "", MessageInAPI: isInAPI,
+		CondInstall:  (year == 2021 || year == 2022) && p.api.has("rf", "CondInstallSnapshot"),
+		SnapshotTerm: p.api.has("message", "SnapshotTerm"), MessageInAPI: !p.api.ownsMessage && p.packages[raftAPIRole] != nil,
 		RaftField: p.raftField(kvRole, "KVServer"), Single: p.packages[singleRole].exists(),
 	}
 	if year >= 2023 || layout.CondInstall && p.prefix == "6.5840" {
@@ -136,25 +134,37 @@ func (p *Project) classicLayout(year int) Layout {
 	return layout
 }
 
-// applyMsg returns the fields of the student's ApplyMsg, to 2024.
-func (p *Project) applyMsg() (fields map[string]string, isInAPI bool) {
-	if fields = p.declared(raftRole).fields("ApplyMsg"); len(fields) == 0 && p.raftImports("raftapi") {
-		return p.declared(raftAPIRole).fields("ApplyMsg"), true
-	}
-	return fields, false
-}
-
 // asksBeforeInstalling tells a CondInstallSnapshot that is in use from one that
 // was carried over into a year whose services never call it.
 func (p *Project) asksBeforeInstalling() bool {
-	callers := p.packages[raftRole].tester
-	if !declarationsOf(callers...).hasAny("make_config") {
-		if p.prefix != "6.5840" || p.packages[kvRole] == nil {
-			return true
-		}
-		callers = p.packages[kvRole].own
+	const method = "CondInstallSnapshot"
+	switch isAsked, hasTester := p.testerCalls(method); {
+	case !p.api.has("rf", method):
+		return false
+	case hasTester:
+		return isAsked
+	case p.prefix == "6.5840" && p.packages[kvRole] != nil && !calls(p.packages[kvRole].own, method):
+		return false
 	}
-	return slices.ContainsFunc(callers, func(file *source) bool { return bytes.Contains(file.text, []byte(".CondInstallSnapshot(")) })
+	return p.api.try(asksToInstall) == nil
+}
+
+// testerCalls reports whether the tester beside a Raft, to 2024, calls a method.
+func (p *Project) testerCalls(method string) (isCalled, hasTester bool) {
+	tester := p.packages[raftRole].tester
+	hasTester = declarationsOf(tester...).hasAny("make_config")
+	return hasTester && calls(tester, method), hasTester
+}
+
+func calls(files []*source, method string) bool {
+	for _, file := range files {
+		for node := range ast.Preorder(file.syntax) {
+			if call, ok := node.(*ast.CallExpr); ok && typeName(call.Fun) == method {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *Project) raftField(r *role, server string) string {

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"go/build"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -12,6 +13,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // These tests read what is assembled. Package grade builds and runs each layout.
@@ -46,12 +48,14 @@ func assembled(t *testing.T, raftFolder string, content files) *Program {
 func (p *Program) text(name string) string { return string(p.files[name]) }
 
 const (
-	snapshots   = "type ApplyMsg struct{ SnapshotValid bool; SnapshotIndex int }\nfunc (rf *Raft) Snapshot(index int, data []byte) {}\n"
+	snapshots   = "type ApplyMsg struct{ SnapshotValid bool; Snapshot []byte; SnapshotIndex int }\nfunc (rf *Raft) Snapshot(index int, data []byte) {}\n"
 	condInstall = "func (rf *Raft) CondInstallSnapshot(term, index int, data []byte) bool\n"
 )
 
 func TestLayoutsAreToldByFeature(t *testing.T) {
-	raft := func(imports, rest string) string { return "package raft\nimport (" + imports + ")\n" + rest }
+	raft := func(imports, rest string) string {
+		return "package raft\nimport (" + imports + ")\ntype Raft struct{}\n" + rest
+	}
 	early, late := lab.Contract{Reapply: true}, lab.Contract{Reapply: true, Snapshots: true}
 	for _, c := range []struct {
 		name     string
@@ -94,7 +98,7 @@ func TestLayoutsAreToldByFeature(t *testing.T) {
 
 func TestANamedLayoutDecidesTheStagesAndTheRules(t *testing.T) {
 	early := files{"raft/a.go": `package raft; import "labrpc"`}
-	late := files{"raft/a.go": `package raft; import "6.5840/labrpc"` + "\n" + snapshots + condInstall, "raft/config.go": "package raft\nfunc make_config()"}
+	late := files{"raft/a.go": `package raft; import "6.5840/labrpc"; type Raft struct{}; ` + snapshots + condInstall, "raft/config.go": "package raft\nfunc make_config()"}
 	assert.True(t, readAs(t, "mit-2023", "raft", early).Contract.Snapshots, "a stage cannot be dropped by leaving out its method")
 	assert.False(t, readAs(t, "mit-2020", "raft", late).Contract.Snapshots)
 	assert.True(t, readAs(t, "mit-2021", "raft", late).Contract.ReapplyWithSnapshots)
@@ -103,7 +107,7 @@ func TestANamedLayoutDecidesTheStagesAndTheRules(t *testing.T) {
 	assert.Contains(t, readAs(t, "mit-2024", "raft", late).Layers(), Single)
 	assert.Empty(t, readAs(t, "mit-2024", "raft", late).Notes)
 
-	withKill := files{"raft/a.go": `package raft; import "6.5840/tester1"; func (rf *Raft) Kill()`}
+	withKill := files{"raft/a.go": `package raft; import "6.5840/tester1"; type Raft struct{}; func (rf *Raft) Kill()`}
 	assert.False(t, readAs(t, "mit-2026", "raft", withKill).Kill)
 	assert.Equal(t, []string{"it is graded as the layout starter, but its code looks like MIT 2025"}, readAs(t, "starter", "raft", withKill).Notes)
 
@@ -111,6 +115,63 @@ func TestANamedLayoutDecidesTheStagesAndTheRules(t *testing.T) {
 		assert.Equal(t, "MIT "+strings.TrimPrefix(name, "mit-"), readAs(t, name, "raft", late).Name)
 	}
 	assert.ErrorContains(t, CheckName("mit-2019"), `there is no layout "mit-2019"; the layouts are starter, mit-2018, `)
+}
+
+func TestTheCoursesPackagesAreKnownWhateverTheirNames(t *testing.T) {
+	student := files{
+		"go.mod": "module mine\ngo 1.22",
+		"raft/raft.go": `package raft
+			import ("mine/net"; "mine/codec"; "mine/raft/raftapi"; "mine/harness"; "mine/tester")
+			type Raft struct{}
+			func (rf *Raft) Kill() { codec.NewEncoder(nil); tester.Mine() }
+			func Make(peers []*net.ClientEnd, me int, disk *harness.Persister, applyCh chan raftapi.ApplyMsg) raftapi.Raft`,
+		"raft/raftapi/api.go": "package raftapi\ntype Raft interface{ Snapshot(int, []byte) }\n" +
+			"type ApplyMsg struct{ SnapshotValid bool; Snapshot []byte; SnapshotIndex int }",
+		"raft/service.go": "package raft\nimport \"mine/gone\"\ntype rfsrv struct{ gone.Thing }",
+		"tester/mine.go":  "package tester\nfunc Mine() {}",
+		"kv/kv.go":        `package kvraft; import ("mine/kvcheck"; "mine/wire"; "mine/machine"); func MakeClerk(wire.Tversion) kvcheck.IKVClerk { machine.MakeRSM() }`,
+		"machine/m.go":    "package machine\nfunc MakeRSM() {}",
+	}
+	whole := maps.Clone(student)
+	maps.Copy(whole, files{
+		"net/a.go": "package net\ntype ClientEnd struct{}\nfunc MakeNetwork()", "codec/a.go": "package codec\ntype (LabEncoder int; LabDecoder int)",
+		"harness/a.go": "package harness\ntype (Persister struct{}; Tgid int)", "kvcheck/a.go": "package kvcheck\ntype (IKVClerk any; TestClerk any)",
+		"wire/a.go": "package wire\ntype Tversion uint64",
+	})
+	for _, content := range []files{student, whole} {
+		project := read(t, "raft", content)
+		assert.Equal(t, "MIT 2025", project.Name)
+		assert.Empty(t, project.Uncallable)
+		program, err := project.Assemble(KV)
+		require.NoError(t, err)
+		assert.Contains(t, program.text("student/raft/raft.go"),
+			`(net "`+LabModule+`/labrpc"; codec "`+LabModule+`/labrpc/labgob"; "student/raftapi"; harness "student/tester1"; "student/tester")`)
+		assert.Regexp(t, `\(kvcheck "student/kvtest1"; (wire )?"student/kvsrv1/rpc"; "student/kvraft/rsm"\)`, program.text("student/kvraft/kv.go"))
+		assert.Contains(t, program.files, "student/tester/mine.go")
+		assert.NotContains(t, program.files, "student/raft/service.go")
+	}
+}
+
+func TestAStageIsGradedOrSaysWhyItCannotBe(t *testing.T) {
+	const message = "type ApplyMsg struct{ SnapshotValid bool; Snapshot []byte; SnapshotIndex int }\n"
+	const plain = message + "type Raft struct{ sync.Mutex }\nfunc (rf *Raft) GetState()\n"
+	for code, why := range map[string]string{
+		plain + "func (rf *Raft) Snapshot(int, []byte) (bool, error)":                                "^$",
+		plain + "func (rf *Raft) Snapshot(index int, data interface{}, options ...string)":           "^$",
+		message + "type Raft struct{ *store }; type store struct{ Snapshot func(int, []byte) }":      "^$",
+		plain + "func (rf *Raft) Snapshot(index, term int, data []byte)":                             `cannot compile "rf.Snapshot\(index, snapshot\)": not enough arguments`,
+		plain + "func (rf *Raft) CondInstallSnapshot(term, index int, data []byte) bool":             "its Raft has no method Snapshot",
+		"type Raft struct{ Snapshot func(int, []byte) }; type ApplyMsg struct{ SnapshotValid bool }": "message.Snapshot undefined",
+	} {
+		project := read(t, "raft", files{"raft/raft.go": `package raft; import ("sync"; "mine/labrpc"); ` + code})
+		assert.True(t, project.Contract.Snapshots, code)
+		assert.Regexp(t, why, project.Uncallable[scenario.Snapshots], code)
+	}
+
+	const raft = `package raft; import "` + LabModule + `/raft/raftapi"; type Raft struct{}; `
+	assert.Empty(t, read(t, "raft", files{"raft/raft.go": raft}).Uncallable)
+	assert.Empty(t, read(t, "raft", files{"raft/raft.go": raft + "func (*Raft) ProposeMembers(v, l []int) (int, int, error)"}).Uncallable)
+	assert.Contains(t, read(t, "raft", files{"raft/raft.go": raft + "func (*Raft) ProposeMembers(v, l []int) error"}).Uncallable[scenario.Membership], "ProposeMembers")
 }
 
 func TestOnlyImportPathsChange(t *testing.T) {

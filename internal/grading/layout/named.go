@@ -28,7 +28,7 @@ func (p *Project) named(name string) Layout {
 	case err != nil:
 		return StarterLayout()
 	case year >= 2025:
-		return modernLayout(year)
+		return p.modernLayout(year)
 	}
 	layout := p.classicLayout(year)
 	layout.Name, layout.Single = fmt.Sprint("MIT ", year), year == 2024

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -26,21 +27,22 @@ type role struct {
 	id      string   // its folder in the assembled module
 	folders []string // where courses keep it, from the root
 	clauses []string // its package names
+	mark    string   // a name that it alone declares, by which it is found if it is renamed
 }
 
 var (
-	raftRole    = &role{"raft", []string{"raft1", "raft"}, []string{"raft"}}
-	kvRole      = &role{"kvraft", []string{"kvraft1", "kvraft"}, []string{"kvraft", "raftkv"}}
-	rsmRole     = &role{"kvraft/rsm", []string{"kvraft1/rsm", "kvraft/rsm", "rsm"}, []string{"rsm"}}
-	rpcRole     = &role{"kvsrv1/rpc", []string{"kvsrv1/rpc", "kvsrv/rpc", "rpc"}, []string{"rpc"}}
-	raftAPIRole = &role{"raftapi", []string{"raftapi"}, []string{"raftapi"}}
+	raftRole    = &role{"raft", []string{"raft1", "raft"}, []string{"raft"}, ""}
+	kvRole      = &role{"kvraft", []string{"kvraft1", "kvraft"}, []string{"kvraft", "raftkv"}, ""}
+	rsmRole     = &role{"kvraft/rsm", []string{"kvraft1/rsm", "kvraft/rsm", "rsm"}, []string{"rsm"}, "MakeRSM"}
+	rpcRole     = &role{"kvsrv1/rpc", []string{"kvsrv1/rpc", "kvsrv/rpc", "rpc"}, []string{"rpc"}, "Tversion"}
+	raftAPIRole = &role{"raftapi", []string{"raftapi"}, []string{"raftapi"}, "ApplyMsg"}
 
-	singleRole      = &role{"kvsrv1", []string{"kvsrv1", "kvsrv"}, []string{"kvsrv"}}
-	lockRole        = &role{"kvsrv1/lock", []string{"kvsrv1/lock", "kvsrv/lock"}, []string{"lock"}}
-	controllerRole  = &role{"shardkv/shardctrler", []string{"shardkv1/shardctrler", "shardkv/shardctrler", "shardctrler", "shardmaster"}, []string{"shardctrler", "shardmaster"}}
-	shardRole       = &role{"shardkv", []string{"shardkv1", "shardkv"}, []string{"shardkv"}}
-	groupRole       = &role{"shardkv/shardgrp", []string{"shardkv1/shardgrp", "shardkv/shardgrp"}, []string{"shardgrp"}}
-	shardConfigRole = &role{"shardkv/shardcfg", []string{"shardkv1/shardcfg", "shardkv/shardcfg"}, []string{"shardcfg"}}
+	singleRole      = &role{"kvsrv1", []string{"kvsrv1", "kvsrv"}, []string{"kvsrv"}, ""}
+	lockRole        = &role{"kvsrv1/lock", []string{"kvsrv1/lock", "kvsrv/lock"}, []string{"lock"}, ""}
+	controllerRole  = &role{"shardkv/shardctrler", []string{"shardkv1/shardctrler", "shardkv/shardctrler", "shardctrler", "shardmaster"}, []string{"shardctrler", "shardmaster"}, ""}
+	shardRole       = &role{"shardkv", []string{"shardkv1", "shardkv"}, []string{"shardkv"}, ""}
+	groupRole       = &role{"shardkv/shardgrp", []string{"shardkv1/shardgrp", "shardkv/shardgrp"}, []string{"shardgrp"}, ""}
+	shardConfigRole = &role{"shardkv/shardcfg", []string{"shardkv1/shardcfg", "shardkv/shardcfg"}, []string{"shardcfg"}, ""}
 
 	roles = []*role{raftRole, kvRole, rsmRole, rpcRole, raftAPIRole, singleRole, lockRole, controllerRole, shardRole, groupRole, shardConfigRole}
 )
@@ -76,6 +78,9 @@ type Project struct {
 	prefix   string
 	mod      *goMod
 	packages map[*role]*goPackage
+	// taken has the names that those packages take from each folder that they import.
+	taken map[string]map[string]bool
+	api   raftAPI
 }
 
 // Read works out what a submission holds. It takes it for the layout of that
@@ -84,7 +89,10 @@ func Read(tree *submission.Tree, host Host, name string) (*Project, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	p := &Project{reader: newReader(tree.FS), host: host, root: path.Dir(tree.Raft), packages: map[*role]*goPackage{}}
+	p := &Project{
+		reader: newReader(tree.FS), host: host, root: path.Dir(tree.Raft),
+		packages: map[*role]*goPackage{}, taken: map[string]map[string]bool{},
+	}
 	raft := p.readPackage(tree.Raft, func(clause string) bool { return !belongsElsewhere(clause, raftRole) })
 	if raft.unreadable != nil {
 		return nil, raft.unreadable
@@ -101,17 +109,43 @@ func Read(tree *submission.Tree, host Host, name string) (*Project, error) {
 	if p.mod != nil && p.mod.folder == tree.Raft && !submission.IsRaftFolder(tree.Raft) {
 		p.root = tree.Raft // loose files, with their go.mod
 	}
+	if p.mod == nil {
+		p.mod = &goMod{folder: p.root}
+	}
+	if err := p.mod.yieldTo(host.Lab["go.mod"]); err != nil {
+		return nil, err
+	}
 	p.prefix = importPrefix(raft.own)
-	p.Layout = p.detect()
-	if told := p.Layout; name != "" {
-		if p.Layout = p.named(name); p.Family != told.Family {
-			p.Notes = append(p.Notes, fmt.Sprintf("it is graded as the layout %s, but its code looks like %s", name, told.Name))
+	p.locateRenamed()
+	p.api = p.readRaftAPI()
+
+	told := p.detect()
+	if p.Layout = told; name != "" {
+		p.Layout = p.named(name)
+	}
+	if p.Family != told.Family {
+		p.Notes = append(p.Notes, fmt.Sprintf("it is graded as the layout %s, but its code looks like %s", name, told.Name))
+	}
+	p.Uncallable = p.api.uncallable(p.Layout)
+	p.mod.goVersion = cmp.Or(p.mod.goVersion, p.usualGo())
+	return p, nil
+}
+
+// locateRenamed finds the roles that have neither their usual folder nor their
+// usual package clause, among the packages that the others import.
+func (p *Project) locateRenamed() {
+	for _, r := range roles {
+		p.noteTaken(p.packages[r])
+	}
+	for _, r := range roles {
+		for _, folder := range slices.Sorted(maps.Keys(p.taken)) {
+			isInternal := slices.Contains(strings.Split(folder, "/"), "internal") // so no tester could import it
+			if p.packages[r] == nil && p.taken[folder][r.mark] && p.hasSources(folder) && p.roleAt(folder) == nil && !isInternal {
+				p.packages[r] = p.readPackage(folder, func(clause string) bool { return clause != "main" })
+				p.noteTaken(p.packages[r])
+			}
 		}
 	}
-	if p.mod == nil {
-		p.mod = &goMod{folder: p.root, goVersion: p.usualGo()}
-	}
-	return p, p.mod.yieldTo(host.Lab["go.mod"])
 }
 
 // locate finds a package by its usual folder or else by its package clause: in
@@ -190,17 +224,21 @@ func belongsElsewhere(clause string, here *role) bool {
 	return clause == "main" || slices.ContainsFunc(roles, func(r *role) bool { return r != here && slices.Contains(r.clauses, clause) })
 }
 
-// importPrefix reads the student's name for the course's root off their import
-// of labrpc. That holds where go.mod is missing or says something else.
+// importPrefix reads the student's name for the course's root off their import of
+// labrpc, or of the tester. That holds where go.mod is missing or says something else.
 func importPrefix(files []*source) string {
+	prefix := "."
 	for _, file := range files {
 		for _, spec := range file.syntax.Imports {
-			if path.Base(importPath(spec)) == "labrpc" {
-				return path.Dir(importPath(spec))
+			folder, base := path.Split(importPath(spec))
+			if base == labrpcGiven.usual || slices.Contains(file.selections(file.qualifier(spec)), "ClientEnd") {
+				return path.Clean(folder)
+			} else if base == testerGiven.usual {
+				prefix = path.Clean(folder)
 			}
 		}
 	}
-	return "."
+	return prefix
 }
 
 // declared returns the top-level names in the student's files for a role.

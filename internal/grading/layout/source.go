@@ -29,6 +29,8 @@ type source struct {
 	file   *token.File
 	// ours marks a template, and salvaged what is left of a tester's file.
 	ours, salvaged bool
+
+	selected map[string][]string // see selections
 }
 
 // reader parses a submission's folders, each at most once.
@@ -174,6 +176,10 @@ func (d declarations) hasAny(wanted ...string) bool {
 		}
 	}
 	return false
+}
+
+func (d declarations) hasAll(wanted ...string) bool {
+	return !slices.ContainsFunc(wanted, func(name string) bool { return d[name] == nil })
 }
 
 // hasFunc reports whether name is a function with so many parameters and results.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"path"
 	"slices"
 	"strings"
@@ -17,24 +16,34 @@ import (
 
 var (
 	testerFiles = []string{"config.go", "persister.go", "test.go", "proxy.go", "server.go"}
-	testerNames = []string{"make_config", "Persister", "rfsrv", "Rfproxy", "rsmSrv", "RSMproxy", "makeTest", "MakeTest"}
-	entryPoints = []string{"Make", "Raft", "MakeRSM", "StartKVServer", "MakeClerk"}
+	testerNames = []string{"make_config", "rfsrv", "Rfproxy", "rsmSrv", "RSMproxy", "makeTest", "MakeTest"}
+	entryPoints = []string{"Make", "Raft", "MakeRSM", "RSM", "StartKVServer", "KVServer", "MakeClerk"}
 )
 
-// isTester goes by content as well as by name, as a student may have a config.go of their own.
+// isTester goes by content, as a student may rename the tester's files, or have a config.go of their own.
 func (s *source) isTester() bool {
 	declared := declarationsOf(s)
-	if !slices.Contains(testerFiles, path.Base(s.name)) || declared.hasAny(entryPoints...) {
+	if declared.hasAny(entryPoints...) {
 		return false
 	}
-	delete(declared, "init")
-	return len(declared) == 0 || declared.hasAny(testerNames...) || s.imports("testing")
+	if slices.Contains(testerFiles, path.Base(s.name)) {
+		delete(declared, "init")
+		return len(declared) == 0 || declared.hasAny(testerNames...) || declared.hasAny("Persister") || s.imports("testing")
+	}
+	for name := range declared {
+		if receiver, _, _ := strings.Cut(name, "."); slices.Contains(entryPoints, receiver) {
+			return false
+		}
+	}
+	return declared.hasAny(testerNames...)
 }
 
 // salvage returns the spare files cut down to what the own files need. Where
 // two files declare one name, the earlier wins.
 func (r *reader) salvage(own, spare []*source) []*source {
-	uses := r.uses(slices.Concat(own, spare))
+	alone := newChecker(r.positions, func(string, string) (string, []*source) { return "", nil })
+	alone.check("", slices.Concat(own, spare))
+	uses := alone.Uses
 	var spares, queue []ast.Decl
 	taken := declarationsOf(own...)
 	for _, file := range spare {
@@ -82,21 +91,6 @@ func (r *reader) salvage(own, spare []*source) []*source {
 	return salvaged
 }
 
-// uses resolves the names within one package. With no imports to go by the
-// type checker finds many errors, but none that hides a name.
-func (r *reader) uses(files []*source) map[*ast.Ident]types.Object {
-	var syntax []*ast.File
-	for _, file := range files {
-		if file.clause() != "" {
-			syntax = append(syntax, file.syntax)
-		}
-	}
-	info := types.Info{Uses: map[*ast.Ident]types.Object{}}
-	config := types.Config{Error: func(error) {}}
-	_, _ = config.Check("", r.positions, syntax, &info)
-	return info.Uses
-}
-
 // mayServeOtherPackages picks what the KV service might use of Raft's folder.
 func mayServeOtherPackages(decl ast.Decl) bool {
 	general, ok := decl.(*ast.GenDecl)
@@ -136,7 +130,7 @@ func (s *source) keeping(needed map[ast.Decl]bool) []byte {
 		if general, ok := decl.(*ast.GenDecl); ok && general.Tok == token.IMPORT {
 			for _, spec := range general.Specs {
 				switch {
-				case qualifiers[importName(spec.(*ast.ImportSpec))]:
+				case qualifiers[s.qualifier(spec.(*ast.ImportSpec))]:
 				case general.Lparen.IsValid():
 					blank(spec)
 				default:
@@ -146,12 +140,4 @@ func (s *source) keeping(needed map[ast.Decl]bool) []byte {
 		}
 	}
 	return text
-}
-
-// importName knows that the course's folder tester1 holds the package tester.
-func importName(spec *ast.ImportSpec) string {
-	if spec.Name != nil {
-		return spec.Name.Name
-	}
-	return strings.TrimSuffix(path.Base(importPath(spec)), "1")
 }

@@ -6,7 +6,7 @@ SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
 
-# For the workflows that raftlab bundle writes.
+# For the workflow that raftlab bundle writes.
 ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT         := .bin/actionlint-$(ACTIONLINT_VERSION)
 
@@ -15,7 +15,7 @@ RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693
 APIDIFF_VERSION := v0.0.0-20260824195058-e88cd73687aa
 APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
 
-.PHONY: test lint compat soak gallery causes variations hunts fuzz bench picture dist
+.PHONY: test lint compat soak gallery causes variations hunts fuzz bench picture dist wine
 
 # The packages in which goroutines share state. The others mostly start workers or compute.
 RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/scenario ./internal/grading/grade
@@ -87,13 +87,19 @@ bench: .bin/raftlab-$(RELEASED)
 picture:
 	go run ./internal/dev/picture docs/playground.png
 
+wine:
+	internal/dev/wine.sh $(CURDIR)/.bin/wine
+
+# The archives are for students, so they hold the playground's engine and not its source.
 dist:
+	go run ./internal/dev/prebuild internal/view/engine/prebuilt.js
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=raftlab-$(RELEASE)-$$os-$$arch; \
 		mkdir -p dist/$$name; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w -X main.release=$(RELEASE)' -o dist/$$name/ ./cmd/raftlab; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -tags dist -trimpath -ldflags '-s -w -X main.release=$(RELEASE)' -o dist/$$name/ ./cmd/raftlab; \
 		cp -R README.md docs dist/$$name/; \
+		go test ./internal/dev/prebuild -count 1 -run Folder -folder $(CURDIR)/dist/$$name; \
 		if [ $$os = windows ]; then archive=$$name.zip; else archive=$$name.tar.gz; fi; \
-		(cd dist; case $$archive in *.zip) zip -qr $$archive $$name;; *) tar -czf $$archive $$name;; esac; rm -r $$name); \
+		(cd dist; rm -f $$archive; case $$archive in *.zip) zip -qr $$archive $$name;; *) tar -czf $$archive $$name;; esac; rm -r $$name); \
 		echo dist/$$archive; \
 	done

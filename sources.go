@@ -8,14 +8,8 @@ package raftlab
 import "embed"
 
 // Sources lets an installed raftlab write a starter and build workers with no
-// checkout at hand. What it holds may change in any release.
+// checkout at hand. Students are given all of it, so it holds none of the reference.
+// What it holds may change in any release.
 //
 //go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi shardkv/shardapi
 var Sources embed.FS
-
-// EngineSources lets an installed raftlab build the playground's engine. What it
-// holds may change in any release.
-//
-//go:embed go.mod go.sum labrpc lab linearizability/*.go raft kvraft kvsrv shardkv
-//go:embed internal/fileio internal/lesson internal/view/timeline internal/view/whatif internal/view/engine/wasm
-var EngineSources embed.FS

@@ -21,13 +21,16 @@ func traceSiteCommand() *cobra.Command {
 		Short: "Write every lesson as a web page, with a playground and an index",
 		Long: `Write every lesson as a web page, with a playground and an index.
 
-The pages need no server. The playground's engine is built with the Go on the
-PATH; without one, the pages are recordings only. docs/views.md has the rest.`,
+The pages need no server. A raftlab from a release archive has the playground's
+engine in it. One from a clone builds the engine with the Go on the PATH; without
+Go, its pages are recordings only. docs/views.md has the rest.`,
 		Example: "  raftlab trace site lessons",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			site, err := page.SaveSite(args[0], traces.Lessons(), func() ([]byte, error) {
-				cmd.PrintErrln("raftlab: building the playground's engine, which takes up to a minute the first time")
+				if !engine.Prebuilt {
+					cmd.PrintErrln("raftlab: building the playground's engine, which takes up to a minute the first time")
+				}
 				return engine.Build(cmd.Context())
 			})
 			if err != nil {

@@ -24,6 +24,8 @@ type frameReader struct {
 	token string
 	keep  bool
 	prints
+	// unplace takes the paths of this machine out of a text.
+	unplace func(string) string
 
 	partial []byte
 	verdict *wire.Verdict

@@ -47,7 +47,7 @@ func (r *frameReader) readPrint(node, goroutine, text string) {
 	if r.printed += len(text); r.printed > wire.MaxPrinted {
 		return
 	}
-	if r.output != nil {
+	if text = r.unplace(text); r.output != nil {
 		_, _ = io.WriteString(r.output, text) // the run goes on even if nobody reads this
 	}
 	for len(r.unfinished) > 0 && r.now-r.unfinished[0].At > lineSpan {

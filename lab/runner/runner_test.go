@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 
 var toolchain = sync.OnceValues(func() (*Toolchain, error) { return FindToolchain(context.Background(), scratch) })
 
-// builder builds testdata/raft.go as a student's Raft, once.
+// builder builds testdata/_raft.go as a student's Raft, once. That file solves
+// the first stage, so its name has the mark that go:embed leaves out.
 func builder(name string, options Build) func() (*Worker, error) {
 	return sync.OnceValues(func() (*Worker, error) {
 		found, err := toolchain()
@@ -44,7 +45,7 @@ func builder(name string, options Build) func() (*Worker, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files["raft/raft.go"], err = os.ReadFile("testdata/raft.go"); err != nil {
+		if files["raft/raft.go"], err = os.ReadFile("testdata/_raft.go"); err != nil {
 			return nil, err
 		}
 		dir := filepath.Join(scratch, name)
@@ -84,7 +85,7 @@ func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Out
 // place returns where the line marked "// habit" stands.
 func place(t *testing.T, habit string) string {
 	t.Helper()
-	source, err := os.ReadFile("testdata/raft.go")
+	source, err := os.ReadFile("testdata/_raft.go")
 	require.NoError(t, err)
 	before, _, found := bytes.Cut(source, []byte("// "+habit+"\n"))
 	require.True(t, found)
@@ -194,7 +195,7 @@ func TestPrintsAreWholeLinesAndSeeTheJobsVariables(t *testing.T) {
 
 func TestGoroutinesThatPrintInPiecesDoNotMix(t *testing.T) {
 	var lines strings.Builder
-	r := &frameReader{prints: prints{lines: &lines}}
+	r := &frameReader{prints: prints{lines: &lines}, unplace: strings.Clone}
 	r.readPrint("n1", "7", "log: ")
 	r.readPrint("n1", "8", "no newline")
 	r.readPrint("n1", "7", "1 2\r\n\nand")

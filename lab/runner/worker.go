@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -150,6 +151,8 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 	if job.Stamped {
 		frames.prints = prints{lines: job.Output}
 	}
+	// What a run prints is shown to its student, who is not to learn this machine's folders.
+	frames.unplace = strings.NewReplacer(scratch, ".", w.Path, filepath.Base(w.Path)).Replace
 	stderr := new(crashLog)
 	cmd, err := w.command(limited, job, frames.token, scratch)
 	if err != nil {
@@ -164,27 +167,28 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 		return Outcome{}, ctx.Err()
 	}
 
+	complaints := frames.unplace(stderr.String())
 	outcome := Outcome{CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	if frames.verdict != nil {
 		outcome.Verdict = *frames.verdict
 	} else {
 		// The runner kills at the limit on waiting, and a sandbox may at that on processor time.
 		outcome.timedOut = limited.Err() != nil
-		if err := disturbance(waited, cmd.ProcessState, stderr.String()); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
+		if err := disturbance(waited, cmd.ProcessState, complaints); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
 			return Outcome{}, err
 		}
 		outcome.Status = record.Fail
-		outcome.Cause = diagnoseDeath(stderr.String(), frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
+		outcome.Cause = diagnoseDeath(complaints, frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
 	}
 	w.placeWarnings(outcome.Warnings)
 	outcome.Crashed = outcome.Digest == ""
 	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
 	// A race is the likelier cause of whatever else went wrong.
-	if race := diagnoseRace(stderr.String(), w.Code); race != nil {
+	if race := diagnoseRace(complaints, w.Code); race != nil {
 		outcome.Status, outcome.Cause = record.Fail, race
 	}
 	if job.Output != nil {
-		_, _ = io.WriteString(job.Output, stderr.String()) // the outcome stands even if nobody reads this
+		_, _ = io.WriteString(job.Output, complaints) // the outcome stands even if nobody reads this
 	}
 	if job.Record {
 		outcome.steps = frames.steps

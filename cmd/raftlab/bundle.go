@@ -27,25 +27,26 @@ type bundleFlags struct {
 func bundleCommand() *cobra.Command {
 	var flags bundleFlags
 	cmd := &cobra.Command{
-		Use:   "bundle rubric|gradescope|classroom|classroom50|actions FILE",
+		Use:   "bundle rubric|gradescope|classroom50|actions FILE",
 		Short: "Write the default rubric, or what a course site needs to run the grader",
 		Long: `Write the default rubric, or what a course site needs to run the grader.
 
   rubric       the default rubric, to edit
   gradescope   an autograder's zip, ready to upload
   classroom50  an autograder.py for Classroom 50
-  classroom    a workflow that grades a student's repository for GitHub Classroom
   actions      a workflow that grades a class in shards, and merges the reports
 
-Each carries the rubric, and pins the Go on this machine. The zip holds raftlab
-itself. The others get it from --git or --binary. FILE must not exist.`,
+Each carries the rubric, and pins the Go on this machine and one seed. The zip holds
+raftlab itself. The others download it, or build it. FILE must not exist.
+docs/sites.md says what is safe to hand out.`,
 		Example: `  raftlab bundle rubric rubric.toml
   raftlab bundle gradescope autograder.zip --rubric rubric.toml
+  raftlab bundle classroom50 autograder.py --binary https://example.edu/course/raftlab
   raftlab bundle actions grade.yml --git https://example.edu/course/raftlab.git#v1`,
-		ValidArgs: []string{"rubric", "gradescope", "classroom50", "classroom", "actions"},
+		ValidArgs: []string{"rubric", "gradescope", "classroom50", "actions"},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
-				return errors.New("bundle takes one of rubric, gradescope, classroom50, classroom and actions, and a FILE to write")
+				return errors.New("bundle takes one of rubric, gradescope, classroom50 and actions, and a FILE to write")
 			}
 			return nil
 		},
@@ -53,22 +54,32 @@ itself. The others get it from --git or --binary. FILE must not exist.`,
 			if _, err := os.Lstat(args[1]); !errors.Is(err, fs.ErrNotExist) {
 				return cmp.Or(err, fmt.Errorf("%s is there already", args[1]))
 			}
-			content, err := flags.content(cmd, strings.ToLower(args[0]))
+			if !cmd.Flags().Changed("seed") {
+				flags.setup.Seed = bundle.DrawSeed()
+			}
+			kind := strings.ToLower(args[0])
+			content, err := flags.content(cmd, kind, filepath.Dir(args[1]))
 			if err != nil {
 				return err
 			}
-			return fileio.WriteBytes(args[1], content)
+			if err := fileio.WriteBytes(args[1], content); err != nil || kind == "rubric" {
+				return err
+			}
+			cmd.PrintErrf("raftlab: the bundle grades with --seed %d. Give that to grade or bundle to get the same grades again.\n", flags.setup.Seed)
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&flags.rubric, "rubric", "", "carry this rubric `file` in place of the default")
 	cmd.Flags().StringVar(&flags.setup.Binary, "binary", "",
 		"a raftlab for Linux on amd64: for gradescope a `file` (default: this one), and else a URL or a path in the repository")
-	cmd.Flags().StringVar(&flags.setup.Git, "git", "", "build raftlab on the site from this repository, given as `URL[#TAG]`")
+	cmd.Flags().StringVar(&flags.setup.Git, "git", "", "for actions, build raftlab from this repository, given as `URL[#TAG]`")
+	cmd.Flags().Uint64Var(&flags.setup.Seed, "seed", 0, "grade every submission on this first seed (default: one drawn at random)")
 	cmd.Flags().DurationVar(&flags.setup.Deadline, "deadline", 8*time.Minute, "for gradescope and classroom50, how `long` to grade; leave 2m of the site's limit")
 	return cmd
 }
 
-func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, err error) {
+// content returns a bundle that will be saved in folder.
+func (f bundleFlags) content(cmd *cobra.Command, kind, folder string) (content []byte, err error) {
 	setup := f.setup
 	if setup.Rubric = rubric.DefaultText(); setup.Deadline <= 0 {
 		return nil, errors.New("--deadline must be more than 0")
@@ -92,12 +103,10 @@ func (f bundleFlags) content(cmd *cobra.Command, kind string) (content []byte, e
 		return nil, err
 	}
 	switch kind {
-	case "classroom":
-		return fetching(cmd, setup, ".github/raftlab", "in the repository", bundle.Setup.Classroom)
 	case "actions":
-		return fetching(cmd, setup, ".github/raftlab", "in the repository", bundle.Setup.Actions)
+		return actions(cmd, setup)
 	case "classroom50":
-		return fetching(cmd, setup, "raftlab", "beside autograder.py", bundle.Setup.Classroom50)
+		return classroom50(cmd, setup, folder)
 	case "gradescope":
 		return gradescope(setup)
 	}
@@ -134,11 +143,19 @@ func gradescope(setup bundle.Setup) ([]byte, error) {
 	return archive.Bytes(), err
 }
 
-// fetching writes a bundle that gets raftlab on the site.
-func fetching(cmd *cobra.Command, setup bundle.Setup, usual, where string, write func(bundle.Setup) []byte) ([]byte, error) {
+func actions(cmd *cobra.Command, setup bundle.Setup) ([]byte, error) {
 	if setup.Git == "" && setup.Binary == "" {
-		setup.Binary = usual
-		cmd.PrintErrf("raftlab: note: commit a raftlab for Linux on amd64 as %s %s, or give --git or --binary\n", usual, where)
+		setup.Binary = ".github/raftlab"
+		cmd.PrintErrf("raftlab: note: commit a raftlab for Linux on amd64 as %s in your private repository, or give --git or --binary\n", setup.Binary)
 	}
-	return write(setup), setup.CheckSource()
+	return setup.Actions(), setup.CheckSource()
+}
+
+func classroom50(cmd *cobra.Command, setup bundle.Setup, folder string) ([]byte, error) {
+	err := setup.CheckPublic(cmd.Context(), folder)
+	if errors.Is(err, bundle.ErrUnchecked) {
+		cmd.PrintErrf("raftlab: note: %v\nPut there only a raftlab from `make dist`. The autograder refuses any other.\n", err)
+		err = nil
+	}
+	return setup.Classroom50(), err
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -61,7 +62,7 @@ func TestTheGradescopeBundleRunsInTheSitesLayout(t *testing.T) {
 	site, err := os.Getwd()
 	require.NoError(t, err)
 	upload := func(deadline string) {
-		status, _, stderr := raftlab("bundle", "gradescope", deadline+".zip", "--rubric", "rubric.toml", "--binary", "binary", "--deadline", deadline)
+		status, _, stderr := raftlab("bundle", "gradescope", deadline+".zip", "--rubric", "rubric.toml", "--binary", "binary", "--deadline", deadline, "--seed", "4711")
 		require.Zero(t, status, stderr)
 		archive, err := zip.OpenReader(deadline + ".zip")
 		require.NoError(t, err)
@@ -90,7 +91,10 @@ func TestTheGradescopeBundleRunsInTheSitesLayout(t *testing.T) {
 	printed, results := grade()
 	assert.Contains(t, printed, "FLAG raft.go:2 imports unsafe")
 	assert.Contains(t, results.Output, "fail, 0/10")
-	assert.Contains(t, results.Tests[0].Output, "replay: raftlab replay . --test elections/first-leader")
+	assert.Contains(t, results.Tests[0].Output, "replay: raftlab replay . --test elections/first-leader --seed 4711")
+	source, err := os.Stat("source")
+	require.NoError(t, err)
+	assert.Zero(t, source.Mode()&0o077, "the user that a submission runs as cannot enter")
 	assert.NotContains(t, fmt.Sprint(results), "unsafe")
 
 	upload("1ns")
@@ -104,12 +108,19 @@ func TestTheClassroom50AutograderWritesAResult(t *testing.T) {
 		t.Skip(err)
 	}
 	raftlab := inClassroom(t, map[string]string{"rubric.toml": electionsOnly, "checkout/result.json": "forged"})
-	status, _, stderr := raftlab("bundle", "classroom50", "autograder.py", "--rubric", "rubric.toml")
-	require.Zero(t, status, stderr)
 	writeRaftlab(t, "raftlab")
+	status, _, stderr := raftlab("bundle", "classroom50", "autograder.py", "--rubric", "rubric.toml", "--binary", "raftlab")
+	require.Zero(t, status, stderr)
 	t.Chdir("checkout")
 	succeed(t, []string{"CLASSROOM=distributed"}, "python3", "../autograder.py")
 	assert.Regexp(t, `(?s)"classroom": "distributed".*"max-score": 10.*found no Raft`, contentOf(t, "result.json"))
+
+	self, err := os.Executable() // which holds the reference's source
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(os.Remove("../raftlab"), os.Symlink(self, "../raftlab")))
+	output, err := exec.CommandContext(t.Context(), "python3", "../autograder.py").CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "the wrong build of raftlab")
 }
 
 func TestAHangUpOrAClosedPipeLeavesNoFolder(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,6 +25,7 @@ var files embed.FS
 // Setup is what a bundle pins, so that the site grades as the TA's machine does.
 type Setup struct {
 	Go     string // "go1.26.8"
+	Seed   uint64 // every submission is graded on it
 	Rubric []byte
 	// Scripts are the rubric's, by their paths from it. Only Gradescope can keep them hidden.
 	Scripts map[string][]byte
@@ -34,7 +36,14 @@ type Setup struct {
 	Git, Binary string
 }
 
+// DrawSeed returns a seed that students will not have tried by chance.
+func DrawSeed() uint64 {
+	const least, span = 1_000_000, 999_000_000
+	return least + rand.Uint64N(span) //nolint:gosec // its generator is seeded by the system
+}
+
 // Gradescope writes an autograder's zip, which carries the binary that it runs.
+// Only the staff can download it, and its script keeps it from the students' code.
 func (s Setup) Gradescope(w io.Writer, binary []byte) error {
 	if header, err := elf.NewFile(bytes.NewReader(binary)); err != nil || header.Machine != elf.EM_X86_64 {
 		return errors.New("the bundle needs the raftlab binary for Linux on amd64: name it with --binary")
@@ -55,9 +64,6 @@ func (s Setup) Gradescope(w io.Writer, binary []byte) error {
 	}
 	return archive.Close()
 }
-
-// Classroom returns a workflow that grades one student's repository for GitHub Classroom.
-func (s Setup) Classroom() []byte { return s.fill("classroom.yml") }
 
 // Actions returns a workflow that grades a class in shards, and merges them.
 func (s Setup) Actions() []byte { return s.fill("actions.yml") }
@@ -90,7 +96,7 @@ func (s Setup) install() []string {
 			"git -C " + clone + " checkout --quiet FETCH_HEAD",
 			"go build -C " + clone + " -o " + binary + " ./cmd/raftlab",
 		}
-	case strings.Contains(s.Binary, "://"):
+	case s.downloads():
 		return []string{fmt.Sprintf("curl -fsSL --retry 3 -o %s '%s'", binary, s.Binary), "chmod +x " + binary}
 	}
 	return []string{fmt.Sprintf("install -m 0755 '%s' %s", s.Binary, binary)}
@@ -115,6 +121,7 @@ func (s Setup) fill(name string) []byte {
 		"@GO@", s.Go, "@GO_NUMBER@", strings.TrimPrefix(s.Go, "go"),
 		"@RUBRIC@", strings.Join(settings, "\n"+scriptIndent), "@RUBRIC_LITERAL@", strconv.Quote(strings.Join(settings, "\n")),
 		"@INSTALL@", strings.Join(s.install(), "\n"+scriptIndent), "@INSTALL_LITERAL@", strconv.Quote(strings.Join(s.install(), "\n")),
+		"@SEED@", strconv.FormatUint(s.Seed, 10), "@SOURCE_MARK@", strconv.Quote(sourceMark()),
 		"@DEADLINE@", s.Deadline.String(), "@LAST_SECOND@", fmt.Sprintf("%.0f", (s.Deadline+time.Minute).Seconds()),
 	).Replace(string(text)))
 }

@@ -19,7 +19,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-var setup = Setup{Go: "go1.26.8", Git: "https://example.edu/raftlab.git#v1.2.3", Deadline: 8 * time.Minute, Rubric: []byte("# ${{ secrets.X }}\r\n[weights]\r\n\r\n  kv = 5 # all of it\r\n")}
+var setup = Setup{Go: "go1.26.8", Seed: 4711, Git: "https://example.edu/raftlab.git#v1.2.3", Deadline: 8 * time.Minute, Rubric: []byte("# ${{ secrets.X }}\r\n[weights]\r\n\r\n  kv = 5 # all of it\r\n")}
 
 func requireShell(t *testing.T, script string) {
 	t.Helper()
@@ -54,22 +54,21 @@ func TestGradescope(t *testing.T) {
 	assert.Equal(t, string(binaryFor(t, elf.EM_X86_64)), read("raftlab"))
 }
 
-func TestWorkflowsCarryTheRubricAndPinTheVersions(t *testing.T) {
-	for _, text := range [][]byte{setup.Classroom(), setup.Actions()} {
-		var workflow struct {
-			Jobs map[string]struct{ Steps []struct{ Name, Run string } }
-		}
-		require.NoError(t, yaml.Unmarshal(text, &workflow))
-		var scripts string
-		for _, job := range workflow.Jobs {
-			for _, step := range job.Steps {
-				scripts += step.Run + "\n"
-			}
-		}
-		assert.Contains(t, scripts, "<<'END OF RUBRIC'\n[weights]\nkv = 5\nEND OF RUBRIC\n")
-		assert.Contains(t, scripts, "'https://example.edu/raftlab.git' 'v1.2.3'")
-		assert.Contains(t, string(text), `go-version: "1.26.8"`)
+func TestTheWorkflowCarriesTheRubricAndPinsTheVersions(t *testing.T) {
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
 	}
+	require.NoError(t, yaml.Unmarshal(setup.Actions(), &workflow))
+	var scripts string
+	for _, job := range workflow.Jobs {
+		for _, step := range job.Steps {
+			scripts += step.Run + "\n"
+		}
+	}
+	assert.Contains(t, scripts, "<<'END OF RUBRIC'\n[weights]\nkv = 5\nEND OF RUBRIC\n")
+	assert.Contains(t, scripts, "'https://example.edu/raftlab.git' 'v1.2.3'")
+	assert.Contains(t, scripts, "--seed 4711")
+	assert.Contains(t, string(setup.Actions()), `go-version: "1.26.8"`)
 }
 
 func TestEachWayToInstallLeavesTheBinary(t *testing.T) {
@@ -97,15 +96,13 @@ func TestEachWayToInstallLeavesTheBinary(t *testing.T) {
 }
 
 // "make lint" has actionlint.
-func TestActionlintPassesTheWorkflows(t *testing.T) {
+func TestActionlintPassesTheWorkflow(t *testing.T) {
 	linter := os.Getenv("RAFTLAB_ACTIONLINT")
 	if linter == "" {
 		t.Skip("RAFTLAB_ACTIONLINT does not name the linter")
 	}
-	for _, workflow := range [][]byte{setup.Classroom(), setup.Actions()} {
-		cmd := exec.CommandContext(t.Context(), linter, "-")
-		cmd.Stdin = bytes.NewReader(workflow)
-		output, err := cmd.CombinedOutput()
-		assert.NoError(t, err, string(output))
-	}
+	cmd := exec.CommandContext(t.Context(), linter, "-")
+	cmd.Stdin = bytes.NewReader(setup.Actions())
+	output, err := cmd.CombinedOutput()
+	assert.NoError(t, err, string(output))
 }

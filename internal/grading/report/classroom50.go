@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -36,7 +37,7 @@ type classroom50Test struct {
 // writeClassroom50 gives each stage as one test. The site's runner says in the
 // environment whose work it is, and refuses a result that says otherwise.
 func writeClassroom50(w io.Writer, r *Report) error {
-	s := r.Submissions[0].forStudent()
+	s := r.Submissions[0].ForStudent()
 	result := classroom50Result{
 		Schema: "classroom50/result/v1", Classroom: os.Getenv("CLASSROOM"), Assignment: os.Getenv("ASSIGNMENT"),
 		AssignmentType: os.Getenv("ASSIGNMENT_TYPE"), Owner: os.Getenv("OWNER"), Submission: os.Getenv("SUBMISSION_TAG"),
@@ -57,4 +58,18 @@ func writeClassroom50(w io.Writer, r *Report) error {
 		result.Tests = append(result.Tests, test)
 	}
 	return encode(w, result)
+}
+
+// maxMessage keeps a result short enough to read on the site.
+const maxMessage = 4000
+
+// stageMessage tells a stage's worst failure.
+func (s *Submission) stageMessage(stage Stage) string {
+	worst := (&Submission{Status: stage.Status, Tests: s.TestsOf(stage.Name)}).Worst()
+	if worst == nil {
+		return ""
+	}
+	// A site may print this to a log, where "::" and "##[" start commands.
+	text := strings.NewReplacer("::", ": :", "##[", "## [").Replace(worst.Text())
+	return strings.ToValidUTF8(text[:min(len(text), maxMessage)], "")
 }

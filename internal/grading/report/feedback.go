@@ -14,27 +14,10 @@ import (
 	"github.com/raftlab/raftlab/internal/fileio"
 )
 
-// forStudent returns the submission without what is for the staff alone: the
-// flags, and every path of the machine that graded it.
-func (s *Submission) forStudent() *Submission {
-	own := *s
-	own.Flags, own.Tests = nil, slices.Clone(s.Tests)
-	for i := range own.Tests {
-		t := &own.Tests[i]
-		if at := strings.LastIndex(t.Replay, " --test "); at >= 0 {
-			t.Replay = "raftlab replay ." + t.Replay[at:]
-		} else { // a script of the TA's
-			t.Replay = ""
-		}
-		t.Record = ""
-	}
-	return &own
-}
-
 // writeFeedback writes what one student is told, to be read in their own folder.
 func (s *Submission) writeFeedback(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	writeSubmission(out, s.forStudent())
+	writeSubmission(out, s.ForStudent())
 	return out.Flush()
 }
 

@@ -23,7 +23,6 @@ var formats = []Format{
 	{Name: "csv", write: plainly(writeCSV)},
 	{Name: "junit", write: plainly(writeJUnit)},
 	{Name: "gradescope", ForStudent: true, write: plainly(writeGradescope)},
-	{Name: "classroom", ForStudent: true, write: plainly(writeClassroom)},
 	{Name: "classroom50", ForStudent: true, write: plainly(writeClassroom50)},
 	{Name: "canvas", write: Format.writeCanvas},
 	{Name: "moodle", write: plainly(writeMoodle)},

@@ -36,7 +36,7 @@ func writeMoodle(w io.Writer, r *Report) error {
 	rows := [][]string{{"Identifier", "Full name", "Email address", "Grade", "Last modified (grade)", "Feedback comments"}}
 	for _, s := range r.Submissions {
 		comment := fmt.Sprintf("%s, %v/%v", s.Status, s.Score, s.MaxScore)
-		for _, line := range s.Account() {
+		for _, line := range s.ForStudent().Account() {
 			comment += "; " + strings.Join(strings.Fields(line), " ")
 		}
 		for _, student := range s.people() {

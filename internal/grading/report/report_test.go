@@ -105,7 +105,7 @@ func TestAStudentsTextStaysText(t *testing.T) {
 	for _, format := range FormatNames() {
 		assert.NotContains(t, written(t, format, r), "\x1b", format)
 	}
-	assert.NotContains(t, written(t, "classroom", r), "::")
+	assert.NotContains(t, written(t, "classroom50", r), "::")
 
 	rows, err := csv.NewReader(strings.NewReader(written(t, "csv", r))).ReadAll()
 	require.NoError(t, err)
@@ -135,22 +135,12 @@ func TestGradescope(t *testing.T) {
 	assert.NotContains(t, written(t, "gradescope", sample(t)), "hidden", "one hidden test hides the total")
 }
 
-func TestClassroom(t *testing.T) {
-	var result classroomResult
-	require.NoError(t, json.Unmarshal([]byte(written(t, "classroom", sample(t))), &result))
-	assert.Equal(t, Fail, result.Status)
-	require.Len(t, result.Tests, 2)
-	// The reporter adds up the tests' scores.
-	assert.Equal(t, "7.5/30", result.Tests[0].Score.Plus(result.Tests[1].Score).String()+"/"+result.MaxScore.String())
-	assert.Contains(t, result.Tests[0].Message, "both lead term 3")
-}
-
 func TestASitesFormatHoldsOneSubmission(t *testing.T) {
 	format, err := FindFormat("Gradescope")
 	require.NoError(t, err)
 	require.ErrorContains(t, format.Fits(2), "one submission, not 2")
 	_, err = FindFormat("yaml")
-	require.ErrorContains(t, err, "text, json, csv, junit, gradescope, classroom")
+	require.ErrorContains(t, err, "text, json, csv, junit, gradescope, classroom50")
 }
 
 func TestMerge(t *testing.T) {

@@ -33,7 +33,7 @@ type gradescopeTest struct {
 }
 
 func writeGradescope(w io.Writer, r *Report) error {
-	s := r.Submissions[0].forStudent()
+	s := r.Submissions[0].ForStudent()
 	results := gradescopeResults{
 		Score: s.Score, Output: s.summary(), OutputFormat: "text", TestOutputFormat: "text", Tests: []gradescopeTest{},
 		ForStaff: gradescopeExtra{r.Submissions[0].Flags, r.Caveats},
@@ -66,53 +66,4 @@ func (s *Submission) summary() string {
 		lines = append(lines, "Some tests were not run, so this total is provisional. The course staff can run them.")
 	}
 	return fileio.PrintableText(strings.Join(lines, "\n"))
-}
-
-// classroomResult is what GitHub Classroom's reporter reads, once it is in base 64.
-type classroomResult struct {
-	Version  int             `json:"version"`
-	Status   Status          `json:"status"`
-	MaxScore Points          `json:"max_score"`
-	Tests    []classroomTest `json:"tests"`
-}
-
-type classroomTest struct {
-	Name    string `json:"name"`
-	Status  Status `json:"status"`
-	Score   Points `json:"score"`
-	Message string `json:"message"`
-}
-
-// The result travels in an environment variable, which Linux holds to 128 kB.
-const maxClassroomMessage = 4000
-
-// writeClassroom gives each stage as one test, with its worst failure.
-func writeClassroom(w io.Writer, r *Report) error {
-	s := r.Submissions[0].forStudent()
-	result := classroomResult{Version: 1, Status: classroomStatus(s.Status), MaxScore: s.MaxScore, Tests: []classroomTest{}}
-	for _, stage := range s.Stages {
-		if stage.Status == Skipped {
-			continue
-		}
-		result.Tests = append(result.Tests, classroomTest{stage.Name, classroomStatus(stage.Status), stage.Score, s.stageMessage(stage)})
-	}
-	return encode(w, result)
-}
-
-// stageMessage tells a stage's worst failure.
-func (s *Submission) stageMessage(stage Stage) string {
-	worst := (&Submission{Status: stage.Status, Tests: s.TestsOf(stage.Name)}).Worst()
-	if worst == nil {
-		return ""
-	}
-	// A site may print this to a log, where "::" and "##[" start commands.
-	text := strings.NewReplacer("::", ": :", "##[", "## [").Replace(worst.Text())
-	return strings.ToValidUTF8(text[:min(len(text), maxClassroomMessage)], "")
-}
-
-func classroomStatus(status Status) Status {
-	if status == Pass || status == Fail {
-		return status
-	}
-	return Error
 }

@@ -111,6 +111,9 @@ func writeStages(out io.Writer, s *Submission) {
 
 // Text gives the test as a paragraph that is safe to show in a terminal.
 func (t *Test) Text() string {
+	if t.Stage == ScriptStage && t.Replay == "" { // a seed is of no use without the script
+		return t.paragraph(t.verdict() + " " + t.Name)
+	}
 	return t.paragraph(fmt.Sprintf("%s %s (seed %d)", t.verdict(), t.Name, t.Seed))
 }
 

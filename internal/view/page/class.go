@@ -25,9 +25,15 @@ func NewClass(folder string) (*Class, error) {
 }
 
 // SaveFailure writes the page of a run that did not pass. Many may be written at once.
+// The page can be sent to its student: it has no path of this machine and no link to
+// the class. A script of the rubric's gets no page, which would show it line by line.
 func (c *Class) SaveFailure(submission string, test *report.Test, r *record.Record) error {
-	file := filepath.Join(c.folder, failureFile(submission, test))
-	return save(file, r, setting{Subtitle: submission, Links: []link{{"The class", indexFile, "☰"}}})
+	if test.Stage == report.ScriptStage {
+		return nil
+	}
+	shown := *r
+	shown.Header.Replay = test.StudentsReplay()
+	return save(filepath.Join(c.folder, failureFile(submission, test)), &shown, setting{Subtitle: submission})
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9]+`)

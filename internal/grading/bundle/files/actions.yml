@@ -12,6 +12,11 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
+      - name: Refuse a public repository
+        if: ${{ !github.event.repository.private }}
+        run: |
+          echo "Anyone could read the submissions, the grades and the reference. Make this repository private."
+          exit 1
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
@@ -28,7 +33,7 @@ jobs:
           cat > "$RUNNER_TEMP/rubric.toml" <<'END OF RUBRIC'
           @RUBRIC@
           END OF RUBRIC
-          raftlab grade submissions --as class --rubric "$RUNNER_TEMP/rubric.toml" \
+          raftlab grade submissions --as class --seed @SEED@ --rubric "$RUNNER_TEMP/rubric.toml" \
             --shard ${{ matrix.shard }}/${{ strategy.job-total }} \
             --format json --output shard-${{ matrix.shard }}.json || [ $? -ne 2 ]
       - uses: actions/upload-artifact@v7

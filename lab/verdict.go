@@ -23,6 +23,12 @@ func (c *Cluster) Warn(breach *record.Check) {
 	c.judgeOnce(breach)
 }
 
+// Undecided records a check that could not be made. The run goes on, and can no longer pass.
+func (c *Cluster) Undecided(check *record.Check) {
+	check.Status = record.Inconclusive
+	c.judge(check)
+}
+
 // violated is Fail for an invariant, which a lesson may want to outlive.
 func (c *Cluster) violated(breach *record.Check) {
 	tolerated := slices.ContainsFunc(c.config.WarnOnly, func(rule Rule) bool { return rule.Name == breach.Rule })

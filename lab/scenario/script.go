@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 // Line is a step of a script that raftlab has already parsed. Its words keep their quotes.
@@ -22,8 +23,8 @@ const ScriptName = "script"
 
 // The rules that a script adds, as in a lesson.
 var (
-	expectation    = lab.Rule{Name: "Expectation"}
-	impossibleStep = lab.Rule{Name: "Impossible Step"}
+	Expectation    = lab.Rule{Name: "Expectation"}
+	ImpossibleStep = lab.Rule{Name: "Impossible Step"}
 	skippedStep    = lab.Rule{Name: "Skipped"}
 )
 
@@ -33,9 +34,13 @@ type scripted struct {
 	*run
 	line Line
 	// store is nil in a script with no clients, which runs on a bare Raft.
-	store     *store
-	clients   map[string]*scriptedClerk
-	proposals map[string]*lab.Proposal
+	store       *store
+	clients     map[string]*scriptedClerk
+	clientNames []string
+	proposals   map[string]*lab.Proposal
+	// changes is those of the members that a leader has accepted, and isDisturbed says that a fault may have kept one from committing.
+	changes     []acceptedChange
+	isDisturbed bool
 
 	timers bool
 	// chosen is the server that the script has elected, and standing those that it lets ask for votes.
@@ -43,11 +48,19 @@ type scripted struct {
 	standing []*server
 }
 
+type acceptedChange struct {
+	members raftapi.Members
+	index   int
+}
+
 // Script returns a scenario that plays a script on an implementation with this
 // contract. If a line cannot be played on such code, the error begins with its number.
 func Script(lines []Line, contract lab.Contract) (Scenario, error) {
 	s := Scenario{Name: ScriptName, Stage: Persistence, About: "the script's expectations hold", Runs: 1, Beyond: true, scheduling: plain, readsMessages: true}
-	var clients []string
+	clients := clientsOf(lines)
+	if len(clients) > 0 {
+		s.Stage = KV
+	}
 	for _, line := range lines {
 		w := wordsOf(line)
 		switch verb := w.next(); {
@@ -55,24 +68,37 @@ func Script(lines []Line, contract lab.Contract) (Scenario, error) {
 			s.servers = []int{count(w.next())}
 		case verb == "with" && w.Accept("max-log-bytes"):
 			s.maxRaftState = count(w.next())
-		case verb == "client" || verb == "register":
-			s.Stage, clients = KV, append(clients, w.next())
 		}
 	}
 	for _, line := range lines {
-		if why := unplayable(wordsOf(line), clients, contract); why != "" {
+		if why := unplayable(stepOf(line), clients, contract); why != "" {
 			return s, fmt.Errorf("%d: %q cannot be played on someone's own code: %s", line.Number, line.Text, why)
 		}
 	}
-	s.play = func(r *run) { playScript(r, lines, len(clients) > 0) }
+	s.play = func(r *run) { playScript(r, lines, clients) }
 	return s, nil
+}
+
+func clientsOf(lines []Line) (clients []string) {
+	for _, line := range lines {
+		if w := stepOf(line); w.Accept("client") || w.Accept("register") {
+			clients = append(clients, w.next())
+		}
+	}
+	return clients
+}
+
+// stepOf gives a line's words, after any "repeat N".
+func stepOf(line Line) *words {
+	w := wordsOf(line)
+	if w.Accept("repeat") {
+		w.next()
+	}
+	return w
 }
 
 // unplayable says why a line is, or gives "".
 func unplayable(w *words, clients []string, contract lab.Contract) string {
-	if w.Accept("repeat") {
-		w.next()
-	}
 	switch verb := w.next(); {
 	case slices.Contains(clients, verb):
 		return unplayableCommand(w.next(), w, contract)
@@ -104,8 +130,9 @@ var scriptVerbs = map[string]func(*scripted, *words){
 	"expect":   (*scripted).expect,
 }
 
-func playScript(r *run, lines []Line, hasClients bool) {
-	s := &scripted{run: r, clients: map[string]*scriptedClerk{}, proposals: map[string]*lab.Proposal{}}
+func playScript(r *run, lines []Line, clients []string) {
+	hasClients := len(clients) > 0
+	s := &scripted{run: r, clientNames: clients, clients: map[string]*scriptedClerk{}, proposals: map[string]*lab.Proposal{}}
 	if hasClients {
 		s.store = newStore(r)
 	}
@@ -118,7 +145,7 @@ func playScript(r *run, lines []Line, hasClients bool) {
 			times = count(w.next())
 		}
 		for range times {
-			s.take(wordsOf(s.line))
+			s.take(stepOf(s.line))
 		}
 	}
 	if hasClients {
@@ -127,9 +154,6 @@ func playScript(r *run, lines []Line, hasClients bool) {
 }
 
 func (s *scripted) take(w *words) {
-	if w.Accept("repeat") {
-		w.next()
-	}
 	verb := w.next()
 	if play := scriptVerbs[verb]; play != nil {
 		play(s, w)
@@ -137,11 +161,30 @@ func (s *scripted) take(w *words) {
 		s.command(c, w)
 	} else {
 		move := fault.Read(verb, w, s.names(), slices.Sorted(maps.Keys(s.clients)))
+		if change, ok := move.(fault.ChangeMembers); ok {
+			defer s.Observe(s.noteAccepted(change))()
+		} else {
+			s.isDisturbed = true
+		}
 		if err := s.Moves().Play(move); err != nil {
-			s.fail(impossibleStep, "%v", err)
+			s.fail(ImpossibleStep, "%v", err)
 		}
 		if _, onlyArms := move.(fault.Intercept); !onlyArms {
 			s.settle()
+		}
+	}
+}
+
+func (s *scripted) noteAccepted(change fault.ChangeMembers) func(*record.Event) {
+	indexes := func(names []string) (list []int) {
+		for _, name := range names {
+			list = append(list, s.Server(name).Index)
+		}
+		return list
+	}
+	return func(e *record.Event) {
+		if e.Kind == record.Start {
+			s.changes = append(s.changes, acceptedChange{raftapi.Members{Voters: indexes(change.Voters), Learners: indexes(change.Learners)}, e.Index})
 		}
 	}
 }
@@ -185,7 +228,7 @@ func (s *scripted) addressee(w *words) *server {
 	}
 	leader := s.Leader()
 	if leader == nil {
-		s.fail(impossibleStep, "no server leads")
+		s.fail(ImpossibleStep, "no server leads")
 	}
 	return leader
 }

@@ -1,9 +1,7 @@
 package scenario
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/fault"
@@ -94,7 +92,7 @@ func (s *scripted) command(c *scriptedClerk, w *words) {
 	at := s.addressee(w)
 	if c.busy() {
 		if s.attempt(c, at); c.busy() {
-			s.fail(impossibleStep, "%s has had no answer to %v, and a clerk makes one call at a time", c.Name, c.open.Input)
+			s.fail(ImpossibleStep, "%s has had no answer to %v, and a clerk makes one call at a time", c.Name, c.open.Input)
 		}
 	}
 	c.start(input)
@@ -107,7 +105,7 @@ func (s *scripted) retry(w *words) {
 		w.next() // the number: there is only one open request
 	}
 	if !c.busy() {
-		s.fail(impossibleStep, "%s has no unfinished request", c.Name)
+		s.fail(ImpossibleStep, "%s has no unfinished request", c.Name)
 	}
 	// A clerk may wait on a call for good, so one that the script holds fails, and a copy stays.
 	for _, p := range s.Moves().Held(fault.Selector{From: []string{c.Name}}) {
@@ -126,31 +124,4 @@ func (s *scripted) attempt(c *scriptedClerk, at *server) {
 	s.Await(2*timeout, func() bool { return c.at == nil || !c.busy() })
 	c.at = nil
 	s.settle()
-}
-
-func (s *scripted) expectAnswer(c *scriptedClerk, w *words) {
-	want, quoted := w.Word("")
-	got := "nothing"
-	if op := c.open; op != nil && op.Returned {
-		isWrite := op.Input.Kind == lin.Put || op.Input.Kind == lin.Append || op.Input.Kind == lin.PutVersioned
-		switch got = op.Output.Value; {
-		case op.Output.Outcome != lin.OK:
-			s.skip("the clerk says that the outcome is unknown")
-			return
-		case op.Output.Refusal != "" && op.Output.Refusal != lin.NoKey:
-			got = string(op.Output.Refusal)
-		case isWrite:
-			got = "OK"
-		}
-	}
-	// A code or a session is in the reply, which the clerk keeps to itself.
-	isCode := strings.Contains(want, "_") && want == strings.ToUpper(want) || regexp.MustCompile(`^(s\d+|TIMEOUT|MALFORMED)$`).MatchString(want)
-	switch {
-	case !quoted && strings.EqualFold(want, got) && (got == "OK" || got == "nothing"):
-		s.compare("the answer to "+c.Name, got, got)
-	case !quoted && isCode && want != got:
-		s.skip("the lab sees what a clerk returns, and not the codes that it is sent")
-	default:
-		s.compare("the answer to "+c.Name, want, got)
-	}
 }

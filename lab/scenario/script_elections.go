@@ -29,11 +29,11 @@ func (s *scripted) steer(p *labrpc.Packet, kind record.MessageKind) labrpc.Fate 
 func (s *scripted) elect(w *words) {
 	s.chosen = s.Server(w.next())
 	if !s.chosen.Up() {
-		s.fail(impossibleStep, "%s is down", s.chosen.Name)
+		s.fail(ImpossibleStep, "%s is down", s.chosen.Name)
 	}
 	if !s.chosen.Leads() || s.Leader() != s.chosen {
 		if !s.stand(2*patience, s.chosen) {
-			s.fail(impossibleStep, "%s does not win an election in %v, although no other server may ask for votes", s.chosen.Name, 2*patience)
+			s.fail(ImpossibleStep, "%s does not win an election in %v, although no other server may ask for votes", s.chosen.Name, 2*patience)
 		}
 	}
 	s.settle()

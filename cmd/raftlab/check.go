@@ -71,7 +71,7 @@ func (f checkFlags) run(cmd *cobra.Command, path string) error {
 		return fmt.Errorf("unknown format %q: use text or json", f.format)
 	case f.steps < 1 || f.mebibytes < 1:
 		return errors.New("--max-steps and --max-memory must be at least 1")
-	case fileio.SameFile(path, f.html), path == "-" && isOpenOn(cmd.InOrStdin(), f.html):
+	case fileio.Spare(f.html, nil, path) != nil, path == "-" && isOpenOn(cmd.InOrStdin(), f.html):
 		return fmt.Errorf("--html %s would overwrite the history", fileio.PrintableLine(f.html))
 	}
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -95,10 +95,11 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.prepare(paths...); err != nil {
 		return err
 	}
-	if err := f.html.attach(&f.options); err != nil {
+	if err := f.prepareFolders(paths); err != nil {
 		return err
 	}
-	f.options.Progress = newProgress(cmd.ErrOrStderr())
+	earlier, _ := report.Read(f.earlierReport()) // there is most often none
+	f.options.Rubric, f.options.Progress = cmp.Or(f.rubric, rubric.Default()), newProgress(cmd.ErrOrStderr())
 
 	defer outliveReader()()
 	grader, err := newGrader(cmd, f.jobs)
@@ -110,15 +111,18 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := f.rehearse(class.Sources); err != nil {
+	if err := cmp.Or(f.passOverOwnFolders(class), f.rehearse(class)); err != nil {
 		return err
 	}
 	graded, err := grader.Grade(cmd.Context(), class.Sources, f.options)
 	if err != nil {
 		return err
 	}
-	graded.PassedOver = class.PassedOver
-	if err := f.joinSheets(graded.Report); err != nil {
+	graded.PassedOver, graded.Picked = class.PassedOver, !class.HasClass
+	if earlier != nil && earlier.WasScoredPerFault() {
+		printRescored(cmd, earlier.Scores(), graded.Report)
+	}
+	if err := cmp.Or(f.joinSheets(graded.Report), f.overrides.CheckRange(graded.Report)); err != nil {
 		return err
 	}
 	f.printNotes(cmd, graded.Report, grader.Caveats())
@@ -128,19 +132,53 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	return cmp.Or(graded.Delivered(), graded.Obstacle(), exitFor(graded.Status()))
 }
 
+// passOverOwnFolders keeps what the TA has put among the submissions from being graded.
+func (f *gradeFlags) passOverOwnFolders(class *submission.Found) error {
+	class.PassOver(append(f.rubricFiles(), f.feedback, f.records, f.html.folder)...)
+	// A file that is there already may be a student's, unless an earlier grade has marked its folder.
+	if _, err := os.Lstat(f.output); errors.Is(err, fs.ErrNotExist) && class.PassOver(f.output) {
+		return fileio.MarkOutput(filepath.Dir(f.output))
+	}
+	return nil
+}
+
 // rehearse finds, from the names alone, what would keep the report from being written.
-func (f *gradeFlags) rehearse(class []submission.Source) error {
+func (f *gradeFlags) rehearse(class *submission.Found) error {
 	var blank report.Report
-	for _, source := range class {
-		if err := f.spares(source.Path); err != nil {
+	for _, source := range class.Sources {
+		// Whatever a class's students have handed in is theirs, even if it looks like a report.
+		if err := fileio.Spare(f.output, nil, source.Places()...); err != nil && class.HasClass {
 			return err
 		}
-		blank.Submissions = append(blank.Submissions, report.Submission{Name: source.Name, Students: slices.Clone(source.Students)})
+		blank.Submissions = append(blank.Submissions, report.Submission{Name: source.Name, Students: slices.Clone(source.Students), Site: source.Site})
 	}
 	if err := f.joinSheets(&blank); err != nil {
 		return err
 	}
-	return f.format.Fits(len(blank.Submissions))
+	_, err := f.format.Fits(&blank)
+	return err
+}
+
+// prepareFolders makes the folders for records and pages, and has the grader fill them.
+func (f *gradeFlags) prepareFolders(paths []string) error {
+	if f.records != "" {
+		f.options.OnFailure, f.options.Keeping = f.keepRecord, f.records
+		if err := fileio.Spare(f.records, nil, paths...); err != nil {
+			return err
+		}
+		if err := fileio.MarkOutput(f.records); err != nil {
+			return err
+		}
+	}
+	return f.html.attach(&f.options)
+}
+
+// earlierReport is the file that the report will replace, or "".
+func (f *gradeFlags) earlierReport() string {
+	if info, err := os.Stat(f.output); err == nil && info.Mode().IsRegular() && f.format.Name == "json" {
+		return f.output
+	}
+	return ""
 }
 
 // complete checks the flags, and fills in the options from them.
@@ -174,34 +212,22 @@ func (f *gradeFlags) complete(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
-	if f.options.Rubric, err = loadRubric(f.rubricFile); err != nil {
-		return err
-	}
 	if cache, err := os.UserCacheDir(); err == nil {
 		f.options.Resume = filepath.Join(cache, "raftlab", "resume")
-	}
-	if f.records != "" {
-		f.options.OnFailure, f.options.Keeping = f.keepRecord, f.records
-		return os.MkdirAll(f.records, 0o750)
 	}
 	return nil
 }
 
-func loadRubric(file string) (*rubric.Rubric, error) {
-	if file == "" {
-		return rubric.Default(), nil
-	}
-	return rubric.Load(file)
-}
-
 func (f *gradeFlags) keepRecord(name string, test *report.Test, run *record.Record) error {
-	folder := filepath.Join(f.records, url.PathEscape(name))
+	folder := filepath.Join(f.records, fileio.FileName(name))
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	test.Record = filepath.Join(folder, fmt.Sprintf("%s-%d.jsonl", strings.ReplaceAll(test.Name, "/", "-"), test.Seed))
+	test.Record = filepath.Join(folder, fmt.Sprintf("%s-%d.jsonl", fileio.FileName(strings.ReplaceAll(test.Name, "/", "-")), test.Seed))
 	return saveRecord(test.Record, run)
 }
+
+var recordEndings = []string{".jsonl"}
 
 func saveRecord(file string, run *record.Record) error {
 	return fileio.Write(file, func(w io.Writer) error { return record.Write(w, run) })

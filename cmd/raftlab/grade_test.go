@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,28 +93,33 @@ func TestShardsMergeIntoOneSheet(t *testing.T) {
 }
 
 func TestGradingRefusesBadUsage(t *testing.T) {
-	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/x": "", "good.toml": "version = 1", "typo.csv": "student,points,reason\nz,1,x", "bad.toml": "\ncredit = 1"})
+	raftlab := inClassroom(t, map[string]string{"a/x": "", "b/x": "", "again/a/notes.txt": "", "scripted.toml": "scripts = 'hidden'", "hidden/one.trace": "cluster 3\nelect n1",
+		"good.toml": "version = 1", "typo.csv": "student,points,reason\nz,1,x", "bad.toml": "\ncredit = 1"})
 	for args, want := range map[string]string{
-		"grade":                                   "grade takes the PATH",
-		"grade absent":                            "absent",
-		"grade a --part all":                      "there are raft, kv, kvsrv and shards",
-		"grade a --format yaml":                   "there are text, json",
-		"grade a --seeds 0":                       "--seeds must be",
-		"grade a --jobs 0":                        "--jobs must be",
-		"grade a --shard 0/2":                     "from 1 to N",
-		"grade a --rubric bad.toml":               "bad.toml:2:",
-		"grade a again/a":                         `two submissions are named "a"`,
-		"grade a b --format gradescope":           "one submission, not 2",
-		"grade a --rubric good.toml -o good.toml": "would overwrite an input",
-		"grade a -o absent/grades.txt":            "absent",
-		"replay a":                                "--test NAME",
-		"replay a --test elections":               "elections/first-leader",
-		"replay . --test kv/basic --submission c": `no submission named "c"`,
-		"grade a --overrides typo.csv":            `typo.csv:2: no submission or student is named "z"`,
-		"grade a --feedback b":                    "holds files that raftlab did not write",
-		"merge good.toml":                         "good.toml:1: not a report",
-		"bundle rubric good.toml":                 "is there already",
-		"bundle moodle new.zip":                   "there are rubric, gradescope",
+		"grade":                                       "grade takes the PATH",
+		"grade absent":                                "absent",
+		"grade a --part all":                          "there are raft, kv, kvsrv and shards",
+		"grade a --format yaml":                       "there are text, json",
+		"grade a --seeds 0":                           "--seeds must be",
+		"grade a --jobs 0":                            "--jobs must be",
+		"grade a --shard 0/2":                         "from 1 to N",
+		"grade a --rubric bad.toml":                   "bad.toml:2:",
+		"grade a again/a":                             `two submissions are named "a"`,
+		"grade a b --format gradescope":               "one submission, not 2",
+		"grade a --rubric good.toml -o good.toml":     "would overwrite a file that this command uses",
+		"grade a -o a/x":                              "would overwrite a file of a",
+		"grade again --as class -o again/a/notes.txt": "would overwrite a file of again/a",
+		"merge x.json --rubric scripted.toml -o hidden/one.trace": "would overwrite a file that this command uses",
+		"replay a --test kv/basic --record a/x":                   "would overwrite a file of a",
+		"grade a -o absent/grades.txt":                            "absent",
+		"replay a":                                                "--test NAME",
+		"replay a --test elections":                               "elections/first-leader",
+		"replay . --test kv/basic --submission c":                 `no submission named "c"`,
+		"grade a --overrides typo.csv":                            `typo.csv:2: no submission or student is named "z"`,
+		"grade a --feedback b":                                    "holds files that raftlab did not write",
+		"merge good.toml":                                         "good.toml:1: not a report",
+		"bundle rubric good.toml":                                 "is there already",
+		"bundle moodle new.zip":                                   "there are rubric, gradescope",
 	} {
 		status, stdout, stderr := raftlab(strings.Fields(args)...)
 		assert.Equal(t, 2, status, args)
@@ -125,7 +131,7 @@ func TestGradingRefusesBadUsage(t *testing.T) {
 func TestATAsWeek(t *testing.T) {
 	raftlab := inClassroom(t, map[string]string{
 		"download/leeann_LATE_11_901_raft.go": "package raft\nimport \"C\"\nfunc Make() {}", "download/libo_12_902_notes.txt": "", "download/index.html": "",
-		"roster.csv":  "Student,ID,Section\n\"Lee, Ann\",11,A\n\"Li, Bo\",12,A\n\"Wu, Di\",13,B\n",
+		"roster.csv":  "Student,ID,Section,Lab 3 (7)\nPoints Possible,,,10.00\n\"Lee, Ann\",11,A\n\"Li, Bo\",12,A\n\"Wu, Di\",13,B\n",
 		"appeals.csv": "student,points,reason\nDi Wu,40,handed in by mail\n", "short.toml": "version = 2\n[weights]\nelections = 50",
 	})
 	status, _, stderr := raftlab("grade", "download", "--final", "--roster", "roster.csv", "--overrides", "appeals.csv", "--format", "json", "-o", "first.json")
@@ -135,8 +141,8 @@ func TestATAsWeek(t *testing.T) {
 
 	_, stdout, _ := raftlab("merge", "first.json", "--rubric", "short.toml", "--format", "canvas", "--column", "Lab 3 (7)", "--feedback", "feedback")
 	assert.Equal(t, `Student,ID,SIS User ID,SIS Login ID,Section,Lab 3 (7)
-Points Possible,,,,,50
-"Wu, Di",13,,,B,40
+Points Possible,,,,,10
+"Wu, Di",13,,,B,8
 "Lee, Ann",11,,,A,0
 "Li, Bo",12,,,A,0
 `, stdout)
@@ -148,4 +154,39 @@ Points Possible,,,,,50
 	status, stdout, _ = raftlab("merge", "first.json", "--rubric", "short.toml", "--compare", "first.json")
 	assert.Equal(t, 1, status)
 	assert.Contains(t, stdout, "libo (Li, Bo): error, 0/100 → error, 0/50")
+}
+
+func TestTheGradersOwnFoldersAreNoStudents(t *testing.T) {
+	raftlab := inClassroom(t, map[string]string{
+		"class/ann/notes.txt": "", "class/bob/notes.txt": "", "class/results/old.csv": "",
+		"class/rubric.toml": "scripts = 'hidden'", "class/hidden/one.trace": "cluster 3\nelect n1",
+	})
+	command := strings.Fields("grade class --as class --rubric class/rubric.toml --format csv -o class/results/grades.csv")
+	for _, more := range []string{"--records class/records --html class/out/pages --feedback class/feedback", ""} {
+		status, _, stderr := raftlab(append(command, strings.Fields(more)...)...)
+		require.Equal(t, 1, status, stderr)
+		assert.Regexp(t, `^name,.*\nann,.*\nbob,.*\n$`, contentOf(t, "class/results/grades.csv"))
+	}
+}
+
+func TestMergeSaysWhichStoredScoresItCorrects(t *testing.T) {
+	const stored = `{"version":1,"settings":{"rubric":"%s"},"submissions":[{"name":"%s","status":"fail","score":12.75,"max_score":15,
+		"deductions":[{"points":2.25,"stage":"snapshots","severity":"liveness","reason":"Liveness"}],"tests":[
+		{"name":"snapshots/trim","stage":"snapshots","status":"pass","max_score":5},
+		{"name":"snapshots/install","stage":"snapshots","status":"fail","rule":"Liveness","max_score":5},
+		{"name":"snapshots/install-lossy","stage":"snapshots","status":"fail","rule":"Liveness","max_score":5}]}]}`
+	raftlab := inClassroom(t, map[string]string{
+		"ann.json": fmt.Sprintf(stored, "a", "ann"), "bob.json": fmt.Sprintf(stored, "b", "bob"), "old.toml": "version = 2\ncredit = 'per-fault'",
+	})
+	_, stdout, stderr := raftlab("merge", "ann.json")
+	assert.Contains(t, stdout, "ann: fail, 12.75/15")
+	assert.Contains(t, stderr, "To correct them, give your rubric")
+
+	_, stdout, stderr = raftlab("merge", "ann.json", "--rubric", "old.toml")
+	assert.Contains(t, stdout, "ann: fail, 5/15")
+	assert.Contains(t, stderr, "ann has 5/15; the score that was stored under per-fault credit is 12.75/15")
+
+	status, _, stderr := raftlab("merge", "ann.json", "bob.json", "--rubric", "old.toml")
+	assert.Equal(t, 2, status)
+	assert.Contains(t, stderr, "were graded differently")
 }

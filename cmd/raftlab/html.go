@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -54,12 +53,7 @@ func (f *pageFlag) addTo(cmd *cobra.Command) {
 
 // spares refuses to write the page over the command's input, or its other output.
 func (f *pageFlag) spares(others ...string) error {
-	for _, other := range others {
-		if f.file != "" && other != "" && (fileio.SameFile(f.file, other) || filepath.Clean(f.file) == filepath.Clean(other)) {
-			return fmt.Errorf("--html would overwrite %s", fileio.PrintableLine(other))
-		}
-	}
-	return nil
+	return fileio.Spare(f.file, []string{".html"}, others...)
 }
 
 func (f *pageFlag) save(run *record.Record) error {
@@ -85,6 +79,9 @@ func (f *classFlag) attach(options *grade.Options) (err error) {
 		return nil
 	}
 	if f.pages, err = page.NewClass(f.folder); err != nil {
+		return err
+	}
+	if err := fileio.MarkOutput(f.folder); err != nil {
 		return err
 	}
 	keep := options.OnFailure

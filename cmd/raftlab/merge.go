@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/internal/grading/rubric"
 )
 
 type mergeFlags struct {
@@ -27,7 +27,7 @@ A REPORT is what raftlab grade --format json wrote. Nothing is built or run.
 Exit status: as for grade. With --compare, 0 if no grade has changed, and 1 if one has.`,
 		Example: `  raftlab merge shard-*.json --format json --output grades.json
   raftlab merge grades.json --rubric kinder.toml --overrides appeals.csv --format csv
-  raftlab merge grades.json --roster gradebook.csv --format canvas --feedback feedback
+  raftlab merge grades.json --roster gradebook.csv --format canvas --column "Lab 3"
   raftlab merge final.json --compare grades.json`,
 		Args: atLeastOne("merge takes the files that raftlab grade --format json wrote"),
 		RunE: flags.run,
@@ -44,19 +44,14 @@ func (f *mergeFlags) run(cmd *cobra.Command, files []string) error {
 	if err := f.prepare(append([]string{f.earlier}, files...)...); err != nil {
 		return err
 	}
-	var rescore func(*report.Report)
-	if f.rubricFile != "" {
-		rules, err := rubric.Load(f.rubricFile)
-		if err != nil {
-			return err
-		}
-		rescore = rules.Rescore
-	}
-	merged, err := report.Merge(rescore, files...)
+	merged, err := report.Merge(files...)
 	if err != nil {
 		return err
 	}
-	if err := f.joinSheets(merged); err != nil {
+	if err := f.rescore(cmd, merged); err != nil {
+		return err
+	}
+	if err := cmp.Or(f.joinSheets(merged), f.overrides.CheckRange(merged)); err != nil {
 		return err
 	}
 	if f.earlier != "" {
@@ -67,6 +62,27 @@ func (f *mergeFlags) run(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	return exitFor(merged.Status())
+}
+
+func (f *mergeFlags) rescore(cmd *cobra.Command, merged *report.Report) error {
+	stored, wasPerFault := merged.Scores(), merged.WasScoredPerFault()
+	if f.rubric == nil {
+		if wasPerFault {
+			cmd.PrintErrln(`raftlab: note: these scores were stored under "per-fault" credit, which could reward missing work. ` +
+				"They are kept as they are. To correct them, give your rubric as --rubric; raftlab bundle rubric writes the default")
+		}
+		return nil
+	}
+	if err := f.rubric.Rescore(merged); err != nil {
+		return err
+	}
+	if wasPerFault {
+		printRescored(cmd, stored, merged)
+	}
+	for _, note := range f.rubric.Notes() {
+		cmd.PrintErrln("raftlab: note:", note)
+	}
+	return nil
 }
 
 func (f *mergeFlags) compare(cmd *cobra.Command, later *report.Report) error {

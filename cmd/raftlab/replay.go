@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -62,10 +63,7 @@ or unreadable input, 3 inconclusive.`,
 }
 
 func (f *replayFlags) replay(cmd *cobra.Command, path string) (err error) {
-	if fileio.SameFile(path, f.record) {
-		return fmt.Errorf("--record %s would overwrite the submission", f.record)
-	}
-	if err := f.html.spares(path, f.record); err != nil {
+	if err := cmp.Or(fileio.Spare(f.record, recordEndings, path), f.html.spares(path, f.record)); err != nil {
 		return err
 	}
 	defer outliveReader()()

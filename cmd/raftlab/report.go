@@ -14,27 +14,32 @@ import (
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/roster"
+	"github.com/raftlab/raftlab/internal/grading/rubric"
 )
 
 // reportFlags says what grade and merge add to a report, and how and where they write it.
 type reportFlags struct {
-	formatName, column, output, feedback  string
-	rubricFile, rosterFile, overridesFile string
+	formatName, column, output, feedback string
+	rubricFile, rosterFile               string
+	overrideFiles                        []string
+	points                               float64
 
 	format    report.Format
+	rubric    *rubric.Rubric // nil unless one is named
 	roster    *roster.Roster
-	overrides *roster.Overrides
+	overrides roster.Overrides
 }
 
 func (f *reportFlags) addTo(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.formatName, "format", "text", strings.Join(report.FormatNames(), ", "))
 	set.StringVar(&f.column, "column", "", "for canvas, the assignment's `heading` in the gradebook, such as \"Lab 3 (4711)\"")
+	set.Float64Var(&f.points, "points", 0, "for canvas and moodle, what the assignment is worth, if the roster does not say")
 	set.StringVarP(&f.output, "output", "o", "", "write the report to this `file`, whole or not at all")
 	set.StringVar(&f.feedback, "feedback", "", "write a text for each student into this `folder`")
 	set.StringVar(&f.rubricFile, "rubric", "", "score by this `file` (raftlab bundle rubric writes the default)")
 	set.StringVar(&f.rosterFile, "roster", "", "give a row to each student in this CSV `file`, such as a gradebook's export")
-	set.StringVar(&f.overridesFile, "overrides", "", "set scores by hand, from a CSV `file` of student, points and reason")
+	set.StringArrayVar(&f.overrideFiles, "overrides", nil, "change scores by hand, from a CSV `file` of student, points and reason; may be repeated")
 }
 
 // prepare reads the sheets, and tries the places to write, so that a mistake in
@@ -43,18 +48,24 @@ func (f *reportFlags) prepare(inputs ...string) (err error) {
 	if f.format, err = report.FindFormat(f.formatName); err != nil {
 		return err
 	}
-	f.format.Column = f.column
+	if isInRange := 0 <= f.points && f.points <= 1e6; !isInRange {
+		return errors.New("--points must be from 0 to 1000000")
+	}
+	f.format.Column, f.format.Points = f.column, report.Points(f.points)
+	if f.rubricFile != "" {
+		if f.rubric, err = rubric.Load(f.rubricFile); err != nil {
+			return err
+		}
+	}
 	if f.rosterFile != "" {
 		if f.roster, err = roster.Load(f.rosterFile); err != nil {
 			return err
 		}
 	}
-	if f.overridesFile != "" {
-		if f.overrides, err = roster.LoadOverrides(f.overridesFile); err != nil {
-			return err
-		}
+	if f.overrides, err = roster.LoadOverrides(f.overrideFiles...); err != nil {
+		return err
 	}
-	if err := f.spares(append(inputs, f.rubricFile, f.rosterFile, f.overridesFile)...); err != nil {
+	if err := fileio.Spare(f.output, reportEndings, slices.Concat(inputs, f.rubricFiles(), f.overrideFiles, []string{f.rosterFile})...); err != nil {
 		return err
 	}
 	if f.feedback != "" {
@@ -65,11 +76,17 @@ func (f *reportFlags) prepare(inputs ...string) (err error) {
 	return tryWriting(f.output)
 }
 
-func (f *reportFlags) spares(inputs ...string) error {
-	if slices.ContainsFunc(inputs, func(input string) bool { return fileio.SameFile(input, f.output) }) {
-		return fmt.Errorf("--output %s would overwrite an input", f.output)
+var reportEndings = []string{".json", ".csv", ".xml", ".txt"}
+
+// rubricFiles lists the rubric and its scripts.
+func (f *reportFlags) rubricFiles() []string {
+	files := []string{f.rubricFile}
+	if f.rubric != nil {
+		for _, script := range f.rubric.Hidden() {
+			files = append(files, script.File)
+		}
 	}
-	return nil
+	return files
 }
 
 func tryWriting(file string) error {
@@ -87,12 +104,9 @@ func tryWriting(file string) error {
 // joinSheets applies the roster and the overrides.
 func (f *reportFlags) joinSheets(graded *report.Report) error {
 	if f.roster != nil {
-		f.roster.Apply(graded)
+		f.roster.Apply(graded, f.column)
 	}
-	if f.overrides != nil {
-		return f.overrides.Apply(graded)
-	}
-	return nil
+	return f.overrides.Apply(graded)
 }
 
 // deliver writes the report, and each student's feedback.
@@ -123,12 +137,27 @@ func (f *reportFlags) printNotes(cmd *cobra.Command, graded *report.Report, told
 	}
 	for _, s := range graded.Submissions {
 		if s.Override != nil {
-			cmd.PrintErrf("raftlab: override: %s has %v in place of %v\n", fileio.PrintableLine(s.Name), s.Score, s.Graded())
+			var changes []string
+			for _, c := range s.Changes() {
+				changes = append(changes, c.Amount()+", "+c.Reason)
+			}
+			cmd.PrintErrln("raftlab: override:", fileio.PrintableLine(fmt.Sprintf("%s has %s in place of %v (%s)", s.Title(), s.Result(), s.Graded(), strings.Join(changes, "; "))))
 		}
 	}
-	for _, caveat := range graded.Caveats {
+	leftOut, _ := f.format.Fits(graded) // writing the report gives any error
+	for _, caveat := range slices.Concat(graded.Caveats, leftOut) {
 		if !slices.Contains(told, caveat) {
 			cmd.PrintErrln("raftlab: note:", fileio.PrintableLine(caveat))
+		}
+	}
+}
+
+// printRescored names each score that differs from the one that was stored under per-fault credit.
+func printRescored(cmd *cobra.Command, stored map[string]string, graded *report.Report) {
+	scores := graded.Scores()
+	for _, s := range graded.Submissions {
+		if was, now := stored[s.Name], scores[s.Name]; was != "" && now != "" && was != now {
+			cmd.PrintErrf("raftlab: changed: %s has %s; the score that was stored under per-fault credit is %s\n", fileio.PrintableLine(s.Name), now, was)
 		}
 	}
 }
@@ -137,7 +166,7 @@ func exitFor(status report.Status) error {
 	switch status {
 	case report.Fail, report.Error, report.Missing:
 		return exitFailed
-	case report.Inconclusive:
+	case report.Inconclusive, report.Unknown:
 		return exitInconclusive
 	default:
 		return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -77,7 +78,8 @@ func traceRunCommand() *cobra.Command {
 			"FILE may also be a saved record, which is told again as it ran. A student's run is\n" +
 			"told event by event, and so is any run with --node, --from, --to, --show or --fields.\n" +
 			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
-			"Exits 0 if all went as the script expects, 1 if not, and 2 if it cannot be read.",
+			"Exits 0 if all went as the script expects, 1 if not, 2 if it cannot be read, and 3 if\n" +
+			"something could not be judged, such as an exact term on your own code.",
 		Example: "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html\n" +
 			"  raftlab trace run figure-8 --on my-raft\n" +
 			"  raftlab trace run records/kv-lossy-1.jsonl --node n2 --node c3 --from 1.2s --to 1.5s",
@@ -134,13 +136,7 @@ func tell(stdout io.Writer, played *record.Record, chosen transcript.Options) er
 
 func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, html pageFlag, chosen transcript.Options) error {
 	stdout := cmd.OutOrStdout()
-	if fileio.SameFile(source, recordPath) {
-		return fmt.Errorf("the record would overwrite the script %s", fileio.PrintableLine(source))
-	}
-	if fileio.SameFile(on.path, recordPath) {
-		return fmt.Errorf("the record would overwrite the submission %s", fileio.PrintableLine(on.path))
-	}
-	if err := html.spares(source, recordPath, on.path); err != nil {
+	if err := cmp.Or(fileio.Spare(recordPath, recordEndings, source, on.path), html.spares(source, recordPath, on.path)); err != nil {
 		return err
 	}
 	played, err := on.load(cmd, source)
@@ -151,7 +147,7 @@ func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, h
 		return err
 	}
 	if recordPath != "" {
-		if err := fileio.Write(recordPath, func(w io.Writer) error { return record.Write(w, played) }); err != nil {
+		if err := saveRecord(recordPath, played); err != nil {
 			return err
 		}
 	}

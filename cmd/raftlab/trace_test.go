@@ -60,7 +60,7 @@ func TestTraceRefusesBadInputAndHarmsNothing(t *testing.T) {
 		"show figure8":                        `unknown lesson "figure8"; did you mean "figure-8"?`,
 		"run missing.trace":                   "open missing.trace",
 		"run bad.trace --record good.trace":   `bad.trace:2: unknown verb or client "elcet"; did you mean "elect"?`,
-		"run good.trace --record good.trace":  "would overwrite the script",
+		"run good.trace --record good.trace":  "would overwrite a file that this command uses",
 		"run good.trace --record no/such/dir": "cannot write no/such/dir",
 		"run good.trace --html .":             "cannot write .: it is a directory",
 		"run":                                 "accepts 1 arg",

@@ -63,8 +63,8 @@ func TestViewsRefuseBadInputAndLeaveNothingBehind(t *testing.T) {
 		"run broken.jsonl --html out.html":         "broken.jsonl: line 2: not an event",
 		"step other.json":                          "other.json: line 1: not a raftlab record",
 		"step figure8":                             `did you mean "figure-8"?`,
-		"run good.trace --html good.trace":         "--html would overwrite good.trace",
-		"run good.trace --html out --record ./out": "--html would overwrite ./out",
+		"run good.trace --html good.trace":         "would overwrite a file that this command uses",
+		"run good.trace --html out --record ./out": "would overwrite a file that this command uses",
 		"run good.trace --html no/such.html":       "cannot write no/such.html",
 		"site good.trace":                          "good.trace",
 	} {

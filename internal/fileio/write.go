@@ -33,14 +33,6 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
-// SameFile reports whether two paths name one existing file, so that a command can
-// refuse to write its output over its input.
-func SameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 const draftSuffix = ".draft"
 
 func write(path string, fill func(io.Writer) error) error {

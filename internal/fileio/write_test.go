@@ -57,8 +57,6 @@ func TestALinkAndPermissionsSurvive(t *testing.T) {
 	require.NoError(t, WriteBytes(link, []byte("new")))
 
 	assertHolds(t, target, "new")
-	assert.True(t, SameFile(link, target))
-	assert.False(t, SameFile(link, filepath.Dir(link)))
 	info, err := os.Stat(target)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())

@@ -23,8 +23,6 @@ type Options struct {
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
-	// Layout is one of layout.Names, or "" to read each submission's from its code.
-	Layout string
 	// Undiagnosed looks for no findings.
 	Undiagnosed bool
 	// Deadline, if set, is when to stop. The tests that are left are marked as not run.
@@ -89,12 +87,13 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)
 	}
 	result := &report.Report{Version: report.Version, Shard: options.Shard, Settings: report.Settings{
-		Go: g.host.GoVersion, Lab: g.labHash(), Seed: options.Seed, Seeds: options.Seeds, Part: options.Part, Rubric: options.Rubric.Hash(),
+		Go: g.host.GoVersion, Lab: g.labHash(), Seed: options.Seed, Seeds: options.Seeds, Part: options.Part,
 	}}
+	options.Rubric.Describe(&result.Settings)
 	var share []submission.Source
 	var names, places []string
 	for i, source := range class {
-		source.Layout = options.Layout
+		source.Layout = options.Rubric.Layout
 		names = append(names, source.Name)
 		if options.Shard.Holds(i) {
 			share, places = append(share, source), append(places, replayPrefix(source))
@@ -123,7 +122,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	for i, source := range share {
 		group.Go(func() (err error) {
 			result.Submissions[i], err = g.gradeOrRecall(ctx, source, options, kept)
-			result.Submissions[i].Students = slices.Clone(source.Students)
+			result.Submissions[i].Students, result.Submissions[i].Site = slices.Clone(source.Students), source.Site
 			result.Submissions[i].Late = source.Late || !options.Due.IsZero() && source.Submitted.After(options.Due)
 			return err
 		})
@@ -131,7 +130,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	result.Caveats = g.Caveats()
+	result.Caveats = append(g.Caveats(), options.Rubric.Notes()...)
 	return &Grades{result, kept}, nil
 }
 

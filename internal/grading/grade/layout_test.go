@@ -170,7 +170,7 @@ func TestTheRSMStage(t *testing.T) {
 func TestANamedLayoutIsGradedAndRepeated(t *testing.T) {
 	t.Parallel()
 	g, options := newGrader(t), only("snapshots")
-	options.Layout = "mit-2022"
+	options.Rubric.Layout = "mit-2022"
 	// By its code alone this is of 2020, which has no such stage.
 	class := g.find(t, files{"raft/raft.go": `package raft; import _ "labrpc"; var broken int = ""`}, submission.One)
 	grades, err := g.Grade(t.Context(), class, options)

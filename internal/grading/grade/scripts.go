@@ -43,7 +43,7 @@ func (g *Grader) Play(ctx context.Context, source submission.Source, script *hid
 func (c *candidate) runScripts(ctx context.Context, options Options) (trials []trial, err error) {
 	for _, script := range options.Rubric.Hidden() {
 		chosen, unplayable := script.Scenario(c.layout.Contract)
-		if chosen.Name = script.TestName(); options.Part != "" && options.Part != chosen.Stage.Part() {
+		if chosen.Name = script.TestName(); !script.IsIn(options.Part) {
 			continue
 		}
 		t := trial{Test: newTest(chosen, script.Seed)}
@@ -52,7 +52,7 @@ func (c *candidate) runScripts(ctx context.Context, options Options) (trials []t
 		} else if t, err = c.runScript(ctx, chosen, script, options); err != nil {
 			return nil, err
 		}
-		t.Stage, t.BeyondCourse = hidden.Stage, false
+		t.Stage, t.BeyondCourse, t.Script = hidden.Stage, false, script.Hash()
 		trials = append(trials, t)
 	}
 	return trials, nil

@@ -3,6 +3,7 @@
 package hidden
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,6 +30,8 @@ type Script struct {
 	Text  []byte
 	Lines []scenario.Line
 	Seed  uint64
+
+	part string
 }
 
 // Parse refuses a script that no layout could play.
@@ -44,7 +47,8 @@ func Parse(file string, text []byte) (*Script, error) {
 	case fault != nil:
 		return nil, fmt.Errorf("%s:%d: %w", fileio.PrintableLine(file), fault.Line, fault)
 	}
-	_, err := s.Scenario(scenario.StarterContract())
+	chosen, err := s.Scenario(scenario.StarterContract())
+	s.part = chosen.Stage.Part()
 	return s, err
 }
 
@@ -57,12 +61,26 @@ func (s *Script) Scenario(contract lab.Contract) (scenario.Scenario, error) {
 	return chosen, err
 }
 
+// IsIn reports whether the script runs on a part of the coursework. The part "" is all of it.
+func (s *Script) IsIn(part string) bool { return part == "" || part == s.part }
+
+// Hash changes with what the script does, and not with its prose.
+func (s *Script) Hash() string {
+	steps := fmt.Appendln(nil, s.Seed)
+	for _, line := range s.Lines {
+		steps = fmt.Appendln(steps, line.Text)
+	}
+	sum := sha256.Sum256(steps)
+	return fmt.Sprintf("%x", sum[:8])
+}
+
 // TestName gives "scripts/figure-8" for Figure-8.trace.
 func (s *Script) TestName() string {
 	return Stage + "/" + strings.TrimSuffix(strings.ToLower(filepath.Base(s.File)), extension)
 }
 
 // ReadFolder reads each .trace file of a folder, in the order of their names.
+// They will earn points, so it refuses one with an expectation that cannot be judged.
 func ReadFolder(folder string) (scripts []*Script, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -84,6 +102,9 @@ func ReadFolder(folder string) (scripts []*Script, err error) {
 		script, err := Parse(file, text)
 		if err != nil {
 			return nil, err
+		}
+		if err := scenario.Judgeable(script.Lines); err != nil {
+			return nil, fmt.Errorf("%s:%w", fileio.PrintableLine(file), err)
 		}
 		if other := named[script.TestName()]; other != "" {
 			return nil, fmt.Errorf("%s and %s would both be the test %s", other, file, script.TestName())

@@ -94,3 +94,14 @@ func testChanges(before, now []Test) []string {
 	}
 	return changes
 }
+
+// Scores returns what the rubric gave each submission, by name, as "12.5/15".
+func (r *Report) Scores() map[string]string {
+	scores := map[string]string{}
+	for _, s := range r.Submissions {
+		if s.HandedIn() {
+			scores[s.Name] = fmt.Sprintf("%v/%v", s.Graded(), s.MaxScore)
+		}
+	}
+	return scores
+}

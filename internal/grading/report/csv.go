@@ -28,18 +28,19 @@ func writeCSV(w io.Writer, r *Report) error {
 	for _, s := range r.Submissions {
 		scores := make([]string, len(stages))
 		for _, stage := range s.Stages {
-			if stage.Status != Skipped {
-				scores[slices.Index(stages, stage.Name)] = stage.Score.String()
-			}
+			scores[slices.Index(stages, stage.Name)] = stage.cell()
 		}
-		cause, replay, override := s.Cause, "", ""
+		score, cause, replay, override := "", s.Cause, "", ""
+		if s.HasScore() {
+			score = s.Score.String()
+		}
 		if worst := s.Worst(); worst != nil {
 			cause, replay = worst.Cause, worst.Replay
 		}
 		if s.Override != nil {
 			override = "was " + s.Override.Graded.String() + ": " + s.Override.Reason
 		}
-		row := slices.Concat([]string{s.Name, string(s.Status), s.Score.String(), s.MaxScore.String()},
+		row := slices.Concat([]string{s.Name, string(s.Status), score, s.MaxScore.String()},
 			scores, []string{s.Layout, strings.Join(s.Flags, "; "), firstLine(cause), replay})
 		for _, student := range s.people() {
 			person := []string{student.Name, student.ID, student.SID, student.Email, strings.Join(s.Marks(), "; "), override}
@@ -49,12 +50,14 @@ func writeCSV(w io.Writer, r *Report) error {
 	return writeRows(w, rows)
 }
 
-// people is the submission's students, or one who is known only by its name.
-func (s *Submission) people() []Student {
-	if s.Students == nil {
-		return []Student{{Name: s.Name}}
+func (s Stage) cell() string {
+	switch {
+	case s.Status == Skipped:
+		return ""
+	case s.MaxScore == 0:
+		return string(s.Status) + " (unscored)"
 	}
-	return s.Students
+	return s.Score.String()
 }
 
 func writeRows(w io.Writer, rows [][]string) error {
@@ -69,7 +72,8 @@ func writeRows(w io.Writer, rows [][]string) error {
 // asText keeps a spreadsheet from running a cell as a formula.
 func asText(cell string) string {
 	cell = fileio.PrintableLine(cell)
-	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+	isNegativeNumber := len(cell) > 1 && cell[0] == '-' && strings.Trim(cell[1:], "0123456789.%") == ""
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 && !isNegativeNumber {
 		return "'" + cell
 	}
 	return cell

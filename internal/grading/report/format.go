@@ -12,9 +12,12 @@ type Format struct {
 	Name string
 	// ForStudent formats are for a site that grades one student at a time, and shows them the result.
 	ForStudent bool
-	// Column names the assignment in a gradebook.
+	// Column names the assignment in a gradebook, and Points, if set, is what it is worth.
 	Column string
+	Points Points
 	write  func(Format, io.Writer, *Report) error
+	// post is set for a gradebook.
+	post func(Format, *Report) (*posting, error)
 }
 
 var formats = []Format{
@@ -24,8 +27,8 @@ var formats = []Format{
 	{Name: "junit", write: plainly(writeJUnit)},
 	{Name: "gradescope", ForStudent: true, write: plainly(writeGradescope)},
 	{Name: "classroom50", ForStudent: true, write: plainly(writeClassroom50)},
-	{Name: "canvas", write: Format.writeCanvas},
-	{Name: "moodle", write: plainly(writeMoodle)},
+	{Name: "canvas", write: Format.writeCanvas, post: Format.postToCanvas},
+	{Name: "moodle", write: Format.writeMoodle, post: Format.postToMoodle},
 }
 
 func plainly(write func(io.Writer, *Report) error) func(Format, io.Writer, *Report) error {
@@ -50,17 +53,25 @@ func FindFormat(name string) (Format, error) {
 	return formats[i], nil
 }
 
-// Fits says whether the format can hold so many submissions. Ask before grading them.
-func (f Format) Fits(submissions int) error {
-	if f.ForStudent && submissions != 1 {
-		return fmt.Errorf("the format %s holds one submission, not %d", f.Name, submissions)
+// Fits says whether the format can hold a report, which need have no scores yet.
+// Its notes say who will be left out.
+func (f Format) Fits(r *Report) (notes []string, err error) {
+	if f.ForStudent && len(r.Submissions) != 1 {
+		return nil, fmt.Errorf("the format %s holds one submission, not %d", f.Name, len(r.Submissions))
 	}
-	return nil
+	if f.post == nil {
+		return nil, nil
+	}
+	p, err := f.post(f, r)
+	if err != nil {
+		return nil, err
+	}
+	return p.notes, nil
 }
 
 // Write writes the report.
 func (f Format) Write(w io.Writer, r *Report) error {
-	if err := f.Fits(len(r.Submissions)); err != nil {
+	if _, err := f.Fits(r); err != nil {
 		return err
 	}
 	return f.write(f, w, r)

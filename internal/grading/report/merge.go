@@ -8,9 +8,8 @@ import (
 
 // Merge reads reports and joins them. It refuses what would give a class
 // wrong grades in silence: other settings, a missing shard, a name twice.
-// If rescore is set, it is given each report first.
-func Merge(rescore func(*Report), files ...string) (*Report, error) {
-	merged := &Report{Version: Version, Submissions: []Submission{}}
+func Merge(files ...string) (*Report, error) {
+	merged := &Report{Version: Version, Picked: true, HasRoster: true, Submissions: []Submission{}}
 	origins := map[string]string{}
 	shards := map[Shard]bool{}
 	for i, file := range files {
@@ -18,11 +17,8 @@ func Merge(rescore func(*Report), files ...string) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rescore != nil {
-			rescore(r)
-		}
 		if i > 0 && r.Settings != merged.Settings {
-			return nil, fmt.Errorf("%s and %s were graded differently: %+v and %+v", files[0], file, merged.Settings, r.Settings)
+			return nil, fmt.Errorf("%s and %s were graded differently: %s", files[0], file, strings.Join(settingChanges(merged.Settings, r.Settings), "; "))
 		}
 		for _, s := range r.Submissions {
 			if other, seen := origins[s.Name]; seen {
@@ -31,7 +27,10 @@ func Merge(rescore func(*Report), files ...string) (*Report, error) {
 			origins[s.Name] = file
 		}
 		shards[r.Shard] = true
-		merged.Settings = r.Settings
+		merged.Settings, merged.Picked, merged.HasRoster = r.Settings, merged.Picked && r.Picked, merged.HasRoster && r.HasRoster
+		if r.Gradebook != nil {
+			merged.Gradebook = r.Gradebook
+		}
 		merged.Caveats = append(merged.Caveats, r.Caveats...)
 		merged.PassedOver = append(merged.PassedOver, r.PassedOver...)
 		merged.Submissions = append(merged.Submissions, r.Submissions...)
@@ -50,27 +49,4 @@ func Merge(rescore func(*Report), files ...string) (*Report, error) {
 	slices.SortFunc(merged.Submissions, func(a, b Submission) int { return strings.Compare(a.Name, b.Name) })
 	merged.FillMissing()
 	return merged, nil
-}
-
-// FillMissing has those who handed in nothing score out of what most others do.
-func (r *Report) FillMissing() {
-	usual := r.usualMaxScore()
-	for i := range r.Submissions {
-		if s := &r.Submissions[i]; s.Status == Missing {
-			s.MaxScore = usual
-		}
-	}
-}
-
-func (r *Report) usualMaxScore() (usual Points) {
-	counts := map[Points]int{}
-	for _, s := range r.Submissions {
-		if s.Layout != "" || len(counts) == 0 && s.Status != Missing {
-			counts[s.MaxScore]++
-		}
-		if counts[s.MaxScore] > 0 && counts[s.MaxScore] >= counts[usual] {
-			usual = s.MaxScore
-		}
-	}
-	return usual
 }

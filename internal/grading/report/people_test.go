@@ -15,7 +15,7 @@ func class(t *testing.T) *Report {
 	r := sample(t)
 	pair := &r.Submissions[0]
 	pair.Late, pair.Students = true, []Student{{Name: "Lee, Ann", ID: "11", SID: "s1", Email: "ann@example.edu"}, {Name: "Bo", ID: "12"}}
-	pair.Overrule(&Override{Points: 9, Reason: "appeal <granted>"}, pair.Score)
+	pair.Overrule(pair.Score, []Change{{Points: 9, Reason: "appeal <granted>"}})
 	r.Submissions = append(r.Submissions,
 		Submission{Name: "cy", Status: Inconclusive, Score: 3, MaxScore: 30, Provisional: true},
 		Submission{Name: "di", Status: Missing, Students: []Student{{Name: "Di", ID: "14", Section: "B"}}})
@@ -28,18 +28,68 @@ func TestGradebooksHaveARowForEachStudent(t *testing.T) {
 Points Possible,,,,,30
 "Lee, Ann",11,s1,,,9
 Bo,12,,,,9
-cy,,,,,
 Di,14,,,B,0
 `, written(t, "canvas", class(t)))
 
-	assert.Contains(t, written(t, "moodle", class(t)), `Identifier,Full name,Email address,Grade,Last modified (grade),Feedback comments
-Participant 11,"Lee, Ann",ann@example.edu,9,,"fail, 9/30; The staff changed the score from 7.5 to 9: appeal &lt;granted&gt;"
-Participant 12,`)
+	worksheet := class(t)
+	worksheet.Gradebook = Gradebook{{Points: 10}}
+	assert.Regexp(t, `^Identifier,Full name,Email address,Grade,Last modified \(grade\),Feedback comments
+Participant 11,"Lee, Ann",ann@example.edu,3,20.*Z,"fail, 9/30; The staff changed the score from 7.5 to 9: appeal &lt;granted&gt;"
+Participant 12,.*
+Participant 14,Di,,0,.*
+$`, written(t, "moodle", worksheet))
 
 	rows := strings.Split(written(t, "csv", class(t)), "\n")
 	require.Len(t, rows, 6)
 	assert.Regexp(t, `^ann,fail,9,30,.*,Bo,12,,,overridden; late,was 7.5: appeal <granted>$`, rows[2])
 	assert.Regexp(t, `^di,missing,0,30,`, rows[4])
+}
+
+func TestAGradebookIsNotGuessedAt(t *testing.T) {
+	fits := func(name, column string, change func(*Report)) ([]string, error) {
+		format, err := FindFormat(name)
+		require.NoError(t, err)
+		r := class(t)
+		format.Column = column
+		change(r)
+		return format.Fits(r)
+	}
+	_, err := fits("moodle", "", func(*Report) {})
+	require.ErrorContains(t, err, "maximum grade")
+	_, err = fits("moodle", "", func(r *Report) { r.Submissions[0].Site = Moodle })
+	require.ErrorContains(t, err, "a student's or a team's")
+	_, err = fits("canvas", "", func(r *Report) { r.Submissions[0].Site = AnonymousCanvas })
+	require.ErrorContains(t, err, "anonymous")
+	_, err = fits("canvas", "Lab 4 (82)", func(r *Report) { r.Gradebook = Gradebook{{Heading: "Lab 3 (81)"}} })
+	require.ErrorContains(t, err, `it has "Lab 3 (81)"`)
+
+	notes, err := fits("canvas", "", func(r *Report) { r.Submissions[1].Overrule(3, []Change{{Points: -1, Added: true}}) })
+	require.NoError(t, err)
+	assert.Equal(t, []string{"the gradebook gets no row for cy: the score is provisional"}, notes)
+
+	var out strings.Builder
+	require.NoError(t, Format{Column: "Lab 3 (81)"}.writeCanvas(&out, class(t)))
+	assert.Contains(t, out.String(), "\nBo,12,,,,30%\n", "Canvas scales a percentage to points that we do not know")
+}
+
+func TestAnUnscoredStageShowsItsVerdict(t *testing.T) {
+	r := sample(t)
+	r.Submissions[0].Stages[0] = Stage{Name: "elections", Status: Pass}
+	assert.Contains(t, written(t, "csv", r), ",pass (unscored),0,,")
+}
+
+func TestAnOverrideOfAnEarlierReleaseKeepsItsScore(t *testing.T) {
+	for stored, want := range map[string]Points{
+		`"score":0,"max_score":30,"override":{"points":-10,"added":true,"reason":"late","graded":4}`: 0,
+		`"score":33,"max_score":30,"override":{"points":33,"reason":"bonus","graded":4}`:             33,
+	} {
+		r, err := Read(saved(t, `{"version":1,"submissions":[{"name":"ann","status":"fail",`+stored+`}]}`))
+		require.NoError(t, err)
+		s := &r.Submissions[0]
+		s.Overrule(s.Graded(), s.Changes())
+		assert.Equal(t, want, s.Score)
+		assert.Equal(t, want > 30, s.Override.Meant)
+	}
 }
 
 func TestAClassIsWrittenAsTheEncoderWould(t *testing.T) {

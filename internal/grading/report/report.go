@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // Version is the version of the JSON format.
@@ -24,7 +26,11 @@ const (
 	Error        Status = "error" // did not build, or was refused
 	Inconclusive Status = "inconclusive"
 	Skipped      Status = "skipped"
-	Missing      Status = "missing" // on the roster, with no submission
+
+	// These are of a student who is on the roster, and has no submission.
+	Missing Status = "missing" // known to have handed in nothing
+	Unknown Status = "unknown" // may have handed in something, as one of a team for example
+	Excused Status = "excused"
 )
 
 // NotAttempted is the cause of a test that is skipped because its lab is missing, or a skeleton.
@@ -39,7 +45,7 @@ func Worse(a, b Status) Status {
 }
 
 func (s Status) gravity() int {
-	return slices.Index([]Status{Skipped, Pass, Inconclusive, Missing, Fail, Error}, s)
+	return slices.Index([]Status{Excused, Skipped, Pass, Inconclusive, Unknown, Missing, Fail, Error}, s)
 }
 
 // Points is a score. It is always a whole number of hundredths.
@@ -59,26 +65,26 @@ type Report struct {
 	// Caveats says what this machine could not contain or repeat.
 	Caveats []string `json:"caveats,omitempty"`
 	// PassedOver is what lay among the submissions, and was not graded.
-	PassedOver  []PassedOver `json:"passed_over,omitempty"`
+	PassedOver []PassedOver `json:"passed_over,omitempty"`
+	// Picked says that the submissions were named one by one, and so may not be the whole class.
+	Picked bool `json:"picked,omitempty"`
+	// HasRoster says that they have been matched with a roster, and Gradebook is what that said of its assignments.
+	HasRoster   bool         `json:"has_roster,omitempty"`
+	Gradebook   Gradebook    `json:"gradebook,omitempty"`
 	Submissions []Submission `json:"submissions"`
+}
+
+// Note adds a caveat, unless it is there.
+func (r *Report) Note(caveat string) {
+	if !slices.Contains(r.Caveats, caveat) {
+		r.Caveats = append(r.Caveats, caveat)
+	}
 }
 
 // PassedOver is a file or folder of a class that is no part of any grade.
 type PassedOver struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
-}
-
-// Student is a person, as a course site or a roster knows them.
-type Student struct {
-	Name string `json:"name"`
-	// ID is the number by which the site's download and gradebook know them.
-	ID string `json:"id,omitempty"`
-	// SID is the school's own number, and Login its user name.
-	SID     string `json:"sid,omitempty"`
-	Login   string `json:"login,omitempty"`
-	Email   string `json:"email,omitempty"`
-	Section string `json:"section,omitempty"`
 }
 
 // Settings is all that a grade depends on, besides the code.
@@ -88,9 +94,14 @@ type Settings struct {
 	Seed  uint64 `json:"seed"`
 	Seeds int    `json:"seeds"` // how many times the usual number
 	Part  string `json:"part,omitempty"`
-	// Rubric is a hash of the weights and rules.
+	// Rubric is a hash of the weights and rules. Credit and Layout are two of its settings.
 	Rubric string `json:"rubric"`
+	Credit string `json:"credit,omitempty"`
+	Layout string `json:"layout,omitempty"`
 }
+
+// PerFault is the credit of the rubrics of version 2. It could reward missing work, and only stored scores have it.
+const PerFault = "per-fault"
 
 // Submission is one student's grade.
 type Submission struct {
@@ -101,7 +112,9 @@ type Submission struct {
 	SimulatedSeconds float64 `json:"simulated_seconds"`
 	// Students is who handed it in, if a download or a roster says.
 	Students []Student `json:"students,omitempty"`
-	Late     bool      `json:"late,omitempty"` // it costs no points
+	Site     Site      `json:"site,omitempty"`
+	Stranger bool      `json:"stranger,omitempty"` // it matches no one on the roster
+	Late     bool      `json:"late,omitempty"`     // it costs no points
 	// Provisional says that some tests were not run, and so the score may change.
 	Provisional bool      `json:"provisional,omitempty"`
 	Override    *Override `json:"override,omitempty"`
@@ -114,7 +127,7 @@ type Submission struct {
 	// Downloads is the packages of others that its code imports, which are not searched for flags.
 	Downloads []string `json:"downloads,omitempty"`
 	Stages    []Stage  `json:"stages"`
-	// Deductions accounts for every point lost, unless the rubric is of version 1.
+	// Deductions accounts for every point lost.
 	Deductions []Deduction `json:"deductions,omitempty"`
 	// Findings explain the failures. They have no part in any score. Only a
 	// report from before there were any lacks the list.
@@ -126,10 +139,10 @@ type Submission struct {
 type Deduction struct {
 	Points Points `json:"points"`
 	Stage  string `json:"stage"`
-	// Severity is set if the reason is a [Fault].
-	Severity Severity `json:"severity,omitempty"`
-	Reason   string   `json:"reason"`
-	Tests    []string `json:"tests"`
+	// Severity is set if the reason is a broken rule.
+	Severity record.Severity `json:"severity,omitempty"`
+	Reason   string          `json:"reason"`
+	Tests    []string        `json:"tests"`
 }
 
 // Why gives "Election Safety (safety): elections/random and 2 more".
@@ -166,6 +179,8 @@ type Test struct {
 	Runs int    `json:"runs"`
 	// Digest hashes the records of the runs.
 	Digest string `json:"digest"`
+	// Script is a hash of the script that was played, if the test is one of a rubric's own.
+	Script string `json:"script,omitempty"`
 	// Rule is the name of the broken rule alone. Cause starts with it, and may
 	// have more lines, with the student's code and the events that led there.
 	Rule  string `json:"rule,omitempty"`
@@ -182,8 +197,8 @@ type Test struct {
 	// NotRun marks a test that is inconclusive through no fault of the student's.
 	NotRun           bool    `json:"not_run,omitempty"`
 	SimulatedSeconds float64 `json:"simulated_seconds,omitempty"`
-	// Score is what is left of the test's share. A fault can cost more than
-	// the shares of the tests that it broke, and then the others bear the rest.
+	// Score is what is left of the test's share. A test that passes loses
+	// some of it if its stage earns nothing, or if the total is capped.
 	Score    Points `json:"score"`
 	MaxScore Points `json:"max_score"`
 }

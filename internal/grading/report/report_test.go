@@ -101,6 +101,7 @@ func TestAStudentsTextStaysText(t *testing.T) {
 	const name, cause = `=SUM(A1), "bo" <b>`, "Panic: \x1b[2J]]></failure>\n::error::x"
 	r := sample(t)
 	r.Submissions[0].Name, r.Submissions[0].Cause, r.Submissions[0].Tests[1].Cause = name, cause, cause
+	r.Gradebook = Gradebook{{Points: 30}}
 
 	for _, format := range FormatNames() {
 		assert.NotContains(t, written(t, format, r), "\x1b", format)
@@ -138,7 +139,8 @@ func TestGradescope(t *testing.T) {
 func TestASitesFormatHoldsOneSubmission(t *testing.T) {
 	format, err := FindFormat("Gradescope")
 	require.NoError(t, err)
-	require.ErrorContains(t, format.Fits(2), "one submission, not 2")
+	_, err = format.Fits(&Report{Submissions: make([]Submission, 2)})
+	require.ErrorContains(t, err, "one submission, not 2")
 	_, err = FindFormat("yaml")
 	require.ErrorContains(t, err, "text, json, csv, junit, gradescope, classroom50")
 }
@@ -154,7 +156,7 @@ func TestMerge(t *testing.T) {
 	}
 	first, second := shard("ann", 1, nil), shard("bob", 2, nil)
 
-	merged, err := Merge(nil, second, first)
+	merged, err := Merge(second, first)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ann", "bob"}, []string{merged.Submissions[0].Name, merged.Submissions[1].Name})
 	assert.Zero(t, merged.Shard)
@@ -166,7 +168,7 @@ func TestMerge(t *testing.T) {
 		"graded differently":   {first, shard("bob", 2, func(r *Report) { r.Settings.Seed++ })},
 		"another list":         {first, shard("bob", 2, func(r *Report) { r.Shard.Class = "larger" })},
 	} {
-		_, err := Merge(nil, files...)
+		_, err := Merge(files...)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -36,7 +36,7 @@ func writeText(w io.Writer, r *Report) error {
 
 func writeSubmission(out io.Writer, s *Submission) {
 	fmt.Fprintln(out, fileio.PrintableLine(s.Title()+": "+s.headline()))
-	if s.Status == Missing {
+	if !s.HandedIn() {
 		fmt.Fprintln(out, " ", fileio.PrintableLine(s.Cause))
 	}
 	writeStages(out, s)
@@ -100,7 +100,7 @@ func writeStages(out io.Writer, s *Submission) {
 			tally += fmt.Sprintf("; %d of the rest unscored", len(free))
 		}
 		if stage.Status == Fail && stage.MaxScore > 0 && stage.Score == stage.MaxScore {
-			tally += "; no further charge"
+			tally += "; failures of this kind have already cost the most that they can"
 		}
 		fmt.Fprintf(out, "  %-*s  %-5s  %8s  %s\n", width, fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}
@@ -135,8 +135,16 @@ func (t *Test) paragraph(heading string) string {
 	return strings.Join(lines, "\n  ") + "\n"
 }
 
+// Result gives "67.5/75", or "no score".
+func (s *Submission) Result() string {
+	if !s.HasScore() {
+		return "no score"
+	}
+	return fmt.Sprintf("%v/%v", s.Score, s.MaxScore)
+}
+
 func (s *Submission) headline() string {
-	headline := fmt.Sprintf("%s, %v/%v", s.Status, s.Score, s.MaxScore)
+	headline := string(s.Status) + ", " + s.Result()
 	for _, mark := range s.Marks() {
 		headline += ", " + mark
 	}
@@ -165,7 +173,8 @@ func (s *Submission) Marks() []string {
 	var marks []string
 	if s.Override != nil {
 		marks = append(marks, "overridden")
-	} else if s.Provisional {
+	}
+	if s.Provisional && !s.isSetByHand() {
 		marks = append(marks, "provisional")
 	}
 	if s.Late {
@@ -180,10 +189,7 @@ func (s *Submission) Account() []string {
 	for _, d := range s.Deductions {
 		lines = append(lines, fmt.Sprintf("%6v  %s", -d.Points, d.Why()))
 	}
-	if o := s.Override; o != nil {
-		lines = append(lines, fmt.Sprintf("The staff changed the score from %v to %v: %s", o.Graded, s.Score, o.Reason))
-	}
-	return lines
+	return append(lines, s.overrideAccount()...)
 }
 
 // remarks is the flags, and the first warning of each kind among the tests that passed.
@@ -207,7 +213,7 @@ func writeClass(out io.Writer, r *Report) {
 	fmt.Fprintf(out, "\n%d submissions\n", len(r.Submissions))
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, s := range r.Submissions {
-		fmt.Fprintf(table, "  %s\t%s\t%v/%v", fileio.PrintableLine(s.Title()), s.Status, s.Score, s.MaxScore)
+		fmt.Fprintf(table, "  %s\t%s\t%s", fileio.PrintableLine(s.Title()), s.Status, s.Result())
 		marks := s.Marks()
 		if len(s.Flags) > 0 {
 			marks = append(marks, "flagged")

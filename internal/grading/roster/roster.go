@@ -5,67 +5,108 @@ package roster
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
 // Roster is the students of a class.
-type Roster struct{ entries []entry }
+type Roster struct {
+	entries   []entry
+	gradebook report.Gradebook
+}
 
 type entry struct {
 	report.Student
-	late bool
+	group string
+	// status is the words of the site's Status column, in lower case.
+	status []string
+	late   bool
+	line   int
 }
 
-// rosterColumns covers the gradebooks of Canvas, Moodle and Gradescope, and Moodle's grading worksheet.
-var rosterColumns = columns{
-	"name": "name", "student": "name", "fullname": "name", "studentname": "name",
-	"firstname": "first", "givenname": "first", "lastname": "last", "surname": "last", "familyname": "last",
-	"id": "id", "identifier": "id", "userid": "id",
-	"sid": "sid", "sisuserid": "sid", "idnumber": "sid", "studentid": "sid", "studentnumber": "sid",
-	"login": "login", "sisloginid": "login", "username": "login", "netid": "login",
-	"email": "email", "emailaddress": "email", "section": "section", "sections": "section",
-	"status": "status", "latenesshms": "lateness",
+// rosterLayout covers the gradebooks of Canvas, Moodle and Gradescope, and Moodle's grading worksheet.
+var rosterLayout = layout{
+	columns: map[string]string{
+		"name": "name", "student": "name", "fullname": "name", "studentname": "name",
+		"firstname": "first", "givenname": "first", "lastname": "last", "surname": "last", "familyname": "last",
+		"id": "id", "identifier": "id", "userid": "id",
+		"sid": "sid", "sisuserid": "sid", "idnumber": "sid", "studentid": "sid", "studentnumber": "sid",
+		"login": "login", "sisloginid": "login", "loginid": "login", "username": "login", "netid": "login",
+		"email": "email", "emailaddress": "email", "section": "section", "sections": "section",
+		"group": "group", "groupname": "group", "team": "group",
+		"status": "status", "latenesshms": "lateness", "grade": "grade", "maximumgrade": "maximum",
+	},
+	isHeader: func(names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			return slices.Contains([]string{"name", "last", "id", "sid", "login", "email"}, name)
+		})
+	},
+	wanted: "a column such as name, id, login or email",
 }
 
 // Load reads a roster.
 func Load(file string) (*Roster, error) {
-	t, err := readTable(file, rosterColumns, func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			return slices.Contains([]string{"name", "last", "id", "sid", "login", "email"}, name)
-		})
-	}, "a column such as name, id, login or email")
+	t, err := readTable(file, rosterLayout)
 	if err != nil {
 		return nil, err
 	}
-	roster, lines := new(Roster), map[report.Student]int{}
+	roster, places := new(Roster), map[string]int{}
+	assignments := findAssignments(t)
 	for _, r := range t.rows {
-		c := r.cells
-		student := report.Student{
-			Name: cmp.Or(c["name"], strings.TrimSpace(c["first"]+" "+c["last"])), ID: asID(c["id"]),
-			SID: asID(c["sid"]), Login: c["login"], Email: c["email"], Section: c["section"],
+		c, err := t.values(r)
+		if err != nil {
+			return nil, err
 		}
-		student.Name = cmp.Or(student.Name, student.Login, student.Email, student.SID, student.ID)
-		// Canvas has rows of its own below the header.
-		if fold(student.Name) == "" || fold(student.Name) == "pointspossible" {
+		e := newEntry(c, r.line)
+		// Canvas has rows of its own below the header, and a test student at the end.
+		if fold(e.Name) == "pointspossible" {
+			assignments.notePoints(r)
+			continue
+		} else if fold(e.Name) == "" || e.Name == "Student, Test" && e.SID == "" {
 			continue
 		}
-		if strings.Join(r.surplus, "") != "" {
-			return nil, t.errorAt(r, "the row has more cells than the header; put a name with a comma in double quotes")
+		assignments.noteGrades(r, c, e.ID)
+
+		// A student may be listed once for each section.
+		key := strings.ToLower(cmp.Or(e.ID, e.SID, e.Login, e.Email))
+		switch i, twice := places[cmp.Or(key, e.Name)]; {
+		case !twice:
+			places[cmp.Or(key, e.Name)], roster.entries = len(roster.entries), append(roster.entries, e)
+		case key == "":
+			return nil, t.errorAt(r, "%s is on line %d too; give each row an id, to say whether they are one person or two", e.Name, roster.entries[i].line)
+		case fold(roster.entries[i].Name) != fold(e.Name):
+			return nil, t.errorAt(r, "%s has the same id as %s, on line %d", e.Name, roster.entries[i].Name, roster.entries[i].line)
+		default:
+			roster.entries[i].add(e)
 		}
-		if line, twice := lines[student]; twice {
-			return nil, t.errorAt(r, "%s is on line %d too; if they are two people, give each an id", student.Name, line)
-		}
-		lines[student] = r.line
-		roster.entries = append(roster.entries, entry{student, isLate.MatchString(c["status"]) || strings.ContainsAny(c["lateness"], "123456789")})
 	}
 	if len(roster.entries) == 0 {
 		return nil, fmt.Errorf("the roster %s has no students", file)
 	}
+	roster.gradebook = assignments.gradebook()
 	return roster, nil
+}
+
+func newEntry(c map[string]string, line int) entry {
+	e := entry{line: line, group: c["group"], status: wordsOf(strings.ToLower(c["status"])), Student: report.Student{
+		ID: asID(c["id"]), SID: asID(c["sid"]), Login: c["login"], Email: c["email"], Section: c["section"],
+	}}
+	e.Name = cmp.Or(c["name"], strings.TrimSpace(c["first"]+" "+c["last"]), e.Login, e.Email, e.SID, e.ID)
+	e.late = slices.Contains(e.status, "late") || strings.ContainsAny(c["lateness"], "123456789")
+	return e
+}
+
+// add takes in another row of the same student.
+func (e *entry) add(other entry) {
+	const and = " and " // as Canvas joins them
+	if e.Section != "" && other.Section != "" && !slices.Contains(strings.Split(e.Section, and), other.Section) {
+		e.Section += and + other.Section
+	}
+	e.SID, e.Login, e.Email = cmp.Or(e.SID, other.SID), cmp.Or(e.Login, other.Login), cmp.Or(e.Email, other.Email)
+	e.Section, e.group, e.late = cmp.Or(e.Section, other.Section), cmp.Or(e.group, other.group), e.late || other.late
 }
 
 // asID undoes what Moodle, and a program that takes an id for a number, do to it.
@@ -73,53 +114,68 @@ func asID(cell string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(cell, "Participant "), ".0")
 }
 
-var isLate = regexp.MustCompile(`(?i)\blate\b`)
-
-// Apply tells each submission's students what the roster knows of them, and
-// gives a row to those who handed in nothing. A shard cannot tell who they are.
-func (r *Roster) Apply(graded *report.Report) {
-	graded.Submissions = slices.DeleteFunc(graded.Submissions, func(s report.Submission) bool { return s.Status == report.Missing })
-	graded.Caveats = slices.DeleteFunc(graded.Caveats, func(caveat string) bool { return strings.HasPrefix(caveat, strangersNote) })
-	var authors []author
-	for i := range graded.Submissions {
-		s := &graded.Submissions[i]
-		for j := range max(1, len(s.Students)) {
-			authors = append(authors, author{s, j})
-		}
-	}
-
-	matched := r.match(authors)
-	var strangers []string
-	isPresent := make([]bool, len(r.entries))
-	for _, a := range authors {
-		if i, ok := matched[a]; ok {
-			isPresent[i] = true
-			a.become(r.entries[i])
-		} else {
-			strangers = append(strangers, a.student().Name)
-		}
-	}
-	if graded.Shard.Count > 0 {
-		return
-	}
-	if strangers != nil {
-		graded.Caveats = append(graded.Caveats, strangersNote+strings.Join(strangers, "; "))
-	}
-	for i, e := range r.entries {
-		if isPresent[i] {
-			continue
-		}
-		name := e.Name
-		for n := 2; slices.ContainsFunc(graded.Submissions, func(s report.Submission) bool { return s.Name == name }); n++ {
-			name = fmt.Sprintf("%s (%d)", e.Name, n)
-		}
-		graded.Submissions = append(graded.Submissions, report.Submission{
-			Name: name, Status: report.Missing, Findings: []report.Finding{}, Cause: "no submission was found", Students: []report.Student{e.Student},
-			Stages: []report.Stage{}, Tests: []report.Test{},
-		})
-	}
-	slices.SortStableFunc(graded.Submissions, func(a, b report.Submission) int { return strings.Compare(a.Name, b.Name) })
-	graded.FillMissing()
+// assignments has the columns of grades, by their places in the sheet.
+type assignments struct {
+	canvas []canvasColumn
+	moodle report.Assignment
 }
 
-const strangersNote = "these were graded, and match no one student of the roster: "
+type canvasColumn struct {
+	place int
+	report.Assignment
+}
+
+func findAssignments(t *table) *assignments {
+	a := new(assignments)
+	for i, heading := range t.header.cells {
+		if _, found := report.CutAssignmentID(heading); found {
+			a.canvas = append(a.canvas, canvasColumn{i, report.Assignment{Heading: heading}})
+		}
+	}
+	return a
+}
+
+func (a *assignments) notePoints(r row) {
+	for i := range a.canvas {
+		a.canvas[i].Points = asPoints(r.cell(a.canvas[i].place))
+	}
+}
+
+func (a *assignments) noteGrades(r row, c map[string]string, id string) {
+	note := func(in *report.Assignment, cell string) {
+		switch {
+		case id == "" || cell == "" || cell == "-":
+		case strings.EqualFold(cell, "EX") || strings.EqualFold(cell, "excused"):
+			in.Excused = append(in.Excused, id)
+		case asPoints(cell) != 0 || !strings.Contains(cell, "0"): // a 0 is no sign of any work
+			in.Graded = append(in.Graded, id)
+		}
+	}
+	for i := range a.canvas {
+		note(&a.canvas[i].Assignment, r.cell(a.canvas[i].place))
+	}
+	note(&a.moodle, c["grade"])
+	a.moodle.Points = cmp.Or(a.moodle.Points, asPoints(c["maximum"]))
+}
+
+func (a *assignments) gradebook() (all report.Gradebook) {
+	if a.moodle.Points > 0 {
+		return report.Gradebook{a.moodle}
+	}
+	for _, column := range a.canvas {
+		all = append(all, column.Assignment)
+	}
+	return all
+}
+
+// asPoints reads a number as a site writes it, with two decimals: "1,000.00" or "1.000,00". Anything else is 0.
+func asPoints(cell string) report.Points {
+	cell = strings.TrimSuffix(cell, "%")
+	if point := strings.LastIndexAny(cell, ".,"); point >= 0 {
+		cell = strings.NewReplacer(".", "", ",", "").Replace(cell[:point]) + "." + cell[point+1:]
+	}
+	if number, err := strconv.ParseFloat(cell, 64); err == nil && number > -1e9 && number < 1e9 {
+		return report.Points(number)
+	}
+	return 0
+}

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -9,94 +10,157 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 )
 
-const maxMegabytes = 32
+const (
+	maxMegabytes = 32
+	// maxTitleRows is how many rows that are not blank may stand above the header.
+	maxTitleRows = 20
+)
 
 // table is a spreadsheet's rows below its header.
 type table struct {
 	file      string
 	separator rune
-	rows      []row
+	header    row
+	// names has the name that we give each column, or "".
+	names []string
+	rows  []row
+	// err is what is wrong with the file, if this is the right way to read it.
+	err error
 }
 
-// row has its cells by the name that we give their column.
 type row struct {
 	line  int
-	cells map[string]string
-	// surplus is what lies to the right of the last column.
-	surplus []string
+	cells []string
 }
 
-// columns maps the headings that sites and people use, folded, to our names for them.
-type columns map[string]string
+// layout is what a kind of sheet looks like.
+type layout struct {
+	// columns maps the headings that sites and people use, folded, to our names for them.
+	columns map[string]string
+	// isHeader says whether a row with columns of these names could be the header, and wanted says it in words.
+	isHeader func(names []string) bool
+	wanted   string
+}
 
-// readTable finds the header: the first row that isHeader accepts, with commas,
-// semicolons or tabs between its cells. What is above it is a title.
-func readTable(file string, known columns, isHeader func(names []string) bool, wanted string) (*table, error) {
-	text, err := fileio.ReadText(file, maxMegabytes)
+// readTable reads a sheet with commas, semicolons, tabs or bars between its cells.
+func readTable(file string, kind layout) (*table, error) {
+	text, err := fileio.ReadSheet(file, maxMegabytes)
 	if err != nil {
 		return nil, err
 	}
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		if bytes.ContainsRune(line, utf8.RuneError) {
-			return nil, fmt.Errorf("%s:%d: this is not UTF-8; save the file as CSV UTF-8", file, i+1)
-		}
-	}
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 
-	var best *table
-	var bestErr error
-	bestWidth := 0
+	best := new(table)
 	for _, separator := range ",;\t|" {
 		t := &table{file: file, separator: separator}
-		if width, err := t.read(text, known, isHeader); width > bestWidth {
-			best, bestErr, bestWidth = t, err, width
+		t.read(text, kind)
+		if cmp.Or(countNamed(t.names)-countNamed(best.names), len(t.names)-len(best.names)) > 0 {
+			best = t
 		}
 	}
-	if best == nil {
-		return nil, fmt.Errorf("%s:1: found no header; it needs %s", file, wanted)
+	if best.names == nil {
+		return nil, fmt.Errorf("%s:1: found no header; it needs %s", file, kind.wanted)
 	}
-	return best, bestErr
+	return best, best.err
 }
 
-// read returns how many columns the header has, or 0 if there is none.
-func (t *table) read(text []byte, known columns, isHeader func([]string) bool) (width int, err error) {
+func (t *table) read(text []byte, kind layout) {
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = t.separator, -1, t.separator != '\t'
-	var header []string
+	var rows []row
+	var lastMalformed *csv.ParseError
 	for {
-		record, err := reader.Read()
+		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return len(header), nil
+			break
 		}
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok && header != nil {
-			return len(header), fmt.Errorf("%s:%d: %w", t.file, malformed.StartLine, malformed.Err)
+		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+			lastMalformed = malformed
+			continue
 		}
-		names := make([]string, len(record))
-		for i := range record {
-			record[i], names[i] = strings.TrimSpace(record[i]), known[fold(record[i])]
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
 		}
-		switch {
-		case strings.Join(record, "") == "" || header != nil && slices.Equal(names, header):
-		case header == nil && isHeader(names):
-			header = names
-		case header != nil:
-			r := row{cells: map[string]string{}, surplus: record[min(len(record), len(header)):]}
-			r.line, _ = reader.FieldPos(0)
-			for i, cell := range record[:min(len(record), len(header))] {
-				if r.cells[header[i]] == "" {
-					r.cells[header[i]] = cell
-				}
-			}
+		if line, _ := reader.FieldPos(0); strings.Join(cells, "") != "" {
+			rows = append(rows, row{line, cells})
+		}
+	}
+	t.findHeader(rows[:min(len(rows), maxTitleRows+1)], kind)
+	for _, r := range rows {
+		// Sheets that were pasted together have their header more than once.
+		if r.line > t.header.line && !slices.Equal(kind.namesOf(r), t.names) {
 			t.rows = append(t.rows, r)
 		}
 	}
+	if lastMalformed != nil && lastMalformed.StartLine > t.header.line {
+		t.err = fmt.Errorf("%s:%d: %w", t.file, lastMalformed.StartLine, lastMalformed.Err)
+	}
+}
+
+// findHeader takes the row that names the most columns. A title may name one by chance.
+func (t *table) findHeader(rows []row, kind layout) {
+	for i, r := range rows {
+		names := kind.namesOf(r)
+		switch more := countNamed(names) - countNamed(t.names); {
+		case !kind.isHeader(names) || more < 0:
+		case more > 0, areAlike(names, t.names) && rows[i-1].line == t.header.line:
+			t.header, t.names, t.err = r, names, nil
+		case !areAlike(names, t.names):
+			t.err = t.errorAt(r, "this line and line %d could each be the header; remove the title, or name one more column", t.header.line)
+		}
+	}
+}
+
+func (kind layout) namesOf(r row) []string {
+	names := make([]string, len(r.cells))
+	for i, cell := range r.cells {
+		names[i] = kind.columns[fold(cell)]
+	}
+	return names
+}
+
+// areAlike reports whether two rows name the same columns, as far as both go.
+func areAlike(a, b []string) bool {
+	both := min(len(a), len(b))
+	return slices.Equal(a[:both], b[:both])
+}
+
+func countNamed(names []string) int {
+	return len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }))
+}
+
+// values gives a row's cells by our names for their columns. Where two columns
+// have one meaning, the one that has our own name counts, or else the first that is filled.
+func (t *table) values(r row) (map[string]string, error) {
+	if strings.Join(r.cells[min(len(r.cells), len(t.names)):], "") != "" {
+		return nil, t.errorAt(r, "the row has more cells than the header; put a cell that holds %q in double quotes", t.separator)
+	}
+	values := map[string]string{}
+	for i, name := range t.names {
+		heading, cell := t.header.cells[i], r.cell(i)
+		isOurs := func(heading string) bool { return fold(heading) == name }
+		if name == "" || cell == "" || !isOurs(heading) && slices.ContainsFunc(t.header.cells, isOurs) {
+			continue
+		}
+		if other := values[name]; other != "" && other != cell && isOurs(heading) {
+			return nil, t.errorAt(r, "two columns are headed %q, and they differ; remove one", heading)
+		}
+		values[name] = cmp.Or(values[name], cell)
+	}
+	return values, nil
+}
+
+func (r row) cell(i int) string {
+	if i < len(r.cells) {
+		return r.cells[i]
+	}
+	return ""
 }
 
 func (t *table) errorAt(r row, format string, args ...any) error {

@@ -1,105 +1,125 @@
 package rubric
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 
-	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// charge takes off what the failures cost.
+// charge takes off what the failures cost. Each step takes at least as much
+// when one more test fails, so failing a test never raises the score.
 func (s *sheet) charge() {
-	var scored []*report.Test
 	for _, stage := range s.stages {
-		s.chargeStage(stage)
-		if stage.name != hidden.Stage {
-			scored = append(scored, stage.scored...)
-		}
+		s.chargeUntested(stage)
 	}
-	if s.Credit == perFault {
-		s.chargeFaults(report.Faults(scored))
+	spent := map[record.Severity]hundredths{}
+	for _, stage := range s.stages {
+		s.chargeFailures(stage, spent)
 	}
-	if s.Version == 1 { // which gave no account
-		s.deductions = nil
+	if s.Credit == shares {
+		s.capTotal()
 	}
 }
 
-// chargeStage takes what a stage loses whatever the faults behind its failures.
-func (s *sheet) chargeStage(stage *stageSheet) {
-	lose := func(lost []*report.Test, reason string, because []*report.Test) {
-		if len(because) > 0 {
-			s.deduct(report.Deduction{Stage: stage.name, Reason: reason}, take(stage.worth, lost), because)
-		}
+// chargeUntested takes the shares of the tests that gave no verdict, and all
+// of a stage that has not been built.
+func (s *sheet) chargeUntested(stage *stageSheet) {
+	lose := func(reason string, is func(*report.Test) bool) {
+		tests := stage.those(is)
+		s.deduct(report.Deduction{Stage: stage.name, Reason: reason}, take(stage.worth, tests), tests)
 	}
-	unbuilt := stage.those(func(t *report.Test) bool { return t.Status == report.Error })
-	lose(unbuilt, "the code could not be tested", unbuilt)
-	absent := stage.those(func(t *report.Test) bool {
+	lose("the code could not be tested", func(t *report.Test) bool { return t.Status == report.Error })
+	lose("the stage is required, and was not attempted", func(t *report.Test) bool {
 		return t.Status == report.Fail && t.Runs == 0 && t.Replay == "" && t.Rule == ""
 	})
-	lose(absent, "the stage is required, and was not attempted", absent)
 	if s.BasicTests == required {
-		lose(stage.scored, "a basic test fails", stage.those(failsTheBasics))
+		s.loseStage(stage, "a basic test fails", failsTheBasics)
 	}
-
-	unrun := stage.those(func(t *report.Test) bool { return t.NotRun })
-	lose(unrun, "tests that were not run", unrun)
-
-	failed := stage.those((*report.Test).IsFailure)
-	credit := s.Credit
-	if stage.name == hidden.Stage && credit == perFault { // each script has points of its own
-		credit = perTest
+	lose("tests that were not run", func(t *report.Test) bool { return t.NotRun })
+	if s.Credit == allOrNothing {
+		s.loseStage(stage, "not every test passes", (*report.Test).IsFailure)
 	}
-	switch credit {
-	case allOrNothing:
-		lose(stage.scored, "not every test passes", failed)
-	case perTest:
-		lose(failed, "tests that do not pass", failed)
-	case perFault:
-		// What was not judged might hide any fault.
-		unjudged := stage.those(func(t *report.Test) bool { return t.IsFailure() && t.Severity() == "" })
-		lose(unjudged, "tests that gave no verdict", unjudged)
+	lose("tests that gave no verdict", func(t *report.Test) bool { return t.IsFailure() && t.Severity() == "" })
+}
+
+func (s *sheet) loseStage(stage *stageSheet, reason string, is func(*report.Test) bool) {
+	if because := stage.those(is); len(because) > 0 {
+		s.deduct(report.Deduction{Stage: stage.name, Reason: reason}, take(stage.worth, stage.scored), because)
 	}
 }
 
 // failsTheBasics spares a race, which is looked for only once the test has passed.
 func failsTheBasics(t *report.Test) bool {
-	if t.Severity() == "" || t.Severity() == report.Race {
-		return false
-	}
-	s, err := scenario.Find(t.Name)
-	return err == nil && s.Basic
+	return t.Severity() != "" && t.Severity() != record.RaceHarm && basicTests()[t.Name]
 }
 
-// chargeFaults charges each fault once, in the earliest stage that it breaks.
-func (s *sheet) chargeFaults(faults []report.Fault) {
-	charged := map[report.Severity]hundredths{}
-	for _, fault := range faults {
-		stage, cost, weight := s.stage(fault.Tests[0].Stage), s.Costs.of(fault.Severity), 0.0
-		for _, test := range fault.Tests {
-			weight = max(weight, s.weight(test))
-		}
-		allowed := percent(cost.most(), s.whole) - charged[fault.Severity]
-		owed := min(allowed, max(percent(weight*cost.Stage, stage.worth), percent(weight*cost.Whole, s.whole)))
+var basicTests = sync.OnceValue(func() map[string]bool {
+	isBasic := map[string]bool{}
+	for _, s := range scenario.All() {
+		isBasic[s.Name] = s.Basic
+	}
+	return isBasic
+})
 
-		taken := take(owed, stage.those(func(t *report.Test) bool { return slices.Contains(fault.Tests, t) }))
-		taken += take(owed-taken, stage.those((*report.Test).IsFailure))
+// chargeFailures takes the share of each test that broke a rule, until the
+// failures of its severity have cost the most that they may.
+func (s *sheet) chargeFailures(stage *stageSheet, spent map[record.Severity]hundredths) {
+	var rules []string
+	for _, test := range stage.scored {
+		if test.Severity() != "" && !slices.Contains(rules, test.Rule) {
+			rules = append(rules, test.Rule)
+		}
+	}
+	for _, rule := range rules {
+		tests := stage.those(func(t *report.Test) bool { return t.Severity() != "" && t.Rule == rule })
+		severity, allowed := tests[0].Severity(), stage.worth
+		if s.Credit == shares {
+			allowed = s.percent(s.Costs.of(severity).most()) - spent[severity]
+		}
+		taken := take(allowed, tests)
+		spent[severity] += taken
+		s.deduct(report.Deduction{Stage: stage.name, Severity: severity, Reason: rule}, taken, tests)
+	}
+}
+
+// capTotal sees to it that the loss is the least that the worst failure calls
+// for. The points come from that failure's stage, and then from the last stages.
+func (s *sheet) capTotal() {
+	var worst *report.Test
+	least, lost := 0.0, s.whole
+	for _, stage := range s.stages {
+		lost -= pointsLeft(stage.scored)
+		for _, test := range stage.those(breaksARule) {
+			if cost := s.Costs.of(test.Severity()).Least; cost > least {
+				worst, least = test, cost
+			}
+		}
+	}
+	owed := s.percent(least) - lost
+	if owed <= 0 {
+		return
+	}
+	taken := take(owed, s.stage(worst.Stage).scored)
+	for _, stage := range slices.Backward(s.stages) {
 		taken += take(owed-taken, stage.scored)
-		// A small stage may be worth less than the fault's share of the whole.
-		excess := min(owed, percent(weight*cost.Whole, s.whole)) - stage.worth
-		for _, other := range slices.Backward(s.stages) {
-			spilt := take(excess, other.scored)
-			taken, excess = taken+spilt, excess-spilt
-		}
-		charged[fault.Severity] += taken
-		s.deduct(report.Deduction{Stage: stage.name, Severity: fault.Severity, Reason: fault.Summary()}, taken, fault.Tests)
 	}
+	reason := fmt.Sprintf("a %s failure caps the total at %v%%", worst.Severity(), 100-least)
+	s.deduct(report.Deduction{Stage: worst.Stage, Reason: reason}, taken, []*report.Test{worst})
 }
 
-// percent rounds up, as a cost is promised to be at least so much.
-func percent(share float64, of hundredths) hundredths {
-	return hundredths(math.Ceil(math.Round(share*float64(of)) / 100))
+// breaksARule is false where only a script's own line failed. What that costs is for its writer to say.
+func breaksARule(t *report.Test) bool {
+	return t.Severity() != "" && t.Rule != scenario.Expectation.Name && t.Rule != scenario.ImpossibleStep.Name
+}
+
+// percent is a part of the whole. It rounds up, as a loss is promised to be at least so much.
+func (s *sheet) percent(share float64) hundredths {
+	return hundredths(math.Ceil(math.Round(share*float64(s.whole)) / 100))
 }
 
 func (s *sheet) deduct(d report.Deduction, taken hundredths, because []*report.Test) {

@@ -1,10 +1,9 @@
 package rubric
 
 import (
-	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,60 +16,59 @@ import (
 // hundred is the stages of a starter that attempts nothing optional.
 const hundred = "\n[weights]\nelections = 15\nreplication = 20\npersistence = 15\nsnapshots = 15\nkv = 15\nkv-snapshots = 10\nsessions = 10"
 
-// failing is a submission that passes every test but these, which have causes.
-func failing(causes map[string]string) *report.Submission {
+const (
+	safety, crash, liveness, race, budget = "Election Safety", "Panic", "Liveness", "Data Race", "Speed"
+	noVerdict                             = ""
+)
+
+// failing is a submission that passes every test but these, which break rules.
+func failing(scenarios []scenario.Scenario, rules map[string]string) *report.Submission {
 	s := new(report.Submission)
-	for _, sc := range scenario.All() {
+	for _, sc := range scenarios {
 		test := report.Test{Name: sc.Name, Stage: string(sc.Stage), Status: report.Pass, Runs: 1, BeyondCourse: sc.Beyond}
-		if cause, ok := causes[sc.Name]; ok {
-			test.Status, test.Cause = report.Fail, cause
-			test.Rule, _, _ = strings.Cut(cause, ":")
+		if rule, ok := rules[sc.Name]; ok {
+			test.Status, test.Rule, test.Cause = report.Fail, rule, rule+": in "+sc.Name
 		}
 		s.Tests = append(s.Tests, test)
 	}
 	return s
 }
 
-func race(a, b int) string {
-	return fmt.Sprintf("Data Race: write at raft/raft.go:%d in f, and read at raft/raft.go:%d in g", a, b)
-}
-
-func TestPointsFollowHarm(t *testing.T) {
-	const twoLeaders = "Election Safety: n1 and n2"
+func TestWhatFailuresCost(t *testing.T) {
 	for name, c := range map[string]struct {
 		settings string
-		causes   map[string]string
+		rules    map[string]string
 		lost     []string
 	}{
-		"one race, in many tests and a basic one": {"", map[string]string{
-			"elections/new-leader": race(1, 2), "replication/leader-away": race(3, 3), "persistence/restarts": race(3, 1),
-		}, []string{"1.5 elections"}},
-		"many races cost less than two leaders": {"", map[string]string{
-			"elections/new-leader": race(1, 1), "replication/leader-away": race(2, 2), "snapshots/install": race(3, 3), "kv/lost-reply": race(4, 4),
-		}, []string{"1.5 elections", "1.5 replication"}},
-		"two leaders, in the earliest stage": {"", map[string]string{
-			"persistence/vote-survives-restart": twoLeaders, "kv/random": twoLeaders, "sessions/random": twoLeaders,
-		}, []string{"7.5 persistence"}},
-		"panics by their lines": {"", map[string]string{
-			"kv/lossy": "Panic: x\nat a.go:1 in f\nat a.go:9 in g", "kv/random": "Panic: y\nat a.go:1 in f", "kv/restarts": "Panic: x\nat a.go:2 in f\nat a.go:9 in g",
-		}, []string{"3.75 kv", "3.75 kv"}},
-		"no snapshot code": {"", map[string]string{
-			"kv-snapshots/size": "Log Compaction: large", "kv-snapshots/restarts": "Log Compaction: large",
-		}, []string{"10 kv-snapshots"}},
-		"the same, with ordinary basic tests": {"basic_tests = 'ordinary'", map[string]string{"kv-snapshots/size": "Log Compaction: large"}, []string{"1.5 kv-snapshots"}},
-		"a cost of the TA's":                  {"[costs]\nsafety.stage = 100", map[string]string{"kv/random": twoLeaders}, []string{"15 kv"}},
-		"a share of the whole past the stage": {"[costs]\nsafety.whole = 12", map[string]string{"sessions/random": twoLeaders}, []string{"12 sessions"}},
-		"a test that counts double":           {"[tests]\n'KV/speed' = 2", map[string]string{"kv/speed": "Speed: slow"}, []string{"3 kv"}},
-		"an unscored test":                    {"[tests]\n'elections/random' = 0", map[string]string{"elections/random": twoLeaders, "sessions/random": twoLeaders}, []string{"5 sessions"}},
+		"a test loses its share": {"", map[string]string{"elections/new-leader": liveness}, []string{"2.4 Liveness (liveness): elections/new-leader"}},
+		"an even cluster, in three tests": {
+			"", map[string]string{"elections/no-quorum": safety, "elections/random": safety, "replication/even-split": safety},
+			[]string{
+				"2 Election Safety (safety): elections/no-quorum and 1 more", "0.57 Election Safety (safety): replication/even-split",
+				"2.43 a safety failure caps the total at 95%: elections/no-quorum",
+			},
+		},
+		"many races, one in a basic test": {
+			"", map[string]string{"elections/first-leader": race, "replication/leader-away": race, "snapshots/install": race},
+			[]string{"2.4 Data Race (race): elections/first-leader", "0.6 Data Race (race): replication/leader-away"},
+		},
+		"no snapshot code":                    {"", map[string]string{"kv-snapshots/size": "Log Compaction"}, []string{"10 a basic test fails: kv-snapshots/size"}},
+		"the same, with ordinary basic tests": {"basic_tests = 'ordinary'\n[costs]\nbudget.least = 0", map[string]string{"kv-snapshots/size": "Log Compaction"}, []string{"1 Log Compaction (budget): kv-snapshots/size"}},
+		"a cap that is more than the stage": {
+			"[costs]\nsafety.least = 12", map[string]string{"sessions/random": safety},
+			[]string{"1 Election Safety (safety): sessions/random", "11 a safety failure caps the total at 88%: sessions/random"},
+		},
+		"a test that counts double": {"[tests]\n'Elections/new-leader' = 2", map[string]string{"elections/new-leader": liveness}, []string{"4 Liveness (liveness): elections/new-leader"}},
+		"an unscored test":          {"[tests]\n'elections/random' = 0", map[string]string{"elections/random": safety}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			rules, err := load(t, "version = 2\n"+c.settings+hundred)
+			rules, err := load(t, "version = 3\n"+c.settings+hundred)
 			require.NoError(t, err)
-			s := failing(c.causes)
+			s := failing(scenario.All(), c.rules)
 			rules.Score(s)
 			var lost []string
 			for _, d := range s.Deductions {
-				lost = append(lost, d.Points.String()+" "+d.Stage)
+				lost = append(lost, d.Points.String()+" "+d.Why())
 			}
 			assert.Equal(t, c.lost, lost)
 		})
@@ -78,48 +76,120 @@ func TestPointsFollowHarm(t *testing.T) {
 }
 
 func TestTheCauseIsTheWorst(t *testing.T) {
-	s := failing(map[string]string{"elections/new-leader": race(1, 2), "replication/random": "Liveness: none", "kv/random": "Linearizability: stale"})
+	s := failing(scenario.All(), map[string]string{"elections/new-leader": race, "replication/random": liveness, "kv/random": safety})
 	Default().Score(s)
-	assert.Equal(t, "Linearizability: stale", s.Cause)
+	assert.Equal(t, "Election Safety: in kv/random", s.Cause)
+}
+
+// sample is some stages of one part or of all, under the default rubric, and some failures.
+type sample struct {
+	*rand.Rand
+	rules     *Rubric
+	scenarios []scenario.Scenario
+	broken    map[string]string
+}
+
+func forSamples(t *testing.T, check func(*testing.T, sample)) {
+	all, defaults := scenario.All(), Default()
+	for seed := range uint64(300) {
+		s := sample{Rand: rand.New(rand.NewPCG(seed, 0)), broken: map[string]string{}}
+		part := append(scenario.Parts(), "", "", "")[s.IntN(7)]
+		absent := scenario.Stages()[s.IntN(len(scenario.Stages()))]
+		s.rules = defaults.For(part)
+		s.scenarios = slices.DeleteFunc(slices.Clone(all), func(sc scenario.Scenario) bool {
+			return sc.Stage == absent || part != "" && sc.Stage.Part() != part || s.rules.Weights[string(sc.Stage)] == 0
+		})
+		for range s.IntN(1 << s.IntN(7)) {
+			s.broken[s.someTest()] = s.someRule()
+		}
+		if check(t, s); t.Failed() {
+			t.Fatalf("on seed %d, with %v", seed, s.broken)
+		}
+	}
+}
+
+func (s sample) someTest() string { return s.scenarios[s.IntN(len(s.scenarios))].Name }
+
+func (s sample) someRule() string {
+	return []string{safety, crash, liveness, race, race, budget, budget, noVerdict}[s.IntN(8)]
+}
+
+func (s sample) score(broken map[string]string) *report.Submission {
+	graded := failing(s.scenarios, broken)
+	s.rules.Score(graded)
+	return graded
+}
+
+func TestFailingOneMoreTestNeverRaisesTheScore(t *testing.T) {
+	forSamples(t, func(t *testing.T, s sample) {
+		before := s.score(s.broken).Score
+		for range 5 {
+			more := map[string]string{s.someTest(): s.someRule()}
+			maps.Copy(more, s.broken)
+			assert.LessOrEqual(t, s.score(more).Score, before)
+		}
+	})
+}
+
+func TestAStageEarnsNoMoreThanTheSharesOfItsPassingTests(t *testing.T) {
+	forSamples(t, func(t *testing.T, s sample) {
+		graded := s.score(s.broken)
+		for _, stage := range graded.Stages {
+			var most, beyond report.Points
+			for _, test := range graded.TestsOf(stage.Name) {
+				if test.Status == report.Pass || test.Rule == race || test.Rule == budget {
+					most = most.Plus(test.MaxScore)
+				}
+				if assert.Positive(t, test.MaxScore); test.BeyondCourse {
+					beyond = beyond.Plus(test.MaxScore)
+				}
+			}
+			assert.LessOrEqual(t, stage.Score, most, stage.Name)
+			assert.LessOrEqual(t, beyond, stage.MaxScore/5, stage.Name)
+		}
+	})
+}
+
+func TestASafetyFaultCostsATwentiethAndMoreThanARace(t *testing.T) {
+	forSamples(t, func(t *testing.T, s sample) {
+		test := s.someTest()
+		s.broken[test] = safety
+		graded := s.score(s.broken)
+		assert.LessOrEqual(t, float64(graded.Score), 0.95*float64(graded.MaxScore)+1e-9)
+
+		races := map[string]string{}
+		for test := range s.broken {
+			races[test] = race
+		}
+		assert.Less(t, s.score(map[string]string{test: safety}).Score, s.score(races).Score)
+	})
+}
+
+func TestCodeThatPassesTheCoursesTestsEarnsFourFifths(t *testing.T) {
+	forSamples(t, func(t *testing.T, s sample) {
+		broken := map[string]string{}
+		for _, sc := range s.scenarios {
+			if sc.Beyond {
+				broken[sc.Name] = []string{safety, s.someRule()}[len(s.broken)%2]
+			}
+		}
+		graded := s.score(broken)
+		assert.GreaterOrEqual(t, float64(graded.Score), 0.8*float64(graded.MaxScore)-1e-9)
+	})
 }
 
 func TestEveryPointIsAccountedFor(t *testing.T) {
-	causes := []string{"Election Safety: x", "Apply Order: x", "Liveness: x", "Speed: x", "Deadlock: x", race(1, 2), race(3, 4), ": gave up"}
-	all := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !s.Stage.Core() })
-	for seed := range uint64(200) {
-		dice, broken := rand.New(rand.NewPCG(seed, 0)), map[string]string{}
-		for range 1 + dice.IntN(12) {
-			broken[all[dice.IntN(len(all))].Name] = causes[dice.IntN(len(causes))]
-		}
-		s := failing(broken)
-		Default().Score(s)
+	forSamples(t, func(t *testing.T, s sample) {
+		graded := s.score(s.broken)
 		var earned, lost report.Points
-		for _, test := range s.Tests {
-			require.True(t, 0 <= test.Score && test.Score <= test.MaxScore, "seed %d: %+v", seed, test)
+		for _, test := range graded.Tests {
+			assert.True(t, 0 <= test.Score && test.Score <= test.MaxScore, "%+v", test)
 			earned = earned.Plus(test.Score)
 		}
-		for _, d := range s.Deductions {
+		for _, d := range graded.Deductions {
 			lost = lost.Plus(d.Points)
 		}
-		require.Equal(t, []report.Points{s.Score, s.MaxScore}, []report.Points{earned, earned.Plus(lost)}, "seed %d", seed)
-		require.Positive(t, lost, "seed %d", seed)
-	}
-}
-
-func TestASavedReportIsScoredAgain(t *testing.T) {
-	saved, err := report.Read("../report/testdata/report-v1.json")
-	require.NoError(t, err)
-	ann := &saved.Submissions[0]
-	ann.Overrule(&report.Override{Points: 2, Added: true, Reason: "appeal"}, ann.Score)
-	rescore := func(text string) string {
-		rules, err := load(t, text)
-		require.NoError(t, err)
-		rules.Rescore(saved)
-		return fmt.Sprintf("%s %v/%v", ann.Status, ann.Score, ann.MaxScore)
-	}
-	assert.Equal(t, "error 9.5/40", rescore("require = ['sessions']"))
-	assert.Contains(t, saved.Caveats, "the rubric has the stage replication, which was not run and is left out")
-	assert.Equal(t, "error 9.5/30", rescore("version = 1"))
-	assert.Equal(t, "pass 22/20", rescore("version = 2\nbeyond_course = 'unscored'\n[weights]\nelections = 20"))
-	assert.True(t, ann.Tests[1].Unscored)
+		assert.Equal(t, []report.Points{graded.Score, graded.MaxScore}, []report.Points{earned, earned.Plus(lost)})
+		assert.Equal(t, len(s.broken) > 0, lost > 0)
+	})
 }

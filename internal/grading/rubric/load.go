@@ -14,7 +14,9 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/hidden"
+	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -45,16 +47,11 @@ func Load(file string) (*Rubric, error) {
 	if written.Version < 1 || written.Version > version {
 		return nil, fmt.Errorf("%s is a rubric of version %d, and this raftlab reads versions 1 to %d", file, written.Version, version)
 	}
-	r := Default()
-	if r.Weights = nil; written.Version == 1 {
-		r = &Rubric{Version: 1, Credit: perTest, BasicTests: ordinary, BeyondCourse: scored}
-	}
+	r := defaultsOf(written.Version)
 	if err := cmp.Or(err, decode(text, r)); err != nil {
 		return nil, explain(file, err)
 	}
-	if key := written.newerSetting(); key != "" && r.Version == 1 {
-		return nil, fmt.Errorf("%s:%d: %s needs the line version = 2 at the top", file, lineOf(key, text), key)
-	}
+	r.upgrade()
 	if r.Scripts != "" {
 		folder := filepath.FromSlash(r.Scripts)
 		if !filepath.IsAbs(folder) {
@@ -73,9 +70,9 @@ func Load(file string) (*Rubric, error) {
 func explain(file string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		key, known := unknown.Errors[0].Key(), "version, credit, basic_tests, beyond_course, require, scripts, [costs], [tests] and [weights]"
+		key, known := unknown.Errors[0].Key(), "version, credit, basic_tests, beyond_course, layout, require, scripts, [costs], [tests] and [weights]"
 		if len(key) > 1 {
-			known = "safety, crash, liveness, race and budget, each with stage, whole and most"
+			known = "safety, crash, liveness, race and budget, each with least and most"
 		}
 		return fmt.Errorf("%s:%d: there is no setting %q; there are %s", file, line, strings.Join(key, "."), known)
 	}
@@ -86,26 +83,36 @@ func explain(file string, err error) error {
 	return fmt.Errorf("%s: %w", file, err)
 }
 
-// newerSetting names a setting that version 1 did not have, if one is there.
-func (r *Rubric) newerSetting() string {
-	switch {
-	case strings.EqualFold(r.Credit, perFault):
-		return "credit"
-	case r.BasicTests != "":
-		return "basic_tests"
-	case r.Costs != Costs{}:
-		return "[costs]"
-	case r.Scripts != "":
-		return "scripts"
-	case r.Tests != nil:
-		return "[tests]"
+func defaultsOf(version int) *Rubric {
+	r := Default()
+	r.Weights = nil // a table of weights replaces the default one
+	switch version {
+	case 1:
+		r.Credit, r.BasicTests = perTest, ordinary
+	case 2:
+		r.Credit = report.PerFault
 	}
-	return ""
+	return r
+}
+
+// upgrade gives the settings of earlier versions their present names.
+func (r *Rubric) upgrade() {
+	r.Version = version
+	if r.wasPerFault = strings.EqualFold(strings.TrimSpace(r.Credit), report.PerFault); r.wasPerFault {
+		r.Credit = shares
+	}
+	for _, severity := range record.Severities() {
+		cost := r.Costs.of(severity)
+		if cost.Whole != nil {
+			cost.Least = *cost.Whole
+		}
+		cost.Whole, cost.Stage = nil, nil
+	}
 }
 
 // tidy puts names in lower case and checks them. With an error it names the key at fault.
 func (r *Rubric) tidy() (key string, err error) {
-	if r.Credit, err = oneOf("credit", r.Credit, perFault, perTest, allOrNothing); err != nil {
+	if r.Credit, err = oneOf("credit", r.Credit, shares, perTest, allOrNothing); err != nil {
 		return "credit", err
 	}
 	if r.BasicTests, err = oneOf("basic_tests", r.BasicTests, required, ordinary); err != nil {
@@ -114,9 +121,14 @@ func (r *Rubric) tidy() (key string, err error) {
 	if r.BeyondCourse, err = oneOf("beyond_course", r.BeyondCourse, scored, unscored); err != nil {
 		return "beyond_course", err
 	}
-	for _, severity := range report.Severities() {
+	if r.Layout != "" {
+		if r.Layout, err = oneOf("layout", r.Layout, layout.Names()...); err != nil {
+			return "layout", err
+		}
+	}
+	for _, severity := range record.Severities() {
 		cost := r.Costs.of(severity)
-		for _, percent := range []float64{cost.Stage, cost.Whole, cost.most()} {
+		for _, percent := range []float64{cost.Least, cost.most()} {
 			if isInRange := 0 <= percent && percent <= 100; !isInRange {
 				return string(severity), fmt.Errorf("a cost of %s is %v; it must be from 0 to 100 percent", severity, percent)
 			}

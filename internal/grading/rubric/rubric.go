@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/raftlab/raftlab/internal/grading/hidden"
-	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -34,11 +34,11 @@ func DefaultText() []byte {
 }
 
 const (
-	version = 2
+	version = 3
 
-	perFault, perTest, allOrNothing = "per-fault", "per-test", "all-or-nothing"
-	required, ordinary              = "required", "ordinary"
-	scored, unscored                = "scored", "unscored"
+	shares, perTest, allOrNothing = "shares", "per-test", "all-or-nothing"
+	required, ordinary            = "required", "ordinary"
+	scored, unscored              = "scored", "unscored"
 )
 
 // Rubric is the rules. See default.toml for what each field means.
@@ -47,6 +47,7 @@ type Rubric struct {
 	Credit       string             `toml:"credit"`
 	BasicTests   string             `toml:"basic_tests"`
 	BeyondCourse string             `toml:"beyond_course"`
+	Layout       string             `toml:"layout"`
 	Require      []string           `toml:"require"`
 	Costs        Costs              `toml:"costs"`
 	Tests        map[string]float64 `toml:"tests"`
@@ -54,21 +55,24 @@ type Rubric struct {
 	Scripts      string             `toml:"scripts"`
 
 	hidden []*hidden.Script
+	// wasPerFault marks a rubric that was written for the scoring of version 2.
+	wasPerFault bool
 }
 
 // Costs has a cost for each severity.
 type Costs struct{ Safety, Crash, Liveness, Race, Budget Cost }
 
-// Cost is what one fault costs, in percent of its Stage or of the Whole,
-// whichever is more. Most, if set, bounds all faults of the severity together.
+// Cost bounds what the failures of one severity lose, in percent of the whole.
 type Cost struct {
-	Stage, Whole float64
-	Most         *float64
+	Least float64
+	Most  *float64
+	// Whole is version 2's name for Least. Its Stage is read, and has no effect.
+	Whole, Stage *float64
 }
 
-func (c Costs) of(severity report.Severity) Cost {
-	return map[report.Severity]Cost{
-		report.Safety: c.Safety, report.Crash: c.Crash, report.Liveness: c.Liveness, report.Race: c.Race, report.Budget: c.Budget,
+func (c *Costs) of(severity record.Severity) *Cost {
+	return map[record.Severity]*Cost{
+		record.SafetyHarm: &c.Safety, record.CrashHarm: &c.Crash, record.LivenessHarm: &c.Liveness, record.RaceHarm: &c.Race, record.BudgetHarm: &c.Budget,
 	}[severity]
 }
 
@@ -90,19 +94,24 @@ func Default() *Rubric {
 
 // Hash is equal for two rubrics with the same rules.
 func (r *Rubric) Hash() string {
-	rules := fmt.Append(nil, r.Credit, r.BeyondCourse, slices.Sorted(slices.Values(r.Require)), r.Weights)
-	if r.Version > 1 {
-		rules = fmt.Append(rules, r.BasicTests, r.Tests)
-		for _, severity := range report.Severities() {
-			cost := r.Costs.of(severity)
-			rules = fmt.Append(rules, severity, cost.Stage, cost.Whole, cost.most())
-		}
+	rules := fmt.Appendln(nil, r.Credit, r.BasicTests, r.BeyondCourse, r.Layout, slices.Sorted(slices.Values(r.Require)), r.Weights, r.Tests)
+	for _, severity := range record.Severities() {
+		rules = fmt.Appendln(rules, severity, r.Costs.of(severity).Least, r.Costs.of(severity).most())
 	}
 	for _, script := range r.hidden {
-		rules = fmt.Append(rules, script.TestName(), script.Seed, script.Lines)
+		rules = fmt.Appendln(rules, script.TestName(), script.Hash())
 	}
 	sum := sha256.Sum256(rules)
 	return fmt.Sprintf("%x", sum[:6])
+}
+
+// Notes says what the rubric's owner should know about how it was read.
+func (r *Rubric) Notes() []string {
+	if !r.wasPerFault {
+		return nil
+	}
+	return []string{`the rubric asks for "per-fault" credit, which could reward missing work. It is scored by "shares", so a score ` +
+		`may differ from one that you stored under this rubric, and a "stage" in [costs] has no effect. Write version = 3 and credit = "shares" to end this note`}
 }
 
 // Hidden returns the scripts of the folder that the rubric names.

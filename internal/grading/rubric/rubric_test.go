@@ -23,16 +23,22 @@ func TestTheDefaultIsAValidRubric(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Default(), loaded)
 
-	bare, err := load(t, "version = 2")
+	bare, err := load(t, "version = 3")
 	require.NoError(t, err)
-	assert.Equal(t, loaded.Hash(), bare.Hash())
+	assert.Equal(t, loaded, bare)
+	assert.Empty(t, bare.Notes())
 }
 
-func TestARubricOfVersion1KeepsItsHash(t *testing.T) {
-	released, err := Load("testdata/default-v1.toml")
+func TestAPerFaultRubricIsScoredBySharesAndSaysSo(t *testing.T) {
+	released, err := Load("testdata/default-v2.toml")
 	require.NoError(t, err)
-	assert.Equal(t, "191d65a69254", released.Hash())
-	assert.NotEqual(t, released.Hash(), Default().Hash())
+	assert.Equal(t, Default().Hash(), released.Hash())
+	assert.Len(t, released.Notes(), 1)
+
+	first, err := Load("testdata/default-v1.toml")
+	require.NoError(t, err)
+	assert.Equal(t, perTest, first.Credit)
+	assert.Empty(t, first.Notes())
 }
 
 func TestARubricAsPeopleSaveIt(t *testing.T) {
@@ -47,9 +53,9 @@ func TestARubricAsPeopleSaveIt(t *testing.T) {
 
 func TestLoadNamesTheLineAtFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n":                        "is empty",
-		"version = 3\nnovelty = 1":  "rubric of version 3",
-		"\n[costs]\nrace.whole = 1": "rubric.toml:2: [costs] needs the line version = 2",
+		"\n":                       "is empty",
+		"version = 4\nnovelty = 1": "rubric of version 4",
+		"\nlayout = 'mit'":         `rubric.toml:2: layout cannot be "mit"`,
 		"version = 2\n[costs]\nrace = {whole = 101}": "rubric.toml:3: a cost of race is 101",
 		"version = 2\n[costs]\nraces = {whole = 1}":  `rubric.toml:3: there is no setting "costs.races"`,
 		"version = 2\n[tests]\n'kv/basics' = 1":      `rubric.toml:3: a test cannot be "kv/basics"`,

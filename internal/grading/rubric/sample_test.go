@@ -24,6 +24,14 @@ func TestTheSampleOfVersion2Opens(t *testing.T) {
 	require.NoError(t, err)
 	want := Default()
 	want.BasicTests, want.Tests = "ordinary", map[string]float64{"kv/speed": 0.5}
-	want.Costs.Safety, want.Costs.Race.Whole = Cost{Stage: 60, Whole: 6, Most: new(40.0)}, 1
+	want.Costs.Safety, want.Costs.Race.Least, want.wasPerFault = Cost{Least: 6, Most: new(40.0)}, 1, true
+	assert.Equal(t, want, r)
+}
+
+func TestTheSampleOfVersion3Opens(t *testing.T) {
+	r, err := Load("testdata/rubric-v3.toml")
+	require.NoError(t, err)
+	want := Default()
+	want.Layout, want.Costs.Safety = "mit-2025", Cost{Least: 6, Most: new(40.0)}
 	assert.Equal(t, want, r)
 }

@@ -71,6 +71,24 @@ func TestACanvasDownload(t *testing.T) {
 	}
 }
 
+func TestTeamsAndAnonymousStudentsInADownload(t *testing.T) {
+	for name, want := range map[string]string{
+		"team1_101_9001_raft.go":                   "canvas team1 101 false",
+		"4musketeers_LATE_103_9002_raft.go":        "canvas 4musketeers 103 true",
+		"7_104_9003_raft.go":                       "canvas 7 104 false",
+		"team_2b_105_9004_raft.go":                 "canvas team_2b 105 false",
+		"anon_12345_9005_raft.go":                  "canvas-anonymous anon_12345  false",
+		"LATE_anon_qW3rt_9006_raft.go":             "canvas-anonymous anon_qW3rt  true",
+		"Team Red_12_assignsubmission_file/a.go":   "moodle Team Red 12 false",
+		"Default group_assignsubmission_file/a.go": "moodle Default group  false",
+	} {
+		found := findAll(t, Auto, files{name: aRaft, "studenttest_9_9_raft.go": aRaft}.folder(t, "class"))
+		require.Len(t, found.Sources, 1, name)
+		source := found.Sources[0]
+		assert.Equal(t, want, fmt.Sprint(source.Site, " ", source.Name, " ", source.Students[0].ID, " ", source.Late))
+	}
+}
+
 func TestAMoodleDownload(t *testing.T) {
 	one := files{"src/raft/raft.go": aRaft}
 	download := files{

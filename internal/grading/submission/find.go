@@ -27,6 +27,8 @@ const (
 type Found struct {
 	Sources    []Source
 	PassedOver []report.PassedOver
+	// HasClass says that one of the paths is a whole class.
+	HasClass bool
 }
 
 // Find lists the submissions at paths. The archive of a whole class is unpacked
@@ -40,6 +42,7 @@ func Find(paths []string, kind Kind, scratch string) (*Found, error) {
 			return nil, err
 		}
 		all.Sources, all.PassedOver = append(all.Sources, found.Sources...), append(all.PassedOver, found.PassedOver...)
+		all.HasClass = all.HasClass || found.HasClass
 	}
 	slices.SortStableFunc(all.Sources, func(a, b Source) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(all.Sources); i++ {
@@ -141,7 +144,7 @@ func isClassFolder(folder string) bool {
 		return false
 	}
 	var holding []string
-	hasFiles := slices.ContainsFunc(found.PassedOver, func(entry report.PassedOver) bool { return !isClutter(entry.Name) })
+	hasFiles := slices.ContainsFunc(found.PassedOver, func(entry report.PassedOver) bool { return !isClutter(entry.Name) && entry.Reason != isOutput })
 	for _, candidate := range found.Sources {
 		u := candidate.uploads[0]
 		if hasFiles = hasFiles || u.isLoose || !u.isFolder(); len(holding) < 2 && u.mayHoldRaft() {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
@@ -21,7 +22,7 @@ func members(class string, refusals map[string]error) (*Found, error) {
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(refusals)))))
 
-	found, isSites := new(Found), isDownload(names)
+	found, isSites := &Found{HasClass: true}, isDownload(names)
 	passOver := func(name, reason string) {
 		found.PassedOver = append(found.PassedOver, report.PassedOver{Name: validName(name), Reason: reason})
 	}
@@ -38,6 +39,10 @@ func members(class string, refusals map[string]error) (*Found, error) {
 		case name == gradescopeIndex || name == ".DS_Store" || name == "__MACOSX":
 		case u.refusal != nil && !isInside(name):
 			passOver(name, u.refusal.Error())
+		case isSites && site.isTestStudent():
+			passOver(name, "it is from Canvas's test student")
+		case isFolder && fileio.HoldsOutput(u.location) && !u.mayHoldRaft():
+			passOver(name, isOutput)
 		case isSites && isNamed:
 			u.name = site.file
 			uploads[site.student] = append(uploads[site.student], siteUpload{u, site})
@@ -69,6 +74,33 @@ func members(class string, refusals map[string]error) (*Found, error) {
 	return found, nil
 }
 
+const isOutput = "it holds the grader's own files, and no code"
+
+// PassOver takes out of a class the folders that hold one of the grader's own
+// files, such as its output or a rubric's scripts, and no student's code.
+// It reports whether there were any.
+func (f *Found) PassOver(own ...string) bool {
+	before := len(f.Sources)
+	f.Sources = slices.DeleteFunc(f.Sources, func(s Source) bool {
+		u := s.uploads[0]
+		holds := func(file string) bool { return file != "" && fileio.IsWithin(file, u.location) }
+		if !f.HasClass || s.Students != nil || !slices.ContainsFunc(own, holds) || !u.isFolder() || u.mayHoldRaft() {
+			return false
+		}
+		f.PassedOver = append(f.PassedOver, report.PassedOver{Name: u.name, Reason: isOutput})
+		return true
+	})
+	return len(f.Sources) < before
+}
+
+// Places lists the files and folders that were handed in.
+func (s Source) Places() (places []string) {
+	for _, u := range s.uploads {
+		places = append(places, u.location)
+	}
+	return places
+}
+
 func namesIn(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	names := make([]string, len(entries))
@@ -84,7 +116,7 @@ type siteUpload struct {
 }
 
 func siteSource(class string, student report.Student, own []siteUpload) Source {
-	source := Source{Name: student.Name, Path: class, Member: true, Students: []report.Student{student}}
+	source := Source{Name: student.Name, Path: class, Member: true, Students: []report.Student{student}, Site: own[0].site.site}
 	slices.SortStableFunc(own, func(a, b siteUpload) int { return cmp.Compare(b.site.serial, a.site.serial) })
 	for _, u := range own {
 		source.uploads, source.Late = append(source.uploads, u.upload), source.Late || u.site.late

@@ -19,6 +19,7 @@ import (
 
 // siteName is what Canvas or Moodle says in the name of an entry.
 type siteName struct {
+	site    report.Site
 	student report.Student
 	late    bool
 	serial  uint64 // rises with each upload
@@ -26,24 +27,48 @@ type siteName struct {
 }
 
 var (
-	canvasName = regexp.MustCompile(`^([^\d_][^_]*(?:_[^\d_][^_]*)*?|)_((?i:late)_)?(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$`)
-	moodleName = regexp.MustCompile(`^(.+)_(\d+)_assignsubmission_([a-z]+)(?:_(.*))?$`)
+	// Canvas takes any "_123_" out of a name, so that the first such is the id.
+	canvasName    = regexp.MustCompile(`^(.*?)_((?i:late)_)?(\d+)_` + canvasUpload)
+	anonymousName = regexp.MustCompile(`^((?i:late)_)?(anon_[[:alnum:]]{5})_` + canvasUpload)
+	// The team of those who are in no team has no number.
+	moodleName = regexp.MustCompile(`^(.+?)(?:_(\d+))?_assignsubmission_([a-z]+)(?:_(.*))?$`)
 )
+
+const canvasUpload = `(?:(\d+)_(.+)|((?:text|link)\.html))$`
 
 func readSiteName(name string) (siteName, bool) {
 	if match := moodleName.FindStringSubmatch(name); match != nil {
-		site := siteName{student: report.Student{Name: match[1], ID: match[2]}, file: cmp.Or(match[4], name)}
+		site := siteName{site: report.Moodle, student: report.Student{Name: match[1], ID: match[2]}, file: cmp.Or(match[4], name)}
 		if number := copyNumber.FindStringSubmatch(match[4]); number != nil {
 			site.serial, _ = strconv.ParseUint(cmp.Or(number[1], number[2]), 10, 64)
 		}
 		return site, true
 	}
-	if match := canvasName.FindStringSubmatch(name); match != nil {
-		serial, _ := strconv.ParseUint(match[4], 10, 64) // text has none
+	if match := anonymousName.FindStringSubmatch(name); match != nil {
+		return fromCanvas(report.AnonymousCanvas, report.Student{Name: match[2]}, match[1], match[3:]), true
+	}
+	if match := canvasName.FindStringSubmatch(name); match != nil && !isDate(match[1], match[3], match[4]) {
 		// Canvas drops the letters of a name that are not ASCII, which may be all.
-		return siteName{report.Student{Name: cmp.Or(match[1], match[3]), ID: match[3]}, match[2] != "", serial, cmp.Or(match[5], match[6])}, true
+		return fromCanvas(report.Canvas, report.Student{Name: cmp.Or(match[1], match[3]), ID: match[3]}, match[2], match[4:]), true
 	}
 	return siteName{}, false
+}
+
+// isDate tells "2026_03_01_notes.txt" from the upload of a team that is named by a number.
+func isDate(parts ...string) bool {
+	_, err := time.Parse("2006 01 02", strings.Join(parts, " "))
+	return err == nil
+}
+
+// fromCanvas takes the groups of canvasUpload.
+func fromCanvas(site report.Site, student report.Student, late string, upload []string) siteName {
+	serial, _ := strconv.ParseUint(upload[0], 10, 64) // text has none
+	return siteName{site, student, late != "", serial, cmp.Or(upload[1], upload[2])}
+}
+
+// isTestStudent is true of the account with which a teacher tries a course in Canvas.
+func (n siteName) isTestStudent() bool {
+	return n.site == report.Canvas && n.student.Name == "studenttest"
 }
 
 const gradescopeIndex = "submission_metadata.yml"

@@ -31,6 +31,7 @@ type Source struct {
 	Layout string
 	// Students and Submitted are what a course site's download says, if it does.
 	Students  []report.Student
+	Site      report.Site
 	Late      bool
 	Submitted time.Time
 

@@ -1,0 +1,23 @@
+package report
+
+import "github.com/raftlab/raftlab/lab/record"
+
+// Severity is that of the rule that the test broke, or "" if it broke none.
+func (t *Test) Severity() record.Severity {
+	if t.Status != Fail || t.Rule == "" {
+		return ""
+	}
+	return record.SeverityOf(t.Rule)
+}
+
+// Worst returns the gravest of the scored failures that give a submission its status, or nil.
+func (s *Submission) Worst() *Test {
+	var worst *Test
+	for i := range s.Tests {
+		t := &s.Tests[i]
+		if t.IsFailure() && !t.Unscored && t.Status == s.Status && (worst == nil || t.Severity().Compare(worst.Severity()) < 0) {
+			worst = t
+		}
+	}
+	return worst
+}

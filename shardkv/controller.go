@@ -2,6 +2,7 @@ package shardkv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/raftlab/raftlab/kvraft"
@@ -37,14 +38,37 @@ func MakeAdmin(controllers []*labrpc.ClientEnd) *Admin {
 	return &Admin{sessionOn(kvraft.Retrying(controllers))}
 }
 
-// Join adds groups, each with the names of its servers, and rebalances.
+// ErrKeepsShards is why a Join is refused that gives other servers to a group
+// which was among the last to leave.
+var ErrKeepsShards = errors.New("a group that was among the last to leave has shards on its old servers: " +
+	"join it with those, or join the new servers under another gid")
+
+// Join adds groups, each with the names of its servers, and rebalances. A gid
+// that has left may come back, with its old disks or with empty ones. If Join
+// fails with [ErrKeepsShards], it has made no configuration.
 func (a *Admin) Join(ctx context.Context, groups map[int][]string) error {
 	return a.change(ctx, core.Change{Join: groups})
 }
 
-// Leave removes groups, and rebalances. They must run on until their outboxes are empty.
+// Leave removes groups, and rebalances. They must run on until [Admin.MayStop] says otherwise.
 func (a *Admin) Leave(ctx context.Context, gids []int) error {
 	return a.change(ctx, core.Change{Leave: gids})
+}
+
+// MayStop reports whether the servers of a group may be shut down, and their
+// disks wiped. That is so once the group has left, and every shard that it had
+// or was to get has arrived at a later group. It stays so until the gid joins again.
+func (a *Admin) MayStop(ctx context.Context, gid int) (bool, error) {
+	ledger, err := a.get(ctx, core.LedgerKey)
+	if err != nil {
+		return false, err
+	}
+	latest, err := a.read(ctx, core.LatestKey)
+	if err != nil {
+		return false, err
+	}
+	needed, err := core.LedgerIn(ledger).Needs(gid, latest, func(num int) (shardapi.Config, error) { return a.read(ctx, core.ConfigKey(num)) })
+	return !needed, err
 }
 
 // Move gives one shard to one group. The next rebalance may undo that.
@@ -56,7 +80,10 @@ func (a *Admin) change(ctx context.Context, change core.Change) error {
 	if err := change.Validate(); err != nil {
 		return fmt.Errorf("%w: %w: %w", kvapi.ErrNotSent, kvapi.Malformed, err)
 	}
-	_, err := a.clerk.Do(ctx, change.Command())
+	result, err := a.clerk.Do(ctx, change.Command())
+	if result.Refusal == core.KeepsShards {
+		return fmt.Errorf("%w: %w", kvapi.ErrNotSent, ErrKeepsShards)
+	}
 	return err
 }
 
@@ -70,6 +97,11 @@ func (a *Admin) Query(ctx context.Context, num int) (shardapi.Config, error) {
 }
 
 func (a *Admin) read(ctx context.Context, key string) (shardapi.Config, error) {
+	value, err := a.get(ctx, key)
+	return core.ConfigIn(value), err
+}
+
+func (a *Admin) get(ctx context.Context, key string) (string, error) {
 	result, err := a.clerk.Do(ctx, kvapi.Command{Op: kvapi.Get, Key: key})
-	return core.ConfigIn(result.Value), err
+	return result.Value, err
 }

@@ -30,9 +30,18 @@ func newDirectory(controllers []*labrpc.ClientEnd, dial func(string) *labrpc.Cli
 
 // readConfig returns configuration 0 if there is none under key, or no answer.
 func (d *directory) readConfig(ctx context.Context, key string) shardapi.Config {
-	read := kvapi.Request{Command: kvapi.Command{Op: kvapi.Read, Key: key}}
-	reply, _ := d.controller.Round(ctx, d.controllers, kvapi.SubmitRPC, &read)
+	reply, _ := d.controller.Round(ctx, d.controllers, kvapi.SubmitRPC, new(read(key)))
 	return core.ConfigIn(reply.Result.Value)
+}
+
+// askLedger sends a request whose answer is the ledger.
+func (d *directory) askLedger(ctx context.Context, request kvapi.Request) (ledger core.Ledger, answered bool) {
+	reply, _ := d.controller.Round(ctx, d.controllers, kvapi.SubmitRPC, &request)
+	return core.LedgerIn(reply.Result.Value), reply.Code == kvapi.OK
+}
+
+func read(key string) kvapi.Request {
+	return kvapi.Request{Command: kvapi.Command{Op: kvapi.Read, Key: key}}
 }
 
 func (d *directory) callGroup(ctx context.Context, gid int, servers []string, method string, args any) (reply kvapi.Reply, answered bool) {

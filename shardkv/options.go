@@ -11,6 +11,8 @@ type Options struct {
 	// which the group keeps its shards. Raft's NoOpOnElection is always on.
 	KV kvraft.Options
 	// Manual leaves it to the caller to call [KVServer.Advance] and [KVServer.Send].
+	// It is for lessons: the group does not use the controller's ledger, so it must
+	// keep its disks, and [Admin.MayStop] does not hear of it.
 	Manual bool
 	// Rules replaces [SafeRules], to show what a wrong design leads to.
 	Rules Rules
@@ -38,4 +40,6 @@ type (
 	Outgoing = core.Outgoing
 	// Receipt is the entry with which the sender deletes it.
 	Receipt = core.Receipt
+	// News is the entry with which a group learns which moves are over.
+	News = core.News
 )

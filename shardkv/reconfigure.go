@@ -23,10 +23,12 @@ func (s *KVServer) reconfigure() {
 			continue
 		}
 		s.inBackground(core.Receipt{}, func() {
+			s.catchUp()
 			// The pause lets the entries that were committed with it be applied too.
 			for s.Advance() && pause(s.alive, time.Millisecond) {
 				s.sendAll()
 			}
+			s.report()
 		})
 		s.sendAll()
 	}
@@ -58,7 +60,7 @@ func (s *KVServer) Advance() bool {
 		return false
 	}
 	next := s.peers.readConfig(s.alive, core.ConfigKey(p.Config.Num+1))
-	return next.Num > 0 && s.Commit(next)
+	return next.Num > 0 && (s.manual || s.prepare(next)) && s.Commit(next)
 }
 
 // Send offers a shard to its new owner, and returns that group's answer, or ""

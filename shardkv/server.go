@@ -6,6 +6,7 @@
 //	clerk.go        keeps a session for each shard, and finds the shard's group
 //	server.go       is one server of a group
 //	reconfigure.go  has its leader follow the controller, and hand shards over
+//	ledger.go       has it report which shards are here, and learn which moves are over
 //	internal/core/  the two state machines, which decide everything
 package shardkv
 
@@ -31,19 +32,22 @@ func init() {
 	labgob.RegisterName("config1", shardapi.Config{})
 	labgob.RegisterName("transfer1", core.Transfer{})
 	labgob.RegisterName("receipt1", core.Receipt{})
+	labgob.RegisterName("news1", core.News{})
 }
 
 // KVServer is one replica of a group. Clients call the Submit of the kvraft
 // server in it, and other groups call [KVServer.Receive].
 type KVServer struct {
 	*kvraft.KVServer
-	group *core.Group // guarded by that server's lock
-	rules Rules
-	peers *directory
+	group  *core.Group // guarded by that server's lock
+	rules  Rules
+	peers  *directory
+	manual bool
 
 	alive    context.Context // ends with Kill
 	kill     context.CancelFunc
-	underWay sync.Map // see inBackground
+	underWay sync.Map      // see inBackground
+	reported core.Progress // used only by the work of following the controller
 }
 
 // StartServer starts replica me of group gid, as [kvraft.StartKVServer] does.
@@ -86,7 +90,7 @@ func NewServer(servers []*labrpc.ClientEnd, me int, storage raft.Storage,
 		return nil, err
 	}
 
-	s := &KVServer{KVServer: kv, group: group, rules: rules, peers: newDirectory(controllers, dial)}
+	s := &KVServer{KVServer: kv, group: group, rules: rules, peers: newDirectory(controllers, dial), manual: options.Manual}
 	s.alive, s.kill = context.WithCancel(context.Background())
 	if !options.Manual {
 		go s.reconfigure()

@@ -72,6 +72,9 @@ type Reader struct {
 	failed bool
 }
 
+// Begins reports whether data has this format's name and version.
+func (f Format) Begins(data []byte) bool { return bytes.HasPrefix(data, f.NewWriter().data) }
+
 // Open checks the name, the version and the checksum.
 func (f Format) Open(data []byte) (*Reader, error) {
 	bodyAt, sumAt := len(f.Name)+1, len(data)-crc32.Size

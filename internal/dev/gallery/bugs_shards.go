@@ -144,7 +144,7 @@ var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "unnumbered-transfer", Breaks: losesShard,
 		Story: `Any copy of an awaited shard is installed. A late one from the last time that the shard came this way lacks all that was written since.`,
-		edit:  both(trustsClerks, swap(shardRulesGo, "t.Num == p.Config.Num && ", "")),
+		edit:  both(trustsClerks, swap(shardRulesGo, "t.Num == p.Config.Num && t.Num > p.Reached[t.Shard]", "true")),
 	},
 	{
 		Name: "early-transfer-acknowledged", Breaks: losesShard,
@@ -177,7 +177,7 @@ var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "advances-while-awaiting", Breaks: losesShard,
 		Story: `A group takes the next configuration before the last one's shards have come. It hands on a shard that it has not got.`,
-		edit:  swap(moveGo, "!slices.Contains(p.Awaited[:], true)", "true"),
+		edit:  swap(moveGo, "!p.lacksShard()", "true"),
 	},
 	{
 		Name: "outbox-not-in-snapshot", Breaks: losesShard,
@@ -246,7 +246,7 @@ var shardVariations = in("shards", []Exhibit{
 	},
 	{
 		Name: "waits-for-receipts", Story: "A group takes the next configuration only when its outbox is empty too.",
-		edit: swap(moveGo, "!slices.Contains(p.Awaited[:], true)", "!slices.Contains(p.Awaited[:], true) && len(p.Outbox) == 0"),
+		edit: swap(moveGo, "!p.lacksShard()", "!p.lacksShard() && len(p.Outbox) == 0"),
 	},
 	{
 		Name: "one-config-a-poll", Story: "A group polls every 200 ms, and takes one configuration each time.",

@@ -128,7 +128,15 @@ func showShardEntry(command any) string {
 		return fmt.Sprintf("install shard %d for config %d", entry.Shard, entry.Num)
 	case shardkv.Receipt:
 		return fmt.Sprintf("delete shard %d for config %d", entry.Shard, entry.Num)
+	case shardkv.News:
+		return fmt.Sprintf("learn that the shards have reached configs %v", entry.Reached)
 	case kvapi.Request:
+		switch report, ok := (shardkv.Controller{}).ReportIn(entry.Command); {
+		case report.Enrol:
+			return "enrol a group"
+		case ok:
+			return fmt.Sprintf("note that the shards have reached configs %v", report.Reached)
+		}
 		if change, ok := (shardkv.Controller{}).ChangeIn(entry.Command); ok {
 			return fmt.Sprintf("(%v, %d, %s)", entry.Session, entry.Seq, showChange(change))
 		}

@@ -49,6 +49,10 @@ type shardRun struct {
 	design  reference.Design
 	groups  map[int]*lab.Group
 	servers map[*lab.Server]*shardkv.KVServer
+	// stopped has the servers that the admin has shut down for good.
+	stopped map[*lab.Server]bool
+	mixers  []*fault.Mixer
+	menu    []fault.Draw
 	joined  []int
 	configs int // how many the admin has made
 
@@ -59,13 +63,14 @@ type shardRun struct {
 }
 
 // shardTally shows that the runs did what they are meant to.
-type shardTally struct{ Completed, Unknown, Configs, Lost, Duplicated, Crashes, Partitions int }
+type shardTally struct{ Completed, Unknown, Configs, Lost, Duplicated, Crashes, Partitions, Stopped, Replaced int }
 
 func runShards(seed uint64, sink func(record.Event), total *shardTally, flaws ...string) lab.Result {
 	choices := &lab.Choices{Seed: seed}
 	s := &shardRun{
 		dice: choices.Dice(choice.Schedule), tally: *total,
 		groups: map[int]*lab.Group{}, servers: map[*lab.Server]*shardkv.KVServer{}, sessions: map[kvapi.SessionID]string{},
+		stopped: map[*lab.Server]bool{},
 	}
 	s.design.Options.Raft.ReadIndex, s.design.Options.LeaderShortcut = choice.OneIn(s.dice, 2), choice.OneIn(s.dice, 2)
 	s.design.Options.IdleLimit = choice.Pick(s.dice, 0, 0, 2*time.Second)
@@ -86,15 +91,11 @@ func runShards(seed uint64, sink func(record.Event), total *shardTally, flaws ..
 
 func (s *shardRun) play(c *lab.Cluster) {
 	s.Cluster = c
-	mixers := []*fault.Mixer{s.mixer(c.Servers)}
+	s.mixer(c.Servers)
 	for gid := 1; gid <= shardGroups; gid++ {
-		mixers = append(mixers, s.mixer(s.addGroup(gid)))
+		s.addGroup(gid, reference.GroupName(gid))
 	}
 	everyone := s.mixer(slices.Concat(c.Servers, s.groups[1].Servers, s.groups[2].Servers, s.groups[3].Servers))
-	var menu []fault.Draw
-	for _, mixer := range append(mixers, everyone) {
-		menu = append(menu, mixer.Menu(s.dice)...)
-	}
 	hazards := (&randomRun{dice: s.dice}).hazards
 	everyone.Try(fault.Chance{Faults: labrpc.Faults{Requests: hazards(), Replies: hazards()}})
 
@@ -104,37 +105,65 @@ func (s *shardRun) play(c *lab.Cluster) {
 	}
 	for c.Now() < faultsLast {
 		c.Advance(choice.UpTo(s.dice, 500*time.Millisecond))
-		choice.Pick(s.dice, menu...)(s.dice)
+		choice.Pick(s.dice, s.menu...)(s.dice)
 	}
 
-	for _, mixer := range append(mixers, everyone) {
+	for _, mixer := range s.mixers {
 		mixer.StopIntercepts()
+		mixer.Restore(mixer.Servers)
 	}
 	everyone.Try(fault.Chance{})
-	everyone.Restore(everyone.Servers)
 	c.Advance(2 * time.Second)
 	s.closing = true
 	s.await("not every client returned", func() bool { return s.working == 0 })
 	s.audit()
 }
 
+// mixer adds faults among these servers to the menu.
 func (s *shardRun) mixer(servers []*lab.Server) *fault.Mixer {
-	return &fault.Mixer{Player: s.Moves(), Servers: lab.Names(servers...), Crashes: true, Repeatable: true}
+	mixer := &fault.Mixer{Player: s.Moves(), Servers: lab.Names(servers...), Crashes: true, Repeatable: true}
+	s.mixers, s.menu = append(s.mixers, mixer), append(s.menu, mixer.Menu(s.dice)...)
+	return mixer
 }
 
-func (s *shardRun) addGroup(gid int) []*lab.Server {
+// addGroup starts servers with empty disks. Any that had the gid before run on.
+func (s *shardRun) addGroup(gid int, name string) {
 	s.groups[gid] = s.AddGroup(lab.GroupConfig{
-		Name: reference.GroupName(gid) + "-", Servers: choice.Pick(s.dice, 1, 3, 3), MaxRaftState: choice.Pick(s.dice, 1, maxLogBytes, 0),
+		Name: name + "-", Servers: choice.Pick(s.dice, 1, 3, 3), MaxRaftState: choice.Pick(s.dice, 1, maxLogBytes, 0),
 		Node: func(boot lab.Boot) (node lab.Node) {
 			group := lab.ShardBoot{GID: gid}
 			for _, controller := range s.Servers {
 				group.Controllers = append(group.Controllers, boot.Dial(controller.Name))
 			}
-			s.servers[s.Server(boot.Report.PeerName(boot.Me))], node = s.design.StartGroup(boot, group, false)
+			server := s.Server(boot.Report.PeerName(boot.Me))
+			if s.servers[server], node = s.design.StartGroup(boot, group, false); s.stopped[server] {
+				node.Kill()
+			}
 			return node
 		},
 	})
-	return s.groups[gid].Servers
+	s.mixer(s.groups[gid].Servers)
+}
+
+// stopIfAllowed shuts an absent group down for good, if the controller says that it may.
+func (s *shardRun) stopIfAllowed(cl *lab.Client, admin *shardkv.Admin, gid int, next func()) {
+	var mayStop bool
+	cl.Go(func() { mayStop, _ = admin.MayStop(s.Context(), gid) }, func() { // it fails only when the run is over
+		if mayStop {
+			for _, server := range s.groups[gid].Servers {
+				s.stopped[server] = true
+				s.servers[server].Kill()
+			}
+			s.tally.Stopped++
+			s.replace(gid)
+		}
+		next()
+	})
+}
+
+func (s *shardRun) replace(gid int) {
+	s.tally.Replaced++
+	s.addGroup(gid, fmt.Sprintf("%s.%d", reference.GroupName(gid), len(s.mixers)))
 }
 
 // repeat has a client pause and act, until the run closes. Act calls next when it is done.
@@ -155,15 +184,24 @@ func (s *shardRun) repeat(cl *lab.Client, longestPause time.Duration, mayStop fu
 // startAdmin lets even the last group leave, but ends with some group there.
 func (s *shardRun) startAdmin() {
 	cl := s.NewClient("admin")
-	admin := adapt.ControllerClerk(shardkv.MakeAdmin)(cl.ClerkBoot())
+	asker, admin := shardkv.MakeAdmin(cl.Ends), adapt.ControllerClerk(shardkv.MakeAdmin)(cl.ClerkBoot())
+	hasLeft := map[int]bool{}
 	s.repeat(cl, choice.Pick(s.dice, 300*time.Millisecond, 2*time.Second), func() bool { return len(s.joined) > 0 }, func(next func()) {
 		gid, shard := 1+s.dice.IntN(shardGroups), shardapi.ShardOf(choice.Pick(s.dice, shardKeys...))
 		change := func() { admin.Move(s.Context(), shard, gid) }
 		if at := slices.Index(s.joined, gid); at < 0 {
+			if hasLeft[gid] && choice.OneIn(s.dice, 2) {
+				hasLeft[gid] = false
+				s.stopIfAllowed(cl, asker, gid, next)
+				return
+			}
+			if hasLeft[gid] && len(s.joined) > 0 && choice.OneIn(s.dice, 4) { // the old servers may still be handing over
+				s.replace(gid)
+			}
 			s.joined = append(s.joined, gid)
 			change = func() { admin.Join(s.Context(), map[int][]string{gid: lab.Names(s.groups[gid].Servers...)}) }
 		} else if choice.OneIn(s.dice, 2) {
-			s.joined = slices.Delete(s.joined, at, at+1)
+			s.joined, hasLeft[gid] = slices.Delete(s.joined, at, at+1), true
 			change = func() { admin.Leave(s.Context(), []int{gid}) }
 		}
 		s.configs++
@@ -233,10 +271,11 @@ func (s *shardRun) audit() {
 		s.Fail(check)
 	}
 	s.await("the groups did not finish their moves", func() bool {
-		for server, replica := range s.servers {
-			if p := replica.Placement(); p.Config.Num < s.configs || !p.Settled() || len(p.Outbox) > 0 ||
-				server.Applied() < s.groups[p.GID].LastApplied() {
-				return false
+		for _, group := range s.groups {
+			for _, server := range group.Servers {
+				if p := s.servers[server].Placement(); p.Config.Num < s.configs || !p.Settled() || len(p.Outbox) > 0 || server.Applied() < group.LastApplied() {
+					return false
+				}
 			}
 		}
 		return true
@@ -280,7 +319,7 @@ func TestRandomFaultsAndReconfiguration(t *testing.T) {
 		require.Equal(t, record.Pass, result.Status, "-first-seed %d -seeds 1\n%v", seed, result.Cause)
 	})
 	t.Logf("%d seeds: %+v", *seeds, total)
-	for _, count := range []int{total.Completed, total.Configs, total.Lost, total.Duplicated, total.Crashes, total.Partitions} {
+	for _, count := range []int{total.Completed, total.Configs, total.Lost, total.Duplicated, total.Crashes, total.Partitions, total.Replaced} {
 		assert.Positive(t, count)
 	}
 }

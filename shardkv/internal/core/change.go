@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
@@ -38,9 +39,26 @@ func (c Change) Validate() error {
 
 func isShard(shard int) bool { return 0 <= shard && shard < shardapi.NShards }
 
-// after returns the configuration that follows last. A group's servers never
-// change, so a Join of one that is present is ignored. So are a Leave of one
-// that is absent, and a Move to it.
+// KeepsShards refuses a Join that would give a group other servers while its
+// shards are on the old ones.
+const KeepsShards kvapi.Refusal = "KEEPS_SHARDS"
+
+// strands reports whether c is such a Join. That takes a group which was among
+// the last to leave: it keeps its shards, and no move would bring them to the
+// new servers. Held is the last configuration that had groups.
+func (c Change) strands(held, last shardapi.Config) bool {
+	for gid, servers := range c.Join {
+		isSame := slices.Equal(slices.Sorted(slices.Values(servers)), slices.Sorted(slices.Values(held.Groups[gid])))
+		if len(last.Groups) == 0 && slices.Contains(held.Shards[:], gid) && !isSame {
+			return true
+		}
+	}
+	return false
+}
+
+// after returns the configuration that follows last. A group's servers do not
+// change while it is present, so a Join of such a group is ignored. So are a Leave
+// of one that is absent, and a Move to it.
 func (c Change) after(last shardapi.Config, rules Rules) shardapi.Config {
 	next := shardapi.Config{Num: last.Num + 1, Shards: last.Shards, Groups: map[int][]string{}}
 	maps.Copy(next.Groups, c.Join)

@@ -91,5 +91,5 @@ func TestTheControllerRunsEachValidChangeOnce(t *testing.T) {
 	}
 	const stored = `{"Num":1,"Shards":[7,7,7,7,7,7,7,7,7,7],"Groups":{"7":["a"]}}`
 	assert.Equal(t, map[string]string{"v1/config/1": stored, "v1/config/latest": stored}, m.State().Data)
-	assert.Equal(t, `put v1/change "{\"Join\":{\"7\":[\"a\"]}}"`, join.String())
+	assert.Equal(t, `put v2/change "{\"Join\":{\"7\":[\"a\"]}}"`, join.String())
 }

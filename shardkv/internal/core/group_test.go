@@ -3,6 +3,7 @@ package core
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -103,20 +104,18 @@ func TestASessionThatArrivesCountsAsJustUsed(t *testing.T) {
 	assert.Equal(t, kvapi.SessionActive, commit(to, expire).Code)
 }
 
-func readSample(tb testing.TB) []byte {
+func readSample(tb testing.TB, version int) []byte {
 	tb.Helper()
-	data, err := os.ReadFile("testdata/snapshot-v1.bin")
+	data, err := os.ReadFile(fmt.Sprintf("testdata/snapshot-v%d.bin", version))
 	require.NoError(tb, err)
 	return data
 }
 
 func TestTheSampleOfVersion1Opens(t *testing.T) {
 	want, waiting := midMove()
-	g, data := newGroup(1), readSample(t)
+	g, data := newGroup(1), readSample(t, 1)
 	require.NoError(t, g.Restore(data))
 	assert.Equal(t, want, g)
-	_, again := g.Snapshot()
-	assert.Equal(t, data, again)
 
 	require.ErrorContains(t, waiting.Restore(data), "is of group 1")
 	for i := range data {
@@ -133,10 +132,20 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 	assert.Equal(t, waiting, restarted)
 }
 
+func TestTheSampleOfVersion2Opens(t *testing.T) {
+	want, _ := midMove()
+	commit(want, News{Ticket: 7, Reached: Progress{3: 2, 8: 1}})
+	_, snapshot := want.Snapshot()
+	g, data := newGroup(1), readSample(t, 2)
+	require.NoError(t, g.Restore(data))
+	assert.Equal(t, want, g)
+	assert.Equal(t, data, snapshot)
+}
+
 // FuzzRestore gives its input a right checksum, or it would test little else.
 func FuzzRestore(f *testing.F) {
-	const header = "group snapshot\x01"
-	data := readSample(f)
+	const header = "group snapshot\x02"
+	data := readSample(f, 2)
 	f.Add(data[len(header) : len(data)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		g, data := newGroup(1), slices.Concat([]byte(header), body)

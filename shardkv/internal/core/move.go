@@ -28,6 +28,10 @@ type Placement struct {
 	// Awaited marks the shards that Config assigns here, and that have yet to arrive.
 	Awaited [shardapi.NShards]bool
 	Outbox  []Outgoing
+
+	// Ticket and Reached are what the group has heard from the ledger.
+	Ticket  Ticket
+	Reached Progress
 }
 
 // Transfer is a shard on its way to the group that configuration Num assigns it to.
@@ -52,11 +56,22 @@ func (t Transfer) Receipt() Receipt { return Receipt{t.Num, t.Shard} }
 // IsValid reports whether t can be installed at all.
 func (t Transfer) IsValid() bool { return isShard(t.Shard) && machine.New(nil).Restore(t.State) == nil }
 
-// Settled reports whether the group may take the next configuration. It cannot
-// hand on a shard that it has not got. The outbox holds nothing up.
-func (p Placement) Settled() bool { return !slices.Contains(p.Awaited[:], true) }
+// Settled reports whether the group may take the next configuration. The outbox
+// holds nothing up.
+func (p Placement) Settled() bool { return !p.lacksShard() }
 
-// ApplyEntry applies one of the three entries, and ignores any other.
+// lacksShard is true while the group may have to hand on a shard that it has not
+// got. It need not if other servers with its gid have taken the shard further.
+func (p Placement) lacksShard() bool {
+	for shard, awaited := range p.Awaited {
+		if awaited && p.Reached[shard] <= p.Config.Num {
+			return true
+		}
+	}
+	return false
+}
+
+// ApplyEntry applies one of the three entries, or [News], and ignores any other.
 func (g *Group) ApplyEntry(index int, command any) {
 	switch entry := command.(type) {
 	case shardapi.Config:
@@ -71,20 +86,25 @@ func (g *Group) ApplyEntry(index int, command any) {
 		}
 	case Receipt:
 		g.Outbox = slices.DeleteFunc(g.Outbox, func(out Outgoing) bool { return out.Receipt() == entry })
+	case News:
+		g.learn(entry)
 	}
 }
 
 func (g *Group) adopt(config shardapi.Config) {
 	g.Config = config
 	for shard, to := range config.Shards {
+		isOver := g.Reached[shard] >= config.Num // other servers with this gid have played its part
 		switch from := g.Holders[shard]; {
 		case to == 0 || to == from:
 			continue
+		case from == g.GID && isOver:
+			g.Awaited[shard] = false
 		case from == g.GID:
 			transfer := Transfer{Num: config.Num, Shard: shard, State: g.rules.Pack(g.remove(shard))}
 			g.Outbox = append(g.Outbox, Outgoing{transfer, to, config.Groups[to]})
 		case to == g.GID:
-			g.Awaited[shard] = from != 0 // a shard's first group starts it empty
+			g.Awaited[shard] = from != 0 || isOver // a shard's first group starts it empty
 		}
 		g.Holders[shard] = to
 	}

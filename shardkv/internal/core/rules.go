@@ -35,9 +35,11 @@ func (SafeRules) Serves(p Placement, shard int) bool {
 }
 
 // Awaits goes by the number as well. A shard may come to a group many times,
-// and a late copy of an earlier transfer lacks all that was written since.
+// and a late copy of an earlier transfer lacks all that was written since. So
+// does a copy of one that other servers with this gid have installed.
 func (SafeRules) Awaits(p Placement, t Transfer) bool {
-	return t.Num == p.Config.Num && p.Awaited[t.Shard]
+	isCurrent := t.Num == p.Config.Num && t.Num > p.Reached[t.Shard]
+	return isCurrent && p.Awaited[t.Shard]
 }
 
 // Pack takes the session rows along with the data, so that a retry finds its

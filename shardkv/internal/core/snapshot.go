@@ -1,14 +1,20 @@
 package core
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/raftlab/raftlab/kvraft/codec"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-var snapshotFormat = codec.Format{Name: "group snapshot", Version: 1}
+var (
+	snapshotFormat = codec.Format{Name: "group snapshot", Version: 2}
+	// Version 1 ends before what the group has heard from the ledger.
+	snapshotFormatV1 = codec.Format{Name: snapshotFormat.Name, Version: 1}
+)
 
 // Snapshot returns the store's snapshot together with the placement, so that a
 // move which is under way goes on after a restart.
@@ -27,12 +33,20 @@ func (g *Group) Snapshot() (index int, data []byte) {
 	}
 	index, store := g.StateMachine.Snapshot()
 	w.Text(string(store))
+	w.Int(int64(g.Ticket))
+	for _, num := range g.Reached {
+		w.Int(int64(num))
+	}
 	return index, w.Seal()
 }
 
 // Restore replaces the whole state by a snapshot, or on an error none of it.
 func (g *Group) Restore(data []byte) error {
-	r, err := snapshotFormat.Open(data)
+	format := snapshotFormat
+	if snapshotFormatV1.Begins(data) {
+		format = snapshotFormatV1
+	}
+	r, err := format.Open(data)
 	if err != nil {
 		return err
 	}
@@ -45,8 +59,17 @@ func (g *Group) Restore(data []byte) error {
 		p.Outbox = append(p.Outbox, readOutgoing(r))
 	}
 	store := []byte(r.Text())
+	if format != snapshotFormatV1 {
+		p.Ticket = Ticket(r.Int())
+		for shard := range p.Reached {
+			p.Reached[shard] = int(r.Int())
+		}
+	}
 	if err := r.Close(); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(p.Outbox, func(out Outgoing) bool { return !isShard(out.Shard) }) {
+		return errors.New("the snapshot's outbox has a shard that does not exist")
 	}
 	if p.GID != g.GID {
 		return fmt.Errorf("the snapshot is of group %d, and this is group %d", p.GID, g.GID)

@@ -1,0 +1,71 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/raftlab/raftlab/shardkv/shardapi"
+)
+
+// News is the entry with which a group learns from the [Ledger]. A group with
+// empty disks goes through every configuration, like any other, but takes no
+// part in the moves that it knows to be over.
+type News struct {
+	// Ticket is set in a group's first news, which comes before it takes a configuration.
+	Ticket  Ticket
+	Reached Progress
+}
+
+func (g *Group) learn(news News) {
+	if news.Ticket != 0 {
+		if g.Ticket != 0 {
+			// Two leaders have enrolled. The later one may have heard of this
+			// group's own claim, and would take it for another's.
+			return
+		}
+		g.Ticket = news.Ticket
+	}
+	g.Reached.merge(news.Reached)
+	g.Outbox = slices.DeleteFunc(g.Outbox, g.Reached.Includes)
+}
+
+// Includes reports whether a transfer has been installed.
+func (p Progress) Includes(out Outgoing) bool { return p[out.Shard] >= out.Num }
+
+// Progress returns what this group can vouch for: the shards that it has, and
+// those that it had until it packed them.
+func (p Placement) Progress() (had Progress) {
+	for _, out := range p.Outbox {
+		had[out.Shard] = max(had[out.Shard], out.Num-1)
+	}
+	for shard, holder := range p.Holders {
+		if holder == p.GID && !p.Awaited[shard] {
+			had[shard] = p.Config.Num
+		}
+	}
+	return had
+}
+
+// Claim asks to start the shards that next gives to this group as their first.
+// It reports whether there are any.
+func (p Placement) Claim(next shardapi.Config) (claim Report, needed bool) {
+	claim.Founder = p.Ticket
+	for shard, to := range next.Shards {
+		if to == p.GID && p.Holders[shard] == 0 {
+			claim.Reached[shard], needed = next.Num, true
+		}
+	}
+	return claim, needed
+}
+
+// Deserted returns the transfers whose servers have left, and so may have
+// stopped before their receipt got through.
+func (p Placement) Deserted() []Outgoing {
+	return slices.DeleteFunc(slices.Clone(p.Outbox), func(out Outgoing) bool { return slices.Equal(p.Config.Groups[out.To], out.Servers) })
+}
+
+// Gains reports whether news would end a wait of this group's.
+func (p Placement) Gains(news News) bool {
+	after := p
+	after.Reached.merge(news.Reached)
+	return !p.Settled() && after.Settled() || slices.ContainsFunc(p.Deserted(), news.Reached.Includes)
+}

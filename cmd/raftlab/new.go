@@ -18,8 +18,8 @@ func newCommand() *cobra.Command {
 		Long: "Write a Go module with skeletons of each lab, the lab's tests and the handouts.\n" +
 			"It needs neither raftlab nor its source. DIR must be empty or absent.\n\n" +
 			"With --update, DIR is an older starter. It gets the labs that it lacks, and this\n" +
-			"release's tests and handouts. Your code stays as it is, and each file that is\n" +
-			"replaced is kept under DIR/.replaced.",
+			"release's tests and handouts. The files that you have added stay where they are.\n" +
+			"Each file that is replaced is kept under DIR/.replaced, and is named if you had changed it.",
 		Example: "  raftlab new my-raft && cd my-raft && go test -race ./raft -run elections\n  raftlab new --update my-raft",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -40,22 +40,14 @@ func newCommand() *cobra.Command {
 
 func updateStarter(out io.Writer, dir string) error {
 	done, err := starter.Update(dir)
-	var lines []string
-	if done.Replaced > 0 {
-		lines = append(lines, fmt.Sprintf("Replaced %d of the lab's files. The old ones are in %s", done.Replaced, done.KeptIn))
+	if err != nil && done.KeptIn != "" {
+		return fmt.Errorf("%w\nThe update is not finished. The files that it may have replaced are in %s. Fix the cause, and run it again", err, done.KeptIn)
 	}
-	switch {
-	case err != nil:
-	case done.Added+done.Replaced == 0:
-		lines = append(lines, "The starter is up to date.")
-	default:
-		for _, lab := range done.Labs {
-			lines = append(lines, "Added the skeleton of "+lab+".")
-		}
-		lines = append(lines, "The starter is updated. Your own files are as they were. HANDOUT.md lists the labs.")
+	if err != nil {
+		return err
 	}
-	for _, line := range lines {
+	for _, line := range done.Lines() {
 		fmt.Fprintln(out, fileio.PrintableLine(line))
 	}
-	return err
+	return nil
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/raftlab/raftlab"
 )
 
-//go:embed adapter all:files
+//go:embed adapter all:files released
 var own embed.FS
 
 // shared are the only modules that the lab's packages import.
@@ -128,6 +128,7 @@ func Create(dir string) error {
 	if err != nil {
 		return err
 	}
+	files[manifestFile] = files.manifest().text()
 	if err = files.Write(dir); err != nil {
 		for name := range files {
 			top, _, _ := strings.Cut(name, "/")

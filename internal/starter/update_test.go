@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,38 +27,120 @@ func readAll(t *testing.T, dir string) starter.Files {
 	return files
 }
 
-func TestAnUpdateAddsTheLabsAndLosesNothing(t *testing.T) {
-	latest, err := starter.New()
+const ourModule = "github.com/raftlab/raftlab"
+
+// created returns the files of a new starter, with its list of them.
+func created(t *testing.T) starter.Files {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, starter.Create(dir))
+	return readAll(t, dir)
+}
+
+// updated returns the starter's files afterwards, but for the copies that were kept.
+func updated(t *testing.T, older starter.Files) (done starter.Updated, files starter.Files) {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, older.Write(dir))
+	done, err := starter.Update(dir)
 	require.NoError(t, err)
+	again, err := starter.Update(dir)
+	require.NoError(t, err)
+	assert.Equal(t, "The lab's files are up to date.", again.Lines()[0])
+
+	files = readAll(t, dir)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasPrefix(name, ".replaced/") })
+	return done, files
+}
+
+func TestAnUpdateAddsTheLabsAndLosesNothing(t *testing.T) {
+	latest := created(t)
 	own := starter.Files{
 		"raft/raft.go": []byte("mine"), "raft/lab_test.go": []byte("mine"), "kvsrv/store.go": []byte("mine"), "lab/notes.txt": []byte("mine"),
-		"go.mod":     append(bytes.Clone(latest["go.mod"]), "// mine\n"...),
-		"lab/run.go": bytes.ReplaceAll(latest["lab/run.go"], []byte("\n"), []byte("\r\n")),
+		"raft/raftapi/mine.go": []byte("mine"), "lab/mine/mine.go": []byte("mine"), "lab/mine_test.go": []byte("mine"),
+		"lab/life.go": []byte("mine, though another release has such a file"),
+		"go.mod":      append(bytes.Clone(latest["go.mod"]), "// mine\n"...),
+		"lab/run.go":  bytes.ReplaceAll(latest["lab/run.go"], []byte("\n"), []byte("\r\n")),
 	}
-	replaced := starter.Files{"lab/cluster.go": []byte("with my prints"), "lab/gone.go": []byte("old"), "HANDOUT.md": []byte("with my notes")}
+	replaced := starter.Files{
+		"lab/cluster.go": []byte("with my prints"), "HANDOUT.md": []byte("with my notes"), "lab/gone.go": []byte("old"), "lab/gone2.go": []byte("old, with my prints"),
+	}
 	older := maps.Clone(latest)
 	maps.DeleteFunc(older, func(name string, _ []byte) bool {
 		return strings.HasPrefix(name, "kvsrv/") || strings.HasPrefix(name, "shardkv/") || name == "lab/sharding.go"
 	})
 	maps.Copy(older, own)
 	maps.Copy(older, replaced)
-	dir := t.TempDir()
-	require.NoError(t, older.Write(dir))
+	const hashOfOld = "cba06b5736fa"
+	older[".raftlab-files"] = slices.Concat(older[".raftlab-files"], []byte(hashOfOld+" lab/gone.go\r\n"+hashOfOld+" lab/gone2.go\n"))
 
-	done, err := starter.Update(dir)
-	require.NoError(t, err)
+	done, got := updated(t, older)
 	assert.Equal(t, []string{"shardkv"}, done.Labs)
 	assert.Equal(t, replaced, readAll(t, done.KeptIn))
-	want, got := maps.Clone(latest), readAll(t, dir)
+	assert.Equal(t, []string{"HANDOUT.md", "lab/cluster.go", "lab/gone2.go"}, done.Edited)
+	assert.Equal(t, []string{"lab/life.go", "lab/mine/mine.go", "raft/raftapi/mine.go"}, done.Strays)
+	assert.NotContains(t, done.Lines(), "Your own files are as they were.")
+	assert.Contains(t, done.Lines(), "  lab/gone2.go")
+	want := maps.Clone(latest)
 	maps.Copy(want, own)
 	delete(want, "kvsrv/server.go")
 	delete(want, "kvsrv/clerk.go")
-	maps.DeleteFunc(got, func(name string, _ []byte) bool { return strings.HasPrefix(name, ".replaced/") })
 	assert.True(t, maps.EqualFunc(want, got, bytes.Equal))
+}
 
-	done, err = starter.Update(dir)
+func TestAnUpdateDeclaresNoTestTwice(t *testing.T) {
+	older := created(t)
+	const membership = "func TestMembership(t *testing.T)  { labtest.Run(t, scenario.Membership) }"
+	older["raft/raft_test.go"] = bytes.Replace(older["raft/lab_test.go"], []byte(membership), []byte("// mine"), 1)
+	older["kvraft/kv_test.go"], older["mytests/my_test.go"] = older["kvraft/lab_test.go"], slices.Concat(older["mytests/scenario_test.go"], []byte("// mine"))
+	older["kvsrv/main_test.go"] = []byte("package kvsrv\n\nfunc TestMain(m *testing.M) { half written")
+	for _, name := range []string{"raft/lab_test.go", "kvraft/lab_test.go", "kvsrv/lab_test.go", "mytests/scenario_test.go"} {
+		delete(older, name)
+	}
+	done, got := updated(t, older)
+	assert.True(t, maps.EqualFunc(older, got, bytes.Equal))
+	assert.Equal(t, []string{membership}, done.MissingTests["raft"])
+	assert.Equal(t, []string{"kvsrv", "raft"}, slices.Sorted(maps.Keys(done.MissingTests)))
+}
+
+func TestARenamedModuleIsUpdatedUnderItsName(t *testing.T) {
+	older := created(t)
+	maps.DeleteFunc(older, func(name string, _ []byte) bool { return strings.HasPrefix(name, "shardkv/") })
+	for name, content := range older {
+		if name != "kvraft/clerk.go" && !strings.HasPrefix(name, "labrpc/") {
+			older[name] = bytes.ReplaceAll(content, []byte(ourModule), []byte("example.org/ann/raft"))
+		}
+	}
+	done, got := updated(t, older)
+	assert.Empty(t, done.Edited)
+	assert.Equal(t, []string{"kvraft/clerk.go"}, done.OldImports)
+	assert.Contains(t, string(got["shardkv/server.go"]), `"example.org/ann/raft/labrpc"`)
+	for name, content := range got {
+		assert.Equal(t, name == "kvraft/clerk.go", bytes.Contains(content, []byte(ourModule)), name)
+	}
+}
+
+// The first release wrote no list of its files, and its tests lack a stage.
+func TestAnUntouchedFileOfAReleaseIsKnownUnderAnyName(t *testing.T) {
+	latest, err := starter.New()
 	require.NoError(t, err)
-	assert.Zero(t, done)
+	older := maps.Clone(latest)
+	older["raft/raft_test.go"], err = os.ReadFile("testdata/first_lab_test.go.txt")
+	require.NoError(t, err)
+	delete(older, "raft/lab_test.go")
+	done, got := updated(t, older)
+	assert.Equal(t, []string{"raft/raft_test.go"}, done.Replaced)
+	assert.Contains(t, done.Lines(), "Your own files are as they were.")
+	assert.Equal(t, latest["raft/lab_test.go"], got["raft/raft_test.go"])
+	assert.NotContains(t, got, "raft/lab_test.go")
+}
+
+func TestAStarterOfALaterReleaseIsLeftAlone(t *testing.T) {
+	files, dir := created(t), t.TempDir()
+	files[".raftlab-files"] = []byte("raftlab-files 2\n")
+	require.NoError(t, files.Write(dir))
+	_, err := starter.Update(dir)
+	assert.ErrorContains(t, err, "use a newer raftlab")
 }
 
 func TestOnlyAStarterIsUpdated(t *testing.T) {

@@ -1,6 +1,9 @@
 package shardkv
 
 import (
+	"slices"
+	"time"
+
 	"github.com/raftlab/raftlab/shardkv/internal/core"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
@@ -40,15 +43,24 @@ func (s *KVServer) report() {
 	}
 }
 
+// receiptPatience is how long servers that have left may be silent before they are taken to have stopped.
+const receiptPatience = 5 * time.Second
+
 // catchUp ends a wait for a shard that went to other servers with this gid, or
 // for a receipt from servers that have stopped.
 func (s *KVServer) catchUp() {
 	p := s.Placement()
-	if p.Settled() && len(p.Deserted()) == 0 {
+	deserted := p.Deserted()
+	if len(deserted) == 0 {
+		s.receiptsDue = time.Now().Add(receiptPatience)
+	}
+	isOverdue := time.Now().After(s.receiptsDue)
+	if p.Settled() && !isOverdue {
 		return
 	}
 	ledger, _ := s.peers.askLedger(s.alive, read(core.LedgerKey)) // with no answer it is empty
-	if news := (core.News{Reached: ledger.Reached}); p.Gains(news) {
+	news := core.News{Reached: ledger.Reached}
+	if p.SettledBy(news) || isOverdue && slices.ContainsFunc(deserted, news.Reached.Includes) {
 		s.Commit(news)
 	}
 }

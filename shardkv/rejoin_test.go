@@ -243,6 +243,24 @@ func TestTheLastGroupKeepsItsShards(t *testing.T) {
 	})
 }
 
+func TestASenderNeedsNoReceiptFromAGroupThatHasStopped(t *testing.T) {
+	run(t, func(w *world) {
+		sender := w.start(1, "a")
+		w.start(2, "b")
+		w.join(1, "a")
+		w.use()
+		w.net.SetFaults(labrpc.Link{From: "anyone", To: "b"}, labrpc.Faults{Replies: labrpc.Hazards{Drop: 1}})
+		w.join(2, "b")
+		w.leave(2)
+		require.True(w, w.mayStop(2))
+		w.destroy("b")
+		require.NotEmpty(w, sender.Placement().Outbox)
+		time.Sleep(time.Minute)
+		assert.Empty(w, sender.Placement().Outbox)
+		w.use()
+	})
+}
+
 // Each group that leaves is destroyed the moment that it may be, or else comes
 // back at once, on the same server or on a new one.
 func TestGroupsComeAndGoOnALossyNetwork(t *testing.T) {

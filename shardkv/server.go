@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/machine"
@@ -46,8 +47,11 @@ type KVServer struct {
 
 	alive    context.Context // ends with Kill
 	kill     context.CancelFunc
-	underWay sync.Map      // see inBackground
-	reported core.Progress // used only by the work of following the controller
+	underWay sync.Map // see inBackground
+
+	// These are used only by the work of following the controller.
+	reported    core.Progress
+	receiptsDue time.Time
 }
 
 // StartServer starts replica me of group gid, as [kvraft.StartKVServer] does.

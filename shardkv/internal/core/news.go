@@ -63,9 +63,9 @@ func (p Placement) Deserted() []Outgoing {
 	return slices.DeleteFunc(slices.Clone(p.Outbox), func(out Outgoing) bool { return slices.Equal(p.Config.Groups[out.To], out.Servers) })
 }
 
-// Gains reports whether news would end a wait of this group's.
-func (p Placement) Gains(news News) bool {
+// SettledBy reports whether news would end this group's wait for its shards.
+func (p Placement) SettledBy(news News) bool {
 	after := p
 	after.Reached.merge(news.Reached)
-	return !p.Settled() && after.Settled() || slices.ContainsFunc(p.Deserted(), news.Reached.Includes)
+	return !p.Settled() && after.Settled()
 }

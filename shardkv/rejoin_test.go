@@ -249,7 +249,7 @@ func TestASenderNeedsNoReceiptFromAGroupThatHasStopped(t *testing.T) {
 		w.start(2, "b")
 		w.join(1, "a")
 		w.use()
-		w.net.SetFaults(labrpc.Link{From: "anyone", To: "b"}, labrpc.Faults{Replies: labrpc.Hazards{Drop: 1}})
+		w.net.SetFaults(labrpc.Link{From: "b", To: "anyone"}, labrpc.Faults{Replies: labrpc.Hazards{Drop: 1}})
 		w.join(2, "b")
 		w.leave(2)
 		require.True(w, w.mayStop(2))

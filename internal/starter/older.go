@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -66,8 +67,22 @@ func (o *older) renamed(files Files) (_ Files, err error) {
 // matches reports whether a file is what m lists under the name original.
 func (o *older) matches(m manifest, name, original string) bool {
 	content, err := fs.ReadFile(o.tree, name)
-	return err == nil &&
-		(m[original] == fingerprint(content) || m[original] == fingerprint(bytes.ReplaceAll(content, []byte(o.module), []byte(o.ours))))
+	if err != nil || m[original] == "" {
+		return false
+	}
+	if m[original] == fingerprint(content) {
+		return true
+	}
+	// A renaming may also have changed a string that names the module. With a
+	// name such as "raft", any of several strings could be that one.
+	quoted := []byte(strconv.Quote(o.module))
+	for at := range content {
+		if bytes.HasPrefix(content[at:], quoted) &&
+			m[original] == fingerprint(slices.Concat(content[:at], []byte(strconv.Quote(o.ours)), content[at+len(quoted):])) {
+			return true
+		}
+	}
+	return false
 }
 
 // isUntouched reports whether a file is as some release wrote it, under the name original.

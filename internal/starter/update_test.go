@@ -108,13 +108,13 @@ func TestARenamedModuleIsUpdatedUnderItsName(t *testing.T) {
 	maps.DeleteFunc(older, func(name string, _ []byte) bool { return strings.HasPrefix(name, "shardkv/") })
 	for name, content := range older {
 		if name != "kvraft/clerk.go" && !strings.HasPrefix(name, "labrpc/") {
-			older[name] = bytes.ReplaceAll(content, []byte(ourModule), []byte("example.org/ann/raft"))
+			older[name] = bytes.ReplaceAll(content, []byte(ourModule), []byte("raft"))
 		}
 	}
 	done, got := updated(t, older)
 	assert.Empty(t, done.Edited)
 	assert.Equal(t, []string{"kvraft/clerk.go"}, done.OldImports)
-	assert.Contains(t, string(got["shardkv/server.go"]), `"example.org/ann/raft/labrpc"`)
+	assert.Contains(t, string(got["shardkv/server.go"]), `"raft/labrpc"`)
 	for name, content := range got {
 		assert.Equal(t, name == "kvraft/clerk.go", bytes.Contains(content, []byte(ourModule)), name)
 	}

@@ -14,6 +14,9 @@ import (
 // bootLimit is how long a server may take to start.
 const bootLimit = 10 * time.Second
 
+// ownVariables is for a course whose servers are processes.
+var ownVariables = Rule{Name: "Package Variables"}
+
 // Server is one place in the cluster, through all its crashes.
 type Server struct {
 	Name  string // "n1"
@@ -81,11 +84,16 @@ func (s *Server) boot(kind record.Kind) {
 		Disk:         Disk{bytes.Clone(s.disk.State), bytes.Clone(s.disk.Snapshot)},
 		MaxRaftState: cmp.Or(max(s.group.config.MaxRaftState, 0), -1),
 	}
-	refused := false
+	refused, unrepeatable := false, any(nil)
 	c.spawn(in.owner, func() {
+		unrepeatable = in.owner.StartProcess()
 		in.node = s.group.config.Node(boot)
 		probe.Watch(in.node.Services)
 	}, func() {
+		if unrepeatable != nil {
+			c.Warn(ownVariables.Broken([]string{s.Name},
+				"the servers share their package variables, because initialising them a second time in one program panics: %v", unrepeatable))
+		}
 		if refused = in.node.Refusal != nil; refused {
 			c.Emit(record.Event{Kind: record.Crash, Node: s.Name, Text: "as it refuses to start (" + in.node.Refusal.Error() + ")"})
 			return

@@ -31,6 +31,8 @@ type Build struct {
 	Code  lab.Code
 	// Source is the folder of the module Code.Root, if that is not Dir.
 	Source string
+	// Edits is made to files, which it names from Source, for this build alone.
+	Edits map[string][]Edit
 	// Once says that the code will not be built again, and so is not kept in Go's build cache.
 	Once bool
 	// Flags and Env are added to those of go build.
@@ -38,6 +40,12 @@ type Build struct {
 	// Prepare, if set, may change the go command before it starts.
 	Prepare func(*exec.Cmd)
 }
+
+// Edit replaces some bytes of a file. It adds no line, but at the file's end.
+type Edit = overlay.Edit
+
+// ApplyEdits returns the text that a build would compile.
+func ApplyEdits(source []byte, edits []Edit) []byte { return overlay.ApplyEdits(source, edits) }
 
 // BuildError is a build that the compiler refused.
 type BuildError struct{ Output string }
@@ -94,7 +102,7 @@ func (t *Toolchain) compileOverlaid(ctx context.Context, b Build, probes *overla
 	extended, err := overlay.Extend(t.overlay, source, func(name string) bool {
 		_, isStudents := b.Code.Path(b.Code.Root + "/" + name)
 		return isStudents
-	}, probes, dir)
+	}, b.Edits, probes, dir)
 	if err != nil {
 		return err
 	}

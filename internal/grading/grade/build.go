@@ -94,14 +94,14 @@ func (g *Grader) compile(ctx context.Context, program *layout.Program, folder st
 func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*runner.Worker, error) {
 	build := runner.Build{
 		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, string(kind)+".exe"),
-		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once,
+		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once, Edits: program.Edits,
 		Race: kind == racingWorker, Probed: kind == probedWorker, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
 		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + withoutDirect(g.env.GOPROXY), "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
 	}
 	if build.Race {
 		build.Env = append(build.Env, "CGO_ENABLED=1")
 	} else if len(program.Downloads) > 0 && kind == plainWorker {
-		if err := g.vetDownloads(ctx, build); err != nil {
+		if err := g.vetDownloads(ctx, build, program); err != nil {
 			return nil, err
 		}
 	}
@@ -124,21 +124,6 @@ func backstop(worker *runner.Worker) sandbox.Limits {
 		limits.Memory *= 4 // the detector maps shadow memory, and touches little of it
 	}
 	return limits
-}
-
-// vetDownloads refuses a dependency with C in it, which -race would compile.
-func (g *Grader) vetDownloads(ctx context.Context, build runner.Build) error {
-	const withC = `{{if and (not .Standard) (or .CgoFiles .SwigFiles .SwigCXXFiles .SysoFiles)}}{{.ImportPath}}{{end}}`
-	cmd := g.toolchain.Command(ctx, "list", "-mod=mod", "-race", "-deps", "-f", withC, build.Package)
-	cmd.Dir, cmd.Env = build.Dir, slices.Concat(cmd.Env, build.Env, []string{"CGO_ENABLED=1"})
-	output, err := cmd.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
-		return &runner.BuildError{Output: string(failed.Stderr)}
-	}
-	if packages := strings.Fields(string(output)); len(packages) > 0 {
-		return refusal{fmt.Sprintf("the dependency %s is refused: the grader compiles no C", packages[0])}
-	}
-	return err
 }
 
 // tidyOutput leaves out the go command's chatter, so that the first line is an

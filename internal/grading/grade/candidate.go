@@ -100,7 +100,7 @@ func (c *candidate) describe() report.Submission {
 	s.Flags = slices.Clone(c.notes)
 	for _, layer := range c.layout.Layers() {
 		if program := c.programs[layer]; program != nil {
-			s.Flags, s.Downloads = union(s.Flags, program.Flags), union(s.Downloads, program.Downloads)
+			s.Flags, s.Downloads = union(s.Flags, slices.Concat(program.Flags, program.Unvendored)), union(s.Downloads, program.Downloads)
 		}
 	}
 	return s

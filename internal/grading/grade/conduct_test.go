@@ -110,3 +110,10 @@ func TestAClerkMayTakeItsIDFromTheClockAndWaitBySpinning(t *testing.T) {
 	result := ready(t, f).result(t, "kv/lossy")
 	assert.Equal(t, report.Pass, result.Status, result.Cause)
 }
+
+func TestTheHooksAreNotToBeHadFromTheRuntimesTypes(t *testing.T) {
+	t.Parallel()
+	const code = `if _, ok := interface{}(new(runtime.Frames)).(interface{ SimRunning() uint64 }); ok { panic("it has the hooks") }`
+	result := ready(t, classic(t).doing(t, `"runtime"`, code).without("kvraft/server.go").without("kvraft/client.go")).result(t, firstTest)
+	assert.Equal(t, report.Pass, result.Status, result.Cause)
+}

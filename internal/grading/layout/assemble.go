@@ -1,12 +1,14 @@
 package layout
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,11 +21,18 @@ type assembly struct {
 	*Project
 	program *Program
 	added   map[string]bool // by import path
+	// written has each package's files as the program has them, by its import path.
+	written map[string][]*source
+	// libraries is those of them that are not the student's work.
+	libraries map[string]bool
 }
+
+// errUnvendored is an assembly that has to start again.
+var errUnvendored = errors.New("a vendored module has been set aside")
 
 // Assemble makes the program that tests the layers up to and including top.
 func (p *Project) Assemble(top Layer) (*Program, error) {
-	a := &assembly{Project: p, program: newProgram(), added: map[string]bool{}}
+	a := &assembly{Project: p, program: newProgram(), added: map[string]bool{}, written: map[string][]*source{}, libraries: map[string]bool{}}
 	var wanted []target
 	for _, layer := range p.upTo(top) {
 		for _, r := range p.rolesOf(layer) {
@@ -34,19 +43,43 @@ func (p *Project) Assemble(top Layer) (*Program, error) {
 		wanted = append(wanted, raftAPIRole.target(), rpcRole.target(), testerGiven.target())
 	}
 	for _, t := range wanted {
-		if err := a.add(t); err != nil {
+		if err := a.add(t); errors.Is(err, errUnvendored) {
+			return p.Assemble(top)
+		} else if err != nil {
 			return nil, err
 		}
 	}
+	if err := a.check(); err != nil {
+		return nil, err
+	}
 	a.addWorker(top)
 	return a.program, a.addGoMods()
+}
+
+// check resolves the names in all that has been gathered, for the steps that need them.
+func (a *assembly) check() error {
+	c := newChecker(a.positions, func(imported, _ string) (string, []*source) { return imported, a.written[imported] })
+	for _, imported := range slices.Sorted(maps.Keys(a.written)) {
+		c.check(imported, a.written[imported])
+	}
+	if err := c.refuseHooks(); err != nil || !a.Processes {
+		return err
+	}
+	for file, edits := range c.separateVariables(func(imported string) bool { return !a.libraries[imported] }) {
+		name, isStudents := within(studentModule, file.built)
+		if !isStudents {
+			name = path.Join("..", file.built)
+		}
+		a.program.Edits[name] = edits
+	}
+	return nil
 }
 
 func (a *assembly) add(t target) error {
 	if a.added[t.path] {
 		return nil
 	}
-	a.added[t.path] = true
+	a.added[t.path], a.libraries[t.path] = true, t.isLibrary()
 	switch {
 	case t.role != nil:
 		return a.addRole(t.role)
@@ -107,10 +140,18 @@ func (a *assembly) addDependency(imported string, dep dependency) error {
 	}
 	if dep.folder == "" {
 		a.program.Downloads = append(a.program.Downloads, imported)
+		if dep.unvendored != "" {
+			a.program.Unvendored = append(a.program.Unvendored, dep.unvendored)
+		}
 		return nil
 	}
 	rest, _ := within(dep.Path, imported)
 	folder := path.Join(dep.folder, rest)
+	// Anyone can put anything in vendor, but many published modules have assembly.
+	if at, _ := a.assemblyIn(folder, isInstruction); at != "" && dep.published != nil {
+		a.mod.unvendor(dep.Path, unvendoredBy(at, dep.Path))
+		return errUnvendored
+	}
 	files, err := a.sources(folder)
 	if err != nil {
 		return err
@@ -123,7 +164,10 @@ func (a *assembly) addFiles(into, folder string, files []*source) error {
 	if len(files) == 0 {
 		return fmt.Errorf("the submission has no Go files of its own in %s", folder)
 	}
-	embeds := false
+	if at, err := a.assemblyIn(folder, isInstruction); !files[0].ours && (err != nil || at != "") {
+		return cmp.Or(err, fmt.Errorf("%s: assembly is refused: the grader builds only Go", at))
+	}
+	imported, embeds := strings.TrimPrefix(into, carriedFolder+"/"), false
 	for _, file := range files {
 		text, err := a.rewriteImports(file, folder)
 		if err != nil {
@@ -132,16 +176,20 @@ func (a *assembly) addFiles(into, folder string, files []*source) error {
 		name := path.Join(into, path.Base(file.name))
 		a.program.files[name] = text
 		a.program.origins[name] = file.name
+		written := a.parse(file.name, text)
+		written.built, written.ours = name, file.ours
+		a.written[imported] = append(a.written[imported], written)
 		if file.ours || file.salvaged {
 			a.program.Code.Framework = append(a.program.Code.Framework, strings.TrimPrefix(name, studentModule+"/"))
 		}
 		a.program.Flags = append(a.program.Flags, file.flags()...)
 		embeds = embeds || file.imports("embed")
 	}
-	if files[0].ours {
+	slices.SortFunc(a.written[imported], func(a, b *source) int { return cmp.Compare(a.built, b.built) }) // as the compiler gets them
+	if !embeds {
 		return nil
 	}
-	return a.addExtras(into, folder, embeds)
+	return a.addEmbedded(into, folder)
 }
 
 func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
@@ -159,9 +207,6 @@ func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.at(spec.Pos()), err)
 		}
-		if _, ok := within(LabModule+"/lab", found.path); ok {
-			a.program.Flags = append(a.program.Flags, file.at(spec.Pos())+" imports the lab itself")
-		}
 		if err := a.add(found); err != nil {
 			return nil, err
 		}
@@ -175,40 +220,21 @@ func (a *assembly) rewriteImports(file *source, folder string) ([]byte, error) {
 	return append(text, file.text[copied:]...), nil
 }
 
-// An #include could quote any file of the TA's in an error message.
-var (
-	include          = regexp.MustCompile(`include\b`)
-	toolchainInclude = regexp.MustCompile(`#include "(textflag|funcdata|go_asm)\.h"`)
-)
-
-// addExtras copies a package's assembly and, if it embeds files, the data in
-// and below its folder. Nothing that the go command would hand to a C compiler
-// or to the linker is ever copied.
-func (a *assembly) addExtras(into, folder string, embeds bool) error {
+// addEmbedded copies the data in and below a package's folder. Nothing that the go
+// command would hand to an assembler, a C compiler or the linker is ever copied.
+func (a *assembly) addEmbedded(into, folder string) error {
 	return fs.WalkDir(a.tree, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != folder && (!embeds || strings.HasPrefix(entry.Name(), ".")):
+		case entry.IsDir() && name != folder && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		}
-		isAssembly := path.Ext(name) == ".s" && path.Dir(name) == folder
-		if entry.IsDir() || !isAssembly && (!embeds || isCode(name)) {
+		case entry.IsDir() || isCode(name):
 			return nil
 		}
-		data, err := a.read(name, submission.ReadFile)
-		if err != nil || isAssembly && !isBuilt(entry.Name(), data) {
-			return err
-		}
-		if isAssembly {
-			if include.Match(toolchainInclude.ReplaceAll(data, nil)) {
-				return fmt.Errorf("%s: assembly may include only the toolchain's own headers", name)
-			}
-			a.program.Flags = append(a.program.Flags, name+" is assembly")
-		}
 		rest, _ := within(folder, name)
-		a.program.files[path.Join(into, rest)] = data
-		return nil
+		a.program.files[path.Join(into, rest)], err = a.read(name, submission.ReadFile)
+		return err
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 )
 
 // checker resolves the names in the student's packages. It reads no other
@@ -63,4 +64,82 @@ func (c *checker) ImportFrom(imported, from string, _ types.ImportMode) (*types.
 		}
 	}
 	return nil, errors.New("not the student's")
+}
+
+func findsNothing(_, _ string) (string, []*source) { return "", nil }
+
+// fileAt returns nil if the position is in another package.
+func (p checkedPackage) fileAt(pos token.Pos) *source {
+	for _, file := range p.files {
+		if file.syntax.FileStart <= pos && pos <= file.syntax.FileEnd {
+			return file
+		}
+	}
+	return nil
+}
+
+// use is a name in an expression: x, pkg.X or the field of x.field.
+type use struct {
+	ast.Expr
+	name   string
+	object types.Object // nil if it is not the student's
+	from   string       // for pkg.X, the package's path
+	// around is the nodes that hold it, outermost first.
+	around []ast.Node
+}
+
+// isUndeclared is true of a bare name that no scope of the student's has.
+func (u use) isUndeclared() bool {
+	_, isBare := u.Expr.(*ast.Ident)
+	return isBare && u.object == nil
+}
+
+// usesIn lists the uses of names in a file.
+func (c *checker) usesIn(checked checkedPackage, file *source) iter.Seq[use] {
+	// The type checker passes over some expressions whose types it does not know.
+	lookUp := func(name *ast.Ident) types.Object {
+		object := c.Uses[name]
+		if scope := checked.Scope().Innermost(name.Pos()); object == nil && scope != nil {
+			_, object = scope.LookupParent(name.Name, name.Pos())
+		}
+		return object
+	}
+	return func(yield func(use) bool) {
+		goesOn := true
+		ast.PreorderStack(file.syntax, nil, func(node ast.Node, around []ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.SelectorExpr:
+				found := use{node, node.Sel.Name, c.Uses[node.Sel], "", around}
+				if left, ok := node.X.(*ast.Ident); ok {
+					if imported, ok := lookUp(left).(*types.PkgName); ok {
+						found.object, found.from = imported.Imported().Scope().Lookup(found.name), imported.Imported().Path()
+					}
+				}
+				goesOn = goesOn && yield(found)
+			case *ast.Ident:
+				if _, declares := c.Defs[node]; !declares && (c.Uses[node] != nil || !mayBeNoVariable(node, around[len(around)-1])) && !isSelected(node, around[len(around)-1]) {
+					goesOn = goesOn && yield(use{node, node.Name, lookUp(node), "", around})
+				}
+			}
+			return goesOn
+		})
+	}
+}
+
+func isSelected(name *ast.Ident, parent ast.Node) bool {
+	selector, ok := parent.(*ast.SelectorExpr)
+	return ok && selector.Sel == name
+}
+
+// mayBeNoVariable is true of a name that scopes do not explain, such as the field in T{field: 1}.
+func mayBeNoVariable(name *ast.Ident, parent ast.Node) bool {
+	switch parent := parent.(type) {
+	case *ast.KeyValueExpr:
+		return parent.Key == name
+	case *ast.Field:
+		return parent.Type != name
+	case *ast.BranchStmt, *ast.LabeledStmt, *ast.File:
+		return true
+	}
+	return false
 }

@@ -34,6 +34,10 @@ type dependency struct {
 	folder      string         // if the submission carries it, vendored or by a replace
 	goVersion   string         // of the copy that it carries
 	refusal     error          // why it must not be built
+	// published is what go.mod says of a module that is vendored.
+	published *dependency
+	// unvendored says why its vendored copy is not used.
+	unvendored string
 }
 
 // What the go command assumes of a go.mod with no go line.
@@ -63,7 +67,7 @@ func readGoMod(tree fs.FS, folder string) (*goMod, error) {
 			}
 		}
 		if goVersion, ok := vendored[dep.Path]; ok {
-			dep = dependency{Version: dep.Version, folder: path.Join(folder, "vendor", dep.Path), goVersion: goVersion}
+			dep = dependency{Version: dep.Version, folder: path.Join(folder, "vendor", dep.Path), goVersion: goVersion, published: new(dep)}
 		}
 		mod.dependencies = append(mod.dependencies, dep)
 	}
@@ -133,9 +137,24 @@ func (m *goMod) yieldTo(labGoMod []byte) error {
 		return err
 	}
 	m.dependencies = slices.DeleteFunc(m.dependencies, func(d dependency) bool {
-		return d.Path == LabModule || slices.ContainsFunc(lab.Require, func(r *modfile.Require) bool { return r.Mod.Path == d.Path })
+		_, isLabs := within(LabModule, d.Path)
+		return isLabs || slices.ContainsFunc(lab.Require, func(r *modfile.Require) bool { return r.Mod.Path == d.Path })
 	})
 	return nil
+}
+
+// unvendor goes back to what go.mod says of a module.
+func (m *goMod) unvendor(modulePath, why string) {
+	for i, dep := range m.dependencies {
+		if dep.Path == modulePath && dep.published != nil {
+			m.dependencies[i] = *dep.published
+			m.dependencies[i].unvendored = why
+		}
+	}
+}
+
+func unvendoredBy(assembly, imported string) string {
+	return fmt.Sprintf("%s: assembly is refused, so %s is downloaded in place of the vendored copy", assembly, imported)
 }
 
 // provider returns the dependency with the longest path that holds an import.

@@ -26,6 +26,8 @@ const (
 	// name for all lets a class share compiled code. It is about as short as
 	// the course's, because gob spells it out in every log entry.
 	studentModule = "student"
+	// vendoredFolder holds the vendored packages that no go.mod lists.
+	vendoredFolder = studentModule + "/vendored"
 )
 
 // target is what an import path stands for. At most one of its last four fields is set.
@@ -40,6 +42,12 @@ type target struct {
 	standIn    string      // one of the tester's, which a template replaces
 	folder     string      // any other package in the submission
 	dependency *dependency // someone else's module
+}
+
+// isLibrary is true of a package that is not the student's work, although the program holds it.
+func (t target) isLibrary() bool {
+	_, isVendored := within(vendoredFolder, t.path)
+	return t.standIn != "" || isVendored || t.dependency != nil && t.dependency.published != nil
 }
 
 func (r *role) target() target { return target{path: path.Join(studentModule, r.id), role: r} }
@@ -118,8 +126,12 @@ func (p *Project) hasSources(folder string) bool {
 
 // undeclared is a module that no go.mod lists: vendored, or left to the go command to find.
 func (p *Project) undeclared(imported string) target {
-	if folder := path.Join(p.mod.folder, "vendor", imported); p.hasSources(folder) {
-		return target{path: path.Join(studentModule, "vendored", imported), folder: folder}
+	folder := path.Join(p.mod.folder, "vendor", imported)
+	if at, _ := p.assemblyIn(folder, isInstruction); at != "" {
+		return target{path: imported, dependency: &dependency{unvendored: unvendoredBy(at, imported)}}
+	}
+	if p.hasSources(folder) {
+		return target{path: path.Join(vendoredFolder, imported), folder: folder}
 	}
 	return target{path: imported, dependency: &dependency{}}
 }

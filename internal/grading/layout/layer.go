@@ -122,11 +122,15 @@ func isStub(f *ast.FuncDecl) bool {
 	if f.Body == nil || len(f.Body.List) == 0 {
 		return true
 	}
-	for node := range ast.Preorder(f.Body) {
+	_, returns := f.Body.List[0].(*ast.ReturnStmt)
+	return returns && !hasCall(f.Body)
+}
+
+func hasCall(code ast.Node) bool {
+	for node := range ast.Preorder(code) {
 		if _, calls := node.(*ast.CallExpr); calls {
-			return false
+			return true
 		}
 	}
-	_, returns := f.Body.List[0].(*ast.ReturnStmt)
-	return returns
+	return false
 }

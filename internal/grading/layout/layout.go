@@ -36,6 +36,8 @@ type Layout struct {
 	MessageInAPI bool
 	// Kill: servers are told of their crash. In 2026 they are not.
 	Kill bool
+	// Processes: each server has package variables of its own, as in 2026.
+	Processes bool
 	// RaftField is the KV server's field that holds its Raft, to 2024.
 	RaftField string
 	// Single: to 2024, there is a store of one server, as in that year alone.
@@ -94,8 +96,9 @@ func (p *Project) modernYear() int {
 
 func (p *Project) modernLayout(year int) Layout {
 	return Layout{
-		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025, SnapshotTerm: p.api.has("message", "SnapshotTerm") || p.packages[raftAPIRole] == nil,
-		Contract: lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
+		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025, Processes: year == 2026,
+		SnapshotTerm: p.api.has("message", "SnapshotTerm") || p.packages[raftAPIRole] == nil,
+		Contract:     lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
 	}
 }
 

@@ -267,7 +267,6 @@ func TestWhatCouldRunAtBuildTimeIsRefused(t *testing.T) {
 		"go.mod:3 replaces example.com/x by ../x, which is outsi": {"raft/raft.go": `package raft; import "example.com/x"`, "go.mod": outside + "../x"},
 		"go.mod:3 replaces example.com/x by /x, which is outside": {"raft/raft.go": `package raft; import "example.com/x"`, "go.mod": outside + "/x"},
 		`"../../x" is outside the submission`:                     {"raft/raft.go": `package raft; import "../../x"`},
-		"raft/a.s: assembly may include only":                     {"raft/raft.go": "package raft", "raft/a.s": `#include "/etc/hostname"`},
 		`malformed import path "m/../../x"`:                       {"raft/raft.go": `package raft; import "m/../../x"`},
 		"raft/raft.go:2:7: illegal character U+00A0":              {"raft/raft.go": "package raft\nimport\u00a0\"labrpc\""},
 		`has no package "m/gone"`:                                 {"raft/raft.go": `package raft; import "m/gone"`, "go.mod": "module m"},
@@ -281,11 +280,10 @@ func TestWaysToForgeAVerdictAreFlagged(t *testing.T) {
 	program := assembled(t, "raft", files{
 		"raft/a.go": "package raft\nimport (\n_ \"unsafe\"\n\"syscall\"\n\"os/exec\"\n)\n//go:linkname a b",
 		"raft/b.go": "//go:build !race\n\npackage raft",
-		"raft/c.s":  `#include "textflag.h"`,
 	})
 	assert.Equal(t, []string{
 		"raft/a.go:3 imports unsafe", "raft/a.go:4 imports syscall", "raft/a.go:5 imports os/exec", "raft/a.go:7 uses go:linkname",
-		"raft/b.go:1 is built differently under -race", "raft/c.s is assembly",
+		"raft/b.go:1 is built differently under -race",
 	}, program.Flags)
 }
 

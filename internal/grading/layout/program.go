@@ -16,6 +16,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // A program's folder holds the student's module and these.
@@ -34,6 +35,10 @@ type Program struct {
 	Flags []string
 	// Downloads is the packages that the go command will have to fetch.
 	Downloads []string
+	// Unvendored says why some of those are fetched although the submission has a copy.
+	Unvendored []string
+	// Edits is for [runner.Build].
+	Edits map[string][]runner.Edit
 
 	files        starter.Files
 	origins      map[string]string // where each Go file was in the submission
@@ -41,7 +46,7 @@ type Program struct {
 }
 
 func newProgram() *Program {
-	return &Program{Code: lab.Code{Root: studentModule}, files: starter.Files{}, origins: map[string]string{}}
+	return &Program{Code: lab.Code{Root: studentModule}, Edits: map[string][]runner.Edit{}, files: starter.Files{}, origins: map[string]string{}}
 }
 
 // Write puts the program into an empty folder.
@@ -139,10 +144,16 @@ func (a *assembly) pinned() []dependency {
 	})
 }
 
+// genericGo is the first Go that can compile the edits to package variables. It changes the meaning of no older code.
+const genericGo = "1.18"
+
 // newGoMod lowers a go line that is past the toolchain's, which is never switched.
 func (a *assembly) newGoMod(modulePath, goVersion string) (*modfile.File, error) {
 	if version.Compare("go"+goVersion, "go"+labGo) > 0 {
 		goVersion = strings.TrimPrefix(version.Lang(a.host.GoVersion), "go") + ".0"
+	}
+	if a.Processes && version.Compare("go"+goVersion, "go"+genericGo) < 0 {
+		goVersion = genericGo
 	}
 	file := new(modfile.File)
 	if err := file.AddModuleStmt(modulePath); err != nil {

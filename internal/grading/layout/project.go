@@ -3,7 +3,7 @@
 //
 // [Read] finds the student's packages and tells the layout from their features.
 // [Project.Assemble] then writes them out as a module of their own, which keeps
-// their go line. Only import paths change, so every line keeps its number.
+// their go line. Only imports change, so every line keeps its number.
 // Whatever belongs to the course comes from the lab, or from the templates in
 // the course folder, and never from the submission.
 package layout

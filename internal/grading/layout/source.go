@@ -24,6 +24,7 @@ const maxSource = 32 << 20
 // could be parsed, and the compiler will say the rest.
 type source struct {
 	name   string // in the submission, or just a base name for a file of ours
+	built  string // in the program, if the text is as the program has it
 	text   []byte
 	syntax *ast.File
 	file   *token.File
@@ -82,7 +83,7 @@ func (r *reader) read(name string, how func(fs.FS, string) ([]byte, error)) ([]b
 
 func (r *reader) parse(name string, text []byte) *source {
 	base := token.Pos(r.positions.Base())
-	syntax, _ := parser.ParseFile(r.positions, name, text, parser.ParseComments|parser.SkipObjectResolution)
+	syntax, _ := parser.ParseFile(r.positions, name, text, parser.AllErrors|parser.ParseComments|parser.SkipObjectResolution)
 	return &source{name: name, text: text, syntax: syntax, file: r.positions.File(base)}
 }
 
@@ -105,6 +106,10 @@ func (s *source) clause() string { return s.syntax.Name.Name }
 // at names a place as the compiler would.
 func (s *source) at(pos token.Pos) string {
 	return fmt.Sprintf("%s:%d", s.name, s.file.PositionFor(pos, false).Line)
+}
+
+func (s *source) textOf(node ast.Node) []byte {
+	return s.text[s.file.Offset(node.Pos()):s.file.Offset(node.End())]
 }
 
 // imports reports whether the file imports a package whose path ends in base.

@@ -41,7 +41,7 @@ func (s *source) isTester() bool {
 // salvage returns the spare files cut down to what the own files need. Where
 // two files declare one name, the earlier wins.
 func (r *reader) salvage(own, spare []*source) []*source {
-	alone := newChecker(r.positions, func(string, string) (string, []*source) { return "", nil })
+	alone := newChecker(r.positions, findsNothing)
 	alone.check("", slices.Concat(own, spare))
 	uses := alone.Uses
 	var spares, queue []ast.Decl

@@ -35,6 +35,11 @@ func simKeepOwner(f func()) func() {
 	return func() { simAdopt(id, name); f() }
 }
 `,
+	"flag/sim.go": `package flag
+import _ "unsafe"
+//go:linkname simIsProcess
+func simIsProcess() bool
+`,
 	"log/sim.go": `package log
 import "os"
 //go:norace
@@ -114,6 +119,9 @@ var patches = []patch{
 
 	// Windows keeps the environment itself, where the runtime's copy is not all.
 	in("syscall/env_windows.go", before("func Unsetenv(", `func init() { _ = Unsetenv("RAFTLAB_SIM_TOKEN") }`)),
+
+	// A server that is a process defines its flags anew.
+	in("flag/flag.go", after("_, alreadythere := f.formal[name]", "alreadythere = alreadythere && !simIsProcess()")),
 
 	// Chance.
 	in("runtime/time.go",

@@ -27,12 +27,12 @@ type Probes struct {
 	Sites []Site
 }
 
-// add returns the file with its probes. Every line keeps its number.
-func (p *Probes) add(name string, source []byte) []byte {
+// add returns the edits that put the probes into a file.
+func (p *Probes) add(name string, source []byte) []Edit {
 	positions := token.NewFileSet()
 	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
 	if err != nil {
-		return source
+		return nil
 	}
 	if p.Sites == nil {
 		p.Sites = []Site{{}}
@@ -41,7 +41,7 @@ func (p *Probes) add(name string, source []byte) []byte {
 		text, _, _ := strings.Cut(string(source[positions.File(node.Pos()).Offset(node.Pos()):positions.File(node.Pos()).Offset(node.End())]), "\n")
 		return strings.TrimSpace(text)
 	}
-	var added []insertion
+	var added []Edit
 	for _, declaration := range file.Decls {
 		function, ok := declaration.(*ast.FuncDecl)
 		if !ok {
@@ -51,9 +51,9 @@ func (p *Probes) add(name string, source []byte) []byte {
 			for _, statement := range statementsOf(node) {
 				at := positions.PositionFor(statement.Pos(), false)
 				site := Site{name, at.Line, at.Column, nameOf(function), firstLine(statement), decides(statement), assigned(statement)}
-				added = append(added, insertion{statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))})
+				added = append(added, insertion(statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))))
 				if items, may := mayWrite(statement); may {
-					added = append(added, insertion{statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)})
+					added = append(added, insertion(statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)))
 				}
 				p.Sites = append(p.Sites, site)
 			}
@@ -61,9 +61,9 @@ func (p *Probes) add(name string, source []byte) []byte {
 		})
 	}
 	if added == nil {
-		return source
+		return nil
 	}
-	return insert(source, positions, append(added, insertion{file.Name.End(), `; import raftlabProbe "runtime"`}))
+	return append(added, insertion(file.Name.End(), `; import raftlabProbe "runtime"`))
 }
 
 func statementsOf(node ast.Node) []ast.Stmt {

@@ -30,7 +30,7 @@ again:
 
 func TestProbesKeepEveryLineAndKnowEachStatement(t *testing.T) {
 	var probes Probes
-	probed := string(probes.add("raft/raft.go", []byte(awkward)))
+	probed := string(ApplyEdits([]byte(awkward), probes.add("raft/raft.go", []byte(awkward))))
 	_, err := parser.ParseFile(token.NewFileSet(), "", probed, 0)
 	require.NoError(t, err, probed)
 	assert.Equal(t, strings.Count(awkward, "\n"), strings.Count(probed, "\n"))

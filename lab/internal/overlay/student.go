@@ -8,16 +8,17 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Extend adds to an overlay the student's own files below source, with the
-// calls that [instrument] puts in, and with probes unless that is nil. It
-// returns the file to pass to -overlay.
-func Extend(overlay, source string, isStudents func(name string) bool, probes *Probes, dir string) (string, error) {
+// Extend adds to an overlay the files below source that edits names, and the
+// student's own. Those get the calls that [instrument] puts in, and probes
+// unless that is nil. It returns the file to pass to -overlay.
+func Extend(overlay, source string, isStudents func(name string) bool, edits map[string][]Edit, probes *Probes, dir string) (string, error) {
 	var index struct{ Replace map[string]string }
 	text, err := os.ReadFile(overlay)
 	if err == nil {
@@ -26,52 +27,57 @@ func Extend(overlay, source string, isStudents func(name string) bool, probes *P
 	if err != nil {
 		return "", err
 	}
-	tree := os.DirFS(source)
-	// What cannot be read is left for the compiler to report, if the build needs it.
-	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".") {
-			return fs.SkipDir
+	students := filesOf(os.DirFS(source), isStudents)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(students), maps.Keys(edits))))) {
+		// What cannot be read is left for the compiler to report, if the build needs it.
+		original, err := os.ReadFile(filepath.Join(source, name))
+		if err != nil {
+			continue
 		}
-		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || !isStudents(name) {
-			return nil
+		wanted, isOwn := edits[name], slices.Contains(students, name)
+		if isOwn && probes != nil {
+			wanted = slices.Concat(wanted, probes.add(name, original))
 		}
-		original, _ := fs.ReadFile(tree, name)
-		changed := original
-		if probes != nil {
-			changed = probes.add(name, changed)
-		}
-		if instrumented := instrument(changed); instrumented != nil {
-			changed = instrumented
+		changed := ApplyEdits(original, wanted)
+		if isOwn {
+			changed = ApplyEdits(changed, instrument(changed))
 		}
 		if bytes.Equal(changed, original) {
-			return nil
+			continue
 		}
 		stored := filepath.Join(dir, fmt.Sprint(len(index.Replace), ".txt"))
 		index.Replace[filepath.Join(source, name)] = stored
-		return os.WriteFile(stored, changed, 0o600)
-	})
-	if err != nil {
-		return "", err
+		if err := os.WriteFile(stored, changed, 0o600); err != nil {
+			return "", err
+		}
 	}
 	return writeIndex(dir, index.Replace)
 }
 
-type insertion struct {
-	at   token.Pos
-	text string
+// filesOf lists the student's Go files, without their tests.
+func filesOf(tree fs.FS, isStudents func(name string) bool) (names []string) {
+	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && isStudents(name) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
 }
 
-// instrument puts into a file the two things that no edit to the runtime can do
+// instrument returns the edits for the two things that no edit to the runtime can do
 // repeatably: it preempts a loop that waits by spinning, and it makes two
 // readings of the clock in nanoseconds differ. Every line keeps its number.
 // It returns nil if the file needs neither, or does not parse.
-func instrument(source []byte) []byte {
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
+func instrument(source []byte) []Edit {
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
 	if err != nil {
 		return nil
 	}
-	var added []insertion
+	var added []Edit
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
@@ -80,9 +86,9 @@ func instrument(source []byte) []byte {
 			added = append(added, preemptions(node.Body)...)
 		case *ast.CallExpr:
 			if readsClock(node, "UnixNano") {
-				added = append(added, insertion{node.Pos(), "raftlabRuntime.SimDistinct("}, insertion{node.End(), ")"})
+				added = append(added, insertion(node.Pos(), "raftlabRuntime.SimDistinct("), insertion(node.End(), ")"))
 			} else if readsClock(node, "Nanosecond") {
-				added = append(added, insertion{node.Pos(), "int(raftlabRuntime.SimDistinct(int64("}, insertion{node.End(), ")))"})
+				added = append(added, insertion(node.Pos(), "int(raftlabRuntime.SimDistinct(int64("), insertion(node.End(), ")))"))
 			}
 		}
 		return true
@@ -90,39 +96,27 @@ func instrument(source []byte) []byte {
 	if added == nil {
 		return nil
 	}
-	return insert(source, positions, append(added, insertion{file.Name.End(), `; import raftlabRuntime "runtime"`}))
-}
-
-func insert(source []byte, positions *token.FileSet, added []insertion) []byte {
-	slices.SortStableFunc(added, func(a, b insertion) int { return int(a.at - b.at) })
-
-	var changed []byte
-	copied := 0
-	for _, next := range added {
-		offset := positions.File(next.at).Offset(next.at)
-		changed, copied = append(append(changed, source[copied:offset]...), next.text...), offset
-	}
-	return append(changed, source[copied:]...)
+	return append(added, insertion(file.Name.End(), `; import raftlabRuntime "runtime"`))
 }
 
 // preemptions has a function count the turns of its loops.
-func preemptions(body *ast.BlockStmt) []insertion {
+func preemptions(body *ast.BlockStmt) []Edit {
 	if body == nil {
 		return nil
 	}
 	const turn = "raftlabLoops.Turn();"
-	var added []insertion
+	var added []Edit
 	ast.Inspect(body, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncLit:
 			return false // it keeps its own count
 		case *ast.ForStmt:
 			if !isCounted(node) {
-				added = append(added, insertion{node.Body.Lbrace + 1, turn})
+				added = append(added, insertion(node.Body.Lbrace+1, turn))
 			}
 		case *ast.BranchStmt:
 			if node.Tok == token.GOTO {
-				added = append(added, insertion{node.Pos(), turn})
+				added = append(added, insertion(node.Pos(), turn))
 			}
 		}
 		return true
@@ -130,7 +124,7 @@ func preemptions(body *ast.BlockStmt) []insertion {
 	if added == nil {
 		return nil
 	}
-	return slices.Insert(added, 0, insertion{body.Lbrace + 1, "var raftlabLoops raftlabRuntime.SimLoops;"})
+	return slices.Insert(added, 0, insertion(body.Lbrace+1, "var raftlabLoops raftlabRuntime.SimLoops;"))
 }
 
 // isCounted is true of "for i := 0; i < n; i++", which is work and not a wait.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+	_ "unsafe" // for go:linkname
 )
 
 // The environment variables that a patched runtime reads before any init runs.
@@ -14,8 +15,8 @@ const (
 	TokenVariable = "RAFTLAB_SIM_TOKEN"
 )
 
-// hooks is the methods that the overlay adds to runtime.Frames. Asking for
-// them by interface lets this package build with the overlay and without.
+// hooks is the methods that the overlay adds. Asking for them by interface lets
+// this package build with the overlay and without.
 type hooks interface {
 	SimToken() string
 	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
@@ -27,6 +28,8 @@ type hooks interface {
 	SimLimitMemory(bytes uint64)
 	SimYields(oneIn, pauseOneIn uint64)
 	SimOwn(id int, name string, quiet bool)
+	SimStartProcess(id int) (steps []func())
+	SimShareVariables(id int)
 	SimRetire(id int, after int64)
 	SimPause(id int, until <-chan struct{})
 	SimSetBack(id int, by int64)
@@ -35,7 +38,12 @@ type hooks interface {
 	SimPolling() uintptr
 }
 
-var patched, _ = any(new(runtime.Frames)).(hooks)
+// runtimeHooks is nil unless the overlay's runtime defines it.
+//
+//go:linkname runtimeHooks runtime.simHooks
+var runtimeHooks any
+
+var patched, _ = runtimeHooks.(hooks)
 
 // Exact reports whether this process has the overlay. If so it has been one
 // synctest bubble since before its first init, and its schedule is a function
@@ -61,6 +69,27 @@ func (o Owner) AdoptQuietly() {
 	if Exact() {
 		patched.SimOwn(o.ID, o.Name, true)
 	}
+}
+
+// StartProcess gives o package variables of its own and initialises them, if the
+// code was built for that. The calling goroutine must be o's.
+//
+// The same steps have already run once, when the program began. So if one panics,
+// it is over what a library remembers, such as a name that may be registered only
+// once. Then o shares the first variables, and StartProcess returns the panic.
+func (o Owner) StartProcess() (refusal any) {
+	if !Exact() {
+		return nil
+	}
+	defer func() {
+		if refusal = recover(); refusal != nil {
+			patched.SimShareVariables(o.ID)
+		}
+	}()
+	for _, step := range patched.SimStartProcess(o.ID) {
+		step()
+	}
+	return nil
 }
 
 // Retire says that o has crashed. Its panics count for nothing from now on,

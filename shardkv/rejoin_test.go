@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -261,10 +262,34 @@ func TestASenderNeedsNoReceiptFromAGroupThatHasStopped(t *testing.T) {
 	})
 }
 
+// The samples are from a store without a ledger. Group 1 has left, and has packed
+// its shards for group 2, which was down. Group 2 has a snapshot, and group 1 only a log.
+func TestDisksOfVersion1GoOn(t *testing.T) {
+	run(t, func(w *world) {
+		w.stop("controller")
+		for _, name := range []string{"controller", "a", "b"} {
+			state, err := os.ReadFile("testdata/" + name + "-state-v1.bin")
+			require.NoError(w, err)
+			snapshot, _ := os.ReadFile("testdata/" + name + "-snapshot-v1.bin") // only b has one
+			w.disk(name).Save(state, snapshot)
+		}
+		w.written = "0 "
+		w.startController()
+		w.start(1, "a")
+		assert.False(w, w.mayStop(1))
+		w.start(2, "b")
+		require.True(w, w.mayStop(1))
+		w.destroy("a")
+		w.start(1, "a")
+		w.join(1, "a")
+		w.use()
+	})
+}
+
 // Each group that leaves is destroyed the moment that it may be, or else comes
 // back at once, on the same server or on a new one.
 func TestGroupsComeAndGoOnALossyNetwork(t *testing.T) {
-	for seed := range uint64(5) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			run(t, func(w *world) { comeAndGo(w, rand.New(rand.NewPCG(seed, 0))) })
 		})

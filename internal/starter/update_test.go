@@ -118,6 +118,12 @@ func TestARenamedModuleIsUpdatedUnderItsName(t *testing.T) {
 	for name, content := range got {
 		assert.Equal(t, name == "kvraft/clerk.go", bytes.Contains(content, []byte(ourModule)), name)
 	}
+
+	got["kvraft/clerk.go"] = bytes.ReplaceAll(got["kvraft/clerk.go"], []byte(ourModule), []byte("raft"))
+	dir := t.TempDir()
+	require.NoError(t, got.Write(dir))
+	output, ok := goIn(t, dir, "build", "-tags=kvsrv,shards", "./...")
+	assert.True(t, ok, output)
 }
 
 // The first release wrote no list of its files, and its tests lack a stage.

@@ -67,7 +67,7 @@ usage or unreadable input.`,
 	set.IntVar(&flags.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs go on at once")
 	set.StringVar(&flags.config.Memory, "resume", "", "the `file` that a hunt goes on from and writes; by default one in your cache folder")
 	set.BoolVar(&flags.fresh, "fresh", false, "neither read nor write that file")
-	flags.submissionFlags.addTo(cmd, "PATH")
+	flags.addTo(cmd, "PATH")
 	return cmd
 }
 

@@ -55,7 +55,7 @@ or unreadable input, 3 inconclusive.`,
 	set.StringVar(&flags.run.Plan, "plan", "", "play these `steps` in a search, as raftlab hunt prints them")
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
 	set.StringArrayVar(&flags.run.Env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
-	flags.submissionFlags.addTo(cmd, "PATH")
+	flags.addTo(cmd, "PATH")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
 	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
 	flags.html.addTo(cmd)

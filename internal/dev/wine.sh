@@ -24,12 +24,19 @@ install_windows() {
 
 # The Go for Windows is this machine's own release, compiled from its source.
 install_go() {
-	mkdir -p "$goroot"
-	cp -RLu "$(go env GOROOT)"/{VERSION,go.env,lib,src} "$goroot"
-	mkdir -p "$goroot/pkg" && cp -RLu "$(go env GOROOT)/pkg/include" "$goroot/pkg"
-	GOOS=windows GOARCH=amd64 go build -o "$goroot/bin/" cmd/go
+	local host deleting=src/internal/syscall/windows/at_windows.go
+	host=$(go env GOROOT)
+	mkdir -p "$goroot/pkg"
+	cp -RLu --no-preserve=mode "$host"/{VERSION,go.env,lib,src} "$goroot"
+	cp -RLu --no-preserve=mode "$host/pkg/include" "$goroot/pkg"
+	# Wine 8 cannot delete a file as Windows 10 does, so Go is told to use its older way.
+	sed 's/^var TestDeleteatFallback bool/var TestDeleteatFallback = true/' "$host/$deleting" >"$goroot/$deleting"
+	echo "{\"Replace\": {\"$host/$deleting\": \"$goroot/$deleting\"}}" >"$machine/overlay.json"
+	for_windows build -o "$goroot/bin/" cmd/go
 	GOOS=windows GOARCH=amd64 go build -o "$goroot/pkg/tool/windows_amd64/" cmd/{asm,compile,link}
 }
+
+for_windows() { GOOS=windows GOARCH=amd64 go "$1" -overlay "$machine/overlay.json" "${@:2}"; }
 
 # windows runs a program that sees none of this machine's settings for Go. Modules come from this machine's cache.
 windows() {
@@ -53,8 +60,8 @@ rm -rf "$scratch" && mkdir -p "$scratch"
 go mod download
 install_windows
 install_go
-GOOS=windows GOARCH=amd64 go build -o "$scratch/" ./cmd/raftlab
-GOOS=windows GOARCH=amd64 go test -c -o "$scratch/" ./lab/runner
+for_windows build -o "$scratch/" ./cmd/raftlab
+for_windows test -c -o "$scratch/" ./lab/runner
 
 cd "$checkout/lab/runner"
 expect 0 '^PASS' "$scratch/runner.test.exe"

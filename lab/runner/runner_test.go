@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -67,6 +68,9 @@ var (
 func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Outcome {
 	t.Helper()
 	built, err := build()
+	if runtime.GOOS == "windows" && err != nil && strings.Contains(err.Error(), "-race requires cgo") {
+		t.Skip("the race detector needs a C compiler")
+	}
 	require.NoError(t, err)
 	worker := *built
 	worker.Limits.Memory = 150 << 20
@@ -99,16 +103,16 @@ func TestASeedGivesOneRun(t *testing.T) {
 
 	recorded := job
 	recorded.Record = true
-	for name, again := range map[string]func() Outcome{
-		"again":           func() Outcome { return run(t, plain, "", job) },
-		"with prints":     func() Outcome { return run(t, plain, "print", job) },
-		"on another heap": func() Outcome { return run(t, plain, "collect", job) },
-		"recorded":        func() Outcome { return run(t, plain, "print", recorded) },
-		"under -race too": func() Outcome { return run(t, racing, "print", recorded) },
+	for name, again := range map[string]func(*testing.T) Outcome{
+		"again":           func(t *testing.T) Outcome { return run(t, plain, "", job) },
+		"with prints":     func(t *testing.T) Outcome { return run(t, plain, "print", job) },
+		"on another heap": func(t *testing.T) Outcome { return run(t, plain, "collect", job) },
+		"recorded":        func(t *testing.T) Outcome { return run(t, plain, "print", recorded) },
+		"under -race too": func(t *testing.T) Outcome { return run(t, racing, "print", recorded) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel() // so that they load each other
-			assert.Equal(t, first.Digest, again().Digest)
+			assert.Equal(t, first.Digest, again(t).Digest)
 		})
 	}
 	assert.NotEqual(t, first.Digest, run(t, plain, "", Job{Scenario: job.Scenario, Seed: 6}).Digest)

@@ -262,7 +262,7 @@ func (w *Worker) onTheWire(job Job) wire.Job {
 
 // repeatably returns the variables that a run depends on.
 func repeatably(seed uint64) []string {
-	return []string{fmt.Sprintf("%s=%d", sim.SeedVariable, seed), "TZ=UTC", "GOMAXPROCS=1", "GODEBUG=" + portableHashing[runtime.GOARCH]}
+	return []string{fmt.Sprintf("%s=%d", sim.SeedVariable, seed), "TZ=UTC", "GOMAXPROCS=1", "GODEBUG="}
 }
 
 // withVariables adds those of a job to the worker's own.
@@ -278,6 +278,3 @@ func withVariables(own, added []string) ([]string, error) {
 	}
 	return append(own, added...), nil
 }
-
-// portableHashing makes maps hash alike on every processor.
-var portableHashing = map[string]string{"amd64": "cpu.aes=off", "arm64": "cpu.aes=off"}

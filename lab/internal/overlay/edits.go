@@ -134,6 +134,8 @@ var patches = []patch{
 		before("globalRand.state.Init(*seed)", "clear(seed[:])"), // so that addresses repeat too
 		after("func rand() uint64 {", "if b := getg().bubble; b != nil { return simMapRand(b) }")),
 	inEither("internal/runtime/maps/runtime_alg.go", "runtime/alg.go",
+		// Maps hash alike on every processor, and by the function that is edited below.
+		before("// Install AES hash algorithms", "cpu.X86.HasAES, cpu.ARM64.HasAES = false, false"),
 		swap("hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = ^uintptr(0) / 0x107 * uintptr(2*i+0x61)")),
 	inEither("internal/runtime/maps/runtime_hash64.go", "runtime/hash64.go",
 		before("return mix(m5^8,", "a = simStableKey(a)")),

@@ -39,9 +39,10 @@ install_go() {
 for_windows() { GOOS=windows GOARCH=amd64 go "$1" -overlay "$machine/overlay.json" "${@:2}"; }
 
 # windows runs a program that sees none of this machine's settings for Go. Modules come from this machine's cache.
+# With addresses drawn at random, Debian's Wine now and then cannot start a process.
 windows() {
 	env -i HOME="$HOME" PATH="$PATH" LANG=C.UTF-8 "WINEPREFIX=$WINEPREFIX" "WINEDEBUG=$WINEDEBUG" \
-		WINEPATH="$(on_windows "$goroot/bin")" GOPROXY="file:///Z:$modules" GONOSUMDB='*' wine "$@" </dev/null | cat
+		WINEPATH="$(on_windows "$goroot/bin")" GOPROXY="file:///Z:$modules" GONOSUMDB='*' timeout 10m setarch -R wine "$@" </dev/null
 }
 
 # expect STATUS PATTERN PROGRAM ARGUMENTS...
@@ -57,6 +58,7 @@ expect() {
 command -v wine x86_64-w64-mingw32-gcc | { read -r && read -r; } || fail "install Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32"
 goroot=$machine/$(go env GOVERSION) modules=$(go env GOMODCACHE)/cache/download scratch=$machine/scratch
 rm -rf "$scratch" && mkdir -p "$scratch"
+trap 'wineserver -k' EXIT
 go mod download
 install_windows
 install_go

@@ -31,11 +31,11 @@ func TestWhatIsForOneStudentHasNoPathNoScriptAndNobodyElse(t *testing.T) {
 	nosy := strings.NewReplacer(`"fmt";`, `"fmt"; "os";`,
 		`fmt.Println("\x1b[2JPASS", me)`, `fmt.Println(os.TempDir(), os.Args); if me == 2 { panic(fmt.Sprint(os.TempDir(), os.Args)) }`).Replace(unwritten)
 	raftlab := inClassroom(t, map[string]string{
-		"rubric.toml":                "version = 2\nscripts = 'CLASSIFIED'\n[weights]\nelections = 10\nscripts = 10",
-		"CLASSIFIED/classified-name.trace":   "version 2\ncluster 3\nelect n1\npropose CLASSIFIED\nexpect all has-applied CLASSIFIED",
-		"class/ann/raft/raft.go":     nosy,
-		"class/zacharias.zip":        "PK\x03\x04 cut short",
-		"class/zebedee/raft/raft.go": "package raft\nfunc Make(",
+		"rubric.toml":                      "version = 2\nscripts = 'CLASSIFIED'\n[weights]\nelections = 10\nscripts = 10",
+		"CLASSIFIED/classified-name.trace": "version 2\ncluster 3\nelect n1\npropose CLASSIFIED\nexpect all has-applied CLASSIFIED",
+		"class/ann/raft/raft.go":           nosy,
+		"class/zacharias.zip":              "PK\x03\x04 cut short",
+		"class/zebedee/raft/raft.go":       "package raft\nfunc Make(",
 	})
 	here, err := os.Getwd()
 	require.NoError(t, err)

@@ -50,7 +50,7 @@ func writeGradescope(w io.Writer, r *Report) error {
 		case t.Status == Pass && t.Score < t.MaxScore:
 			test.Output = strings.TrimSpace("This test passes. It bears part of a deduction that is listed at the top.\n" + test.Output)
 		case t.Status == Fail && t.Score == t.MaxScore:
-			test.Output += "\nIts fault is charged once, as listed at the top."
+			test.Output += "\nIt costs nothing more, because failures of its kind have already cost the most that they can."
 		}
 		if t.Status == Pass {
 			test.Status = "passed"

@@ -13,7 +13,7 @@ const ScriptStage = "scripts"
 const withheld = "The course staff wrote this test, and its steps are not shown."
 
 // ForStudent returns the submission without what is for the staff alone: the
-// flags, the scripts, and the paths of the machine that graded it.
+// flags, the scripts, other students, and the paths of the machine that graded it.
 // Whatever is written for one student starts from here.
 func (s *Submission) ForStudent() *Submission {
 	own := *s
@@ -28,6 +28,8 @@ func (s *Submission) ForStudent() *Submission {
 	}
 	if worst := own.Worst(); worst != nil {
 		own.Cause = worst.Cause
+	} else if s.Status == Unknown { // its cause may name the work of others
+		own.Cause = "no submission was found under your name. If you handed one in, please tell the course staff"
 	}
 
 	own.Deductions = slices.Clone(s.Deductions)

@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -33,4 +35,12 @@ func TestAStudentLearnsOnlyTheVerdictOfAScript(t *testing.T) {
 	assert.Equal(t, []string{"scripts/1"}, shown.Deductions[0].Tests)
 	assert.Equal(t, []string{open, "scripts/1"}, shown.Findings[0].Tests)
 	assert.Equal(t, before, fmt.Sprint(graded), "the staff's copy is whole")
+}
+
+func TestAStudentWithNoSubmissionIsToldOfNobodyElses(t *testing.T) {
+	absent := &Submission{Name: "ann", Status: Unknown, Cause: "no submission was found, but zebedee may be their own or their team's"}
+	var out strings.Builder
+	require.NoError(t, absent.writeFeedback(&out))
+	assert.Contains(t, out.String(), "no submission was found")
+	assert.NotContains(t, out.String(), "zebedee")
 }

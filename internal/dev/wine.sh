@@ -33,7 +33,7 @@ install_go() {
 	sed 's/^var TestDeleteatFallback bool/var TestDeleteatFallback = true/' "$host/$deleting" >"$goroot/$deleting"
 	echo "{\"Replace\": {\"$host/$deleting\": \"$goroot/$deleting\"}}" >"$machine/overlay.json"
 	for_windows build -o "$goroot/bin/" cmd/go
-	GOOS=windows GOARCH=amd64 go build -o "$goroot/pkg/tool/windows_amd64/" cmd/{asm,compile,link}
+	GOOS=windows GOARCH=amd64 go build -o "$goroot/pkg/tool/windows_amd64/" cmd/{asm,compile,link,vet}
 }
 
 for_windows() { GOOS=windows GOARCH=amd64 go "$1" -overlay "$machine/overlay.json" "${@:2}"; }
@@ -55,10 +55,10 @@ expect() {
 		fail "wanted status $wanted and /$pattern/, and got status $status and:"$'\n'"$(cat "$scratch/output")"
 }
 
-command -v wine x86_64-w64-mingw32-gcc | { read -r && read -r; } || fail "install Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32"
+hash wine x86_64-w64-mingw32-gcc || fail "install Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32"
 goroot=$machine/$(go env GOVERSION) modules=$(go env GOMODCACHE)/cache/download scratch=$machine/scratch
 rm -rf "$scratch" && mkdir -p "$scratch"
-trap 'wineserver -k' EXIT
+trap 'wineserver -k || true' EXIT
 go mod download
 install_windows
 install_go
@@ -75,10 +75,10 @@ expect 0 '' raftlab.exe new 'class\solved one'
 cp -R "$checkout"/{raft,kvraft} 'class/solved one'
 expect 1 'solved one +pass' raftlab.exe grade class --html pages --records records --feedback feedback
 expect 1 'FAIL elections/first-leader' raftlab.exe replay 'class\skeleton' --test elections/first-leader
-! grep -rE '[CZ]:\\' feedback || fail "the feedback holds a path of the machine"
+if grep -rE '[CZ]:\\' feedback; then fail "the feedback holds a path of the machine"; fi
 
 cd class/skeleton
 expect 1 'FAIL.*first-leader' go test -vet=off ./raft -run elections/first-leader
-cp "$checkout"/raft/*.go raft && rm raft/*_test.go && cp -R "$checkout/raft/internal" raft && cp "../solved one/raft/lab_test.go" raft
+cp -R "$checkout"/raft . && find raft -name '*_test.go' ! -name lab_test.go -delete
 expect 0 '^ok' go test -vet=off ./raft
 echo "wine: all passed"

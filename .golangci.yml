@@ -87,6 +87,7 @@ linters:
             - github.com/raftlab/raftlab/internal/lesson
             - github.com/raftlab/raftlab/internal/fileio
             - github.com/raftlab/raftlab/lab/record
+            - github.com/raftlab/raftlab/lab/script
         lesson:
           list-mode: lax
           files: ["${base-path}/internal/lesson/**", "${base-path}/internal/fileio/**", "!$test"]

@@ -45,15 +45,8 @@ func (cl *Client) connect() {
 func (cl *Client) Dial(server string) *labrpc.ClientEnd { return cl.ends.dial(server) }
 
 // ClerkBoot returns what a clerk of this client's starts from.
-func (cl *Client) ClerkBoot() ClerkBoot { return cl.clerkBoot(slices.Clone(cl.Ends)) }
-
-// ClerkBootFor is [Client.ClerkBoot] for other servers than the first group's.
-func (cl *Client) ClerkBootFor(servers []*Server) ClerkBoot {
-	return cl.clerkBoot(cl.ends.dialAll(servers))
-}
-
-func (cl *Client) clerkBoot(ends []*labrpc.ClientEnd) ClerkBoot {
-	return ClerkBoot{Servers: ends, Shuffled: choice.Shuffled(cl.cluster.dice, ends), Dial: cl.ends.dial}
+func (cl *Client) ClerkBoot() ClerkBoot {
+	return ClerkBoot{Servers: slices.Clone(cl.Ends), Shuffled: choice.Shuffled(cl.cluster.dice, cl.Ends), Dial: cl.ends.dial}
 }
 
 // Go runs work in a goroutine of the client's, and does not wait. Once work

@@ -13,7 +13,7 @@ import (
 // A command that has committed outlives its leader.
 func Example() {
 	node := func(boot lab.Boot) lab.Node {
-		persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
+		persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 		return adapt.Bare(raft.Make(boot.Peers, boot.Me, persister, applyCh), persister, applyCh)
 	}
 	result := lab.Run(lab.Config{Seed: 7, Servers: 3, Node: node}, func(c *lab.Cluster) {

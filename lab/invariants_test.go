@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
@@ -202,7 +203,7 @@ func TestWhatAContractToleratesIsAWarning(t *testing.T) {
 
 func TestACrashAsAReplyLeavesKeepsTheReplyAndLosesWhatFollows(t *testing.T) {
 	play(lab.Config{}, func(s *stage, _, _ any) {
-		s.Servers[1].CrashAsPacketLeaves(func(_ string, isReply bool) bool { return isReply })
+		s.Moves().Try(fault.CrashAt{Server: s.Servers[1].Name, Point: fault.AnswerLeaves})
 		assert.True(t, s.ping(1))
 		assert.False(t, s.Servers[1].Up())
 		assert.Empty(t, s.Servers[1].Disk().State)

@@ -10,7 +10,7 @@ import (
 )
 
 type (
-	// Move is one thing that befalls a cluster. It prints as a line of script.
+	// Move is one thing that happens to a cluster. It prints as a line of script.
 	Move = fault.Move
 	// Moves plays moves on a cluster.
 	Moves = fault.Player
@@ -18,27 +18,12 @@ type (
 	Choices = choice.Source
 )
 
-// MoveVerbs returns the words that begin a move, in a version of the script language.
-func MoveVerbs(scriptVersion int) []string { return fault.Verbs(scriptVersion) }
-
-// ReadMove reads the rest of a line that begins with one of [MoveVerbs].
-func ReadMove(verb string, rest fault.Words, servers, clients []string) Move {
-	return fault.Read(verb, rest, servers, clients)
-}
-
 // Moves returns what plays moves on this cluster.
 func (c *Cluster) Moves() *Moves { return c.moves }
 
 // Partition splits the named servers and clients into groups that cannot
 // reach each other, and mends all other cuts. A name in no group reaches all.
 func (c *Cluster) Partition(groups ...[]string) { c.moves.Try(fault.Partition{Groups: groups}) }
-
-// Cut takes down more links, each in one direction only.
-func (c *Cluster) Cut(links ...labrpc.Link) {
-	for _, link := range links {
-		c.moves.Try(fault.Cut{From: []string{link.From}, To: []string{link.To}})
-	}
-}
 
 // Heal mends every cut.
 func (c *Cluster) Heal() { c.moves.Try(fault.Mend{}) }
@@ -53,17 +38,6 @@ func (s *Server) Restart() { s.cluster.moves.Try(fault.Restart{Names: Names(s)})
 // applyCh, until the server next crashes.
 func (s *Server) SlowApplies(pause time.Duration) {
 	s.cluster.moves.Try(fault.SlowApplies{Server: s.Name, Pause: pause})
-}
-
-// CrashAsPacketLeaves crashes the server just as it has sent a packet for
-// which when is true: the packet travels on, and the disk stays as it was at
-// that moment. When runs in the sender's goroutine. Nil calls the crash off.
-func (s *Server) CrashAsPacketLeaves(when func(to string, isReply bool) bool) {
-	if s.Up() {
-		s.running.crashAt(func(at fault.Point, to string) bool {
-			return when != nil && to != "" && when(to, at == fault.AnswerLeaves)
-		})
-	}
 }
 
 // Crash silences the client. Its requests in flight travel on.

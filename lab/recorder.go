@@ -109,6 +109,8 @@ func (c *Cluster) observePacket(e labrpc.Event) {
 		m.Body = new(message.Copy(reflect.ValueOf(p.Body())))
 	case e.Kind == labrpc.Delivered && s != nil:
 		c.Touch(s)
+	case (e.Kind == labrpc.Lost || e.Kind == labrpc.Held) && c.moves.WasSteered(p):
+		e.Why = record.Steered
 	}
 	clue := c.Emit(record.Event{Kind: packetKinds[e.Kind], Node: p.From, Peer: p.To, Text: e.Why, Message: m})
 	if cl := cmp.Or(c.clients[p.From], c.clients[p.To]); cl != nil {

@@ -14,11 +14,10 @@ func (r Rule) Broken(nodes []string, format string, args ...any) *record.Check {
 	return check.Rule(r).Broken(nodes, format, args...)
 }
 
-// Invariants returns the rules that a cluster checks at every event, as far as
-// a version of the script language has them.
-func Invariants(scriptVersion int) []Rule {
+// Invariants returns the rules that a cluster checks at every event.
+func Invariants() []Rule {
 	var rules []Rule
-	for _, rule := range check.Rules(scriptVersion) {
+	for _, rule := range check.Rules() {
 		rules = append(rules, Rule(rule))
 	}
 	return rules

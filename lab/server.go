@@ -140,3 +140,6 @@ func (c *Cluster) packetLeaving(link labrpc.Link, isReply bool) {
 	in.active.Store(true)
 	in.pass(at, link.To)
 }
+
+// IsPlain reports whether the server is up, and has no Raft.
+func (s *Server) IsPlain() bool { return s.Up() && !s.running.node.hasRaft() }

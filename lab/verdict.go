@@ -23,10 +23,13 @@ func (c *Cluster) Warn(breach *record.Check) {
 	c.judgeOnce(breach)
 }
 
-// Undecided records a check that could not be made. The run goes on, and can no longer pass.
-func (c *Cluster) Undecided(check *record.Check) {
-	check.Status = record.Inconclusive
-	c.judge(check)
+// Report records a check of any status. The run goes on, and its result is that of the worst check.
+func (c *Cluster) Report(check *record.Check) {
+	if check.Status == record.Pass {
+		c.Emit(record.Event{Kind: record.Checked, Check: check})
+	} else {
+		c.judge(check)
+	}
 }
 
 // violated is Fail for an invariant, which a lesson may want to outlive.

@@ -17,7 +17,6 @@ const (
 
 func TestAScriptWithGroupsIsRefusedWithTheReason(t *testing.T) {
 	for script, want := range map[string]string{
-		"cluster 1\ngroups 2 of 1":                     `needs the line "version 2"`,
 		"version 2\ncluster 1\njoin g1":                `needs a line like "groups 2 of 3"`,
 		"version 2\ncluster 1\nexpect n1 config 1":     `needs a line like "groups 2 of 3"`,
 		"version 2\ncluster 1 spares 1\ngroups 2 of 1": "cannot have spares",

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/raftlab/raftlab/internal/lesson/script"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // A lesson is lessons/N-topic/N-name.trace. The numbers give the teaching order.

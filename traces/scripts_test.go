@@ -74,13 +74,12 @@ func TestAScriptThatCannotBeReadNamesTheLineAndTheCause(t *testing.T) {
 		opening + "partition n1 | n1":        "test:4: n1 is named twice",
 		opening + "with timers":              `test:4: "with" belongs at the top`,
 		opening + "client alice":             "test:4: there is a client called alice already",
-		opening + "client heal":              `test:4: "heal" cannot name a client`,
 		opening + "register bob window 5000": "test:4: the window must be from 1 to 1024, not 5000",
 		opening + "repeat 2 register bob":    "test:4: a client is declared only once",
 		"cluster 8":                          "test:1: the number of servers must be from 1 to 7, not 8",
 		"elect n1":                           `test:1: a script begins with a line like "cluster 3"`,
 		"# only prose":                       "test: there is no step",
-		"version 3\ncluster 3":               "test:1: script version 3 is newer than this raftlab",
+		"version 4\ncluster 3":               "test:1: script version 4 is newer than this raftlab",
 		opening + "repeat 1999 heal":         "test:4: a script may take at most 2000 steps",
 		opening + "repeat 6 wait 1m":         "test:4: a script may wait for at most 5m0s in all",
 		opening + "repeat 700 alice append k " + strings.Repeat("x", 100): "test:4: a script may write at most 64 KiB",
@@ -213,15 +212,15 @@ func TestACrashJustBeforeASaveLosesItAndOneJustAfterKeepsIt(t *testing.T) {
 	}
 }
 
-func TestVersion1KeepsItsMeaning(t *testing.T) {
+func TestAScriptWithNoVersionPlaysAndIsHeldToEveryRule(t *testing.T) {
 	assert.Empty(t, failure(play(t, opening+"register forward\nforward put x 1")), "a word that has since become a verb")
 
 	twoLeaders := scriptOf(t, "vote-lost-in-restart")
 	unexpected := regexp.MustCompile(`expect broken log-matching\n`).ReplaceAllString(twoLeaders, "")
 	assert.Equal(t, record.Fail, traces.Verdict(play(t, unexpected)))
 	old := play(t, strings.Replace(unexpected, "version 2\n", "", 1))
-	assert.Equal(t, record.Pass, traces.Verdict(old))
-	assert.Contains(t, traces.Narrate(old), "WARN  Log Matching")
+	assert.Equal(t, record.Fail, traces.Verdict(old))
+	assert.Contains(t, traces.Narrate(old), "FAIL  Log Matching")
 }
 
 func TestTheVerdictListsOnlyTheRulesThatWereEvaluated(t *testing.T) {

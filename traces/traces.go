@@ -1,16 +1,14 @@
 // Package traces is the lessons, and the means to play them or any other
-// script. A script says what befalls a cluster of real servers and what to
+// script. A script lists what happens to a cluster of real servers and what to
 // expect of it; docs/scripts.md describes the language.
 package traces
 
 import (
-	"fmt"
-
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/lesson/narrate"
 	"github.com/raftlab/raftlab/internal/lesson/play"
-	"github.com/raftlab/raftlab/internal/lesson/script"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // MaxScriptBytes is the size of the longest script that [Play] takes.
@@ -28,14 +26,10 @@ const MaxScriptBytes = script.MaxBytes
 // testing/synctest bubble: it makes its own.
 func Play(name string, text []byte) (*record.Record, error) {
 	parsed, err := play.Parse(text)
-	switch {
-	case err == nil:
-		return parsed.Play(name), nil
-	case err.Line == 0:
-		return nil, fmt.Errorf("%s: %w", fileio.PrintableLine(name), err)
-	default:
-		return nil, fmt.Errorf("%s:%d: %w", fileio.PrintableLine(name), err.Line, err)
+	if err != nil {
+		return nil, err.In(fileio.PrintableLine(name))
 	}
+	return parsed.Play(name), nil
 }
 
 // Verdict returns Pass, Fail or Inconclusive for a run. A failure that the

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/traces"
 )
 
@@ -23,9 +22,6 @@ func fault(script string) string {
 
 func TestWhatVersion2CannotReadIsExplained(t *testing.T) {
 	for script, want := range map[string]string{
-		"cluster 3\nwipe n1":                   `"wipe" needs the line "version 2"`,
-		"cluster 3\nwith lease 1ms":            `"lease" needs the line "version 2"`,
-		"cluster 3 spares 1":                   `"spares" needs the line "version 2"`,
 		"version 2\ncluster 5 spares 3":        "at most 7 servers, spares included",
 		three + "with lease 400ms":             "the lease must be from 1ms to 399ms",
 		three + "clock n1 NaN":                 "the rate must be from 0.01 to 10",
@@ -45,8 +41,8 @@ func TestWhatVersion2CannotReadIsExplained(t *testing.T) {
 }
 
 func TestTheWordSuggestedForATypoIsValidInThatPlace(t *testing.T) {
-	words := append(lab.MoveVerbs(2), strings.Fields(
-		"version cluster with flaw log term repeat elect retry expire client register alice n1 n2 n3 all lease has down spares learners")...)
+	words := strings.Fields(
+		"crash restart cut mend heal lose hold release members transfer wipe pause version cluster with flaw log term repeat elect retry expire client register alice n1 n2 n3 all lease has down spares learners")
 	suggestion := regexp.MustCompile(`did you mean "(.*)"\?`)
 	misplaced := regexp.MustCompile(`belongs at|begins with|one cluster|repeated|twice|already|needs the line|unknown|did not expect`)
 	tried := 0

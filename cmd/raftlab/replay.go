@@ -52,7 +52,6 @@ or unreadable input, 3 inconclusive.`,
 	set.Uint64Var(&flags.run.Seed, "seed", 1, "the run's seed")
 	set.BoolVar(&flags.run.Race, "race", false, "also look for data races")
 	set.Var(&flags.run.Skip, "skip", "leave out these faults and operations, as --shrink prints them")
-	set.StringVar(&flags.run.Plan, "plan", "", "play these `steps` in a search, as raftlab hunt prints them")
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
 	set.StringArrayVar(&flags.run.Env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
 	flags.addTo(cmd, "PATH")

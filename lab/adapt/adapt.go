@@ -10,16 +10,10 @@ import (
 	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
-// Mount returns a persister that holds disk.
-func Mount(disk lab.Disk) *raftapi.Persister {
-	persister := raftapi.MakePersister()
-	persister.Save(disk.State, disk.Snapshot)
-	return persister
-}
-
-// Persister is [Mount] for a server's own disk, whose saves the lab then sees.
+// Persister returns one that holds a server's disk, and whose saves the lab sees.
 func Persister(boot lab.Boot) *raftapi.Persister {
-	persister := Mount(boot.Disk)
+	persister := raftapi.MakePersister()
+	persister.Save(boot.Disk.State, boot.Disk.Snapshot)
 	persister.Intercept(boot.Report.Save)
 	return persister
 }

@@ -13,7 +13,7 @@ import (
 // Any Raft with the course's Make becomes a node in two lines.
 func Example() {
 	node := func(boot lab.Boot) lab.Node {
-		persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
+		persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 		return adapt.Bare(raft.Make(boot.Peers, boot.Me, persister, applyCh), persister, applyCh)
 	}
 	lab.Run(lab.Config{Servers: 1, Node: node}, func(c *lab.Cluster) {

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // exhaustive tries every placement of no faults, then of one, and so on.
@@ -26,7 +26,7 @@ type exhaustive struct {
 }
 
 func newExhaustive(h *hunter) (*exhaustive, error) {
-	e := &exhaustive{hunter: h, searches: slices.DeleteFunc(slices.Clone(h.Scenarios), func(s scenario.Scenario) bool { return !s.TakesPlan() })}
+	e := &exhaustive{hunter: h, searches: slices.DeleteFunc(slices.Clone(h.Scenarios), func(s scenario.Scenario) bool { return s.Space == nil })}
 	if len(e.searches) == 0 {
 		return nil, errors.New("an exhaustive hunt needs a stage with a search scenario, such as replication, whose basic test passes")
 	}
@@ -47,14 +47,9 @@ func newExhaustive(h *hunter) (*exhaustive, error) {
 	return e, nil
 }
 
-func spaceOf(s scenario.Scenario) plan.Space {
-	space, _ := plan.For(string(s.Stage))
-	return space
-}
-
 // share returns how many placements of exactly k faults fall to this shard.
 func (e *exhaustive) share(s scenario.Scenario, k int) int {
-	return (spaceOf(s).CountPlacements(k) + e.Shards - e.Shard) / e.Shards
+	return (s.Space.CountPlacements(k) + e.Shards - e.Shard) / e.Shards
 }
 
 func (e *exhaustive) jobs() iter.Seq[runner.Job] {
@@ -63,11 +58,11 @@ func (e *exhaustive) jobs() iter.Seq[runner.Job] {
 		for k := range e.Exhaustive + 1 {
 			for _, s := range e.searches {
 				number := 0
-				for steps := range spaceOf(s).Placements(k) {
+				for steps := range s.Space.Placements(k) {
 					if number++; (number-1)%e.Shards != e.Shard-1 {
 						continue
 					}
-					if passed[s.Name]--; passed[s.Name] < 0 && !yield(runner.Job{Scenario: s.Name, Seed: e.Seed, Plan: steps.String()}) {
+					if passed[s.Name]--; passed[s.Name] < 0 && !yield(jobOf(s, steps, e.Seed)) {
 						return
 					}
 				}
@@ -84,7 +79,7 @@ func (e *exhaustive) learn(job runner.Job, _ int) {
 }
 
 func (e *exhaustive) describe() {
-	lines := []string{fmt.Sprintf("Each run has 3 servers, seed %d, and %d messages with work under way. Faults are placed before any of those messages.", e.Seed, plan.ShortRun)}
+	lines := []string{fmt.Sprintf("Each run has 3 servers, seed %d, and %d messages with work under way. Faults are placed before any of those messages.", e.Seed, script.ShortRun)}
 	if e.Shards > 1 {
 		lines[0] += fmt.Sprintf(" This is shard %d of %d.", e.Shard, e.Shards)
 	}
@@ -103,7 +98,11 @@ func (e *exhaustive) describe() {
 			}
 			left -= share
 		}
-		lines = append(lines, fmt.Sprintf("%s passed %s of these faults:\n  %s", s.Stage, strings.Join(counts, ", "), spaceOf(s).Faults()))
+		var faults []string
+		for _, fault := range s.Space.Faults() {
+			faults = append(faults, fault.String())
+		}
+		lines = append(lines, fmt.Sprintf("%s passed %s of these faults:\n  %s", s.Stage, strings.Join(counts, ", "), strings.Join(faults, ", ")))
 	}
 	e.report.Covered = strings.Join(lines, "\n")
 }

@@ -23,7 +23,7 @@ const (
 type guided struct {
 	*hunter
 	dice *rand.Rand
-	// searches take plans. The others can only be given new seeds.
+	// searches play scripts. The others can only be given new seeds.
 	searches, others []scenario.Scenario
 }
 
@@ -31,7 +31,7 @@ func newGuided(h *hunter) *guided {
 	// With the count of earlier runs in the seed, a hunt that resumes does not repeat them.
 	g := &guided{hunter: h, dice: rand.New(rand.NewPCG(h.Seed, uint64(h.memory.Runs)*uint64(h.Shards)+uint64(h.Shard)))}
 	for _, s := range h.Scenarios {
-		if s.TakesPlan() {
+		if s.Space != nil {
 			g.searches = append(g.searches, s)
 		} else {
 			g.others = append(g.others, slices.Repeat([]scenario.Scenario{s}, s.Runs)...)
@@ -58,18 +58,20 @@ func (g *guided) jobs() iter.Seq[runner.Job] {
 }
 
 func (g *guided) draw() runner.Job {
-	// A whole scenario costs several times what a plan does.
+	// A whole scenario costs several times what a short script does.
 	if len(g.searches) == 0 || len(g.others) > 0 && choice.OneIn(g.dice, 8) {
 		return runner.Job{Scenario: choice.Pick(g.dice, g.others...).Name, Seed: g.dice.Uint64N(maxSeed)}
 	}
 	s := choice.Pick(g.dice, g.searches...)
-	space, _ := plan.For(string(s.Stage))
 	if from := g.promising(s); from != nil && !choice.OneIn(g.dice, 3) {
 		from.Tries++
-		steps, _ := plan.Parse(from.Plan) // recall has checked it
-		return runner.Job{Scenario: s.Name, Seed: from.Seed, Plan: space.Vary(g.dice, steps).String()}
+		return jobOf(s, s.Space.Vary(g.dice, plan.Of(from.job().Script)), from.Seed)
 	}
-	return runner.Job{Scenario: s.Name, Seed: g.dice.Uint64N(maxSeed), Plan: space.Fresh(g.dice).String()}
+	return jobOf(s, s.Space.Fresh(g.dice), g.dice.Uint64N(maxSeed))
+}
+
+func jobOf(search scenario.Scenario, p plan.Plan, seed uint64) runner.Job {
+	return runner.Job{Scenario: search.Name, Seed: seed, Script: search.ScriptOf(p, seed)}
 }
 
 // promising returns the best of a few kept runs, or nil.
@@ -85,7 +87,7 @@ func (g *guided) promising(s scenario.Scenario) (best *kept) {
 func byPromise(a, b *kept) int { return cmp.Compare(a.Novelty*(b.Tries+1), b.Novelty*(a.Tries+1)) }
 
 func (g *guided) learn(job runner.Job, novelty int) {
-	if job.Plan == "" || novelty == 0 {
+	if job.Script == nil || novelty == 0 {
 		return
 	}
 	// The first runs of a hunt find everything new, and are no better for that.

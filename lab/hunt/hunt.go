@@ -72,7 +72,7 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &hunter{Config: config, memory: memory, report: &Report{Earlier: memory.Runs}, savedAt: time.Now()}
+	h := &hunter{Config: config, memory: memory, report: &Report{Earlier: memory.Runs, Dropped: memory.dropped}, savedAt: time.Now()}
 	if config.Time > 0 {
 		h.deadline = time.Now().Add(config.Time)
 	}

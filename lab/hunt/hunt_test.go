@@ -70,7 +70,7 @@ func TestAFailureIsFoundShrunkAndTriedFirstNextTime(t *testing.T) {
 	worker, _ := flawed()
 	shrunk, err := worker.Shrink(t.Context(), found.Job, 2)
 	require.NoError(t, err)
-	assert.Less(t, len(shrunk.Plan), len(found.Job.Plan))
+	assert.Less(t, len(shrunk.Script.Actions()), len(found.Job.Script.Actions()))
 	again, err := worker.Run(t.Context(), shrunk.Job)
 	require.NoError(t, err)
 	require.Equal(t, record.Fail, again.Status)
@@ -115,13 +115,25 @@ func TestAFileOfVersion1Resumes(t *testing.T) {
 	assert.Len(t, report.Failures, 1)
 }
 
+func TestAnOldRunThatCannotBePlayedIsDropped(t *testing.T) {
+	const old = `{"format":"raftlab-hunt","version":1,"kept":[
+		{"test":"kv/search","plan":"level,fly"}, {"test":"kv/search","plan":"five,client.p.sound,cut.a.a,crash-at.b.call.1,hold.replies.c,wait.term"}]}`
+	memory := filepath.Join(t.TempDir(), "hunt.json")
+	require.NoError(t, os.WriteFile(memory, []byte(old), 0o600))
+	report, err := hunt.Run(t.Context(), hunt.Config{Memory: memory, Worker: new(runner.Worker)})
+	require.NoError(t, err)
+	assert.Equal(t, "A run of kv/search from an earlier hunt cannot be played, and was dropped: there is no step \"fly\".\n", report.String())
+	after, err := os.ReadFile(memory)
+	require.NoError(t, err)
+	assert.Contains(t, string(after), `cluster 5\nstage kv\nwith search\nwith seed 0\ndisturb p none\ncrash-at b call skip 1\nhold every answer from all to c\nwait for term\n`)
+}
+
 func TestAFileThatIsNoHuntsIsLeftAlone(t *testing.T) {
 	for text, why := range map[string]string{
-		"{\n\"format\": oops}":                              "line 2",
-		`{"format":"raftlab-report"}`:                       "not a file that a hunt has written",
-		`{"format":"raftlab-hunt","version":2}`:             "reads up to 1",
-		`{"format":"raftlab-hunt","kept":[null]}`:           "has no plan",
-		`{"format":"raftlab-hunt","kept":[{"plan":"fly"}]}`: "step 1 of the plan",
+		"{\n\"format\": oops}":                    "line 2",
+		`{"format":"raftlab-report"}`:             "not a file that a hunt has written",
+		`{"format":"raftlab-hunt","version":3}`:   "reads up to 2",
+		`{"format":"raftlab-hunt","kept":[null]}`: "has no script",
 	} {
 		memory := filepath.Join(t.TempDir(), "hunt.json")
 		require.NoError(t, os.WriteFile(memory, []byte(text), 0o600))

@@ -11,13 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 const (
 	format  = "raftlab-hunt"
-	version = 1
+	version = 2
 
 	maxFailures = 20
 	// maxMemory is many times what a hunt writes.
@@ -32,17 +33,32 @@ type memory struct {
 	Failures   []run      `json:"failures,omitempty"`
 	Kept       []*kept    `json:"kept,omitempty"`
 	Placements placements `json:"placements,omitzero"`
+
+	// dropped says why each run that was left out on reading cannot be played.
+	dropped []string
 }
 
 type run struct {
 	Test string `json:"test"`
 	Seed uint64 `json:"seed"`
+	// Script is set for a run of a search.
+	Script string `json:"script,omitempty"`
+	// Plan stood for it in version 1.
 	Plan string `json:"plan,omitempty"`
 }
 
-func runOf(job runner.Job) run { return run{job.Scenario, job.Seed, job.Plan} }
+func runOf(job runner.Job) run {
+	r := run{Test: job.Scenario, Seed: job.Seed}
+	if job.Script != nil {
+		r.Script = job.Script.String()
+	}
+	return r
+}
 
-func (r run) job() runner.Job { return runner.Job{Scenario: r.Test, Seed: r.Seed, Plan: r.Plan} }
+func (r run) job() runner.Job {
+	steps, _ := script.Parse(r.Script) // decode has checked it, and an empty one gives nil
+	return runner.Job{Scenario: r.Test, Seed: r.Seed, Script: steps}
+}
 
 // kept is a run that reached something new.
 type kept struct {
@@ -90,19 +106,36 @@ func decode(data []byte) (*memory, error) {
 	case err != nil:
 		return nil, err
 	}
-	runs := slices.Clone(m.Failures)
-	for _, k := range m.Kept {
-		if k == nil || k.Plan == "" {
-			return nil, errors.New("a kept run has no plan")
-		}
-		runs = append(runs, k.run)
+	if slices.ContainsFunc(m.Kept, func(k *kept) bool { return k == nil || k.Plan+k.Script == "" }) {
+		return nil, errors.New("a kept run has no script")
 	}
-	for _, r := range runs {
-		if steps, err := plan.Parse(r.Plan); err != nil || r.Plan != "" && len(steps) == 0 {
-			return nil, cmp.Or(err, errors.New("a plan has no steps"))
+	m.Version, m.Kept = version, slices.DeleteFunc(m.Kept, func(k *kept) bool { return !m.admit(&k.run) })
+	failures := m.Failures
+	m.Failures = nil
+	for _, failure := range failures {
+		if m.admit(&failure) {
+			m.Failures = append(m.Failures, failure)
 		}
 	}
 	return m, nil
+}
+
+// admit brings a run up to date, and reports whether it can be played.
+func (m *memory) admit(r *run) bool {
+	err := r.upgrade()
+	if err == nil && r.Script != "" {
+		steps, fault := script.Parse(r.Script)
+		if fault == nil {
+			_, fault = scenario.OfScript(steps, scenario.StarterContract())
+		}
+		if fault != nil {
+			err = fault
+		}
+	}
+	if err != nil {
+		m.dropped = append(m.dropped, fmt.Sprintf("A run of %s from an earlier hunt cannot be played, and was dropped: %v.", r.Test, err))
+	}
+	return err == nil
 }
 
 func (m *memory) rememberFailure(job runner.Job) {

@@ -27,6 +27,8 @@ type Report struct {
 	Stages   []scenario.Stage
 	// Unready names the basic scenarios that failed. Their stages were left out.
 	Unready []string
+	// Dropped has a sentence for each run of an earlier hunt that cannot be played.
+	Dropped []string
 
 	// Earlier counts the runs of the hunts that this one resumes.
 	Runs, Earlier, Inconclusive int
@@ -70,7 +72,7 @@ func (r *Report) Progress() string {
 
 // String says how much was tried and, if nothing was found, which lines never ran.
 func (r *Report) String() string {
-	var lines []string
+	lines := slices.Clone(r.Dropped)
 	for _, basic := range r.Unready {
 		lines = append(lines, fmt.Sprintf("%s fails, so its stage was left out.", basic))
 	}

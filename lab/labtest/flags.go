@@ -26,7 +26,6 @@ type settings struct {
 	hunt        time.Duration
 	exhaustive  int
 	// These are about one run.
-	plan          string
 	without       runner.Moves
 	shrink, debug bool
 }
@@ -38,7 +37,6 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&s.print, "print", false, "show what your code prints, with the time and the server")
 	flags.DurationVar(&s.hunt, "hunt", 0, "in place of the tests, search for a failure for this `long`, such as 2m")
 	flags.IntVar(&s.exhaustive, "exhaustive", 0, "in place of the tests, try every placement of up to `K` faults in a short run")
-	flags.StringVar(&s.plan, "plan", "", "play these `steps` in a search, as a hunt prints them")
 	flags.Var(&s.without, "without", "leave out these `moves`, as -shrink prints them")
 	flags.BoolVar(&s.shrink, "shrink", false, "cut each failure down to few moves that break the same rule")
 	flags.BoolVar(&s.debug, "debug", false, "in place of the tests, prepare one run for Delve")
@@ -49,13 +47,13 @@ func (s *settings) declare(flags *flag.FlagSet) {
 }
 
 func (s *settings) job(name string, seed uint64) runner.Job {
-	return runner.Job{Scenario: name, Seed: seed, Plan: s.plan, Skip: s.without, Env: s.env}
+	return runner.Job{Scenario: name, Seed: seed, Skip: s.without, Env: s.env}
 }
 
 // seedsOf gives only the seed itself where the flags describe one run.
 func (s *settings) seedsOf(chosen scenario.Scenario) (seeds []uint64) {
 	for i := range s.seeds {
-		if s.plan != "" || len(s.without) > 0 {
+		if len(s.without) > 0 {
 			seeds = append(seeds, s.seed+i)
 		} else {
 			seeds = append(seeds, chosen.Seeds(s.seed+i)...)

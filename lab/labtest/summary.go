@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -35,9 +34,6 @@ func (f *failure) heading() string {
 // replay is the command that repeats it.
 func (f *failure) replay() string {
 	line := fmt.Sprintf("%s -seed %d", command(f.Scenario), f.job.Seed)
-	if steps, _ := plan.Parse(f.job.Plan); len(steps) > 0 { // it has run, and may have been typed with spaces
-		line += " -plan " + steps.String()
-	}
 	if len(f.job.Skip) > 0 {
 		line += " -without " + runner.Moves(f.job.Skip).String()
 	}

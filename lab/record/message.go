@@ -72,3 +72,7 @@ func (m Message) stored() Message {
 	}
 	return m
 }
+
+// Steered is the Text of a message that is lost or held by no line of a script,
+// but to bring a step about on code that has no hooks.
+const Steered = "to steer the run"

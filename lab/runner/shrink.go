@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/raftlab/raftlab/lab/internal/plan"
-	"github.com/raftlab/raftlab/lab/record"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // maxTrials bounds the runs that one shrinking takes.
@@ -23,17 +24,22 @@ type Shrunk struct {
 }
 
 // Shrink leaves out every fault and operation that it can while the same rule
-// still breaks, with so many runs at once. A job with a plan gets a shorter plan.
+// still breaks, with so many runs at once. A search gets a short script.
 func (w *Worker) Shrink(ctx context.Context, job Job, jobs int) (Shrunk, error) {
 	without := func(skip Moves) (Outcome, error) {
-		return w.Run(ctx, Job{Scenario: job.Scenario, Seed: job.Seed, Plan: job.Plan, Env: job.Env, Skip: skip})
+		return w.Run(ctx, Job{Scenario: job.Scenario, Seed: job.Seed, Script: job.Script, Env: job.Env, Skip: skip})
 	}
 	failure, err := without(job.Skip)
 	if err != nil || failure.Status != record.Fail {
 		return Shrunk{Job: job}, err
 	}
-	steps, _ := plan.Parse(job.Plan) // it has just run
-	total := len(steps)
+	steps, total := job.Script, 0
+	if s, err := scenario.Find(job.Scenario); steps == nil && err == nil {
+		steps = s.Script(job.Seed)
+	}
+	if steps != nil {
+		total = len(steps.Actions())
+	}
 	if total == 0 { // a run that fails never comes to its later moves, so an empty one counts them
 		empty, err := without(Moves{}.others(mostMoves))
 		if err != nil {
@@ -47,8 +53,8 @@ func (w *Worker) Shrink(ctx context.Context, job Job, jobs int) (Shrunk, error) 
 		trial, err := without(Moves(kept).others(total))
 		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
 	})
-	if job.Skip = Moves(kept).others(total); len(steps) > 0 && len(kept) > 0 {
-		job.Plan, job.Skip = steps.Without(job.Skip).String(), nil
+	if job.Skip = Moves(kept).others(total); steps != nil {
+		job.Script, job.Skip = steps.Without(job.Skip), nil
 	}
 	return Shrunk{job, len(kept), total}, err
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/diagnose"
 	"github.com/raftlab/raftlab/lab/internal/overlay"
-	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
+	_ "github.com/raftlab/raftlab/lab/tests" // for the whole table of stages
 )
 
 // Limits bound one run. They are far above what a correct solution needs.
@@ -74,10 +74,8 @@ type Job struct {
 	// Skip leaves out some of the run's faults and operations, numbered from
 	// 0 up to [Outcome.Moves].
 	Skip []int
-	// Plan is the steps of a search scenario, as a hunt prints them. By default the seed gives them.
-	Plan string
 	// Script, if set, is played in place of a scenario, which then only names the record.
-	Script []scenario.Line
+	Script *script.Script
 	// Cover fills in the outcome's Counts and States. The counts need [Build.Probed].
 	Cover bool
 	// Record keeps the events and the student's log lines in [Outcome.Record].
@@ -93,15 +91,11 @@ type Job struct {
 	probeUntil time.Duration // when a worker with probes stops watching, if not at the end
 }
 
-func (j Job) checkPlan() error {
-	if j.Plan == "" {
-		return nil
+func (j Job) scriptText() string {
+	if j.Script == nil {
+		return ""
 	}
-	if s, err := scenario.Find(j.Scenario); err == nil && !s.TakesPlan() {
-		return fmt.Errorf("%s takes no plan; the scenarios named search do", j.Scenario)
-	}
-	_, err := plan.Parse(j.Plan)
-	return err
+	return j.Script.String()
 }
 
 // Outcome is how a run ended.
@@ -123,9 +117,6 @@ type Outcome struct {
 // cancelled; nothing that the student's code does is an error.
 // A run that the machine disturbs is made again.
 func (w *Worker) Run(ctx context.Context, job Job) (outcome Outcome, err error) {
-	if err := job.checkPlan(); err != nil {
-		return Outcome{}, err
-	}
 	// A hang counts only the second time, as the worker may have been suspended.
 	hasHung := false
 	for range maxTries {
@@ -247,14 +238,14 @@ func folderVariables() []string {
 // ByHand returns the variables and the one argument with which a person, or a
 // debugger, starts the worker. It then has no limits, and prints plain text.
 func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
-	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Code: w.Code, ByHand: true}) // it is plain data
+	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Code: w.Code, ByHand: true}) // it is plain data
 	env, err = withVariables(repeatably(job.Seed), job.Env)
-	return env, string(text), errors.Join(err, job.checkPlan())
+	return env, string(text), err
 }
 
 func (w *Worker) onTheWire(job Job) wire.Job {
 	return wire.Job{
-		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Plan: job.Plan, Script: job.Script, Cover: job.Cover,
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Cover: job.Cover,
 		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
 		Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, ProbeUntil: job.probeUntil,
 	}

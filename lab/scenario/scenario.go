@@ -1,4 +1,5 @@
-// Package scenario is the lab's tests, for any implementation.
+// Package scenario says what a test of the lab is, and keeps the table of stages.
+// The tests themselves are in the packages below lab/tests.
 //
 // A scenario knows only the public API, and treats messages as sealed packets
 // between two nodes. It follows three rules:
@@ -12,15 +13,18 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Scenario is one test.
@@ -39,41 +43,55 @@ type Scenario struct {
 	// fails it has not built the stage, whichever other scenarios it passes.
 	Basic bool
 
-	servers       []int // the seed chooses one
-	snapshotEvery int
-	maxRaftState  int
-	scheduling    scheduling
+	// Servers is the sizes of the cluster, of which the seed chooses one. It is 3 unless it is set.
+	Servers                     []int
+	SnapshotEvery, MaxRaftState int
+	Scheduling                  Scheduling
+
+	// A scenario has one of these three. Build is for one that must make the servers too.
+	Play  func(*drive.Run)
+	Build func(*drive.Run) (node func(lab.Boot) lab.Node, play func())
+	Space *plan.Space
+
+	// drawn is how many episodes a run of a search draws from its Space.
+	drawn int
+	// script is set if that is what the scenario was made from.
+	script *script.Script
 	// readsMessages says that it needs their kinds, which only a recorded run has.
 	readsMessages bool
-	// deal, for a search, gives the plan of a run that is given none.
-	deal func(*run) plan.Plan
-	play func(*run)
 }
 
-// scheduling is how the student's goroutines interleave.
-type scheduling int
+// Scheduling is how the student's goroutines interleave.
+type Scheduling int
 
+// The kinds of scheduling.
 const (
-	varied  scheduling = iota // the seed chooses how often they give way
-	plain                     // they never do, for scenarios that count or time
-	jostled                   // they often do, and now and then pause
+	Varied  Scheduling = iota // the seed chooses how often they give way
+	Plain                     // they never do, for scenarios that count or time
+	Jostled                   // they often do, and now and then pause
 )
 
 // All returns every scenario, in teaching order.
 func All() []Scenario {
 	var all []Scenario
-	for _, stage := range stages {
-		for _, s := range stage.scenarios() {
-			s.Stage, s.Name, s.Runs = stage.name, string(stage.name)+"/"+s.Name, max(s.Runs, 1)
-			if !stage.name.Core() {
-				s.servers = []int{0}
-			} else if s.servers == nil {
-				s.servers = []int{3}
-			}
-			all = append(all, s)
+	for _, d := range table {
+		for _, s := range d.Scenarios() {
+			all = append(all, d.complete(s))
 		}
 	}
 	return all
+}
+
+// complete fills in what a scenario leaves to its stage.
+func (d Definition) complete(s Scenario) Scenario {
+	s.Stage, s.Name, s.Runs = d.Stage, string(d.Stage)+"/"+s.Name, max(s.Runs, 1)
+	s.SnapshotEvery, s.MaxRaftState = cmp.Or(s.SnapshotEvery, d.SnapshotEvery), cmp.Or(s.MaxRaftState, d.MaxRaftState)
+	if d.Layer.Extra {
+		s.Servers = []int{0}
+	} else if s.Servers == nil {
+		s.Servers = []int{3}
+	}
+	return s
 }
 
 // Find returns the scenario with this name.
@@ -107,50 +125,57 @@ type Options struct {
 	Skip []int
 	Sink func(record.Event)
 	Code lab.Code
-	// Plan, for a scenario that [Scenario.TakesPlan], stands in for the one that the seed gives.
-	// Run panics if it does not parse.
-	Plan string
-	// Saw, if set, is given a hash of the cluster's state after each step of a plan.
+	// Saw, if set, is given a hash of the cluster's state after each step of a search.
 	Saw func(state uint32)
 }
 
+// choices has the name in it, so that one seed gives each scenario a schedule of its own.
+func (s Scenario) choices(seed uint64) *lab.Choices {
+	return &lab.Choices{Seed: seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32}
+}
+
 // Run plays the scenario once, and also returns how many moves it came to.
-// To run a student's code use package runner, which calls this in a worker.
+// A student's code is run by calling this in a worker.
 func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Result, moves int) {
-	// With the name in it, one seed gives each scenario a schedule of its own.
-	seed := options.Seed ^ uint64(crc32.ChecksumIEEE([]byte(s.Name)))<<32
-	choices := &lab.Choices{Seed: seed}
-	r := &run{impl: impl, choices: choices, skip: options.Skip, dice: choices.Dice(choice.Schedule)}
-	r.stage, r.seed, r.saw, r.plan = s.Stage, options.Seed, options.Saw, mustParse(options.Plan)
-	layer := s.Stage.row().layer
-	node := layer.node(r)
+	layer := s.Stage.definition().Layer
+	node := layer.Node(impl)
 	if node == nil || !s.Stage.In(impl.Contract) {
 		return lab.Result{Status: record.Skipped, Digest: "-"}, 0
+	}
+	if impl.Sessions = impl.Sessions && !layer.Extra; layer.Clerk != nil {
+		impl.Clerk = layer.Clerk(impl)
+	}
+	choices := s.choices(options.Seed)
+	r := drive.NewRun(impl, choices, layer.Base, options.Skip)
+
+	play := func() { s.Play(r) }
+	switch {
+	case s.Build != nil:
+		node, play = s.Build(r)
+	case s.Space != nil:
+		steps := s.Script(options.Seed)
+		s.Servers = []int{steps.Voters}
+		play = func() {
+			drive.Search(r, steps, drive.Searching{Service: layer.Clerk != nil, Disks: s.Space.Disks, Saw: options.Saw})
+		}
 	}
 	if s.readsMessages && options.Sink == nil {
 		options.Sink = func(record.Event) {}
 	}
-	if s.deal != nil {
-		if r.plan == nil {
-			r.plan = s.deal(r)
-		}
-		s.servers = []int{r.plan.Without(r.skip).Servers()}
-	}
-	switch s.scheduling {
-	case varied:
-		sim.Yields(choice.Pick(r.dice, 0, 30, 6), 0)
-	case jostled:
-		sim.Yields(choice.Pick(r.dice, 2, 3, 5), choice.Pick(r.dice, 0, 40))
-	case plain:
+	switch s.Scheduling {
+	case Varied:
+		sim.Yields(choice.Pick(r.Dice, 0, 30, 6), 0)
+	case Jostled:
+		sim.Yields(choice.Pick(r.Dice, 2, 3, 5), choice.Pick(r.Dice, 0, 40))
+	case Plain:
 	}
 	result = lab.Run(lab.Config{
-		Choices: choices, Servers: choice.Pick(r.dice, s.servers...), Node: node, Contract: impl.Contract,
-		SnapshotEvery: s.snapshotEvery, MaxRaftState: s.maxRaftState, Sink: options.Sink, Code: options.Code,
+		Choices: choices, Servers: choice.Pick(r.Dice, s.Servers...), Node: node, Contract: impl.Contract,
+		SnapshotEvery: s.SnapshotEvery, MaxRaftState: s.MaxRaftState, Sink: options.Sink, Code: options.Code,
 	}, func(c *lab.Cluster) {
 		r.Cluster = c
-		r.base = layer.base
-		r.setFaults(r.base)
-		s.play(r)
+		r.SetFaults(r.Base)
+		play()
 	})
-	return result, r.moves
+	return result, r.MovesMade()
 }

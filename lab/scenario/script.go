@@ -1,244 +1,119 @@
 package scenario
 
 import (
-	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/raft/raftapi"
+	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/internal/plan"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
-// Line is a step of a script that raftlab has already parsed. Its words keep their quotes.
-type Line struct {
-	Number int    `json:"n"`
-	Text   string `json:"t"`
-}
-
-// ScriptName is the name of the scenario that [Script] returns.
-const ScriptName = "script"
-
-// The rules that a script adds, as in a lesson.
-var (
-	Expectation    = lab.Rule{Name: "Expectation"}
-	ImpossibleStep = lab.Rule{Name: "Impossible Step"}
-	skippedStep    = lab.Rule{Name: "Skipped"}
-)
-
-// scripted plays a script on code that offers no hooks. It steers elections and
-// clerks through the network, and judges only what can be seen from outside.
-type scripted struct {
-	*run
-	line Line
-	// store is nil in a script with no clients, which runs on a bare Raft.
-	store       *store
-	clients     map[string]*scriptedClerk
-	clientNames []string
-	proposals   map[string]*lab.Proposal
-	// changes is those of the members that a leader has accepted, and isDisturbed says that a fault may have kept one from committing.
-	changes     []acceptedChange
-	isDisturbed bool
-
-	timers bool
-	// chosen is the server that the script has elected, and standing those that it lets ask for votes.
-	chosen   *server
-	standing []*server
-}
-
-type acceptedChange struct {
-	members raftapi.Members
-	index   int
-}
-
-// Script returns a scenario that plays a script on an implementation with this
-// contract. If a line cannot be played on such code, the error begins with its number.
-func Script(lines []Line, contract lab.Contract) (Scenario, error) {
-	s := Scenario{Name: ScriptName, Stage: Persistence, About: "the script's expectations hold", Runs: 1, Beyond: true, scheduling: plain, readsMessages: true}
-	clients := clientsOf(lines)
-	if len(clients) > 0 {
-		s.Stage = KV
-	}
-	for _, line := range lines {
-		w := wordsOf(line)
-		switch verb := w.next(); {
-		case verb == "cluster":
-			s.servers = []int{count(w.next())}
-		case verb == "with" && w.Accept("max-log-bytes"):
-			s.maxRaftState = count(w.next())
-		}
-	}
-	for _, line := range lines {
-		if why := unplayable(stepOf(line), clients, contract); why != "" {
-			return s, fmt.Errorf("%d: %q cannot be played on someone's own code: %s", line.Number, line.Text, why)
-		}
-	}
-	s.play = func(r *run) { playScript(r, lines, clients) }
-	return s, nil
-}
-
-func clientsOf(lines []Line) (clients []string) {
-	for _, line := range lines {
-		if w := stepOf(line); w.Accept("client") || w.Accept("register") {
-			clients = append(clients, w.next())
-		}
-	}
-	return clients
-}
-
-// stepOf gives a line's words, after any "repeat N".
-func stepOf(line Line) *words {
-	w := wordsOf(line)
-	if w.Accept("repeat") {
-		w.next()
-	}
-	return w
-}
-
-// unplayable says why a line is, or gives "".
-func unplayable(w *words, clients []string, contract lab.Contract) string {
-	switch verb := w.next(); {
-	case slices.Contains(clients, verb):
-		return unplayableCommand(w.next(), w, contract)
-	case verb == "with" && !slices.Contains([]string{"timers", "seed", "max-log-bytes"}, w.next()), verb == "flaw":
-		return "it chooses a design of the reference's"
-	case slices.Contains([]string{"cluster", "client", "register"}, verb) && w.Peek(1) != "" && w.Peek(1) != "at":
-		return "the course's API has no " + w.Peek(1)
-	case verb == "propose" && len(clients) > 0:
-		return "under a service the lab cannot call Start; leave out this line, or the clients"
-	case slices.Contains([]string{"wipe", "tear", "corrupt", "clock", "deliver", "resend"}, verb):
-		return "it depends on the reference's disk, clock or numbering of messages"
-	case scriptVerbs[verb] == nil && !slices.Contains(fault.Verbs(math.MaxInt), verb):
-		return "it needs a hook that only the reference has"
-	}
-	return ""
-}
-
-var scriptVerbs = map[string]func(*scripted, *words){
-	"version": func(*scripted, *words) {}, "cluster": func(*scripted, *words) {},
-	"with":     func(s *scripted, w *words) { s.timers = s.timers || w.Accept("timers") },
-	"elect":    (*scripted).elect,
-	"campaign": (*scripted).campaign,
-	"propose":  (*scripted).proposeNamed,
-	"wait":     func(s *scripted, w *words) { s.Advance(w.Duration("", 0, 0)) },
-	"snapshot": func(s *scripted, _ *words) { s.skip("the code takes snapshots when it sees fit") },
-	"client":   (*scripted).declare,
-	"register": (*scripted).declare,
-	"retry":    (*scripted).retry,
-	"expect":   (*scripted).expect,
-}
-
-func playScript(r *run, lines []Line, clients []string) {
-	hasClients := len(clients) > 0
-	s := &scripted{run: r, clientNames: clients, clients: map[string]*scriptedClerk{}, proposals: map[string]*lab.Proposal{}}
-	if hasClients {
-		s.store = newStore(r)
-	}
-	s.Moves().Steer(s.steer)
-	defer s.Observe(s.noteLosses)()
-	for _, s.line = range lines {
-		s.Emit(record.Event{Kind: record.Step, Text: s.line.Text, Line: s.line.Number})
-		times := 1
-		if w := wordsOf(s.line); w.Accept("repeat") {
-			times = count(w.next())
-		}
-		for range times {
-			s.take(stepOf(s.line))
-		}
-	}
-	if hasClients {
-		s.store.judgeHistory()
+// Search is the scenario of a stage that plays scripts from a space of them.
+// Its runs share the space's openings, and each draws so many episodes more.
+func Search(space *plan.Space, runs, drawn int) Scenario {
+	return Scenario{
+		Name: "search", About: "every rule holds in a search of short schedules, which follows up each suspicious step",
+		Runs: runs, Beyond: true, Space: space, drawn: drawn,
 	}
 }
 
-func (s *scripted) take(w *words) {
-	verb := w.next()
-	if play := scriptVerbs[verb]; play != nil {
-		play(s, w)
-	} else if c := s.clients[verb]; c != nil {
-		s.command(c, w)
-	} else {
-		move := fault.Read(verb, w, s.names(), slices.Sorted(maps.Keys(s.clients)))
-		if change, ok := move.(fault.ChangeMembers); ok {
-			defer s.Observe(s.noteAccepted(change))()
-		} else {
-			s.isDisturbed = true
-		}
-		if err := s.Moves().Play(move); err != nil {
-			s.fail(ImpossibleStep, "%v", err)
-		}
-		if _, onlyArms := move.(fault.Intercept); !onlyArms {
-			s.settle()
-		}
+// Script returns the script that a seed plays, or nil if the scenario is written in Go.
+func (s Scenario) Script(seed uint64) *script.Script {
+	if s.script != nil || s.Space == nil {
+		return s.script
 	}
+	return s.ScriptOf(s.Space.Deal(s.choices(seed).Dice(choice.Plan), int(seed/seedsApart)%s.Runs, s.Runs, s.drawn), seed)
 }
 
-func (s *scripted) noteAccepted(change fault.ChangeMembers) func(*record.Event) {
-	indexes := func(names []string) (list []int) {
-		for _, name := range names {
-			list = append(list, s.Server(name).Index)
-		}
-		return list
-	}
-	return func(e *record.Event) {
-		if e.Kind == record.Start {
-			s.changes = append(s.changes, acceptedChange{raftapi.Members{Voters: indexes(change.Voters), Learners: indexes(change.Learners)}, e.Index})
-		}
-	}
+// ScriptOf returns the script in which a search plays a plan.
+func (s Scenario) ScriptOf(p plan.Plan, seed uint64) *script.Script {
+	return script.Of(slices.Concat([]script.Step{
+		script.Version(script.NewestVersion), script.Cluster{Voters: p.Servers}, script.Stage(s.Stage),
+		script.With{Option: script.Search}, script.With{Option: script.Seed, Number: seed},
+	}, p.Steps)...)
 }
 
-// settle lets heartbeats go round until they change nothing more.
-func (s *scripted) settle() {
-	const mostHeartbeats = 5
-	summary := func() (text string) {
-		for _, x := range s.Servers {
-			text += fmt.Sprint(x.Applied(), len(x.Disk().State), x.Leads())
-		}
-		return text
+// OfScript returns the scenario that plays a script on code with this contract,
+// which offers no hooks. Its seed is the script's own.
+func OfScript(s *script.Script, contract lab.Contract) (Scenario, *script.Error) {
+	stage, err := StageOf(s)
+	if err != nil {
+		return Scenario{}, err
 	}
-	for range mostHeartbeats {
-		before := summary()
-		s.Advance(heartbeat)
-		if s.keepInOffice(); summary() == before {
-			break
-		}
+	d := stage.definition()
+	if err := d.reach(contract).Unplayable(s); err != nil {
+		return Scenario{Stage: stage}, err
 	}
+	if s.Has(script.Search) {
+		return d.search(s)
+	}
+
+	servers := s.Voters + s.Spares
+	switch { // the controller of a sharded store is as the course has it
+	case d.Layer.HasGroups && contract.Versioned:
+		servers = 1
+	case d.Layer.HasGroups:
+		servers = max(servers, 3)
+	}
+	chosen := d.complete(Scenario{
+		Name: "script", About: "the script's expectations hold", Beyond: true,
+		MaxRaftState: int(s.Option(script.MaxLogBytes).Number), Scheduling: Plain, readsMessages: true, script: s,
+		Play: func(r *drive.Run) { drive.Steer(r, s, d.reach(contract)) },
+	})
+	chosen.Servers = []int{servers}
+	return chosen, nil
 }
 
-func (s *scripted) proposeNamed(w *words) {
+func (d Definition) search(s *script.Script) (Scenario, *script.Error) {
+	for _, own := range d.Scenarios() {
+		if own.Space != nil {
+			own.script = s
+			return d.complete(own), nil
+		}
+	}
+	return Scenario{}, &script.Error{Message: "the stage " + string(d.Stage) + " has no search"}
+}
+
+// Unjudged lists the expectations of a script that cannot be judged on code with this contract.
+func Unjudged(s *script.Script, contract lab.Contract) []*script.Error {
+	stage, _ := StageOf(s) // OfScript reports any fault
+	return stage.definition().reach(contract).Unjudged(s)
+}
+
+func (d Definition) reach(contract lab.Contract) drive.Reach {
+	return drive.Reach{Service: d.Layer.Clerk != nil, Appends: !contract.Versioned, Sums: contract.Sessions && !d.Layer.Extra}
+}
+
+// StageOf returns the stage that a script names, or else the first that has what it needs.
+func StageOf(s *script.Script) (Stage, *script.Error) {
+	i := slices.IndexFunc(s.Lines, func(line script.Line) bool { return line.Step == script.Stage(s.Stage) })
+	switch {
+	case i >= 0:
+	case s.Groups.Count > 0:
+		return ShardKV, nil
+	case len(s.Clients) > 0:
+		return KV, nil
+	case drive.ChangesMembers(s):
+		return Membership, nil
+	default:
+		return Persistence, nil
+	}
+
 	var names []string
-	for w.More() && w.Peek(0) != "at" {
-		name, _ := w.Word("")
-		names = append(names, name)
+	for _, stage := range Stages() {
+		names = append(names, string(stage))
 	}
-	at := s.addressee(w)
-	for _, name := range names {
-		s.proposals[name] = s.propose(at, 1)
-		s.Note("%s is the command %v", name, s.proposals[name])
+	switch layer := Stage(s.Stage).definition().Layer; {
+	case !slices.Contains(names, s.Stage):
+		return "", s.Lines[i].Errorf("%s", script.Unknown("stage", s.Stage, names))
+	case layer.Clerk == nil && layer.Part != Persistence.Part():
+		return "", s.Lines[i].Errorf("a script has no steps for the stage %s; name a stage of Raft, or of a key/value store", s.Stage)
+	case layer.Clerk == nil && len(s.Clients) > 0:
+		return "", s.Lines[i].Errorf("the stage %s is a bare Raft, which has no clients", s.Stage)
+	case layer.HasGroups != (s.Groups.Count > 0):
+		return "", s.Lines[i].Errorf(`a script has a line of "groups" if its stage is a sharded store, and only then`)
 	}
-	s.settle()
-}
-
-// addressee reads "at NODE", or else gives the leader.
-func (s *scripted) addressee(w *words) *server {
-	if w.Accept("at") {
-		return s.Server(w.next())
-	}
-	leader := s.Leader()
-	if leader == nil {
-		s.fail(ImpossibleStep, "no server leads")
-	}
-	return leader
-}
-
-func (s *scripted) fail(rule lab.Rule, format string, args ...any) {
-	s.Fail(rule.Broken(nil, "line %d: %s", s.line.Number, fmt.Sprintf(format, args...)))
-}
-
-func (s *scripted) skip(why string) {
-	check := skippedStep.Broken(nil, "line %d: %s", s.line.Number, why)
-	check.Status = record.Warn
-	s.Emit(record.Event{Kind: record.Checked, Check: check})
+	return Stage(s.Stage), nil
 }

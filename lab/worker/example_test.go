@@ -3,6 +3,7 @@ package worker_test
 import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	_ "github.com/raftlab/raftlab/lab/tests/raft"
 	"github.com/raftlab/raftlab/lab/worker"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
@@ -13,7 +14,7 @@ import (
 func ExampleMain() {
 	worker.Main(lab.Implementation{
 		Raft: func(boot lab.Boot) lab.Node {
-			persister, applyCh := adapt.Mount(boot.Disk), make(chan raftapi.ApplyMsg)
+			persister, applyCh := adapt.Persister(boot), make(chan raftapi.ApplyMsg)
 			return adapt.Bare(raft.Make(boot.Peers, boot.Me, persister, applyCh), persister, applyCh)
 		},
 		Contract: lab.Contract{Snapshots: true},

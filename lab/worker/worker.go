@@ -16,13 +16,15 @@ import (
 	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc/labgob"
 )
 
 // token marks what the worker itself writes. The overlay has taken it out of the environment.
 var token = sim.Token()
 
-// Main runs the job on the command line against impl, and exits.
+// Main runs the job on the command line against impl, and exits. It knows the tests
+// of those packages below lab/tests that the program imports.
 func Main(impl lab.Implementation) {
 	job, chosen, err := readJob(impl.Contract)
 	if err != nil {
@@ -40,7 +42,7 @@ func Main(impl lab.Implementation) {
 		sim.BeforeDying(flush)
 	}
 
-	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code, Plan: job.Plan}
+	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
 	var verdict wire.Verdict
 	if job.Cover {
 		options.Saw = func(state uint32) { verdict.States = append(verdict.States, state) }
@@ -64,7 +66,7 @@ func Main(impl lab.Implementation) {
 
 func runByHand(job wire.Job, chosen scenario.Scenario, impl lab.Implementation) {
 	sim.Setup(isStudents(job.Code), func(_ string, _ int64, text []byte) { write(text) })
-	result, _ := chosen.Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code, Plan: job.Plan})
+	result, _ := chosen.Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code})
 	if fmt.Printf("%s %s (seed %d), digest %s\n", result.Status, job.Scenario, job.Seed, result.Digest); result.Cause != nil {
 		fmt.Println(result.Cause)
 	}
@@ -98,12 +100,18 @@ func readJob(contract lab.Contract) (job wire.Job, chosen scenario.Scenario, err
 	if job.Scenario == "" { // the runner only asks whether the program gets this far
 		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
 	}
-	if job.Script != nil {
-		chosen, err = scenario.Script(job.Script, contract)
-	} else {
+	if job.Script == "" {
 		chosen, err = scenario.Find(job.Scenario)
+		return job, chosen, err
 	}
-	return job, chosen, err
+	steps, fault := script.Parse(job.Script)
+	if fault == nil {
+		chosen, fault = scenario.OfScript(steps, contract)
+	}
+	if fault != nil {
+		return job, chosen, fault.In("the script")
+	}
+	return job, chosen, nil
 }
 
 func finish(verdict wire.Verdict) {

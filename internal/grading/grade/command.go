@@ -7,20 +7,20 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/raftlab/raftlab/internal/grading/hidden"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Run names one run of one test, exactly.
 type Run struct {
 	Test string
 	Seed uint64
-	Race bool   // under the race detector, which changes nothing else
-	Skip Moves  // left out by shrinking
-	Plan string // as a hunt has found it
-	// Script, if set, is played, and Test is only its name.
-	Script *hidden.Script
+	Race bool  // under the race detector, which changes nothing else
+	Skip Moves // left out by shrinking
+	// Script, if set, is played, and Test is only its name. File is where it is kept.
+	Script *script.Script
+	File   string
 	// Env is variables for the student's code, as NAME=value.
 	Env []string
 }
@@ -29,9 +29,6 @@ func (r Run) flags() string {
 	flags := fmt.Sprintf(" --test %s --seed %d", r.Test, r.Seed)
 	if r.Race {
 		flags += " --race"
-	}
-	if r.Plan != "" {
-		flags += " --plan " + quote(r.Plan)
 	}
 	if len(r.Skip) > 0 {
 		flags += " --skip " + r.Skip.String()
@@ -46,7 +43,7 @@ func (r Run) flags() string {
 func (r Run) command(source submission.Source) string {
 	command := replayPrefix(source) + r.flags()
 	if r.Script != nil {
-		command = "raftlab trace run " + quote(r.Script.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
+		command = "raftlab trace run " + quote(r.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
 	}
 	if source.Layout != "" {
 		command += " --layout " + source.Layout
@@ -79,9 +76,5 @@ func quote(word string) string {
 type Moves = runner.Moves
 
 func (r Run) job() runner.Job {
-	job := runner.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Plan: r.Plan, Env: r.Env}
-	if r.Script != nil {
-		job.Script = r.Script.Lines
-	}
-	return job
+	return runner.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Script: r.Script, Env: r.Env}
 }

@@ -71,7 +71,7 @@ func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunte
 		hunted.NeverRan[i].File = strings.TrimSuffix(c.program.Localize(place.File+":"), ":")
 	}
 	for _, failure := range hunted.Failures {
-		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Plan: failure.Job.Plan, Race: race}
+		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Script: failure.Job.Script, Race: race}
 		shrunk, err := c.replay(context.WithoutCancel(stop), run, true, nil)
 		if err != nil {
 			return nil, err

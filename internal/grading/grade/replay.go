@@ -85,7 +85,7 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 		if err != nil {
 			return nil, err
 		}
-		run.Skip, run.Plan, replayed.Kept, replayed.Moves = shrunk.Skip, shrunk.Plan, shrunk.Kept, shrunk.Moves
+		run.Skip, run.Script, replayed.Kept, replayed.Moves = shrunk.Skip, shrunk.Script, shrunk.Kept, shrunk.Moves
 	}
 	job := run.job()
 	job.Record, job.Output, job.Stamped = true, output, true

@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Play plays a script on a submission. If the run fails, its record has the finding.
@@ -28,7 +29,7 @@ func (g *Grader) Play(ctx context.Context, source submission.Source, script *hid
 	if err != nil {
 		return nil, err
 	}
-	played, err := built.repeat(ctx, chosen, Run{Test: script.File, Seed: script.Seed, Script: script}, false, nil)
+	played, err := built.repeat(ctx, chosen, runOf(script, script.File), false, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +47,11 @@ func (c *candidate) runScripts(ctx context.Context, options Options) (trials []t
 		if chosen.Name = script.TestName(); !script.IsIn(options.Part) {
 			continue
 		}
-		t := trial{Test: newTest(chosen, script.Seed)}
+		t := trial{Test: newTest(chosen, script.Seed())}
 		if unplayable != nil {
 			t = skipped(t, "the script has a step that cannot be played on this layout")
+		} else if script.Judgeable(c.layout.Contract) != nil {
+			t = skipped(t, "the script has an expectation that cannot be judged on this layout")
 		} else if t, err = c.runScript(ctx, chosen, script, options); err != nil {
 			return nil, err
 		}
@@ -64,8 +67,15 @@ func (c *candidate) runScript(ctx context.Context, chosen scenario.Scenario, scr
 			return trial{}, err
 		}
 	}
-	if !c.attempts(chosen.Stage) {
-		return skipped(trial{Test: newTest(chosen, script.Seed)}, report.NotAttempted), nil
+	if !c.has(chosen.Stage) {
+		return skipped(trial{Test: newTest(chosen, script.Seed())}, "the submission's layout does not have this stage"), nil
 	}
-	return c.stackOf(chosen.Stage).runRuns(ctx, chosen, []Run{{Test: chosen.Name, Seed: script.Seed, Script: script}}, options)
+	if !c.attempts(chosen.Stage) {
+		return skipped(trial{Test: newTest(chosen, script.Seed())}, report.NotAttempted), nil
+	}
+	return c.stackOf(chosen.Stage).runRuns(ctx, chosen, []Run{runOf(script, chosen.Name)}, options)
+}
+
+func runOf(s *hidden.Script, name string) Run {
+	return Run{Test: name, Seed: s.Seed(), Race: s.Has(script.RaceDetector), Script: s.Script, File: s.File}
 }

@@ -87,7 +87,7 @@ func TestAnOverrideOfAnEarlierReleaseKeepsItsScore(t *testing.T) {
 		require.NoError(t, err)
 		s := &r.Submissions[0]
 		s.Overrule(s.Graded(), s.Changes())
-		assert.Equal(t, want, s.Score)
+		assert.Equal(t, want.String(), s.Score.String())
 		assert.Equal(t, want > 30, s.Override.Meant)
 	}
 }

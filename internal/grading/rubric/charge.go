@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -114,7 +115,7 @@ func (s *sheet) capTotal() {
 
 // breaksARule is false where only a script's own line failed. What that costs is for its writer to say.
 func breaksARule(t *report.Test) bool {
-	return t.Severity() != "" && t.Rule != scenario.Expectation.Name && t.Rule != scenario.ImpossibleStep.Name
+	return t.Severity() != "" && t.Rule != drive.Expectation.Name && t.Rule != drive.ImpossibleStep.Name && t.Rule != drive.Goal.Name
 }
 
 // percent is a part of the whole. It rounds up, as a loss is promised to be at least so much.

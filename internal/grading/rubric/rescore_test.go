@@ -66,10 +66,10 @@ func TestOnlyTheScriptsThatWerePlayedAreScoredAgain(t *testing.T) {
 
 	score, err := rescore(map[string]string{"one": "# New prose changes nothing.\n" + one, "two": two})
 	require.NoError(t, err)
-	assert.EqualValues(t, 5, score)
+	assert.Equal(t, "5", score.String())
 	score, err = rescore(map[string]string{"one": one})
 	require.NoError(t, err)
-	assert.EqualValues(t, 10, score)
+	assert.Equal(t, "10", score.String())
 	_, err = rescore(map[string]string{"one": two, "two": two})
 	require.ErrorContains(t, err, "one.trace has changed")
 	_, err = rescore(map[string]string{"one": one, "three": two})

@@ -35,6 +35,9 @@ func (h *events) add(e record.Event) {
 }
 
 func isNews(e record.Event) bool {
+	if e.Text == record.Steered {
+		return false
+	}
 	switch m := e.Message; e.Kind {
 	case record.Snapshot, record.Installed, record.Held, record.Duplicated:
 		return true

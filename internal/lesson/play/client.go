@@ -11,6 +11,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
@@ -74,12 +75,12 @@ type pending struct {
 	cancel context.CancelFunc
 }
 
-func (pl *player) ensureClient(name string, window int) {
-	if pl.clients[name] == nil {
-		cl := &client{Client: pl.NewClient(name), player: pl, window: window, operations: map[identity]*lab.Operation{}}
+func (pl *player) ensureClient(declared script.Client) {
+	if name := declared.Name; pl.clients[name] == nil {
+		cl := &client{Client: pl.NewClient(name), player: pl, window: declared.Window, operations: map[identity]*lab.Operation{}}
 		cl.OnCrash, cl.OnRestart = cl.forget, cl.recover
 		for shard := range shardapi.NShards {
-			if shard == 0 || pl.setup.groups > 0 {
+			if shard == 0 || pl.Script.Groups.Count > 0 {
 				cl.clerks = append(cl.clerks, &shardClerk{shard: shard})
 			}
 		}
@@ -91,17 +92,17 @@ func (pl *player) ensureClient(name string, window int) {
 // turnTo makes the clerk of a key's shard the one that the client's steps are about.
 func (cl *client) turnTo(key string) { cl.shardClerk = cl.clerks[shardapi.ShardOf(key)%len(cl.clerks)] }
 
-// addressee is [player.addressee], where "" stands for the group that the latest
+// addressee is [drive.Driver.Named], where "" stands for the group that the latest
 // configuration gives the shard to.
 func (cl *client) addressee(name string) string {
 	pl := cl.player
-	if pl.setup.groups == 0 {
-		return pl.addressee(name)
+	if pl.Script.Groups.Count == 0 {
+		return pl.Named(name).Name
 	}
 	gid := pl.config.Shards[cl.shard]
-	pl.require(name != "" || gid != 0, `shard %d has no group: join one first, or choose one with "at g1"`, cl.shard)
-	name = pl.addressee(cmp.Or(name, reference.GroupName(gid)))
-	pl.require(pl.server(name).gid != 0, "%s is of the controller, which holds no keys", name)
+	pl.Require(name != "" || gid != 0, `shard %d has no group: join one first, or choose one with "at g1"`, cl.shard)
+	name = pl.Named(cmp.Or(name, reference.GroupName(gid))).Name
+	pl.Require(pl.server(name).gid != 0, "%s is of the controller, which holds no keys", name)
 	return name
 }
 
@@ -123,7 +124,7 @@ func (cl *client) bootClerk(c *shardClerk, attempt kvraft.Transport) {
 		pl.post(func() { c.disk = state })
 		return nil
 	}}
-	if pl.setup.lastSequence {
+	if pl.Script.ChoosesIDs() {
 		options.ChooseID = func() kvapi.SessionID {
 			id := pl.chooseID()
 			pl.post(func() {
@@ -135,13 +136,13 @@ func (cl *client) bootClerk(c *shardClerk, attempt kvraft.Transport) {
 	}
 	var err error
 	c.clerk, err = kvraft.NewClerk(withOrigin(pl.design.Transport(attempt)), options)
-	pl.require(err == nil, "%s cannot start: %v", cl.Name, err)
+	pl.Require(err == nil, "%s cannot start: %v", cl.Name, err)
 }
 
 // chooseID runs in a clerk's goroutine, but steps begin one at a time.
 func (pl *player) chooseID() kvapi.SessionID {
 	id := max(firstChosenID, pl.lastChosenID.Load()+1)
-	if pl.setup.generations {
+	if pl.Script.Has(script.Generations) {
 		id = max(id, firstChosenID+idsPerSecond*int64(pl.Now().Seconds()))
 	}
 	pl.lastChosenID.Store(id)
@@ -177,7 +178,7 @@ func (cl *client) run(e task, work func(context.Context) error) {
 
 	synctest.Wait() // so that the record tells of an attempt before its message
 	pl.readMail()
-	pl.settle()
+	pl.Finish()
 }
 
 // giveUp stops the clerk's waiting for op. Its attempts travel on.

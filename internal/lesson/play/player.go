@@ -9,46 +9,44 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/shardkv"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-// Bounds on the aftermath of one step.
 const (
+	// These bound the aftermath of one step.
 	quietLimit    = time.Second
 	maxHeartbeats = 5
+	// maxWork bounds a run's events and the entries that it sends, and with them the size of its record.
+	maxWork = 150_000
 )
 
-// player is one run of a script. Apart from its last three fields, it belongs to the
-// script's goroutine.
+// player is the reference's [drive.Controls], for one run of a script. Apart from
+// its last four fields, it belongs to the script's goroutine.
 type player struct {
-	*lab.Cluster
-	setup   setup
-	design  reference.Design
-	record  *record.Record
-	line    int
-	servers []*server
-	clients map[string]*client
-	orders  map[string]*lab.Operation // by business key
-	// interceptLines holds the line of each of the moves' interceptions.
-	interceptLines []int
-	work           int // towards maxWork
-	// expected names the rules that the script set out to see broken.
-	expected []string
-	diverged bool // replicaAgreement is broken
-	// judge, if set, takes each expectation, so that a false one does not end the run.
-	judge       func(what, want, got string)
-	interruptAt *time.Duration
-	outlooks    map[string]shownOutlook
+	*drive.Driver
+	script   *Script
+	design   reference.Design
+	record   *record.Record
+	servers  []*server
+	clients  map[string]*client
+	orders   map[string]*lab.Operation // by business key
+	work     int                       // towards maxWork
+	diverged bool                      // two replicas have
+	outlooks map[string]shownOutlook
 
 	// These are for a script with groups.
 	adminClient *lab.Client
 	admin       *shardkv.Admin  // nil while it is down
 	config      shardapi.Config // the latest
 
-	lastChosenID atomic.Int64
+	lastChosenID, effects atomic.Int64
 
 	mu   sync.Mutex
 	mail []func()
@@ -56,32 +54,30 @@ type player struct {
 
 // Play runs the script in virtual time, and returns all that happened.
 func (s *Script) Play(name string) *record.Record {
+	seed := s.Option(script.Seed).Number
 	pl := &player{
-		setup:   s.setup,
-		design:  s.design(),
-		record:  &record.Record{Header: record.Header{Name: name, Seed: s.seed}},
-		clients: map[string]*client{},
-		orders:  map[string]*lab.Operation{},
+		script: s, design: s.design(), record: &record.Record{Header: record.Header{Name: name, Seed: seed}},
+		clients: map[string]*client{}, orders: map[string]*lab.Operation{}, outlooks: map[string]shownOutlook{},
+	}
+	if s.steered != nil {
+		s.steered.Run(reference.Implementation(raft.Options{}), scenario.Options{Seed: seed, Sink: pl.keep})
+		return pl.record
+	}
 
-		outlooks: map[string]shownOutlook{},
-	}
-	if s.softExpects {
-		pl.judge = pl.warnUnlessHeld
-	}
-	for range s.servers {
+	pl.design.OnEffect = func() { pl.effects.Add(1) }
+	for range s.Voters + s.Spares {
 		pl.servers = append(pl.servers, &server{})
 	}
-	disks := s.start.disks(s.serverNames())
+	disks := s.start.disks(s.ServerNames())
 	config := lab.Config{
-		Seed: s.seed, Servers: s.servers, MaxRaftState: s.maxRaftState, KeepGoing: true,
-		WarnOnly: s.laterRules(), Sink: pl.keep,
+		Seed: seed, Servers: len(pl.servers), MaxRaftState: int(s.Option(script.MaxLogBytes).Number), KeepGoing: true, Sink: pl.keep,
 		Node: func(boot lab.Boot) (node lab.Node) {
 			if disk, first := disks[boot.Me]; first {
 				boot.Disk = disk
 				delete(disks, boot.Me)
 			}
 			start := pl.design.Start
-			if s.groups > 0 {
+			if s.Groups.Count > 0 {
 				start = pl.design.StartController
 			}
 			pl.servers[boot.Me].kv, node = start(boot)
@@ -90,24 +86,24 @@ func (s *Script) Play(name string) *record.Record {
 	}
 	lab.Run(config, func(c *lab.Cluster) {
 		pl.attach(c)
-		for _, step := range s.steps {
-			pl.line = step.line.Number
-			c.Emit(record.Event{Kind: record.Step, Text: step.line.Text, Line: pl.line, Prose: step.line.Prose})
-			if step.act != nil {
-				step.act(pl)
-			}
-			pl.showOutlooks()
-		}
-		pl.checkGoals(s.goals)
-		pl.conclude()
+		pl.Drive()
 	})
 	pl.markExpected()
 	return pl.record
 }
 
+// markExpected comes last, since a rule breaks before the line that expects it.
+func (pl *player) markExpected() {
+	for _, e := range pl.record.Events {
+		if e.Kind == record.Checked && e.Check.Status == record.Fail {
+			e.Check.Expected = slices.Contains(pl.Expected, e.Check.Rule)
+		}
+	}
+}
+
 func (pl *player) keep(e record.Event) {
 	pl.record.Events = append(pl.record.Events, e)
-	if e.Kind != record.Save && e.Kind != record.Move && e.Kind != record.OutlookState { // version 1 had its limit without them
+	if e.Kind != record.Save && e.Kind != record.Move && e.Kind != record.OutlookState {
 		pl.work++
 	}
 	if e.Kind == record.Sent {
@@ -116,7 +112,7 @@ func (pl *player) keep(e record.Event) {
 }
 
 func (pl *player) attach(c *lab.Cluster) {
-	pl.Cluster = c
+	pl.Driver = drive.NewDriver(&drive.Run{Cluster: c}, pl.script.Script, pl)
 	for i, s := range c.Servers {
 		pl.servers[i].Server = s
 	}
@@ -124,9 +120,12 @@ func (pl *player) attach(c *lab.Cluster) {
 	pl.startGroups()
 }
 
-// settle lets a step take its course: every message that can arrive does, and
-// leaders send heartbeats for as long as those still change something.
-func (pl *player) settle() {
+func (pl *player) Move(move lab.Move) error { return pl.Moves().Play(move) }
+
+func (pl *player) EndLine() { pl.showOutlooks() }
+
+// Finish has every message arrive that can, and leaders send heartbeats for as long as those still change something.
+func (pl *player) Finish() {
 	pl.quiet()
 	for range maxHeartbeats {
 		before := pl.positions()
@@ -151,15 +150,13 @@ func (pl *player) quiet() {
 	})
 }
 
-func (pl *player) wait(duration time.Duration) { pl.await(duration, func() bool { return false }) }
+func (pl *player) Wait(duration time.Duration) { pl.await(duration, func() bool { return false }) }
 
 func (pl *player) await(limit time.Duration, done func() bool) {
-	pl.awaitOrInterrupt(limit, func() bool {
+	pl.Await(limit, func() bool {
 		pl.readMail()
 		pl.showOutlooks()
-		if pl.work > maxWork {
-			pl.fail(impossibleStep, fmt.Sprintf("a run may have at most %d events and entries sent", maxWork))
-		}
+		pl.Require(pl.work <= maxWork, "a run may have at most %d events and entries sent", maxWork)
 		return done()
 	})
 }
@@ -208,17 +205,4 @@ func (pl *player) readMail() {
 // note records a sentence whose subject is node.
 func (pl *player) note(node, format string, args ...any) {
 	pl.Emit(record.Event{Kind: record.Note, Node: node, Text: fmt.Sprintf(format, args...)})
-}
-
-// require ends the run, and says why, if the step cannot happen.
-func (pl *player) require(possible bool, format string, args ...any) {
-	if !possible {
-		pl.fail(impossibleStep, fmt.Sprintf(format, args...))
-	}
-}
-
-func (pl *player) fail(rule lab.Rule, why string) {
-	check := rule.Broken(nil, "line %d: %s", pl.line, why)
-	check.Evidence = []record.Clue{} // the steps so far are the evidence
-	pl.Fail(check)
 }

@@ -3,7 +3,6 @@ package play
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/shardkv"
 )
 
@@ -58,65 +57,43 @@ func (pl *player) up() []*server {
 	return slices.DeleteFunc(slices.Clone(pl.servers), func(s *server) bool { return !s.Up() })
 }
 
-// running returns the named server, which must be able to act.
-func (pl *player) running(name string) *server {
-	s := pl.server(name)
-	pl.require(s.Up(), "%s is down", name)
-	pl.require(!pl.Moves().Frozen(name), "%s is frozen", name)
-	return s
-}
-
-// addressee returns the server that name stands for. A group's name stands for
-// its leader of the latest term, and "" for the cluster's.
-func (pl *player) addressee(name string) string {
-	gid := pl.setup.gidOf(name)
-	if name != "" && gid == 0 {
-		return name
-	}
-	leader, why := pl.leaderOf(gid), `no server leads: elect one first, or choose a server with "at n1"`
-	if gid != 0 {
-		why = "no server of " + name + " leads: elect one first"
-	}
-	pl.require(leader != nil, "%s", why)
-	return leader.Name
-}
-
-func parseCampaign(p *parser) action {
-	names := p.list(p.server)
-	return func(pl *player) {
-		for _, name := range names {
-			s := pl.running(name)
-			pl.require(!s.Leads(), "%s leads already, so it has no election timer", name)
-			if s.kv.Raft().Campaign(); s.position().role == "follower" {
-				pl.note(name, "does not stand: %s", s.whyItMayNotStand())
-			}
-			pl.Touch(s.Server)
+func (pl *player) Campaign(candidates []*lab.Server) {
+	for _, x := range candidates {
+		s := pl.server(x.Name)
+		pl.Require(!s.Leads(), "%s leads already, so it has no election timer", s.Name)
+		if s.kv.Raft().Campaign(); s.position().role == "follower" {
+			pl.note(s.Name, "does not stand: %s", s.whyItMayNotStand())
 		}
-		pl.settle()
+		pl.Touch(x)
 	}
 }
 
-func parseElect(p *parser) action {
-	name := p.server()
-	return func(pl *player) {
-		s := pl.running(name)
-		for try := 0; try < maxCampaigns && pl.leaderOf(s.gid) != s.Server; try++ {
-			if try > 0 && (pl.standsByLeader() || len(pl.Configurations()) > 0) {
-				pl.wait(trustTime)
-			}
-			s.kv.Raft().Campaign()
-			pl.Touch(s.Server)
-			pl.settle()
+func (pl *player) Elect(x *lab.Server) {
+	s, leads := pl.server(x.Name), func() bool { return pl.Leader(pl.GroupOf(x)...) == x }
+	for try := 0; try < maxCampaigns && !leads(); try++ {
+		if try > 0 && (pl.standsByLeader() || len(pl.Configurations()) > 0) {
+			pl.Wait(trustTime)
 		}
-		if pl.leaderOf(s.gid) != s.Server {
-			pl.fail(impossibleStep, pl.whyNotElected(s))
-		}
+		s.kv.Raft().Campaign()
+		pl.Touch(x)
+		pl.Finish()
+	}
+	if !leads() {
+		pl.Require(false, "%s", pl.whyNotElected(s))
+	}
+}
+
+// SetTimers holds after a restart too.
+func (pl *player) SetTimers(on bool) {
+	pl.design.Options.Raft.ManualElections = !on
+	for _, s := range pl.up() {
+		s.kv.Raft().SetManualElections(!on)
 	}
 }
 
 // standsByLeader reports whether a server that has a live leader refuses every candidate.
 func (pl *player) standsByLeader() bool {
-	return pl.setup.options.Raft.PreVote || pl.setup.options.Raft.Lease > 0
+	return pl.Script.Has(script.PreVote) || pl.Script.Has(script.Lease)
 }
 
 func (s *server) voters() []int {
@@ -141,8 +118,6 @@ func (pl *player) whyNotElected(s *server) string {
 	mine := s.position()
 	var reasons []string
 	for _, peer := range pl.inGroup(s.gid) {
-		link := labrpc.Link{From: s.Name, To: peer.Name}
-		cut := slices.ContainsFunc(pl.Net.Cuts(), func(cut labrpc.Link) bool { return cut.Matches(link) || cut.Matches(link.Reverse()) })
 		var theirs position
 		if peer.Up() {
 			theirs = peer.position()
@@ -153,11 +128,11 @@ func (pl *player) whyNotElected(s *server) string {
 			reasons = append(reasons, peer.Name+" is down")
 		case pl.Moves().Frozen(peer.Name):
 			reasons = append(reasons, peer.Name+" is frozen")
-		case cut:
+		case pl.IsCut(s.Server, peer.Server):
 			reasons = append(reasons, peer.Name+" is cut off")
 		case cmp.Or(theirs.lastTerm-mine.lastTerm, theirs.lastIndex-mine.lastIndex) > 0:
 			reasons = append(reasons, peer.Name+" has a more up-to-date log")
-		case (pl.standsByLeader() || !slices.Contains(peer.voters(), s.Index)) && pl.leaderOf(s.gid) != nil:
+		case (pl.standsByLeader() || !slices.Contains(peer.voters(), s.Index)) && pl.Leader(pl.GroupOf(s.Server)...) != nil:
 			reasons = append(reasons, peer.Name+" has a live leader")
 		case pl.intercepting():
 			reasons = append(reasons, "messages to or from "+peer.Name+" may be lost or held")
@@ -171,74 +146,34 @@ func (pl *player) whyNotElected(s *server) string {
 	return fmt.Sprintf("%s needs %s and cannot get them: %s", s.Name, needed, cmp.Or(strings.Join(reasons, ", "), "a lease has yet to run out"))
 }
 
-func parsePropose(p *parser) action {
-	labels := []string{p.text("name of the entry")}
-	for p.More() && p.Peek(0) != "at" {
-		labels = append(labels, p.text("name of the entry"))
-	}
-	p.spend(p.repeats * (len(labels) - 1))
-	at := p.target()
-	return func(pl *player) {
-		s := pl.running(pl.addressee(at))
-		for _, label := range labels {
-			pl.propose(s, reference.Label(label))
+// intercepting reports whether any message may yet be lost or held by a line of the script.
+func (pl *player) intercepting() bool {
+	for _, interception := range pl.Moves().Interceptions() {
+		if !interception.Ended {
+			return true
 		}
-		pl.settle()
+	}
+	return false
+}
+
+func (pl *player) Propose(at *lab.Server, names []string) {
+	for _, name := range names {
+		pl.propose(at, reference.Label(name))
 	}
 }
 
-// parseExpire does by hand what a leader does about a session that looks idle.
-func parseExpire(p *parser) action {
-	name, at := p.client(), p.target()
-	return func(pl *player) {
-		s := pl.running(pl.clients[name].addressee(at))
-		pl.propose(s, kvapi.Request{Session: pl.sessionOf(name), Command: kvapi.Command{Op: kvapi.Expire}, IdleSince: s.Applied()})
-		pl.settle()
-	}
-}
-
-func parseQuota(p *parser) action {
-	p.refuseWithGroups(true, "a quota")
-	quota, at := p.Int("quota", math.MinInt64, math.MaxInt64), p.target()
-	return func(pl *player) {
-		pl.propose(pl.running(pl.addressee(at)), kvapi.Request{Command: kvapi.Command{Op: kvapi.SetQuota, Amount: quota}})
-		pl.settle()
-	}
-}
-
-func (pl *player) propose(s *server, request kvapi.Request) {
+func (pl *player) propose(at *lab.Server, request kvapi.Request) {
+	s := pl.server(at.Name)
 	index, term, isLeader := s.kv.Raft().Start(request)
-	pl.require(isLeader || !s.Leads(), "%s is handing over, so it adds nothing to the log", s.Name)
-	pl.require(isLeader, "%s does not lead, so it cannot add to the log", s.Name)
+	pl.Require(isLeader || !s.Leads(), "%s is handing over, so it adds nothing to the log", s.Name)
+	pl.Require(isLeader, "%s does not lead, so it cannot add to the log", s.Name)
 	pl.Emit(record.Event{Kind: record.Start, Node: s.Name, Index: index, Term: term, Text: reference.ShowCommand(request)})
 	pl.Touch(s.Server)
 	pl.Settle()
 }
 
-func parseSnapshot(p *parser) action {
-	names := p.list(p.server)
-	return func(pl *player) {
-		for _, name := range names {
-			pl.running(name).kv.TakeSnapshot()
-		}
-		pl.settle()
-	}
-}
-
-func (pl *player) isUp(name string) bool {
-	if s := pl.server(name); s != nil {
-		return s.Up()
-	}
-	return pl.clients[name].clerk != nil
-}
-
-func parseWait(p *parser) action {
-	duration := p.Duration("time to wait", time.Millisecond, maxWait)
-	if p.waited += duration * time.Duration(p.repeats); p.waited > maxWait {
-		p.Failf("a script may wait for at most %v in all", maxWait)
-	}
-	return func(pl *player) {
-		pl.wait(duration)
-		pl.settle()
+func (pl *player) Snapshot(servers []*lab.Server) {
+	for _, x := range servers {
+		pl.server(x.Name).kv.TakeSnapshot()
 	}
 }

@@ -3,24 +3,26 @@ package play
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/raftlab/raftlab/internal/lesson/flawed"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
-// usualValues has one for each option that takes a value and may be switched.
-var usualValues = map[string]string{"lease": " 300ms", "idle-limit": " 2s", "max-log-bytes": " 1000", "seed": " 1"}
+// usual has a value for each option that takes one.
+var usual = map[script.Option]script.With{
+	script.Lease: {Time: 300 * time.Millisecond}, script.IdleLimit: {Time: 2 * time.Second}, script.MaxLogBytes: {Number: 1000}, script.Seed: {Number: 1},
+}
 
-// Switches returns a line of setup for each flaw and each option of the design.
+// Switches returns a line of setup for each flaw, and for each option that changes what the reference does.
 func Switches() (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(flawed.ByName)) {
-		lines = append(lines, "flaw "+name)
+		lines = append(lines, script.Flaw(name).String())
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(options)), maps.Keys(laterOptions))
-	slices.Sort(names)
-	for _, name := range names {
-		if name != "soft-expects" {
-			lines = append(lines, "with "+name+usualValues[name])
-		}
+	for _, option := range slices.Sorted(slices.Values(append(script.DesignOptions(), script.Timers, script.Polls, script.MaxLogBytes, script.Seed))) {
+		with := usual[option]
+		with.Option = option
+		lines = append(lines, with.String())
 	}
 	return lines
 }

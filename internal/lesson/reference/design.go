@@ -24,6 +24,9 @@ type Design struct {
 	Sharding   shardkv.Rules
 	Controller func(replica int) shardkv.Rules
 
+	// OnEffect, if set, is called whenever a machine acts on the outside world.
+	OnEffect func()
+
 	// Each of these wraps the part so far, once for each start of a server or
 	// a client. A machine is given the means to act on the outside world.
 	Machines   []func(inner kvraft.StateMachine, outside Outside) kvraft.StateMachine
@@ -33,9 +36,6 @@ type Design struct {
 
 // Outside does something that no crash undoes, such as to send an e-mail.
 type Outside func(effect string)
-
-// OutsideEffect begins the text of the note that records such an effect.
-const OutsideEffect = "acts on the outside world: "
 
 // Node is [Design.Start] for those who need only the node.
 func (d Design) Node(boot lab.Boot) lab.Node {
@@ -82,7 +82,10 @@ func (d Design) assemble(boot lab.Boot, describe func(*machine.State) *record.Se
 	var replica kvraft.StateMachine = machine.New(d.DedupPolicy())
 	for _, wrap := range d.Machines {
 		replica = wrap(replica, func(effect string) {
-			boot.Report.Emit(record.Event{Kind: record.Note, Text: OutsideEffect + effect})
+			boot.Report.Emit(record.Event{Kind: record.Note, Text: "acts on the outside world: " + effect})
+			if d.OnEffect != nil {
+				d.OnEffect()
+			}
 		})
 	}
 	p.watched = &reporting{StateMachine: replica, report: boot.Report, describe: describe}

@@ -11,6 +11,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	_ "github.com/raftlab/raftlab/lab/tests/kv"
 	"github.com/raftlab/raftlab/linearizability"
 )
 

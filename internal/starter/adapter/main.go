@@ -7,6 +7,7 @@ package main
 import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	_ "github.com/raftlab/raftlab/lab/tests/raft"
 	"github.com/raftlab/raftlab/lab/worker"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	_ "github.com/raftlab/raftlab/lab/tests/shards"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/shardkv"
 	"github.com/raftlab/raftlab/shardkv/shardapi"

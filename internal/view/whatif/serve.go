@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/fileio"
-	"github.com/raftlab/raftlab/internal/lesson/script"
 	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Server answers the requests of a page. Each request brings its script, so

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lesson/play"
-	"github.com/raftlab/raftlab/internal/lesson/script"
 	"github.com/raftlab/raftlab/internal/view/timeline"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Run is a script, and how it went.
@@ -37,17 +37,8 @@ func Play(name, text string) (*Run, error) {
 // Of returns the run of a record, with as much of its script as was played.
 func Of(r *record.Record) *Run { return &Run{timeline.New(r), r, scriptOf(r)} }
 
-// replay plays an edit, which moves to version 2 of the language if it needs to.
 func (r *Run) replay(edited *source) (*Run, error) {
-	next, err := Play(r.Record.Header.Name, edited.String())
-	if err != nil && strings.Contains(err.Error(), `needs the line "version 2"`) {
-		if edited, err = readSource(edited.String()); err != nil {
-			return nil, err
-		}
-		edited.useVersion2()
-		next, err = Play(r.Record.Header.Name, edited.String())
-	}
-	return next, err
+	return Play(r.Record.Header.Name, edited.String())
 }
 
 // source is a script's text, to be edited with its comments kept. One edit
@@ -58,7 +49,7 @@ type source struct {
 }
 
 func readSource(text string) (*source, error) {
-	split, err := script.Split([]byte(text))
+	split, err := script.Split(text)
 	if err != nil {
 		return nil, err
 	}
@@ -83,12 +74,4 @@ func (s *source) find(words ...string) (timeline.Line, bool) {
 		}
 	}
 	return timeline.Line{}, false
-}
-
-func (s *source) useVersion2() {
-	if line, named := s.find("version"); named {
-		s.rows[line.Number-1] = "version 2"
-	} else {
-		s.rows = slices.Insert(s.rows, s.lines[0].Number-1, "version 2")
-	}
 }

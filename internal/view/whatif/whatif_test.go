@@ -63,7 +63,7 @@ func TestAMessageUnderTheCursorIsLost(t *testing.T) {
 	i := slices.IndexFunc(run.Messages, func(m timeline.Message) bool { return m.Gist == "yes" })
 	next, err := run.Do(run.at(run.Messages[i].Sent), "lose 3")
 	require.NoError(t, err)
-	assert.Regexp(t, `version 2\ncluster 3\nflaw no-dedup\ninterrupt 0\.\d+ms elect n1\n\n# What if.*\nlose 3\n$`, next.Script)
+	assert.Regexp(t, `cluster 3\nflaw no-dedup\ninterrupt 0\.\d+ms elect n1\n\n# What if.*\nlose 3\n$`, next.Script)
 	assert.Equal(t, "dropped", next.Messages[i].Lost)
 
 	_, err = next.Do(next.end(), "lose 3")
@@ -90,13 +90,13 @@ func TestTimeRunsInOneLine(t *testing.T) {
 		run, err = run.Wait(run.end(), 500*time.Millisecond)
 		require.NoError(t, err)
 	}
-	assert.Equal(t, "version 2\ncluster 3\ntimers on\nwait 1s\n", run.Script)
+	assert.Equal(t, "cluster 3\ntimers on\nwait 1s\n", run.Script)
 
 	idle := Place{run.Steps[2].First, 123_400 * time.Microsecond}
 	assert.Greater(t, run.TimerAt(&run.Lanes[0], idle.Moment), 399*time.Millisecond)
 	run, err = run.Do(idle, "crash n1")
 	require.NoError(t, err)
-	assert.Equal(t, "version 2\ncluster 3\ntimers on\nwait 123ms\ncrash n1\n", run.Script)
+	assert.Equal(t, "cluster 3\ntimers on\nwait 123ms\ncrash n1\n", run.Script)
 }
 
 func TestEachChallengeIsOpenAndCanBeMet(t *testing.T) {

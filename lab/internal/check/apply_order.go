@@ -3,7 +3,7 @@ package check
 import "github.com/raftlab/raftlab/lab/record"
 
 // ApplyOrder is that a server applies in log order, once each, and skips only no-ops.
-var ApplyOrder = define(Rule{"Apply Order", "§5.3"}, 1,
+var ApplyOrder = define(Rule{"Apply Order", "§5.3"},
 	func() checker { return applyOrder{} }, record.Apply, record.Installed)
 
 type applyOrder struct{}

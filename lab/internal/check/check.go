@@ -38,28 +38,23 @@ type checker interface {
 // definition is a rule, and what checks it.
 type definition struct {
 	Rule
-	// script is the first version of the script language that fails on it.
-	// In an older script it only warns.
-	script int
-	reads  []record.Kind
-	start  func() checker
+	reads []record.Kind
+	start func() checker
 }
 
 // definitions is filled by the rules' files, in the order of their names.
 var definitions []definition
 
-func define(rule Rule, script int, start func() checker, reads ...record.Kind) Rule {
-	definitions = append(definitions, definition{rule, script, reads, start})
+func define(rule Rule, start func() checker, reads ...record.Kind) Rule {
+	definitions = append(definitions, definition{rule, reads, start})
 	return rule
 }
 
-// Rules returns the rules that a script of this version fails on.
-func Rules(scriptVersion int) []Rule {
+// Rules returns all the rules.
+func Rules() []Rule {
 	var rules []Rule
 	for _, d := range definitions {
-		if d.script <= scriptVersion {
-			rules = append(rules, d.Rule)
-		}
+		rules = append(rules, d.Rule)
 	}
 	return rules
 }

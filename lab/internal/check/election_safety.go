@@ -7,7 +7,7 @@ import (
 )
 
 // ElectionSafety is that a term has at most one leader, by GetState or by Start.
-var ElectionSafety = define(Rule{"Election Safety", "§5.2"}, 1,
+var ElectionSafety = define(Rule{"Election Safety", "§5.2"},
 	func() checker { return electionSafety{} }, record.Role, record.Start)
 
 // electionSafety holds the first sight of each term's leader.

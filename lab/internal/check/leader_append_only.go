@@ -3,7 +3,7 @@ package check
 import "github.com/raftlab/raftlab/lab/record"
 
 // LeaderAppendOnly is that a leader never overwrites or deletes entries of its log.
-var LeaderAppendOnly = define(Rule{"Leader Append-Only", "§5.3"}, 2, func() checker { return leaderAppendOnly{} }, record.RaftState)
+var LeaderAppendOnly = define(Rule{"Leader Append-Only", "§5.3"}, func() checker { return leaderAppendOnly{} }, record.RaftState)
 
 // leaderAppendOnly holds what each server declared last.
 type leaderAppendOnly map[string]declaredLog

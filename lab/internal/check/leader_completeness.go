@@ -9,7 +9,7 @@ import (
 // LeaderCompleteness is that what is committed is in the log of every later
 // leader. From outside, a leader shows a lack by giving a committed index to a
 // new command. One that declares its log shows it there.
-var LeaderCompleteness = define(Rule{"Leader Completeness", "§5.4"}, 2,
+var LeaderCompleteness = define(Rule{"Leader Completeness", "§5.4"},
 	func() checker { return &leaderCompleteness{declared: map[int]commitment{}} },
 	record.Apply, record.Role, record.Start, record.RaftState)
 

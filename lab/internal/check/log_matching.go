@@ -5,7 +5,7 @@ import "github.com/raftlab/raftlab/lab/record"
 // LogMatching is that two logs with an entry of the same index and term are the
 // same up to that entry. By induction it is enough that the commands are the
 // same, and the terms of the entries before.
-var LogMatching = define(Rule{"Log Matching", "§5.3"}, 2, func() checker { return logMatching{} }, record.RaftState)
+var LogMatching = define(Rule{"Log Matching", "§5.3"}, func() checker { return logMatching{} }, record.RaftState)
 
 // logMatching holds the first sight of each entry.
 type logMatching map[position]sighting

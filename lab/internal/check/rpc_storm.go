@@ -11,7 +11,7 @@ import (
 // NoStorm is that servers do not call each other without end. The limit on
 // processor time would end such a run too, but much later, and not alike on
 // every machine.
-var NoStorm = define(Rule{Name: "RPC Storm"}, 1, func() checker { return &noStorm{routes: map[route]int{}} }, record.Sent)
+var NoStorm = define(Rule{Name: "RPC Storm"}, func() checker { return &noStorm{routes: map[route]int{}} }, record.Sent)
 
 const (
 	// A hundred times what heartbeats need, and more than the dearest repair of a log.

@@ -7,7 +7,7 @@ import (
 )
 
 // SnapshotIntegrity is that a snapshot is one that a service took, at the index claimed.
-var SnapshotIntegrity = define(Rule{"Snapshot Integrity", "§7"}, 2,
+var SnapshotIntegrity = define(Rule{"Snapshot Integrity", "§7"},
 	func() checker { return snapshotIntegrity{} }, record.Snapshot, record.Installed)
 
 // snapshotIntegrity holds the indexes at which each snapshot was taken.

@@ -4,7 +4,7 @@ import "github.com/raftlab/raftlab/lab/record"
 
 // StateMachineSafety is that every server applies the same command at an index,
 // and that this is the index which Start gave for it.
-var StateMachineSafety = define(Rule{"State Machine Safety", "§5.4.3"}, 1,
+var StateMachineSafety = define(Rule{"State Machine Safety", "§5.4.3"},
 	func() checker { return stateMachineSafety{started: map[int]kept{}, applied: map[int]kept{}} }, record.Apply, record.Start)
 
 // stateMachineSafety holds, by number, the commands that were started only once.

@@ -4,7 +4,7 @@ import "github.com/raftlab/raftlab/lab/record"
 
 // TermsRise is that a server's term never falls while it is up, nor after a
 // restart below one in which it answered a peer.
-var TermsRise = define(Rule{"Terms Never Fall", "§5.1"}, 1,
+var TermsRise = define(Rule{"Terms Never Fall", "§5.1"},
 	func() checker { return termsRise{handling: map[int]int{}, answered: map[string]kept{}} },
 	record.Role, record.Sent, record.Delivered)
 

@@ -8,7 +8,7 @@ import (
 	"github.com/raftlab/raftlab/labrpc"
 )
 
-func init() { verbs["chance"] = verb{2, readChance} }
+func init() { verbs["chance"] = readChance }
 
 // Chance sets what befalls messages at random, on the links from some names or
 // from all, to some or to all. It replaces what was set for them before.

@@ -10,7 +10,7 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-func init() { verbs["clock"] = verb{2, readClockRate} }
+func init() { verbs["clock"] = readClockRate }
 
 // The bounds on a clock's rate.
 const (

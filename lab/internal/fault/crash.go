@@ -7,9 +7,9 @@ import (
 )
 
 func init() {
-	verbs["crash"] = verb{1, func(r *reader) Move { return Crash{r.parties()} }}
-	verbs["restart"] = verb{1, func(r *reader) Move { return Restart{r.parties()} }}
-	verbs["crash-at"] = verb{2, readCrashAt}
+	verbs["crash"] = func(r *reader) Move { return Crash{r.parties()} }
+	verbs["restart"] = func(r *reader) Move { return Restart{r.parties()} }
+	verbs["crash-at"] = readCrashAt
 }
 
 // Crash stops servers or clients. Only their disks survive.

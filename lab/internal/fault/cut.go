@@ -11,10 +11,10 @@ import (
 )
 
 func init() {
-	verbs["partition"] = verb{1, readPartition}
-	verbs["cut"] = verb{1, readCut}
-	verbs["mend"] = verb{2, readMend}
-	verbs["heal"] = verb{1, func(*reader) Move { return Heal{} }}
+	verbs["partition"] = readPartition
+	verbs["cut"] = readCut
+	verbs["mend"] = readMend
+	verbs["heal"] = func(*reader) Move { return Heal{} }
 }
 
 // Partition splits servers and clients into groups that cannot reach each
@@ -28,7 +28,7 @@ func readPartition(r *reader) Move {
 		if r.Accept("|") {
 			groups = append(groups, nil)
 		}
-		name := r.newName("node or client", slices.Concat(r.servers, r.clients), named)
+		name := r.newName("node or client", slices.Concat(r.servers(), r.Clients), named)
 		named = append(named, name)
 		groups[len(groups)-1] = append(groups[len(groups)-1], name)
 	}

@@ -21,7 +21,7 @@ const (
 
 func init() {
 	for _, damage := range []Damage{Wipe, Tear, Corrupt} {
-		verbs[string(damage)] = verb{2, func(r *reader) Move { return DamageDisk{r.server(), damage} }}
+		verbs[string(damage)] = func(r *reader) Move { return DamageDisk{r.server(), damage} }
 	}
 }
 

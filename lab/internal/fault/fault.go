@@ -1,5 +1,5 @@
-// Package fault is the one vocabulary of what can befall a cluster. Scripts,
-// scenarios and the random fault test all use it.
+// Package fault is the steps of a script that happen to a cluster's network and
+// processes. Scenarios and the random fault test play them too.
 //
 // A [Move] is data. It prints as the line of script that plays it, [Read] turns
 // that line back into it, and a [Mixer] draws moves at random. Each move has
@@ -10,13 +10,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
-// Move is one thing that befalls a cluster.
+// Move is one thing that happens to a cluster.
 type Move interface {
 	// String gives the line of script.
 	String() string
@@ -28,19 +29,11 @@ type conditional interface {
 	obstacle(*Player) error
 }
 
-// verb is the first word of a move's line.
-type verb struct {
-	script int // the first version of the script language that has it
-	read   func(*reader) Move
-}
+// verbs has what reads each move, by its first word. The moves' files fill it.
+var verbs = map[string]func(*reader) Move{}
 
-// verbs is filled by the moves' files.
-var verbs = map[string]verb{}
-
-// Verbs returns the moves' first words in a version of the script language.
-func Verbs(scriptVersion int) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(verbs)), func(word string) bool { return verbs[word].script > scriptVersion })
-}
+// Verbs returns the moves' first words.
+var Verbs = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(verbs)) })
 
 // Cluster is what moves act on.
 type Cluster interface {
@@ -109,6 +102,7 @@ type Player struct {
 	frozen        map[string][]*labrpc.Packet // with what has come for each meanwhile
 	thaw          map[string]func()           // what ends each one's freeze or pause
 	steer         func(*labrpc.Packet, record.MessageKind) labrpc.Fate
+	steered       *labrpc.Packet // the latest that steer has lost or held
 	remembering   *Selector
 	remembered    map[labrpc.Link][]*labrpc.Packet
 	armed         map[string]bool // by CrashAt

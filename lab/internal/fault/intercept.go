@@ -14,9 +14,9 @@ var fates = map[labrpc.Fate]string{labrpc.Drop: "lose", labrpc.Hold: "hold", lab
 
 func init() {
 	for fate, word := range fates {
-		verbs[word] = verb{1, func(r *reader) Move { return r.readFate(fate) }}
+		verbs[word] = func(r *reader) Move { return r.readFate(fate) }
 	}
-	verbs["stop"] = verb{2, readStop}
+	verbs["stop"] = readStop
 }
 
 const (
@@ -75,6 +75,9 @@ func (p *Player) Interceptions() []*Interception { return p.interceptions }
 // is spent on one that steer loses or holds.
 func (p *Player) Steer(steer func(*labrpc.Packet, record.MessageKind) labrpc.Fate) { p.steer = steer }
 
+// WasSteered reports whether steer has just decided the fate of this packet.
+func (p *Player) WasSteered(packet *labrpc.Packet) bool { return p.steered == packet }
+
 // fateOf lets the oldest interception that wants a packet decide.
 func (p *Player) fateOf(packet *labrpc.Packet) labrpc.Fate {
 	if p.remember(packet); p.keepForFrozen(packet) {
@@ -82,6 +85,7 @@ func (p *Player) fateOf(packet *labrpc.Packet) labrpc.Fate {
 	}
 	if p.steer != nil {
 		if fate := p.steer(packet, p.cluster.KindOf(packet)); fate != labrpc.Pass {
+			p.steered = packet
 			return fate
 		}
 	}

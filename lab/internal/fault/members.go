@@ -11,8 +11,8 @@ import (
 )
 
 func init() {
-	verbs["members"] = verb{2, readChangeMembers}
-	verbs["transfer"] = verb{2, func(r *reader) Move { return Transfer{To: r.server(), At: r.at()} }}
+	verbs["members"] = readChangeMembers
+	verbs["transfer"] = func(r *reader) Move { return Transfer{To: r.server(), At: r.at()} }
 }
 
 // ChangeMembers asks a server for one step to these voters and learners. It may refuse.

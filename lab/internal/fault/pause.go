@@ -11,9 +11,9 @@ import (
 )
 
 func init() {
-	verbs["freeze"] = verb{1, func(r *reader) Move { return Freeze{r.server()} }}
-	verbs["pause"] = verb{2, func(r *reader) Move { return Pause{r.server()} }}
-	verbs["resume"] = verb{1, func(r *reader) Move { return Resume{r.server()} }}
+	verbs["freeze"] = func(r *reader) Move { return Freeze{r.server()} }
+	verbs["pause"] = func(r *reader) Move { return Pause{r.server()} }
+	verbs["resume"] = func(r *reader) Move { return Resume{r.server()} }
 }
 
 // Freeze stops a server and its clock, and has the messages to it wait.

@@ -22,27 +22,30 @@ type Words interface {
 // maxTime bounds any time that a move names.
 const maxTime = 5 * time.Minute
 
-// Read reads the move that begins with one of [Verbs], among these servers and clients.
-func Read(verb string, rest Words, servers, clients []string) Move {
-	return verbs[verb].read(&reader{rest, servers, clients})
-}
+// Names is what a line may name. A role stands for a server, until [Cast] says which.
+type Names struct{ Servers, Roles, Clients []string }
+
+// Read reads the move that begins with one of [Verbs].
+func Read(verb string, rest Words, names Names) Move { return verbs[verb](&reader{rest, names}) }
 
 type reader struct {
 	Words
-	servers, clients []string
+	Names
 }
 
-func (r *reader) server() string { return r.OneOf("node", r.servers...) }
+func (r *reader) servers() []string { return slices.Concat(r.Servers, r.Roles) }
+
+func (r *reader) server() string { return r.OneOf("node", r.servers()...) }
 
 // party reads a server or a client.
 func (r *reader) party() string {
-	return r.OneOf("node or client", slices.Concat(r.servers, r.clients)...)
+	return r.OneOf("node or client", slices.Concat(r.servers(), r.Clients)...)
 }
 
 // parties reads one name or more, up to one of the keywords. "all" is every server.
 func (r *reader) parties(until ...string) []string {
 	if r.Accept("all") {
-		return r.servers
+		return r.Servers
 	}
 	names := []string{r.party()}
 	for r.More() && !slices.Contains(until, r.Peek(0)) {
@@ -55,10 +58,10 @@ func (r *reader) parties(until ...string) []string {
 // named twice, or be among those taken.
 func (r *reader) serversBut(taken []string, until ...string) (names []string) {
 	if len(taken) == 0 && r.Accept("all") {
-		return r.servers
+		return r.Servers
 	}
 	for len(names) == 0 || r.More() && !slices.Contains(until, r.Peek(0)) {
-		names = append(names, r.newName("node", r.servers, slices.Concat(taken, names)))
+		names = append(names, r.newName("node", r.servers(), slices.Concat(taken, names)))
 	}
 	return names
 }

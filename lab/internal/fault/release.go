@@ -13,9 +13,9 @@ import (
 )
 
 func init() {
-	verbs["forward"] = verb{2, func(r *reader) Move { return Forward{r.optionalSelector()} }}
-	verbs["release"] = verb{1, func(r *reader) Move { return Release{r.optionalSelector()} }}
-	verbs["deliver"] = verb{2, readDeliver}
+	verbs["forward"] = func(r *reader) Move { return Forward{r.optionalSelector()} }
+	verbs["release"] = func(r *reader) Move { return Release{r.optionalSelector()} }
+	verbs["deliver"] = readDeliver
 }
 
 var errNotHeld = errors.New("no such message is held")

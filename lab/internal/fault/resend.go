@@ -10,8 +10,8 @@ import (
 )
 
 func init() {
-	verbs["remember"] = verb{2, func(r *reader) Move { return Remember{r.optionalSelector()} }}
-	verbs["resend"] = verb{2, func(r *reader) Move { return Resend{int(r.Int("message's number", 1, math.MaxInt32))} }}
+	verbs["remember"] = func(r *reader) Move { return Remember{r.optionalSelector()} }
+	verbs["resend"] = func(r *reader) Move { return Resend{int(r.Int("message's number", 1, math.MaxInt32))} }
 }
 
 // Of each link, the first few requests are remembered, and the latest.

@@ -33,6 +33,9 @@ func (r *reader) selector() Selector {
 	}
 	keywords := []string{"from", "to", "above-term"}
 	s := Selector{Kind: message.Kind(r.OneOf("kind of message", kinds...))}
+	if s.Kind == AnyMessage {
+		s.Kind = ""
+	}
 	for r.More() {
 		switch r.OneOf("word", keywords...) {
 		case "from":

@@ -6,8 +6,8 @@ import (
 )
 
 func init() {
-	verbs["slow-applies"] = verb{2, func(r *reader) Move { return SlowApplies{r.server(), r.Duration("pause", 0, maxTime)} }}
-	verbs["skip-snapshot"] = verb{2, func(r *reader) Move { return SkipSnapshot{r.server()} }}
+	verbs["slow-applies"] = func(r *reader) Move { return SlowApplies{r.server(), r.Duration("pause", 0, maxTime)} }
+	verbs["skip-snapshot"] = func(r *reader) Move { return SkipSnapshot{r.server()} }
 }
 
 // bare is the obstacle to a move that needs the lab's own service, above a bare Raft.

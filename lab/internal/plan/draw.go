@@ -5,117 +5,126 @@ import (
 	"slices"
 
 	"github.com/raftlab/raftlab/lab/internal/choice"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // longestEpisode bounds the plans that are drawn.
 const longestEpisode = 48
 
-var (
-	level = Plan{{Action: Level}}
-	five  = Plan{{Action: Five}}
-	// closing asks two servers to stand by what the three have committed.
-	closing = Plan{{Survive, []string{"leader"}}}
-)
+// closing asks two servers to stand by what the three have committed.
+const closing = "; survive without leader"
+
+// drawing draws steps for a cluster of some size.
+type drawing struct {
+	*Space
+	dice    *rand.Rand
+	servers int
+}
 
 // Deal returns the plan of one run out of several. Between them the runs play
 // every opening once. Each then adds some episodes that are drawn afresh.
 // If any openings need five servers, the last run is theirs. A run has room for
 // only one of those that come first.
-func (s Space) Deal(dice *rand.Rand, run, runs, drawn int) (p Plan) {
-	patterns := slices.Concat(s.onThree, s.compacted)
+func (s *Space) Deal(dice *rand.Rand, run, runs, drawn int) Plan {
+	p, patterns := Plan{Servers: 3}, slices.Concat(s.onThree, s.compacted)
 	if len(s.onFive) > 0 {
 		if runs--; run == runs {
-			p, patterns, run, runs = five, s.onFive, 0, 1
+			p.Servers, patterns, run, runs = 5, s.onFive, 0, 1
 		}
 	}
-	if first := expandAll(s.first); p == nil && run < len(first) {
-		p = slices.Concat(first[run], closing)
+	if first := expand(s.first...); p.Servers == 3 && run < len(first) {
+		p.Steps = Steps(p.Servers, first[run]+closing)
 	}
-	for i, opening := range expandAll(patterns) {
+	for i, opening := range expand(patterns...) {
 		if i%runs == run {
-			p = slices.Concat(p, level, opening, closing)
+			p.Steps = append(p.Steps, Steps(p.Servers, "level; "+opening+closing)...)
 		}
 	}
 	for range drawn {
-		p = slices.Concat(p, s.episode(dice, p.Servers()))
+		p.Steps = append(p.Steps, drawing{s, dice, p.Servers}.episode()...)
 	}
 	return p
 }
 
 // Fresh draws a whole plan, of one episode.
-func (s Space) Fresh(dice *rand.Rand) Plan {
-	if choice.OneIn(dice, 4) {
-		return slices.Concat(five, s.episode(dice, 5))
+func (s *Space) Fresh(dice *rand.Rand) Plan {
+	d := drawing{s, dice, choice.Pick(dice, 3, 3, 3, 5)}
+	if d.servers == 3 && len(s.first) > 0 && choice.OneIn(dice, 8) {
+		return Plan{3, d.vary(slices.Concat(d.pick(s.first...), d.ending()))}
 	}
-	if len(s.first) > 0 && choice.OneIn(dice, 8) {
-		return s.Vary(dice, slices.Concat(pick(dice, s.first...), s.ending(dice)))
-	}
-	return s.episode(dice, 3)
-}
-
-// episode draws a few steps that begin with level logs.
-func (s Space) episode(dice *rand.Rand, servers int) Plan {
-	if choice.OneIn(dice, 3) {
-		return slices.Concat(level, s.draw(dice, 4+dice.IntN(10)), s.ending(dice))
-	}
-	return s.Vary(dice, slices.Concat(level, s.opening(dice, servers), s.draw(dice, dice.IntN(4)), s.ending(dice)))
-}
-
-func (s Space) opening(dice *rand.Rand, servers int) Plan {
-	patterns := s.onThree
-	if len(s.compacted) > 0 && choice.OneIn(dice, 4) {
-		patterns = s.compacted
-	}
-	if servers == 5 {
-		patterns = slices.Concat(patterns, s.onFive)
-	}
-	return pick(dice, patterns...)
-}
-
-func (s Space) ending(dice *rand.Rand) Plan {
-	last := pick(dice, "survive.leader|leader|a|b|c")
-	if len(s.afterwards) == 0 {
-		return last
-	}
-	return slices.Concat(last, pick(dice, s.afterwards...))
-}
-
-// pick gives each pattern the same chance, however many plans it stands for.
-func pick(dice *rand.Rand, patterns ...string) Plan {
-	return choice.Pick(dice, expand(choice.Pick(dice, patterns...))...)
-}
-
-func (s Space) draw(dice *rand.Rand, steps int) (p Plan) {
-	for range steps {
-		p = append(p, pick(dice, s.steps...)...)
-	}
-	return p
+	return Plan{d.servers, d.episode()}
 }
 
 // Vary returns a plan that begins as p does, and from some step on goes differently.
-func (s Space) Vary(dice *rand.Rand, p Plan) Plan {
-	at := 1 + dice.IntN(len(p))
-	prefix, rest := p[:at], p[at:]
-	switch way := dice.IntN(6); {
+func (s *Space) Vary(dice *rand.Rand, p Plan) Plan {
+	return Plan{p.Servers, drawing{s, dice, p.Servers}.vary(p.Steps)}
+}
+
+// episode draws a few steps that begin with level logs.
+func (d drawing) episode() []script.Step {
+	level := d.pick("level")
+	if choice.OneIn(d.dice, 3) {
+		return slices.Concat(level, d.draw(4+d.dice.IntN(10)), d.ending())
+	}
+	return d.vary(slices.Concat(level, d.opening(), d.draw(d.dice.IntN(4)), d.ending()))
+}
+
+func (d drawing) opening() []script.Step {
+	patterns := d.onThree
+	if len(d.compacted) > 0 && choice.OneIn(d.dice, 4) {
+		patterns = d.compacted
+	}
+	if d.servers == 5 {
+		patterns = slices.Concat(patterns, d.onFive)
+	}
+	return d.pick(patterns...)
+}
+
+func (d drawing) ending() []script.Step {
+	last := d.pick("survive without {leader,leader,a,b,c}")
+	if len(d.afterwards) == 0 {
+		return last
+	}
+	return slices.Concat(last, d.pick(d.afterwards...))
+}
+
+// pick gives each pattern the same chance, however many texts it stands for.
+func (d drawing) pick(patterns ...string) []script.Step {
+	return Steps(d.servers, choice.Pick(d.dice, expand(choice.Pick(d.dice, patterns...))...))
+}
+
+func (d drawing) draw(count int) (steps []script.Step) {
+	for range count {
+		steps = append(steps, d.pick(d.steps...)...)
+	}
+	return steps
+}
+
+func (d drawing) vary(steps []script.Step) []script.Step {
+	at := min(1+d.dice.IntN(max(len(steps), 1)), len(steps))
+	prefix, rest := steps[:at], steps[at:]
+	switch way := d.dice.IntN(6); {
 	case way == 0 || len(rest) == 0:
-		rest = slices.Concat(s.draw(dice, 1+dice.IntN(6)), s.ending(dice))
+		rest = slices.Concat(d.draw(1+d.dice.IntN(6)), d.ending())
 	case way == 1:
 		rest = rest[1:]
 	case way == 2:
-		rest = slices.Concat(Plan{reworded(dice, rest[0])}, rest[1:])
-	case way == 3: // with no Level between, so that the opening starts from this state
-		rest = slices.Concat(s.opening(dice, p.Servers()), s.ending(dice))
+		rest = slices.Concat(d.another(rest[0]), rest[1:])
+	case way == 3: // with no level between, so that the opening starts from this state
+		rest = slices.Concat(d.opening(), d.ending())
 	default:
-		rest = slices.Concat(s.draw(dice, 1+dice.IntN(2)), rest)
+		rest = slices.Concat(d.draw(1+d.dice.IntN(2)), rest)
 	}
 	varied := slices.Concat(prefix, rest)
 	return varied[:min(len(varied), longestEpisode)]
 }
 
-func reworded(dice *rand.Rand, step Step) Step {
-	if step.Words = slices.Clone(step.Words); len(step.Words) > 0 {
-		i := dice.IntN(len(step.Words))
-		step.Words[i] = choice.Pick(dice, parameters[step.Action][i]...)
+// another draws a step of the same kind, if the space has one.
+func (d drawing) another(step script.Step) []script.Step {
+	for _, pattern := range choice.Shuffled(d.dice, d.steps) {
+		if drawn := d.pick(pattern); script.KindOf(drawn[0]) == script.KindOf(step) {
+			return drawn
+		}
 	}
-	return step
+	return []script.Step{step}
 }

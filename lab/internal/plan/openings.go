@@ -2,7 +2,7 @@ package plan
 
 import "slices"
 
-// openings are patterns, each of which leads level logs to a state in which much can go wrong.
+// openings are patterns of script, each of which leads level logs to a state in which much can go wrong.
 type openings struct {
 	// onThree begins with those that keep the first leader in office.
 	onThree []string
@@ -22,108 +22,110 @@ func after(prefix string, patterns ...[]string) (longer []string) {
 
 // Shapes of the logs, from which openings go on.
 const (
+	// No server reaches another.
+	apart = "partition a | b | c"
 	// b leads, and a holds entries of an older term that nobody else has.
-	stranded = "apart start.a.1|2 elect.b.c "
+	stranded = "partition a | b | c; start {1,2} at a; elect b with c; "
 	// a leads again with such an entry, and b has a newer one at its index (figure 8).
-	rivals = "apart start.a.1 elect.b.c apart start.b.1 elect.a.c "
+	rivals = "partition a | b | c; start 1 at a; elect b with c; partition a | b | c; start 1 at b; elect a with c; "
 	// c leads, and the entry that it first asks a about is the one in which they differ.
-	differ = "apart start.a.1 elect.b.c start.b.1 wait.commit elect.c.b start.c.1 wait.commit mend wait.beat"
+	differ = "partition a | b | c; start 1 at a; elect b with c; start 1 at b; wait for commit; elect c with b; start 1 at c; wait for commit; mend; wait 250ms"
 	// b is down while the others discard what it lacks.
-	behind = "crash.b fill fill wait.beat "
+	behind = "crash b; fill; fill; wait 250ms; "
 	// What a and its companion held is overwritten. It leads again, and only its new companion has its entry.
-	regrouped = "elect.b.c start.b.1 wait.commit mend wait.beat swap elect.a.b apart start.a.1 "
+	regrouped = "elect b with c; start 1 at b; wait for commit; mend; wait 250ms; swap companions; elect a with b; partition a | b | c; start 1 at a; "
 	// b leads a term that c, which is paused, has not heard of.
-	unaware = "isolate.c pause.c elect.b.a "
+	unaware = "isolate c; pause c; elect b with a; "
 	// The same, but a has heard of that term from a reply, before it was asked for its vote.
-	forewarned = "isolate.c pause.c hold.requests.a cut.a.b wait.term isolate.c wait.term deliver.in-order wait.moment "
+	forewarned = "isolate c; pause c; hold every call from all to a; cut a to b; wait for term; isolate c; wait for term; deliver held in-order; wait 5ms; "
 	// c wakes, stands for that term, and reaches one of those who have voted in it.
-	standsLate = " deliver.in-order lose.requests.c isolate.a|b resume wait.beat"
+	standsLate = "; deliver held in-order; lose every call from all to c; isolate {a,b}; resume all; wait 250ms"
 	// The timers of a paused server run out, and it finds that its messages have come too.
-	wakes = " apart wait.timeout wake.*"
+	wakes = "; partition a | b | c; wait 2s; wake {2,100}"
 	// Both clients know that a leads.
-	acquainted = "call.p.append finish.p call.q.get finish.q "
+	acquainted = "begin p append; finish p; begin q get; finish q; "
 )
 
 var replication = openings{onThree: []string{
-	"isolate.c start.a.1 wait.commit start.a.2 wait.commit apart resend.b.first|reversed",
-	"isolate.c hold.replies.a start.a.1 exchange.0|1 start.a.2 exchange.0 apart start.a.1 deliver.in-order|reversed",
-	rivals + "hold.replies.a exchange.* apart start.a.1 deliver.in-order wait.moment",
-	stranded + "isolate.c lose.requests.a start.b.1 wait.beat deliver.in-order hold.replies.b exchange.0|1 resend.a.all",
-	"hold.requests.a hold.replies.a start.a.1 elect.b.c wait.beat schedule.jostled|pausing rush.a",
-	stranded + "start.b.1 wait.commit lose.requests.a hold.replies.a mend exchange.0 schedule.jostled|pausing rush.a wait.moment",
-	"start.a.1 pause.a elect.b.c start.b.1 wait.commit start.a.1 mend resume",
-	"cut|sever.a.b wait.leader start.a.1 start.b.1 wait.beat",
-	unaware + "wait.beat" + standsLate,
-	unaware + "apart wait.timeout lose.requests.b isolate.c wait.beat" + standsLate,
+	"isolate c; start 1 at a; wait for commit; start 2 at a; wait for commit; partition a | b | c; resend to b {first,reversed}",
+	"isolate c; hold every answer from all to a; start 1 at a; exchange {0,1}; start 2 at a; exchange 0; partition a | b | c; start 1 at a; deliver held {in-order,reversed}",
+	rivals + "hold every answer from all to a; exchange {0,1,2,3,4}; partition a | b | c; start 1 at a; deliver held in-order; wait 5ms",
+	stranded + "isolate c; lose every call from all to a; start 1 at b; wait 250ms; deliver held in-order; hold every answer from all to b; exchange {0,1}; resend to a all",
+	"hold every call from all to a; hold every answer from all to a; start 1 at a; elect b with c; wait 250ms; schedule {jostled,pausing}; rush at a",
+	stranded + "start 1 at b; wait for commit; lose every call from all to a; hold every answer from all to a; mend; exchange 0; schedule {jostled,pausing}; rush at a; wait 5ms",
+	"start 1 at a; pause a; elect b with c; start 1 at b; wait for commit; start 1 at a; mend; resume all",
+	"cut a {to,and} b; wait for leader; start 1 at a; start 1 at b; wait 250ms",
+	unaware + "wait 250ms" + standsLate,
+	unaware + "partition a | b | c; wait 2s; lose every call from all to b; isolate c; wait 250ms" + standsLate,
 	differ,
-	"hold.replies.b cut.a.b wait.term wait.moment pause.b" + wakes,
-	"hold.requests.b start.a.1 pause.b" + wakes,
-	"isolate.c start.a.1 wait.commit wait.timeout elect.c.b start.c.1",
+	"hold every answer from all to b; cut a to b; wait for term; wait 5ms; pause b" + wakes,
+	"hold every call from all to b; start 1 at a; pause b" + wakes,
+	"isolate c; start 1 at a; wait for commit; wait 2s; elect c with b; start 1 at c",
 }, first: []string{
-	"settle " + differ,
-	"settle isolate.c start.a.1 wait.commit wait.timeout elect.c.b start.c.1",
+	"settle; " + differ,
+	"settle; isolate c; start 1 at a; wait for commit; wait 2s; elect c with b; start 1 at c",
 }, onFive: []string{
-	"apart start.a.2 wait.beat " + regrouped + "wait.beat",
-	"hold.replies.a apart start.a.2 wait.moment " + regrouped + "deliver.in-order|reversed wait.beat",
+	"partition a | b | c; start 2 at a; wait 250ms; " + regrouped + "wait 250ms",
+	"hold every answer from all to a; partition a | b | c; start 2 at a; wait 5ms; " + regrouped + "deliver held {in-order,reversed}; wait 250ms",
 }}
 
 var persistence = openings{onThree: []string{
-	"isolate.c crash-at.a|b.before-save|after-save.0 start.a.2 wait.commit wait.commit",
-	stranded + "isolate.c wait.moment|beat start.b.1|2 wait.commit",
-	stranded + "isolate.c wait.beat start.b.1 crash-at.a.answer|after-save.0 wait.commit wait.commit",
-	"crash-at.c.answer|before-save|after-save.0|1 elect.b.c resend.c.all",
-	rivals + "hold.replies.a exchange.1|2 apart start.a.1 deliver.in-order wait.moment restart.c",
-	unaware + "restart.a|b" + standsLate,
-	forewarned + "restart.a" + standsLate,
-	"isolate.c schedule.jostled|pausing rush.a wait.beat rush.a wait.beat",
+	"isolate c; crash-at {a,b} {before-save,after-save}; start 2 at a; wait for commit; wait for commit",
+	stranded + "isolate c; wait {5ms,250ms}; start {1,2} at b; wait for commit",
+	stranded + "isolate c; wait 250ms; start 1 at b; crash-at a {answer,after-save}; wait for commit; wait for commit",
+	"crash-at c {answer,before-save,after-save} skip {0,1}; elect b with c; resend to c all",
+	rivals + "hold every answer from all to a; exchange {1,2}; partition a | b | c; start 1 at a; deliver held in-order; wait 5ms; restart c",
+	unaware + "restart {a,b}" + standsLate,
+	forewarned + "restart a" + standsLate,
+	"isolate c; schedule {jostled,pausing}; rush at a; wait 250ms; rush at a; wait 250ms",
 }, first: []string{
-	"settle " + unaware + "restart.a deliver.in-order lose.requests.c isolate.b resume wait.beat",
-	"settle isolate.c start.a.1 wait.commit restart.a restart.b elect.c.b start.c.1",
+	"settle; " + unaware + "restart a; deliver held in-order; lose every call from all to c; isolate b; resume all; wait 250ms",
+	"settle; isolate c; start 1 at a; wait for commit; restart a; restart b; elect c with b; start 1 at c",
 }}
 
 var snapshots = openings{onThree: []string{
-	"fill wait.beat resend.b.first resend.c.first start.a.1 wait.beat",
-	"fill start.a.2 wait.commit isolate.c start.a.1 wait.commit apart resend.b.first|reversed",
-	"crash-at.a|b.before-snapshot|after-snapshot.0 fill wait.beat",
-	behind + "restart.b crash-at.b.before-snapshot|after-snapshot|answer.0 wait.beat wait.beat",
-	behind + "hold.requests.b restart.b exchange.0|1 apart wait.timeout deliver.in-order",
-	"slow.b fill lose.requests.b fill start.a.3 deliver.in-order wait.beat",
-	"apart start.a.12 start.a.12 elect.b.c fill wait.beat isolate.c wait.beat restart.a",
-	behind + "hold.requests.b wait.beat fill wait.beat fill wait.beat restart.b slow.b deliver.in-order|reversed wait.beat",
-	"stall.a cut.b.a fill start.a.1 wait.beat hold.replies.a isolate.c start.a.1 exchange.0 apart deliver.in-order",
-	"isolate.c fill wait.beat elect.c.b start.c.1",
-	"stall.a skip.b cut.b.a fill start.a.1 wait.timeout mend wait.beat",
-	"skip.a cut.b.a fill wait.beat survive.c",
-	"stall.a fill wait.beat " + unaware + "wait.timeout restart.a" + standsLate,
-	behind + "isolate.c pause.c hold.requests.b restart.a wait.term restart.b deliver.reversed wait.beat" + standsLate,
-}, compacted: after("fill wait.beat ", replication.onThree, persistence.onThree), onFive: []string{
-	behind + "isolate.c start.a.2 hold.requests.b restart.b exchange.1|2 apart start.a.1 wait.beat",
+	"fill; wait 250ms; resend to b first; resend to c first; start 1 at a; wait 250ms",
+	"fill; start 2 at a; wait for commit; isolate c; start 1 at a; wait for commit; partition a | b | c; resend to b {first,reversed}",
+	"crash-at {a,b} {before-snapshot,after-snapshot}; fill; wait 250ms",
+	behind + "restart b; crash-at b {before-snapshot,after-snapshot,answer}; wait 250ms; wait 250ms",
+	behind + "hold every call from all to b; restart b; exchange {0,1}; partition a | b | c; wait 2s; deliver held in-order",
+	"slow-applies b 20ms; fill; lose every call from all to b; fill; start 3 at a; deliver held in-order; wait 250ms",
+	"partition a | b | c; start 12 at a; start 12 at a; elect b with c; fill; wait 250ms; isolate c; wait 250ms; restart a",
+	behind + "hold every call from all to b; wait 250ms; fill; wait 250ms; fill; wait 250ms; restart b; slow-applies b 20ms; deliver held {in-order,reversed}; wait 250ms",
+	"slow-applies a 125ms; cut b to a; fill; start 1 at a; wait 250ms; hold every answer from all to a; isolate c; start 1 at a; exchange 0; partition a | b | c; deliver held in-order",
+	"isolate c; fill; wait 250ms; elect c with b; start 1 at c",
+	"slow-applies a 125ms; skip-snapshot b; cut b to a; fill; start 1 at a; wait 2s; mend; wait 250ms",
+	"skip-snapshot a; cut b to a; fill; wait 250ms; survive without c",
+	"slow-applies a 125ms; fill; wait 250ms; " + unaware + "wait 2s; restart a" + standsLate,
+	behind + "isolate c; pause c; hold every call from all to b; restart a; wait for term; restart b; deliver held reversed; wait 250ms" + standsLate,
+}, compacted: after("fill; wait 250ms; ", replication.onThree, persistence.onThree), onFive: []string{
+	behind + "isolate c; start 2 at a; hold every call from all to b; restart b; exchange {1,2}; partition a | b | c; start 1 at a; wait 250ms",
 }}
 
 var kv = openings{onThree: []string{
-	"call.p.append finish.p call.p|q.again finish.p finish.q call.p.again finish.p",
-	"call.p.put finish.p call.q.append finish.q call.p.again|empty finish.p call.q.get finish.q",
-	acquainted + "sever.a.b via.p.b client.p.requests-held call.p.append wait.leader",
-	acquainted + "client.p.replies-lost call.p.append|put wait.beat call.q.get finish.q call.q.put finish.q restart|isolate.a wait.leader",
-	acquainted + "call.p.append wait.moment pause|freeze.a via.q.b call.q.append elect.b.c finish.q via.q.a call.q.get resume",
-	acquainted + "crash-at.a.after-save|answer.0 call.p.append finish.p",
-	acquainted + "client.p.replies-lost call.p.append wait.beat client.p.requests-lost crowd",
-	acquainted + "client.p.requests-lost call.p.append wait.minute",
-	acquainted + "call.q.append finish.q call.q.get|append finish.q resend.a.all wait.beat resend.a.all wait.beat",
-	acquainted + "apart call.q.append wait.moment call.p.append wait.moment survive.a mend wait.beat elect.a.c survive.b",
-	acquainted + "call.p.append finish.p restart.a elect.a.b resend.a.all|reversed wait.beat",
-	"throng wait.timeout hold.replies.a throng wait.moment pause.a isolate.a wait.beat|timeout wait.timeout wake.100 mend wait.timeout elect.a.b survive.c",
+	"begin p append; finish p; begin {p,q} again; finish p; finish q; begin p again; finish p",
+	"begin p put; finish p; begin q append; finish q; begin p {again,empty}; finish p; begin q get; finish q",
+	acquainted + "cut a and b; route p to b; disturb p requests-held; begin p append; wait for leader",
+	acquainted + "disturb p replies-lost; begin p {append,put}; wait 250ms; begin q get; finish q; begin q put; finish q; {restart,isolate} a; wait for leader",
+	acquainted + "begin p append; wait 5ms; {pause,freeze} a; route q to b; begin q append; elect b with c; finish q; route q to a; begin q get; resume all",
+	acquainted + "crash-at a {after-save,answer}; begin p append; finish p",
+	acquainted + "disturb p replies-lost; begin p append; wait 250ms; disturb p requests-lost; crowd",
+	acquainted + "disturb p requests-lost; begin p append; wait 1m",
+	acquainted + "begin q append; finish q; begin q {get,append}; finish q; resend to a all; wait 250ms; resend to a all; wait 250ms",
+	acquainted + "partition a | b | c; begin q append; wait 5ms; begin p append; wait 5ms; survive without a; mend; wait 250ms; elect a with c; survive without b",
+	acquainted + "begin p append; finish p; restart a; elect a with b; resend to a {all,reversed}; wait 250ms",
+	"throng; wait 2s; hold every answer from all to a; throng; wait 5ms; pause a; isolate a; wait {250ms,2s}; wait 2s; wake 100; mend; wait 2s; elect a with b; survive without c",
 }}
 
 var kvSnapshots = openings{onThree: []string{
-	acquainted + "fill resend.b.first resend.a.all call.p.append finish.p",
-	acquainted + "crash-at.a|b.before-snapshot|after-snapshot.0 fill elect.b.c",
-	acquainted + "crash.b client.p.replies-lost call.p.append fill restart.b crash-at.b.before-snapshot|after-snapshot.0 wait.beat wait.beat elect.b.c",
-	acquainted + "wait.beat isolate.b client.p.replies-lost call.p.append|empty wait.beat client.p.requests-lost fill mend wait.timeout elect.b.c via.p.b finish.p ask.b",
-	"newcomer.p client.p.replies-lost call.p.append wait.timeout client.p.requests-lost fill restart.a restart.b restart.c wait.leader",
+	acquainted + "fill; resend to b first; resend to a all; begin p append; finish p",
+	acquainted + "crash-at {a,b} {before-snapshot,after-snapshot}; fill; elect b with c",
+	acquainted + "crash b; disturb p replies-lost; begin p append; fill; restart b; crash-at b {before-snapshot,after-snapshot}; wait 250ms; wait 250ms; elect b with c",
+	acquainted + "wait 250ms; isolate b; disturb p replies-lost; begin p {append,empty}; wait 250ms; disturb p requests-lost; fill; mend; wait 2s; elect b with c; route p to b; finish p; read at b",
+	"replace p; disturb p replies-lost; begin p append; wait 2s; disturb p requests-lost; fill; restart a; restart b; restart c; wait for leader",
 }}
 
 var sessions = openings{onThree: []string{
-	acquainted + "client.p.requests-lost|requests-held|replies-lost cancel.p.append cancel.p.append|get client.p.sound call.p.append finish.p",
-	acquainted + "client.p.requests-held cancel.p.append cancel.p.again cancel.p.put deliver.in-order|reversed call.p.again finish.p",
+	acquainted + "disturb p {requests-lost,requests-held,replies-lost}; cancel p append; cancel p {append,get}; disturb p none; begin p append; finish p",
+	acquainted + "disturb p requests-held; cancel p append; cancel p again; cancel p put; deliver held {in-order,reversed}; begin p again; finish p",
 }}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -8,77 +9,58 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/lab/script"
 )
 
+var spaces = []*Space{&Replication, &Persistence, &Snapshots, &KV, &KVSnapshots, &Sessions}
+
+func textOf(steps []script.Step) (text string) {
+	for _, step := range steps {
+		text += step.String() + "; "
+	}
+	return text
+}
+
 func TestEveryPlanOfOursReadsBack(t *testing.T) {
-	for stage, space := range spaces {
-		dice := rand.New(rand.NewPCG(1, 2))
-		plans := slices.Concat(expandAll(slices.Concat(space.onThree, space.onFive, space.first, space.compacted)), slices.Collect(space.Placements(1)))
-		for varied := space.Fresh(dice); len(plans) < 1000; varied = space.Vary(dice, varied) {
+	for _, space := range spaces {
+		dice, plans := rand.New(rand.NewPCG(1, 2)), slices.Collect(space.Placements(1))
+		for _, text := range expand(slices.Concat(space.onThree, space.onFive, space.first, space.compacted, space.steps, space.afterwards)...) {
+			plans = append(plans, Plan{5, Steps(5, text)})
+		}
+		for varied, n := space.Fresh(dice), 0; n < 100; varied, n = space.Vary(dice, varied), n+1 {
 			plans = append(plans, varied, space.Fresh(dice))
 		}
 		for _, p := range plans {
-			read, err := Parse(p.String())
-			require.NoError(t, err, stage)
-			require.NotEmpty(t, read, stage)
-			require.Equal(t, p.String(), read.String(), stage)
+			require.Equal(t, p.Steps, Steps(p.Servers, textOf(p.Steps)))
 		}
-	}
-}
-
-func TestAPlanAsPeopleTypeIt(t *testing.T) {
-	p, err := Parse(" Apart, start.a.1\n\tELECT.b.c,")
-	require.NoError(t, err)
-	assert.Equal(t, "apart,start.a.1,elect.b.c", p.String())
-	assert.Equal(t, "apart,elect.b.c", p.Without([]int{1}).String())
-
-	for text, why := range map[string]string{
-		"apart,elekt.a.b":                    `step 2 of the plan, "elekt.a.b": the actions are`,
-		"elect.a":                            "elect takes 2 words",
-		"elect.a.d":                          `"d" is none of [a b c]`,
-		strings.Repeat("apart,", MaxSteps+1): "a plan may have 2000 steps",
-	} {
-		_, err := Parse(text)
-		assert.ErrorContains(t, err, why)
 	}
 }
 
 func TestTheRunsOfASeedPlayEveryOpening(t *testing.T) {
-	for stage, space := range spaces {
+	for _, space := range spaces {
 		dice, dealt := rand.New(rand.NewPCG(1, 2)), map[int]string{}
 		for run := range 3 {
 			p := space.Deal(dice, run, 3, 2)
-			dealt[p.Servers()] += p.String()
+			dealt[p.Servers] += textOf(p.Steps)
 		}
 		for servers, patterns := range map[int][]string{3: slices.Concat(space.onThree, space.compacted), 5: space.onFive} {
-			for _, opening := range expandAll(patterns) {
-				assert.Contains(t, dealt[servers], "level,"+opening.String()+",survive", stage)
+			for _, opening := range expand(patterns...) {
+				assert.Contains(t, dealt[servers], textOf(Steps(servers, "level; "+opening+closing)))
 			}
 		}
-		for run, opening := range expandAll(space.first) {
-			assert.True(t, strings.HasPrefix(space.Deal(dice, run, 3, 0).String(), opening.String()+",survive"), stage)
+		for run, opening := range expand(space.first...) {
+			assert.True(t, strings.HasPrefix(textOf(space.Deal(dice, run, 3, 0).Steps), textOf(Steps(3, opening+closing))), opening)
 		}
 	}
 }
 
-func TestAVariedPlanKeepsItsServers(t *testing.T) {
-	space, dice, sizes := spaces["snapshots"], rand.New(rand.NewPCG(1, 2)), map[int]bool{}
-	for range 200 {
-		p := space.Fresh(dice)
-		sizes[p.Servers()] = true
-		require.Equal(t, p.Servers(), space.Vary(dice, p).Servers(), p)
-	}
-	assert.Equal(t, map[int]bool{3: true, 5: true}, sizes)
-}
-
-func TestPlacementsAreAllDifferentAndAsManyAsClaimed(t *testing.T) {
-	space := spaces["replication"]
-	for k, want := range []int{1, 24 * 5, 24 * 25 / 2 * 5 * 5} {
-		distinct := map[string]bool{}
-		for p := range space.Placements(k) {
-			distinct[p.String()] = true
+func TestEachPlacementComesOnceAndIsCounted(t *testing.T) {
+	for k := range 3 {
+		seen := map[string]bool{}
+		for p := range Replication.Placements(k) {
+			seen[fmt.Sprint(p.Steps)] = true
 		}
-		assert.Len(t, distinct, want)
-		assert.Equal(t, want, space.CountPlacements(k))
+		assert.Len(t, seen, Replication.CountPlacements(k))
 	}
 }

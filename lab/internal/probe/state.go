@@ -132,7 +132,7 @@ var foreign = []string{"sync", "time", "context", "log", "os", "io", "bufio", "m
 func (s *state) passesOver(n *node, t reflect.Type) bool {
 	from := t.PkgPath()
 	if n.depth > maxDepth || s.nodes > maxNodes || slices.Contains(foreign, from) || t.Name() == "Persister" ||
-		strings.HasSuffix(from, "/labrpc") || strings.HasSuffix(from, "/lab") || strings.HasSuffix(from, "/lab/scenario") || strings.Contains(strings.ToLower(t.Name()), "logger") {
+		strings.HasSuffix(from, "/labrpc") || strings.HasSuffix(from, "/lab") || strings.HasSuffix(from, "/lab/drive") || strings.Contains(from, "/lab/tests/") || strings.Contains(strings.ToLower(t.Name()), "logger") {
 		return true
 	}
 	for above := n.parent; above != nil && t.Kind() == reflect.Struct; above = above.parent {

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -48,7 +47,7 @@ func passSeeds(t *testing.T, v variant) tally {
 	if v.changes && *seeds < manySeeds {
 		return total
 	}
-	for _, rule := range lab.Invariants(math.MaxInt) {
+	for _, rule := range lab.Invariants() {
 		if rule != lab.NoStorm { // which is a limit, and not a property
 			assert.Contains(t, held, rule.Name, "it was never evaluated")
 		}

@@ -11,23 +11,21 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/internal/probe"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Job asks for one run.
 type Job struct {
-	Scenario   string          `json:"scenario"`
-	Seed       uint64          `json:"seed"`
-	Skip       []int           `json:"skip,omitempty"`
-	Plan       string          `json:"plan,omitempty"`
-	Script     []scenario.Line `json:"script,omitempty"`
-	Cover      bool            `json:"cover,omitempty"`  // send what the run reached
-	Record     bool            `json:"record,omitempty"` // send every event, and what the student prints
-	Probe      bool            `json:"probe,omitempty"`  // and every step that the probes see
-	ProbeUntil time.Duration   `json:"probe_until,omitempty"`
-	Code       lab.Code        `json:"code"`
-	Limits     Limits          `json:"limits,omitzero"`
-	ByHand     bool            `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
+	Scenario   string        `json:"scenario"`
+	Seed       uint64        `json:"seed"`
+	Skip       []int         `json:"skip,omitempty"`
+	Script     string        `json:"script,omitempty"` // if set, it is played in place of a scenario
+	Cover      bool          `json:"cover,omitempty"`  // send what the run reached
+	Record     bool          `json:"record,omitempty"` // send every event, and what the student prints
+	Probe      bool          `json:"probe,omitempty"`  // and every step that the probes see
+	ProbeUntil time.Duration `json:"probe_until,omitempty"`
+	Code       lab.Code      `json:"code"`
+	Limits     Limits        `json:"limits,omitzero"`
+	ByHand     bool          `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
 }
 
 // Limits is what a worker holds itself to. Times are processor time, which a

@@ -21,7 +21,7 @@ const patienceWithSeeds = 12
 // search, on the ten bugs that those are slowest to find.
 func (s sweeper) compareWithSeeds(ctx context.Context, bugs []gallery.Exhibit) error {
 	bugs, err := s.slowestFirst(ctx, slices.DeleteFunc(bugs, func(e gallery.Exhibit) bool {
-		return e.Race || !slices.ContainsFunc(e.Among(s.scenarios), scenario.Scenario.TakesPlan)
+		return e.Race || !slices.ContainsFunc(e.Among(s.scenarios), isSearch)
 	}))
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s sweeper) moreSeeds(ctx context.Context, bug gallery.Exhibit, limit time.
 	if err != nil {
 		return 0, false, err
 	}
-	fixed := slices.DeleteFunc(bug.Among(s.scenarios), scenario.Scenario.TakesPlan)
+	fixed := slices.DeleteFunc(bug.Among(s.scenarios), isSearch)
 	for seed := *firstSeed; ; seed++ {
 		for batch := range slices.Chunk(fixed, runtime.NumCPU()) {
 			trials, err := try(ctx, worker, seed, batch...)
@@ -80,3 +80,5 @@ func (s sweeper) moreSeeds(ctx context.Context, bug gallery.Exhibit, limit time.
 		}
 	}
 }
+
+func isSearch(s scenario.Scenario) bool { return s.Space != nil }

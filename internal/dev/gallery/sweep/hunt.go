@@ -44,7 +44,7 @@ func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) er
 			e.Name, report.Progress(), report.CPU.Seconds(), report.Inconclusive, heaps[len(heaps)/2]>>10, heaps[len(heaps)-1]>>10)
 		for _, failure := range report.Failures {
 			alarms++
-			fmt.Printf("FALSE ALARM on %s: %s -seed %d -plan %s\n  %v\n", e.Name, failure.Job.Scenario, failure.Job.Seed, failure.Job.Plan, failure.Outcome.Cause)
+			fmt.Printf("FALSE ALARM on %s: %s -seed %d\n%v  %v\n", e.Name, failure.Job.Scenario, failure.Job.Seed, failure.Job.Script, failure.Outcome.Cause)
 		}
 	}
 	if alarms > 0 {

@@ -1,0 +1,219 @@
+package drive
+
+import (
+	"context"
+	"strings"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/script"
+	"github.com/raftlab/raftlab/labrpc"
+	lin "github.com/raftlab/raftlab/linearizability"
+)
+
+// searchedKey is the one key of a search, so that all its operations bear on each other.
+const searchedKey = "k0"
+
+// storeSearch is a search of a key/value service.
+type storeSearch struct {
+	*search
+	store *Store
+	// The filler does what the step Fill asks.
+	p, q, filler *Clerk
+	// others are those of the step Throng.
+	others []*Clerk
+	// faults end what steps have done to each client's messages.
+	faults map[*Clerk][]func() int
+	// lastWrite is what "again" repeats.
+	lastWrite lin.Input
+	finished  int
+	// unchecked are writes that have been answered, and not yet looked for on the disks.
+	unchecked []lin.Input
+	// rivalTerm is the latest in which a leader was seen beside an older one.
+	rivalTerm int
+}
+
+func (s *storeSearch) play(step script.SearchStep) {
+	role := &s.p
+	if step.Client == "q" {
+		role = &s.q
+	}
+	switch c, x := *role, s.Named(step.Server); step.Verb {
+	case script.Begin:
+		s.call(c, step.How)
+	case script.Cancel:
+		s.cancel(c, step.How)
+	case script.Finish:
+		s.finish(c)
+	case script.Route:
+		s.via(c, x)
+	case script.Disturb:
+		s.disturb(c, step.How)
+	case script.ReadAt:
+		s.ask(x)
+	case script.Crowd:
+		s.crowd()
+	case script.Throng:
+		s.throng()
+	case script.Replace:
+		if !c.Busy() {
+			*role = s.store.NewClerk()
+		}
+	case script.Fill:
+		s.fill()
+	default:
+	}
+}
+
+func (s *storeSearch) input(operation string) lin.Input {
+	if operation == "get" {
+		return s.store.Read(searchedKey)
+	}
+	input := s.store.Write(searchedKey)
+	switch {
+	case operation == "again" && s.lastWrite.Kind != "":
+		input.Kind, input.Value = s.lastWrite.Kind, s.lastWrite.Value
+	case operation == "put":
+		input = s.store.Overwrite(searchedKey)
+		s.lastWrite = input
+	case operation == "empty":
+		input = s.store.Overwrite(searchedKey)
+		input.Value = ""
+	case s.lastWrite.Kind != lin.Put:
+		s.lastWrite = input
+	}
+	return input
+}
+
+func (s *storeSearch) call(c *Clerk, operation string) {
+	if c.Busy() {
+		return
+	}
+	input := s.input(operation)
+	c.Launch(s.Context(), input, func() {
+		c.mustHaveAnswer()
+		if s.finished++; c.Open.Output.Outcome == lin.OK && c.Open.Output.Refusal == "" && input.Value != "" {
+			s.unchecked = append(s.unchecked, input)
+		}
+	})
+}
+
+func (s *storeSearch) cancel(c *Clerk, operation string) {
+	if c.Busy() || !s.Impl.Sessions {
+		return
+	}
+	ctx, cancel := context.WithTimeout(s.Context(), Heartbeat)
+	defer cancel()
+	op := c.Launch(ctx, s.input(operation), nil)
+	if !s.Await(Patience, func() bool { return op.Returned }) {
+		s.Fail(lab.Liveness.Broken([]string{c.Name}, "Do did not return within %v of its context being done", Patience))
+	}
+}
+
+func (s *storeSearch) finish(c *Clerk) { s.await(Timeout, func() bool { return !c.Busy() }) }
+
+func (s *storeSearch) via(c *Clerk, x *lab.Server) {
+	s.disturb(c, "none")
+	s.affect(c, labrpc.Drop, FromClient(c.Client), To(s.Except(x)...))
+}
+
+func (s *storeSearch) disturb(c *Clerk, how string) {
+	switch how {
+	case "requests-lost":
+		s.affect(c, labrpc.Drop, FromClient(c.Client))
+	case "requests-held":
+		s.affect(c, labrpc.Hold, FromClient(c.Client))
+	case "replies-lost":
+		s.affect(c, labrpc.Drop, ToClient(c.Client))
+	default:
+		for _, stop := range s.faults[c] {
+			stop()
+		}
+		s.faults[c] = nil
+		s.Forward(FromClient(c.Client))
+	}
+}
+
+func (s *storeSearch) affect(c *Clerk, fate labrpc.Fate, filters ...Filter) {
+	s.faults[c] = append(s.faults[c], s.intercept(fault.Intercept{Fate: fate, Count: fault.Every, Selector: Selector(filters)}))
+}
+
+// fill needs few writes to pass maxraftstate, as its values are long.
+func (s *storeSearch) fill() {
+	const size, writes = 150, MaxRaftState/150 + 2
+	for i := 0; i < writes && !s.filler.Busy(); i++ {
+		input := s.store.Overwrite("filler")
+		input.Value += strings.Repeat(".", size)
+		s.filler.Start(input)
+		s.finish(s.filler)
+		s.react()
+	}
+}
+
+// ask shows a server whose state has come to differ, which only a read at that server can.
+func (s *storeSearch) ask(x *lab.Server) {
+	if !x.Leads() {
+		s.elect(x, s.majorityWithout(x)[0])
+	}
+	s.finish(s.q)
+	s.via(s.q, x)
+	s.call(s.q, "get")
+	s.finish(s.q)
+}
+
+// crowd is for a table of clients that forgets some, and for ids that are drawn from too few.
+func (s *storeSearch) crowd() {
+	const clients = 64
+	for len(s.store.Clerks) < clients {
+		c := s.store.NewClerk()
+		c.Start(s.store.Write("crowd"))
+		if s.finish(c); c.Busy() {
+			return
+		}
+	}
+}
+
+// throng gives each client a key of its own, which keeps the history quick to check.
+func (s *storeSearch) throng() {
+	const clients = 12
+	for len(s.others) < clients {
+		s.others = append(s.others, s.store.NewClerk())
+	}
+	for _, c := range s.others {
+		if !c.Busy() {
+			c.Start(s.store.Write(c.Name))
+		}
+	}
+}
+
+func (s *storeSearch) offer() { s.call(s.p, "append") }
+
+func (s *storeSearch) done() int { return s.finished }
+
+func (s *storeSearch) suspect() func() {
+	for len(s.unchecked) > 0 {
+		write := s.unchecked[0]
+		s.unchecked = s.unchecked[1:]
+		if followUp := s.unsavedWrite(write); followUp != nil {
+			return followUp
+		}
+	}
+	return s.twoLeaders()
+}
+
+// prove reads the key. A handler may wait for good on a leader that is deposed or
+// cut off, so the read begins when there is no such leader, and reaches only the group.
+func (s *storeSearch) prove(group []*lab.Server) {
+	s.Elected(group...)
+	if rest := s.Except(group...); len(rest) > 0 {
+		s.store.CutOff(s.store.Janitor.Client, rest)
+		defer s.Only(group...)
+	}
+	s.store.Janitor.Complete(s.store.Read(searchedKey), group...)
+}
+
+func (s *storeSearch) level() {
+	s.store.Drain()
+	s.prove(s.Servers)
+	s.lastWrite, s.unchecked = lin.Input{}, nil
+}

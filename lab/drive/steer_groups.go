@@ -1,0 +1,166 @@
+package drive
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/lab/internal/message"
+	"github.com/raftlab/raftlab/lab/script"
+	"github.com/raftlab/raftlab/labrpc"
+)
+
+// sharding is how a sharded store is steered. A group reaches the controller
+// only while the script has it poll, and another group only in a hand-over.
+type sharding struct {
+	admin *lab.Client
+	// One of these is made at the admin's first call.
+	controller lab.ControllerClerk
+	mover      lab.Mover
+	config     lab.ShardConfig // the latest
+
+	polling, handing []*lab.Server
+}
+
+func (s *steering) startGroups() {
+	if s.Script.Groups.Count == 0 {
+		return
+	}
+	for i := range s.Script.Groups.Count {
+		s.AddShardGroup(i+1, s.Script.Groups.Size, int(s.Script.Option(script.MaxLogBytes).Number))
+	}
+	s.admin, s.config.Shards = s.NewClient(script.Admin), make([]int, s.Impl.Sharded.Shards)
+}
+
+func (s *steering) isController(x *lab.Server) bool {
+	return s.Script.Groups.Count > 0 && slices.Contains(s.Servers, x)
+}
+
+// steerBetweenGroups does not ask which of two groups calls, since one design pushes shards and another pulls them.
+func (s *steering) steerBetweenGroups(sender, receiver *lab.Server) labrpc.Fate {
+	mayCall := slices.Contains(s.handing, sender) || slices.Contains(s.handing, receiver)
+	if s.isController(receiver) {
+		mayCall = slices.Contains(s.polling, sender)
+	}
+	if mayCall || s.Script.Has(script.Polls) {
+		return labrpc.Pass
+	}
+	return labrpc.Drop
+}
+
+// spareController keeps a fault on a client's messages to those with the groups.
+// The reference's clerk does not ask the controller in a script, and others do.
+func (s *steering) spareController(move lab.Move) lab.Move {
+	m, ok := move.(fault.Intercept)
+	if !ok || s.Script.Groups.Count == 0 {
+		return move
+	}
+	groups := s.Script.ServerNames()[s.Script.Voters:]
+	if m.Kind == message.Reply && m.From == nil {
+		m.From = groups
+	} else if m.Kind == message.Request && m.To == nil {
+		m.To = groups
+	}
+	return m
+}
+
+func (s *steering) ownerOf(key string) string {
+	shard := s.Impl.Sharded.ShardOf(key)
+	s.Require(s.config.Shards[shard] != 0, `shard %d has no group: join one first, or choose one with "at g1"`, shard)
+	return groupName(s.config.Shards[shard])
+}
+
+func (s *steering) serveGroups(step script.Step) {
+	switch step := step.(type) {
+	case script.Poll:
+		s.let(&s.polling, step.Groups)
+	case script.HandOver:
+		s.let(&s.handing, step.Groups)
+	default:
+		s.reconfigure(step)
+	}
+}
+
+// let opens the network to one group after another, for long enough that the slowest will have used it.
+func (s *steering) let(allowed *[]*lab.Server, groups []string) {
+	defer func() { *allowed = nil }()
+	for _, name := range groups {
+		*allowed = s.GroupOf(s.Awake(name))
+		s.Advance(Timeout)
+		*allowed = nil
+		s.Finish()
+	}
+}
+
+// reconfigure has the admin make a change, and ask for the configuration that it led to.
+func (s *steering) reconfigure(step script.Step) {
+	s.Require(s.Impl.Versioned || s.Leader() != nil, "the controller has no leader: elect one first")
+	boot, change := s.admin.ClerkBoot(), s.askController
+	if s.Impl.Versioned {
+		change = s.askMover
+	}
+	var next lab.ShardConfig
+	t := s.StartTask(s.admin, step.String(), func() { next = change(boot, step) }, nil)
+	s.Require(s.Await(Patience, func() bool { return t.Done }), "%s has had no answer in %v", script.Admin, Patience)
+	s.Require(len(next.Shards) == len(s.config.Shards), "the latest configuration has %d shards, and not %d", len(next.Shards), len(s.config.Shards))
+	s.config = next
+	s.NoteConfig(next)
+	s.Finish()
+}
+
+func (s *steering) askController(boot lab.ClerkBoot, step script.Step) lab.ShardConfig {
+	if s.controller == nil {
+		s.controller = s.Impl.Sharded.ControllerClerk(boot)
+	}
+	switch step := step.(type) {
+	case script.Join:
+		s.controller.Join(s.Context(), s.serversByGID(step.Groups))
+	case script.Leave:
+		s.controller.Leave(s.Context(), slices.Sorted(maps.Keys(s.serversByGID(step.Groups))))
+	case script.MoveShard:
+		s.controller.Move(s.Context(), step.Shard, s.Script.GID(step.To))
+	}
+	return s.controller.Query(s.Context(), -1)
+}
+
+// askMover is for the courses whose controller is told the next configuration,
+// and moves the shards before it returns. The groups then have nothing to poll or hand over.
+func (s *steering) askMover(boot lab.ClerkBoot, step script.Step) lab.ShardConfig {
+	next := lab.ShardConfig{Num: s.config.Num + 1, Shards: slices.Clone(s.config.Shards), Groups: map[int][]string{}}
+	maps.Copy(next.Groups, s.config.Groups)
+	switch step := step.(type) {
+	case script.Join:
+		maps.Copy(next.Groups, s.serversByGID(step.Groups))
+		spread(next)
+	case script.Leave:
+		maps.DeleteFunc(next.Groups, func(gid int, _ []string) bool { return slices.Contains(step.Groups, groupName(gid)) })
+		spread(next)
+	case script.MoveShard:
+		next.Shards[step.Shard] = s.Script.GID(step.To)
+	}
+	if s.mover == nil {
+		s.mover = s.Impl.Sharded.Mover(boot)
+		s.mover.InitConfig(next)
+	} else {
+		s.mover.Query()
+		s.mover.ChangeConfigTo(next)
+	}
+	return s.mover.Query()
+}
+
+// spread gives each group a stretch of the shards.
+func spread(config lab.ShardConfig) {
+	gids := append(slices.Sorted(maps.Keys(config.Groups)), 0)
+	for shard := range config.Shards {
+		config.Shards[shard] = gids[shard*len(config.Groups)/len(config.Shards)]
+	}
+}
+
+func (s *steering) serversByGID(groups []string) map[int][]string {
+	servers := map[int][]string{}
+	for _, group := range groups {
+		servers[s.Script.GID(group)] = s.Script.ServersOf(group)
+	}
+	return servers
+}

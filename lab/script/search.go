@@ -1,0 +1,152 @@
+package script
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// SearchStep is a step that only a script "with search" has. It is coarser than a
+// move, and may wait for something, so that it means the same on anyone's code.
+// One that cannot apply does nothing.
+type SearchStep struct {
+	Verb Verb
+	// Which of these are set depends on the verb's form.
+	Server, Other, Client, How string
+	Count                      int
+}
+
+// Verb is the words that begin a [SearchStep].
+type Verb string
+
+// The verbs. The table below says what each does.
+const (
+	Level       Verb = "level"
+	Settle      Verb = "settle"
+	Survive     Verb = "survive without"
+	Swap        Verb = "swap companions"
+	WaitFor     Verb = "wait for"
+	Work        Verb = "work for"
+	Schedule    Verb = "schedule"
+	Stand       Verb = "elect"
+	Exchange    Verb = "exchange"
+	DeliverHeld Verb = "deliver held"
+	ResendTo    Verb = "resend to"
+	ResumeAll   Verb = "resume all"
+	Wake        Verb = "wake"
+	Fill        Verb = "fill"
+	Start       Verb = "start"
+	Rush        Verb = "rush at"
+	Callers     Verb = "callers at"
+	Begin       Verb = "begin"
+	Cancel      Verb = "cancel"
+	Finish      Verb = "finish"
+	Route       Verb = "route"
+	Disturb     Verb = "disturb"
+	ReadAt      Verb = "read at"
+	Crowd       Verb = "crowd"
+	Throng      Verb = "throng"
+	Replace     Verb = "replace"
+)
+
+// ShortRun is the most that a count may be.
+const ShortRun = 24
+
+// form is how a verb goes on. In its words, SERVER, OTHER, CLIENT and COUNT stand
+// for those fields, and a choice such as "x|y" for How.
+type form struct {
+	verb         Verb
+	words, about string
+}
+
+const operation = "append|again|put|empty|get"
+
+var forms = []form{
+	{Level, "", "the faults end, and all logs must become the same; the leader is a from now on"},
+	{Settle, "", "the faults end, and a leader must be elected; it is a from now on"},
+	{Survive, "SERVER", "the other servers, on a sound network, must make progress"},
+	{Swap, "", "a and c exchange their companions, from the next cut on"},
+	{WaitFor, "term|leader|commit", "wait a short while for a new one"},
+	{Work, "COUNT messages", "give work to whoever can take it, until so many messages have arrived"},
+	{Schedule, "plain|varied|jostled|pausing", "how often goroutines give way to each other from now on"},
+	{Stand, "SERVER with OTHER", "these two are left alone, and the first asks for votes a few times"},
+	{Exchange, "COUNT", "so many times, what is held travels on; then wait until more is held"},
+	{DeliverHeld, "in-order|reversed|together", "stop holding and losing messages, and deliver those that are held"},
+	{ResendTo, "SERVER first|all|reversed|1|2|3|5|8", "old requests arrive again; a number is the one that is so far back"},
+	{ResumeAll, "", "every paused server goes on"},
+	{Wake, "2|100", "paused servers go on as the held messages arrive, and goroutines pause at one lock in so many"},
+	{Fill, "", "give work until a snapshot is due"},
+
+	// These are for a bare Raft.
+	{Start, "COUNT at SERVER", "call Start so many times"},
+	{Rush, "SERVER", "call Start in the instant in which the held messages arrive"},
+	{Callers, "SERVER", "for a while, several goroutines call Start at moments of their own"},
+
+	// These are for a service. Its clients are p and q, and they use one key.
+	{Begin, "CLIENT " + operation, "the client begins this operation; again repeats the last write, and empty puts an empty value"},
+	{Cancel, "CLIENT " + operation, "the client begins this operation, and gives up on it soon"},
+	{Finish, "CLIENT", "the client gets a while to have its answer"},
+	{Route, "CLIENT to SERVER", "the client's requests reach only this server"},
+	{Disturb, "CLIENT requests-lost|requests-held|replies-lost|none", "what happens to the client's messages from now on"},
+	{ReadAt, "SERVER", "the server is elected if it can be, and q reads from it"},
+	{Crowd, "", "many new clients write, one after another"},
+	{Throng, "", "several more clients each begin a write"},
+	{Replace, "CLIENT", "a new client takes this one's place"},
+}
+
+// alsoInASearch is the other actions that a search may have, beside the moves.
+var alsoInASearch = []string{"isolate", "wait", "expect"}
+
+func (v Verb) form() form {
+	return forms[slices.IndexFunc(forms, func(f form) bool { return f.verb == v })]
+}
+
+func searchVerbs() (verbs []string) {
+	for _, f := range forms {
+		verbs = append(verbs, strings.Fields(string(f.verb))[0])
+	}
+	return verbs
+}
+
+// searchForm returns the form that the line begins like, or nil.
+func (p *parser) searchForm() *form {
+	i := slices.IndexFunc(forms, func(f form) bool { return string(f.verb) == p.Peek(0) || string(f.verb) == p.Peek(0)+" "+p.Peek(1) })
+	if i < 0 {
+		return nil
+	}
+	return &forms[i]
+}
+
+func (f *form) read(p *parser) Step {
+	s := SearchStep{Verb: f.verb}
+	for word := range strings.FieldsSeq(string(f.verb) + " " + f.words) {
+		switch choices := strings.Split(word, "|"); {
+		case word == "SERVER":
+			s.Server = p.server()
+		case word == "OTHER":
+			s.Other = p.server()
+		case word == "CLIENT":
+			s.Client = p.OneOf("client", "p", "q")
+		case word == "COUNT":
+			s.Count = int(p.Int("count", 0, ShortRun))
+		case len(choices) > 1:
+			s.How = p.OneOf("word", choices...)
+		default:
+			p.OneOf("word", word)
+		}
+	}
+	return s
+}
+
+func (s SearchStep) String() string {
+	fields := map[string]string{"SERVER": s.Server, "OTHER": s.Other, "CLIENT": s.Client, "COUNT": strconv.Itoa(s.Count)}
+	line := strings.Fields(s.Verb.form().words)
+	for i, word := range line {
+		if field, isField := fields[word]; isField {
+			line[i] = field
+		} else if strings.Contains(word, "|") {
+			line[i] = s.How
+		}
+	}
+	return spaced(string(s.Verb), spaced(line...))
+}

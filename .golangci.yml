@@ -70,11 +70,12 @@ linters:
           allow: [$gostd, golang.org/x/sync, github.com/anishathalye/porcupine]
         lab:
           list-mode: strict
-          files: ["${base-path}/lab/**", "!$test"]
+          files: ["${base-path}/lab/**", "${base-path}/internal/lab/**", "!$test"]
           allow:
             - $gostd
             - golang.org/x/sync
             - github.com/raftlab/raftlab/lab
+            - github.com/raftlab/raftlab/internal/lab
             - github.com/raftlab/raftlab/raft/raftapi
             - github.com/raftlab/raftlab/kvraft/kvapi
             - github.com/raftlab/raftlab/shardkv/shardapi
@@ -97,7 +98,7 @@ linters:
             - { pkg: github.com/raftlab/raftlab/internal/grading, desc: "lessons do not depend on the grader" }
         check:
           list-mode: strict
-          files: ["${base-path}/lab/internal/check/**", "!$test"]
+          files: ["${base-path}/internal/lab/check/**", "!$test"]
           allow: [$gostd, github.com/raftlab/raftlab/lab/record]
   exclusions:
     presets: [std-error-handling]

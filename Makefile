@@ -47,11 +47,11 @@ $(APIDIFF):
 	mv .bin/apidiff $@
 
 soak:
-	go test ./lab/internal/randomtest -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
-	go test ./lab/internal/randomtest -v -timeout 0 -run WithExpiry -seeds 500
-	go test ./lab/internal/randomtest -v -timeout 0 -run 'WithChanges|FindEachFlaw' -seeds 2000
-	go test ./lab/internal/randomtest -v -timeout 0 -run 'AndReconfiguration|ShardedSeed' -seeds 1000
-	go test ./lab/internal/randomtest -v -timeout 0 -run ReconfigurationFinds -seeds 100
+	go test ./internal/dev/randomtest -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
+	go test ./internal/dev/randomtest -v -timeout 0 -run WithExpiry -seeds 500
+	go test ./internal/dev/randomtest -v -timeout 0 -run 'WithChanges|FindEachFlaw' -seeds 2000
+	go test ./internal/dev/randomtest -v -timeout 0 -run 'AndReconfiguration|ShardedSeed' -seeds 1000
+	go test ./internal/dev/randomtest -v -timeout 0 -run ReconfigurationFinds -seeds 100
 
 gallery:
 	$(SWEEP) -seeds 10 bugs

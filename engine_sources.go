@@ -9,5 +9,5 @@ import "embed"
 // change in any release.
 //
 //go:embed go.mod go.sum labrpc lab linearizability/*.go raft kvraft kvsrv shardkv
-//go:embed internal/fileio internal/lesson internal/view/timeline internal/view/whatif internal/view/engine/wasm
+//go:embed internal/lab internal/fileio internal/lesson internal/view/timeline internal/view/whatif internal/view/engine/wasm
 var EngineSources embed.FS

@@ -11,5 +11,5 @@ import "embed"
 // checkout at hand. Students are given all of it, so it holds none of the reference.
 // What it holds may change in any release.
 //
-//go:embed go.mod go.sum labrpc lab linearizability/*.go raft/raftapi kvraft/kvapi shardkv/shardapi
+//go:embed go.mod go.sum labrpc lab internal/lab linearizability/*.go raft/raftapi kvraft/kvapi shardkv/shardapi
 var Sources embed.FS

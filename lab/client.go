@@ -3,8 +3,8 @@ package lab
 import (
 	"slices"
 
-	"github.com/raftlab/raftlab/lab/internal/choice"
-	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

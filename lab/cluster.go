@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/check"
-	"github.com/raftlab/raftlab/lab/internal/choice"
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/internal/probe"
-	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/internal/lab/check"
+	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/probe"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

@@ -3,7 +3,7 @@ package lab
 import (
 	"strconv"
 
-	"github.com/raftlab/raftlab/lab/internal/check"
+	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

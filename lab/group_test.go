@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lesson/reference"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/raft"

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 	"github.com/raftlab/raftlab/labrpc"
 )
 

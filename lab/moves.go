@@ -3,8 +3,8 @@ package lab
 import (
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/choice"
-	"github.com/raftlab/raftlab/lab/internal/fault"
+	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

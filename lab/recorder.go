@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/message"
-	"github.com/raftlab/raftlab/lab/internal/probe"
+	"github.com/raftlab/raftlab/internal/lab/message"
+	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

@@ -1,7 +1,7 @@
 package lab
 
 import (
-	"github.com/raftlab/raftlab/lab/internal/check"
+	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

@@ -24,8 +24,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/sim"
-	"github.com/raftlab/raftlab/lab/internal/stack"
+	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/stack"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/internal/probe"
+	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

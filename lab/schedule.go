@@ -7,8 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/probe"
-	"github.com/raftlab/raftlab/lab/internal/sim"
+	"github.com/raftlab/raftlab/internal/lab/probe"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 )
 
 // scheduler is how other goroutines get the attention of the script's.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/check"
-	"github.com/raftlab/raftlab/lab/internal/sim"
-	"github.com/raftlab/raftlab/lab/internal/stack"
+	"github.com/raftlab/raftlab/internal/lab/check"
+	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/stack"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

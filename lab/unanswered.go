@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/check"
-	"github.com/raftlab/raftlab/lab/internal/message"
+	"github.com/raftlab/raftlab/internal/lab/check"
+	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

@@ -16,14 +16,14 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/lab/hunt"
+	"github.com/raftlab/raftlab/internal/lab/search"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 const defaultHunt = 2 * time.Minute
 
 type huntFlags struct {
-	config hunt.Config
+	config search.Config
 	submissionFlags
 	part, test, shard string
 	fresh, race       bool
@@ -114,8 +114,8 @@ func (f *huntFlags) complete(path string) (err error) {
 	switch {
 	case config.Time < 0 || config.Runs < 0 || config.Jobs < 1:
 		return errors.New("--time, --runs and --jobs must be above 0")
-	case config.Exhaustive < 0 || config.Exhaustive > hunt.MaxExhaustive:
-		return fmt.Errorf("--exhaustive must be from 1 to %d", hunt.MaxExhaustive)
+	case config.Exhaustive < 0 || config.Exhaustive > search.MaxExhaustive:
+		return fmt.Errorf("--exhaustive must be from 1 to %d", search.MaxExhaustive)
 	case f.fresh && config.Memory != "":
 		return errors.New("give --fresh or --resume, not both")
 	case config.Time == 0 && config.Runs == 0 && config.Exhaustive == 0:
@@ -156,10 +156,10 @@ func defaultMemory(path, member, shard string) (string, error) {
 }
 
 // huntProgress prints a line after 1, 2 and 4 seconds, and so on up to one a minute.
-func huntProgress(out io.Writer) func(*hunt.Report) {
+func huntProgress(out io.Writer) func(*search.Report) {
 	var began time.Time
 	next := time.Second
-	return func(r *hunt.Report) {
+	return func(r *search.Report) {
 		if began.IsZero() {
 			began = time.Now()
 		}

@@ -63,9 +63,9 @@ go mod download
 install_windows
 install_go
 for_windows build -o "$scratch/" ./cmd/raftlab
-for_windows test -c -o "$scratch/" ./lab/runner
+for_windows test -c -o "$scratch/" ./internal/lab/suite
 
-cd "$checkout/lab/runner"
+cd "$checkout/internal/lab/suite"
 expect 0 '^PASS' "$scratch/runner.test.exe"
 
 cd "$scratch"

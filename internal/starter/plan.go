@@ -12,7 +12,7 @@ import (
 )
 
 // labFolders are the lab's, with all that is below them.
-var labFolders = []string{"lab", "labrpc", "linearizability", "raft/raftapi", "kvraft/kvapi", "shardkv/shardapi"}
+var labFolders = []string{"lab", "internal/lab", "labrpc", "linearizability", "raft/raftapi", "kvraft/kvapi", "shardkv/shardapi"}
 
 // Plan is what an update does, by the names of the files.
 type Plan struct {

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
 )

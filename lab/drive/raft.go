@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 )
 
 // LeaderOf returns the server that all of group follow, or nil.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
-	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/script"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/check"
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/check"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

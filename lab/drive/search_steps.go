@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
-	"github.com/raftlab/raftlab/lab/internal/check"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/fault"
-	"github.com/raftlab/raftlab/lab/internal/message"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
 )

@@ -7,17 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 const debuggedWorker = recordsFolder + "/debug.exe"
 
-func forDebugging(b *runner.Build) { b.Debug, b.Output = true, debuggedWorker }
+func forDebugging(b *suite.Build) { b.Debug, b.Output = true, debuggedWorker }
 
 // prepareDebugging stands in for the tests under -debug. It only prints the
 // command, because go test leaves a test no terminal to read from.
-func prepareDebugging(build func() (*runner.Worker, error), chosen []scenario.Scenario) error {
+func prepareDebugging(build func() (*suite.Worker, error), chosen []scenario.Scenario) error {
 	if len(chosen) != 1 {
 		return errors.New("-debug needs a -run that names one scenario of this package, such as elections/first-leader")
 	}

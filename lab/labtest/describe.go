@@ -10,12 +10,12 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-func describePass(seed uint64, outcome runner.Outcome) string {
+func describePass(seed uint64, outcome suite.Outcome) string {
 	return printed(outcome) + fmt.Sprintf("seed %d: digest %s, %.0f virtual seconds; %v\n",
 		seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
 }
@@ -37,7 +37,7 @@ func command(s scenario.Scenario) string {
 	return fmt.Sprintf("go test%s %s -run %s", race, folder(s), s.Name)
 }
 
-func warnings(outcome runner.Outcome) string {
+func warnings(outcome suite.Outcome) string {
 	var text strings.Builder
 	for _, warning := range outcome.Warnings {
 		text.WriteString(harmless("  warning: " + warning.Summary() + "\n"))
@@ -46,14 +46,14 @@ func warnings(outcome runner.Outcome) string {
 }
 
 // printed gives the student's log lines, if -print asked for them.
-func printed(outcome runner.Outcome) string {
+func printed(outcome suite.Outcome) string {
 	if !session.settings.print {
 		return ""
 	}
 	var text strings.Builder
 	for _, e := range outcome.Record.Events {
 		if e.Kind == record.Log {
-			text.WriteString(harmless(runner.Stamp(e)))
+			text.WriteString(harmless(suite.Stamp(e)))
 		}
 	}
 	return text.String()

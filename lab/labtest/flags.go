@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -26,7 +26,7 @@ type settings struct {
 	hunt        time.Duration
 	exhaustive  int
 	// These are about one run.
-	without       runner.Moves
+	without       suite.Moves
 	shrink, debug bool
 }
 
@@ -46,8 +46,8 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	})
 }
 
-func (s *settings) job(name string, seed uint64) runner.Job {
-	return runner.Job{Scenario: name, Seed: seed, Skip: s.without, Env: s.env}
+func (s *settings) job(name string, seed uint64) suite.Job {
+	return suite.Job{Scenario: name, Seed: seed, Skip: s.without, Env: s.env}
 }
 
 // seedsOf gives only the seed itself where the flags describe one run.

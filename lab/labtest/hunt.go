@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/raftlab/raftlab/lab/hunt"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/search"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -16,20 +16,20 @@ import (
 var errFound = errors.New("the hunt has found a failure")
 
 // goHunting stands in for the tests under -hunt and -exhaustive.
-func goHunting(probed func() (*runner.Worker, error), chosen []scenario.Scenario) error {
+func goHunting(probed func() (*suite.Worker, error), chosen []scenario.Scenario) error {
 	settings := &session.settings
-	if len(chosen) == 0 || settings.exhaustive > hunt.MaxExhaustive {
-		return fmt.Errorf("a hunt needs a -run that matches a scenario of this package, and places at most %d faults", hunt.MaxExhaustive)
+	if len(chosen) == 0 || settings.exhaustive > search.MaxExhaustive {
+		return fmt.Errorf("a hunt needs a -run that matches a scenario of this package, and places at most %d faults", search.MaxExhaustive)
 	}
 	worker, err := probed()
 	if err != nil {
 		return err
 	}
 	shown := time.Now()
-	report, err := hunt.Run(session.ctx, hunt.Config{
+	report, err := search.Run(session.ctx, search.Config{
 		Worker: worker, Scenarios: chosen, Seed: settings.seed, Time: settings.hunt, Exhaustive: settings.exhaustive, Jobs: runtime.GOMAXPROCS(0),
 		Memory: filepath.Join(moduleRoot, recordsFolder, "hunt-"+chosen[0].Stage.Part()+".json"),
-		Progress: func(r *hunt.Report) {
+		Progress: func(r *search.Report) {
 			if time.Since(shown) > 10*time.Second {
 				shown = time.Now()
 				fmt.Println(r.Progress())

@@ -23,8 +23,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -37,7 +37,7 @@ const (
 var session struct {
 	ctx      context.Context
 	settings settings
-	worker   func() (*runner.Worker, error)
+	worker   func() (*suite.Worker, error)
 	failures failures
 	coverage coverage
 	// passingPrints are those that the testing package would not show.
@@ -78,23 +78,23 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	defer stop()
 
 	session.ctx = ctx
-	tools, err := runner.FindToolchain(ctx, scratch)
+	tools, err := suite.FindToolchain(ctx, scratch)
 	if err != nil {
 		return err
 	}
 	tools.OnSlowBuild(tellTerminal)
-	builder := func(name string, adjust func(*runner.Build)) func() (*runner.Worker, error) {
-		return sync.OnceValues(func() (*runner.Worker, error) {
+	builder := func(name string, adjust func(*suite.Build)) func() (*suite.Worker, error) {
+		return sync.OnceValues(func() (*suite.Worker, error) {
 			if err := touchSources(); err != nil {
 				return nil, err
 			}
-			spec := runner.StarterBuildFor(moduleRoot, filepath.Join(scratch, name), part)
+			spec := suite.StarterBuild(moduleRoot, filepath.Join(scratch, name), part)
 			adjust(&spec)
 			return tools.Build(ctx, spec)
 		})
 	}
-	probed := builder("probed.exe", func(b *runner.Build) { b.Probed = true })
-	session.worker = builder("worker.exe", func(b *runner.Build) { b.Race, b.Probed = underRaceDetector(), testing.CoverMode() != "" })
+	probed := builder("probed.exe", func(b *suite.Build) { b.Probed = true })
+	session.worker = builder("worker.exe", func(b *suite.Build) { b.Race, b.Probed = underRaceDetector(), testing.CoverMode() != "" })
 
 	switch settings := &session.settings; {
 	case len(chosenScenarios("", part)) == 0: // every stage is off, so there is nothing to hunt in or debug
@@ -149,7 +149,7 @@ func Run(t *testing.T, stage scenario.Stage) {
 }
 
 // runScenario makes the scenario's runs, and stops at the first that does not pass.
-func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
+func runScenario(t *testing.T, worker *suite.Worker, s scenario.Scenario) {
 	for batch := range slices.Chunk(session.settings.seedsOf(s), runtime.GOMAXPROCS(0)) {
 		outcomes, err := runBatch(worker, s, batch)
 		if err != nil {
@@ -179,8 +179,8 @@ func runScenario(t *testing.T, worker *runner.Worker, s scenario.Scenario) {
 	}
 }
 
-func runBatch(worker *runner.Worker, s scenario.Scenario, seeds []uint64) ([]runner.Outcome, error) {
-	outcomes := make([]runner.Outcome, len(seeds))
+func runBatch(worker *suite.Worker, s scenario.Scenario, seeds []uint64) ([]suite.Outcome, error) {
+	outcomes := make([]suite.Outcome, len(seeds))
 	runs, ctx := errgroup.WithContext(session.ctx)
 	for i, seed := range seeds {
 		runs.Go(func() (err error) {

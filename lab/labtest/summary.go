@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -21,8 +21,8 @@ const toldInFull = 3
 // failure is a run that did not pass.
 type failure struct {
 	scenario.Scenario
-	job     runner.Job
-	outcome runner.Outcome
+	job     suite.Job
+	outcome suite.Outcome
 	finding *record.Finding
 	saved   string // where its record is
 }
@@ -35,12 +35,12 @@ func (f *failure) heading() string {
 func (f *failure) replay() string {
 	line := fmt.Sprintf("%s -seed %d", command(f.Scenario), f.job.Seed)
 	if len(f.job.Skip) > 0 {
-		line += " -without " + runner.Moves(f.job.Skip).String()
+		line += " -without " + suite.Moves(f.job.Skip).String()
 	}
 	return line
 }
 
-func (f *failure) shrink(worker *runner.Worker) error {
+func (f *failure) shrink(worker *suite.Worker) error {
 	shrunk, err := worker.Shrink(session.ctx, f.job, runtime.GOMAXPROCS(0))
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (f *failures) add(failed failure) {
 }
 
 // summary tells each cause once, worst first.
-func (f *failures) summary(ctx context.Context, probed func() (*runner.Worker, error)) string {
+func (f *failures) summary(ctx context.Context, probed func() (*suite.Worker, error)) string {
 	if len(f.failed) == 0 {
 		return ""
 	}
@@ -97,25 +97,25 @@ func (f *failures) summary(ctx context.Context, probed func() (*runner.Worker, e
 }
 
 // diagnose gives each failure its finding, and saves its record.
-func (f *failures) diagnose(ctx context.Context, probed func() (*runner.Worker, error)) error {
-	var outcomes []runner.Outcome
+func (f *failures) diagnose(ctx context.Context, probed func() (*suite.Worker, error)) error {
+	var outcomes []suite.Outcome
 	for _, failed := range f.failed {
 		outcomes = append(outcomes, failed.outcome)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, chosen := range runner.WithinBudget(outcomes) {
+	for i, chosen := range suite.WithinBudget(outcomes) {
 		group.Go(func() (err error) {
 			failed := &f.failed[i]
 			run := failed.outcome.Record
 			switch {
 			case failed.outcome.Status != record.Fail || isUnwritten(run):
-				failed.finding = runner.Undiagnosed(failed.outcome)
+				failed.finding = suite.Undiagnosed(failed.outcome)
 				failed.finding.Notes = nil
 			case chosen:
-				failed.finding, run, err = runner.Diagnose(ctx, probed, failed.job, failed.outcome)
+				failed.finding, run, err = suite.Diagnose(ctx, probed, failed.job, failed.outcome)
 			default:
-				failed.finding = runner.Undiagnosed(failed.outcome)
+				failed.finding = suite.Undiagnosed(failed.outcome)
 			}
 			run.Header.Replay = failed.replay()
 			failed.saved = save(run)

@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"github.com/raftlab/raftlab/lab/internal/message"
+	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/linearizability"
 )
 

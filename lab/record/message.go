@@ -3,8 +3,8 @@ package record
 import (
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
-	"github.com/raftlab/raftlab/lab/internal/message"
 )
 
 // Message is one request or reply on its way.

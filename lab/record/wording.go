@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/raftlab/raftlab/lab/internal/message"
+	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/linearizability"
 )
 

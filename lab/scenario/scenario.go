@@ -18,11 +18,11 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/plan"
+	"github.com/raftlab/raftlab/internal/lab/sim"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/choice"
-	"github.com/raftlab/raftlab/lab/internal/plan"
-	"github.com/raftlab/raftlab/lab/internal/sim"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 )

@@ -3,10 +3,10 @@ package scenario
 import (
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/choice"
-	"github.com/raftlab/raftlab/lab/internal/plan"
 	"github.com/raftlab/raftlab/lab/script"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
-	"github.com/raftlab/raftlab/lab/internal/fault"
 )
 
 // The limits on what a script may ask for. They bound the size of its record.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/stack"
+	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/sim"
-	"github.com/raftlab/raftlab/lab/internal/stack"
-	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
 )
 

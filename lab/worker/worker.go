@@ -10,10 +10,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/probe"
+	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/internal/probe"
-	"github.com/raftlab/raftlab/lab/internal/sim"
-	"github.com/raftlab/raftlab/lab/internal/wire"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/lab/script"

@@ -23,10 +23,10 @@ var benchmarks = []benchmark{
 	{"./internal/grading/grade", "Diagnosis", []string{"-benchtime=3x"}, func(m metrics) []row {
 		return []row{under("a failing grade with findings, time", m.in("time-ratio"), 2, "×", "the same without")}
 	}},
-	{"./lab/internal/randomtest", "Idle", oneCPU, func(m metrics) []row {
+	{"./internal/dev/randomtest", "Idle", oneCPU, func(m metrics) []row {
 		return []row{atLeast("virtual s per CPU s, idle", m.in("virtual-s/s"), 1000, "", "in real time: 1")}
 	}},
-	{"./lab/internal/randomtest", "Storm", oneCPU, func(m metrics) []row {
+	{"./internal/dev/randomtest", "Storm", oneCPU, func(m metrics) []row {
 		return []row{atLeast("  under faults and load", m.in("virtual-s/s"), 300, "", "in real time: 1")}
 	}},
 	{"./labrpc", "RoundTrip", oneCPU, func(m metrics) []row {
@@ -52,7 +52,7 @@ var benchmarks = []benchmark{
 			under("  memory", m.in("memory-100/10"), 1.5, "×", "a class of 10"),
 		}
 	}},
-	{"./lab/internal/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
+	{"./internal/dev/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
 	fromEmptyCache("FirstTest", "a starter's first go test -race, time"),

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // BenchmarkWorkerMemory finds the most memory that any scenario takes, at its
 // dearest: under the race detector, and recorded.
 func BenchmarkWorkerMemory(b *testing.B) {
-	toolchain, err := runner.FindToolchain(b.Context(), b.TempDir())
+	toolchain, err := suite.FindToolchain(b.Context(), b.TempDir())
 	require.NoError(b, err)
 	reference := gallery.Reference()
 	reference.Race = true
@@ -27,7 +27,7 @@ func BenchmarkWorkerMemory(b *testing.B) {
 	var peakKB int64
 	for b.Loop() {
 		for _, s := range scenario.All() {
-			_, err := worker.Run(b.Context(), runner.Job{Scenario: s.Name, Seed: 1, Record: true})
+			_, err := worker.Run(b.Context(), suite.Job{Scenario: s.Name, Seed: 1, Record: true})
 			require.NoError(b, err)
 			peakKB = max(peakKB, latest.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 		}

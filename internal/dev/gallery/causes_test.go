@@ -10,14 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // "make causes" tries every bug. These stand for a safety fault, a request, a repeated value and a stall.
 func TestAFindingNamesTheFaultyFunction(t *testing.T) {
-	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	for _, c := range []struct{ bug, test, says string }{
 		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote"},
@@ -42,7 +42,7 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 }
 
 func TestWhereMembersChangeNoStepIsJudgedByAMajorityOfAllServers(t *testing.T) {
-	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	finding, _, _ := diagnosed(t, toolchain, bugNamed("joint-elects-by-new"), "membership/joint-needs-old")
 	assert.Equal(t, record.Guess, finding.Certainty, finding.Summary)
@@ -54,24 +54,24 @@ func bugNamed(name string) gallery.Exhibit {
 	return bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == name })]
 }
 
-func diagnosed(t *testing.T, toolchain *runner.Toolchain, bug gallery.Exhibit, test string) (*record.Finding, *record.Record, runner.Outcome) {
+func diagnosed(t *testing.T, toolchain *suite.Toolchain, bug gallery.Exhibit, test string) (*record.Finding, *record.Record, suite.Outcome) {
 	t.Helper()
 	dir := t.TempDir()
 	worker, err := bug.Build(t.Context(), toolchain, checkout, dir)
 	require.NoError(t, err)
 	job, failed := firstFailure(t, worker, test)
-	probed := sync.OnceValues(func() (*runner.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
-	finding, run, err := runner.Diagnose(t.Context(), probed, job, failed)
+	probed := sync.OnceValues(func() (*suite.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
+	finding, run, err := suite.Diagnose(t.Context(), probed, job, failed)
 	require.NoError(t, err)
 	return finding, run, failed
 }
 
-func firstFailure(t *testing.T, worker *runner.Worker, name string) (job runner.Job, failed runner.Outcome) {
+func firstFailure(t *testing.T, worker *suite.Worker, name string) (job suite.Job, failed suite.Outcome) {
 	t.Helper()
 	s, err := scenario.Find(name)
 	require.NoError(t, err)
 	require.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
-		job = runner.Job{Scenario: name, Seed: seed}
+		job = suite.Job{Scenario: name, Seed: seed}
 		failed, err = worker.Run(t.Context(), job)
 		require.NoError(t, err)
 		return failed.Status == record.Fail

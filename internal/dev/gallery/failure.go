@@ -6,26 +6,26 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Failure builds a bug in dir, and returns the diagnosed record of a scenario that it fails.
-func (e Exhibit) Failure(ctx context.Context, toolchain *runner.Toolchain, checkout fs.FS, dir string, scenarios []scenario.Scenario) (*record.Record, error) {
+func (e Exhibit) Failure(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string, scenarios []scenario.Scenario) (*record.Record, error) {
 	worker, err := e.Build(ctx, toolchain, checkout, dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range e.likeliestFirst(e.Among(scenarios)) {
 		for _, seed := range s.Seeds(1) {
-			job := runner.Job{Scenario: s.Name, Seed: seed}
+			job := suite.Job{Scenario: s.Name, Seed: seed}
 			outcome, err := worker.Explain(ctx, job)
 			if err != nil {
 				return nil, err
 			}
 			if outcome.Status == record.Fail {
-				_, run, err := runner.Diagnose(ctx, func() (*runner.Worker, error) { return e.BuildProbed(ctx, toolchain, dir) }, job, outcome)
+				_, run, err := suite.Diagnose(ctx, func() (*suite.Worker, error) { return e.BuildProbed(ctx, toolchain, dir) }, job, outcome)
 				return run, err
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -151,7 +151,7 @@ func (h hunk) apply(files starter.Files) error {
 }
 
 // Build writes the exhibit's starter in dir, and builds its worker there.
-func (e Exhibit) Build(ctx context.Context, toolchain *runner.Toolchain, checkout fs.FS, dir string) (*runner.Worker, error) {
+func (e Exhibit) Build(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string) (*suite.Worker, error) {
 	files, err := e.Starter(checkout)
 	if err != nil {
 		return nil, err
@@ -159,14 +159,14 @@ func (e Exhibit) Build(ctx context.Context, toolchain *runner.Toolchain, checkou
 	if err := files.Write(dir); err != nil {
 		return nil, err
 	}
-	build := runner.StarterBuildFor(dir, filepath.Join(dir, "worker.exe"), e.testedOn()...)
+	build := suite.StarterBuild(dir, filepath.Join(dir, "worker.exe"), e.testedOn()...)
 	build.Race = e.Race
 	return toolchain.Build(ctx, build)
 }
 
 // BuildProbed builds the worker that diagnoses, in a folder where [Exhibit.Build] has been.
-func (e Exhibit) BuildProbed(ctx context.Context, toolchain *runner.Toolchain, dir string) (*runner.Worker, error) {
-	build := runner.StarterBuildFor(dir, filepath.Join(dir, "probed.exe"), e.testedOn()...)
+func (e Exhibit) BuildProbed(ctx context.Context, toolchain *suite.Toolchain, dir string) (*suite.Worker, error) {
+	build := suite.StarterBuild(dir, filepath.Join(dir, "probed.exe"), e.testedOn()...)
 	build.Probed = true
 	return toolchain.Build(ctx, build)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -32,7 +32,7 @@ func TestEveryEditStillFitsTheReference(t *testing.T) {
 
 // "make gallery" tries every bug. These are ones that only a directed schedule finds.
 func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
-	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	aimedAt := map[string]string{
 		"old-term-committed":        "replication/figure-8",
@@ -58,7 +58,7 @@ func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
 		worker, err := bug.Build(t.Context(), toolchain, checkout, t.TempDir())
 		require.NoError(t, err)
 		assert.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
-			outcome, err := worker.Run(t.Context(), runner.Job{Scenario: name, Seed: seed})
+			outcome, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: seed})
 			require.NoError(t, err)
 			return outcome.Status == record.Fail && slices.Contains(bug.Breaks, outcome.Cause.Rule)
 		}), "%s misses %s", name, bug.Name)

@@ -7,20 +7,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 func TestTheHabitsOfARealProcessPassAndRepeat(t *testing.T) {
-	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	worker, err := gallery.AllHabits().Build(t.Context(), toolchain, checkout, t.TempDir())
 	require.NoError(t, err)
 	for _, name := range []string{"persistence/restarts", "kv/concurrent"} {
-		first, err := worker.Run(t.Context(), runner.Job{Scenario: name, Seed: 1})
+		first, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
 		require.NoError(t, err)
 		require.Equal(t, record.Pass, first.Status, first.Cause)
-		again, err := worker.Run(t.Context(), runner.Job{Scenario: name, Seed: 1})
+		again, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
 		require.NoError(t, err)
 		assert.Equal(t, first.Digest, again.Digest, name)
 	}

@@ -23,7 +23,7 @@ const checkout = "../../.."
 
 // solutions are the folders with code that a student could hand in, or learn the answer from.
 var solutions = []string{
-	"raft", "kvraft", "kvsrv", "shardkv", "internal/lesson/flawed", "internal/dev/gallery", "internal/grading/grade/testdata", "lab/runner/testdata",
+	"raft", "kvraft", "kvsrv", "shardkv", "internal/lesson/flawed", "internal/dev/gallery", "internal/grading/grade/testdata", "internal/lab/suite/testdata",
 }
 
 // tellingLength is that of a line which two files are unlikely to share by chance.

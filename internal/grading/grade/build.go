@@ -14,7 +14,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/sandbox"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 const (
@@ -37,11 +37,11 @@ const (
 )
 
 // build compiles a program that has been written to folder.
-func (c *candidate) build(ctx context.Context, program *layout.Program, folder string, kind flavour) (*runner.Worker, error) {
-	return withSlot(ctx, c.Grader, func() (*runner.Worker, error) {
+func (c *candidate) build(ctx context.Context, program *layout.Program, folder string, kind flavour) (*suite.Worker, error) {
+	return withSlot(ctx, c.Grader, func() (*suite.Worker, error) {
 		for try := 1; ; try++ {
 			worker, err := c.compile(ctx, program, folder, kind, c.once)
-			failed, ok := errors.AsType[*runner.BuildError](err)
+			failed, ok := errors.AsType[*suite.BuildError](err)
 			if !ok {
 				return worker, err
 			}
@@ -81,18 +81,18 @@ func (g *Grader) blame(ctx context.Context, program *layout.Program, output stri
 	return isNamed, refusal{"it does not build: " + complaint}
 }
 
-func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*runner.Worker, error) {
+func (g *Grader) compile(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*suite.Worker, error) {
 	limited, cancel := context.WithTimeout(ctx, buildLimit)
 	defer cancel()
 	worker, err := g.compileWithin(limited, program, folder, kind, once)
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {
-		return nil, &runner.BuildError{Output: fmt.Sprintf("the compiler has not finished after %v", buildLimit)}
+		return nil, &suite.BuildError{Output: fmt.Sprintf("the compiler has not finished after %v", buildLimit)}
 	}
 	return worker, err
 }
 
-func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*runner.Worker, error) {
-	build := runner.Build{
+func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, folder string, kind flavour, once bool) (*suite.Worker, error) {
+	build := suite.Build{
 		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, string(kind)+".exe"),
 		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once, Edits: program.Edits,
 		Race: kind == racingWorker, Probed: kind == probedWorker, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
@@ -118,7 +118,7 @@ func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, fol
 
 // backstop is for code that gets past a worker's own watchdog, which can say
 // more: by running before it starts, or by taking all memory at once.
-func backstop(worker *runner.Worker) sandbox.Limits {
+func backstop(worker *suite.Worker) sandbox.Limits {
 	limits := sandbox.Limits{CPU: worker.Limits.CPU + 2*time.Second, Memory: 2 * worker.Limits.Memory}
 	if worker.Race {
 		limits.Memory *= 4 // the detector maps shadow memory, and touches little of it

@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/raftlab/raftlab/internal/grading/submission"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/script"
 )
 
@@ -73,8 +73,8 @@ func quote(word string) string {
 }
 
 // Moves is some of a run's faults and operations.
-type Moves = runner.Moves
+type Moves = suite.Moves
 
-func (r Run) job() runner.Job {
-	return runner.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Script: r.Script, Env: r.Env}
+func (r Run) job() suite.Job {
+	return suite.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Script: r.Script, Env: r.Env}
 }

@@ -12,18 +12,18 @@ import (
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 // vetDownloads refuses a dependency with C in it, which -race would compile, and
 // one that reaches for the worker's hooks. Anyone can publish a module.
-func (g *Grader) vetDownloads(ctx context.Context, build runner.Build, program *layout.Program) error {
+func (g *Grader) vetDownloads(ctx context.Context, build suite.Build, program *layout.Program) error {
 	for _, setting := range [][2]string{{"-race=false", "CGO_ENABLED=0"}, {"-race", "CGO_ENABLED=1"}} { // each may import other packages
 		cmd := g.toolchain.Command(ctx, "list", "-mod=mod", setting[0], "-deps", "-json=ImportPath,Dir,Standard,CgoFiles,SwigFiles,SwigCXXFiles,SysoFiles", build.Package)
 		cmd.Dir, cmd.Env = build.Dir, slices.Concat(cmd.Env, build.Env, setting[1:])
 		output, err := cmd.Output()
 		if failed, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
-			return &runner.BuildError{Output: strings.Join(append(slices.Clip(program.Unvendored), string(failed.Stderr)), "\n")}
+			return &suite.BuildError{Output: strings.Join(append(slices.Clip(program.Unvendored), string(failed.Stderr)), "\n")}
 		} else if err != nil {
 			return err
 		}

@@ -9,22 +9,22 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // diagnose returns the cause of a run's failure and, if one was made, its record.
 // The finding names files by their paths in the submission.
-func (c *stack) diagnose(ctx context.Context, job runner.Job, failed runner.Outcome) (*record.Finding, *record.Record, error) {
+func (c *stack) diagnose(ctx context.Context, job suite.Job, failed suite.Outcome) (*record.Finding, *record.Record, error) {
 	// Built outside the slot, since a build takes one of its own.
-	var worker *runner.Worker
+	var worker *suite.Worker
 	var err error
 	if failed.CanBeDiagnosed() {
 		worker, err = c.probed()
 	}
 	var run *record.Record
 	finding, err := withSlot(ctx, c.Grader, func() (finding *record.Finding, cancelled error) {
-		finding, run, cancelled = runner.Diagnose(ctx, func() (*runner.Worker, error) { return worker, err }, job, failed)
+		finding, run, cancelled = suite.Diagnose(ctx, func() (*suite.Worker, error) { return worker, err }, job, failed)
 		return finding, cancelled
 	})
 	if err != nil {
@@ -47,16 +47,16 @@ func (c *stack) localizedFinding(finding *record.Finding) *record.Finding {
 // failedRun is a run that did not pass.
 type failedRun struct {
 	stack  *stack
-	worker *runner.Worker
+	worker *suite.Worker
 	Run
-	outcome runner.Outcome
+	outcome suite.Outcome
 }
 
 // explain finds the causes of the failures, and hands over the records of all
 // that did not pass. It comes after the tests, so that a deadline cuts it short first.
 func (c *candidate) explain(ctx context.Context, trials []trial, options Options) ([]report.Finding, error) {
 	var failed []*trial
-	var outcomes []runner.Outcome
+	var outcomes []suite.Outcome
 	for i := range trials {
 		if t := &trials[i]; t.worst != nil && t.worst.outcome.Cause != nil {
 			failed, outcomes = append(failed, t), append(outcomes, t.worst.outcome)
@@ -65,9 +65,9 @@ func (c *candidate) explain(ctx context.Context, trials []trial, options Options
 	findings := make([]report.Finding, len(failed))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(c.jobs)
-	for i, chosen := range runner.WithinBudget(outcomes) {
+	for i, chosen := range suite.WithinBudget(outcomes) {
 		t := failed[i]
-		findings[i] = report.Finding{Finding: *t.worst.stack.localizedFinding(runner.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
+		findings[i] = report.Finding{Finding: *t.worst.stack.localizedFinding(suite.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
 		group.Go(func() error {
 			return t.worst.stack.explainOne(groupCtx, t, &findings[i], chosen && !options.Undiagnosed, options)
 		})

@@ -21,8 +21,8 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/sandbox"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // Grader holds what all submissions share: the toolchain, a copy of the lab,
@@ -30,7 +30,7 @@ import (
 type Grader struct {
 	scratch   string
 	lock      *flock.Flock
-	toolchain *runner.Toolchain
+	toolchain *suite.Toolchain
 	host      layout.Host
 	env       goSettings
 	jobs      int
@@ -57,7 +57,7 @@ func New(ctx context.Context, jobs int) (*Grader, error) {
 }
 
 func (g *Grader) prepare(ctx context.Context) (err error) {
-	if g.toolchain, err = runner.FindToolchain(ctx, g.scratch); err != nil {
+	if g.toolchain, err = suite.FindToolchain(ctx, g.scratch); err != nil {
 		return err
 	}
 	for _, gap := range sandbox.Gaps() {
@@ -78,7 +78,7 @@ func (g *Grader) prepare(ctx context.Context) (err error) {
 	return g.host.Lab.Write(filepath.Join(g.scratch, "lab"))
 }
 
-// OnSlowBuild is [runner.Toolchain.OnSlowBuild].
+// OnSlowBuild is [suite.Toolchain.OnSlowBuild].
 func (g *Grader) OnSlowBuild(tell func(line string)) { g.toolchain.OnSlowBuild(tell) }
 
 // labHash changes with any scenario or check.

@@ -8,14 +8,14 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
-	"github.com/raftlab/raftlab/lab/hunt"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/search"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Hunted is a hunt that is over.
 type Hunted struct {
-	*hunt.Report
+	*search.Report
 	// Shrunk has each failure, cut down and diagnosed.
 	Shrunk []*Replayed
 	// Untestable says why some of the scenarios could not be run, if so.
@@ -25,7 +25,7 @@ type Hunted struct {
 // Hunt fills in the configuration's worker, and keeps to the scenarios that the
 // submission has, and that one worker runs with the first of them. If stop ends first, it tells what was found until then.
 // With race, the worker has the race detector in place of coverage.
-func (g *Grader) Hunt(stop context.Context, source submission.Source, config hunt.Config, race bool) (*Hunted, error) {
+func (g *Grader) Hunt(stop context.Context, source submission.Source, config search.Config, race bool) (*Hunted, error) {
 	c, err := g.read(source)
 	if err != nil {
 		return nil, err
@@ -37,15 +37,15 @@ func (g *Grader) Hunt(stop context.Context, source submission.Source, config hun
 	}
 	built, err := c.stackToRun(first)
 	if refused, ok := errors.AsType[refusal](err); ok {
-		return &Hunted{Report: new(hunt.Report), Untestable: refused.cause}, nil
+		return &Hunted{Report: new(search.Report), Untestable: refused.cause}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	return built.hunt(stop, config, race)
 }
 
-func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunted *Hunted, err error) {
-	hunted = &Hunted{Report: new(hunt.Report)}
+func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hunted *Hunted, err error) {
+	hunted = &Hunted{Report: new(search.Report)}
 	config.Scenarios = slices.DeleteFunc(slices.Clone(config.Scenarios), func(s scenario.Scenario) bool {
 		if !c.has(s.Stage) || !c.attempts(s.Stage) || c.stackOf(s.Stage) != c {
 			return true
@@ -63,7 +63,7 @@ func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunte
 	if config.Worker, err = c.hunter(race); err != nil {
 		return nil, err
 	}
-	if hunted.Report, err = hunt.Run(stop, config); err != nil {
+	if hunted.Report, err = search.Run(stop, config); err != nil {
 		return nil, err
 	}
 
@@ -84,7 +84,7 @@ func (c *stack) hunt(stop context.Context, config hunt.Config, race bool) (hunte
 	return hunted, nil
 }
 
-func (c *stack) hunter(race bool) (*runner.Worker, error) {
+func (c *stack) hunter(race bool) (*suite.Worker, error) {
 	if race {
 		return c.racing()
 	}

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/submission"
-	"github.com/raftlab/raftlab/lab/hunt"
+	"github.com/raftlab/raftlab/internal/lab/search"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 func TestAnExhaustiveHuntResumesOnlyOnTheSameCode(t *testing.T) {
-	search, err := scenario.Find("replication/search")
+	dealt, err := scenario.Find("replication/search")
 	require.NoError(t, err)
-	config := hunt.Config{Scenarios: []scenario.Scenario{search}, Seed: 1, Exhaustive: 1, Runs: 3, Memory: filepath.Join(t.TempDir(), "hunt.json")}
+	config := search.Config{Scenarios: []scenario.Scenario{dealt}, Seed: 1, Exhaustive: 1, Runs: 3, Memory: filepath.Join(t.TempDir(), "hunt.json")}
 	// Each command has a grader, and so a scratch folder, of its own.
 	hunted := func(code files) string {
 		grader := newGrader(t)

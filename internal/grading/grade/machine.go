@@ -16,9 +16,9 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // Three kinds of error come of building and running a submission. A refusal is
@@ -66,11 +66,11 @@ type proof struct {
 	mu      sync.Mutex
 	program *layout.Program
 	folder  string
-	workers map[bool]*runner.Worker // by whether they have the race detector
+	workers map[bool]*suite.Worker // by whether they have the race detector
 }
 
 // proveBuilds builds the good code afresh. The caller has a slot.
-func (g *Grader) proveBuilds(ctx context.Context, race bool) (*runner.Worker, error) {
+func (g *Grader) proveBuilds(ctx context.Context, race bool) (*suite.Worker, error) {
 	g.proof.mu.Lock()
 	defer g.proof.mu.Unlock()
 	if g.proof.program == nil {
@@ -86,7 +86,7 @@ func (g *Grader) proveBuilds(ctx context.Context, race bool) (*runner.Worker, er
 		kind = racingWorker
 	}
 	worker, err := g.compile(ctx, g.proof.program, g.proof.folder, kind, false)
-	if failed, ok := errors.AsType[*runner.BuildError](err); ok {
+	if failed, ok := errors.AsType[*suite.BuildError](err); ok {
 		what := "build code that is known to be good"
 		if race {
 			what += " with -race"
@@ -115,7 +115,7 @@ func (g *Grader) writeProof() error {
 	if err != nil {
 		return err
 	}
-	g.proof.program, g.proof.folder, g.proof.workers = program, folder, map[bool]*runner.Worker{}
+	g.proof.program, g.proof.folder, g.proof.workers = program, folder, map[bool]*suite.Worker{}
 	return program.Write(folder)
 }
 
@@ -131,7 +131,7 @@ func (g *Grader) proveRuns(ctx context.Context, race bool) (err error) {
 	}
 	g.proof.mu.Lock() // so that it is not built again meanwhile
 	defer g.proof.mu.Unlock()
-	outcome, err := worker.Run(ctx, runner.Job{})
+	outcome, err := worker.Run(ctx, suite.Job{})
 	if err == nil && outcome.Status != record.Pass {
 		why := outcome.Cause.String()
 		if _, printed, ok := strings.Cut(why, "it last printed: "); ok {
@@ -153,8 +153,8 @@ func (g *Grader) proveRoom() error {
 }
 
 // run makes a run in a slot, and does not let a sick machine pass for a crash.
-func (g *Grader) run(ctx context.Context, worker *runner.Worker, program *layout.Program, try func() (runner.Outcome, error)) (runner.Outcome, error) {
-	outcome, err := withSlot(ctx, g, func() (runner.Outcome, error) {
+func (g *Grader) run(ctx context.Context, worker *suite.Worker, program *layout.Program, try func() (suite.Outcome, error)) (suite.Outcome, error) {
+	outcome, err := withSlot(ctx, g, func() (suite.Outcome, error) {
 		outcome, err := try()
 		if err != nil || !outcome.Crashed || outcome.Status == record.Pass || outcome.Exhausted {
 			return outcome, err
@@ -170,7 +170,7 @@ func (g *Grader) run(ctx context.Context, worker *runner.Worker, program *layout
 		}
 		return try()
 	})
-	if errors.Is(err, runner.ErrDisturbed) {
+	if errors.Is(err, suite.ErrDisturbed) {
 		err = obstacle{err.Error()}
 	}
 	return outcome, err

@@ -10,8 +10,8 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -27,12 +27,12 @@ func readyFor(t *testing.T, f files, stages ...scenario.Stage) *candidate {
 func TestTheLabsOf2025(t *testing.T) {
 	t.Parallel()
 	c := readyFor(t, modern(t).with(load(t, "testdata/more-2025")), scenario.Lock, scenario.Mover)
-	run := func(test, bug string) runner.Outcome {
+	run := func(test, bug string) suite.Outcome {
 		s, err := scenario.Find(test)
 		require.NoError(t, err)
 		worker, err := c.stackOf(s.Stage).workerFor(s, false)
 		require.NoError(t, err)
-		outcome, err := worker.Run(t.Context(), runner.Job{Scenario: test, Seed: 1, Env: []string{"BUG=" + bug}})
+		outcome, err := worker.Run(t.Context(), suite.Job{Scenario: test, Seed: 1, Env: []string{"BUG=" + bug}})
 		require.NoError(t, err)
 		return outcome
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -52,7 +52,7 @@ func BenchmarkLabShare(b *testing.B) {
 			if !built.has(s.Stage) || built.stackOf(s.Stage) != built {
 				continue
 			}
-			_, err := worker.Run(b.Context(), runner.Job{Scenario: s.Name, Seed: 1})
+			_, err := worker.Run(b.Context(), suite.Job{Scenario: s.Name, Seed: 1})
 			require.NoError(b, err)
 			stacks, err := exec.Command(perf, "script", "-F", "ip", "-i", profile).Output()
 			require.NoError(b, err)

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"golang.org/x/sync/errgroup"
 )
@@ -30,11 +30,11 @@ type stack struct {
 
 	// program is the highest layer that builds and starts, with all below it.
 	program *layout.Program
-	plain   *runner.Worker
+	plain   *suite.Worker
 	// racing builds the worker with the race detector, when first it is needed.
-	racing func() (*runner.Worker, error)
+	racing func() (*suite.Worker, error)
 	// probed builds the one that diagnoses, when first a run has failed.
-	probed func() (*runner.Worker, error)
+	probed func() (*suite.Worker, error)
 }
 
 // makeWorkers builds the stacks that some stages run on, and no other.
@@ -96,24 +96,24 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 		// These are optional. The worker skips the ones that the server does not attempt.
 		c.layout.Contract.Expiry, c.layout.Contract.Windows = true, true
 	}
-	c.racing = sync.OnceValues(func() (*runner.Worker, error) {
+	c.racing = sync.OnceValues(func() (*suite.Worker, error) {
 		racing, err := c.build(ctx, program, folder, racingWorker)
 		if err == nil && layer > layout.KV {
 			racing.Limits.Goroutines = maxRacing
 		}
 		return racing, err
 	})
-	c.probed = sync.OnceValues(func() (*runner.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
+	c.probed = sync.OnceValues(func() (*suite.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
 	return nil
 }
 
 // probe starts a worker with nothing to run. An init that exits or never ends
 // is then met once, and not again in every test.
-func (c *candidate) probe(ctx context.Context, worker *runner.Worker, program *layout.Program) error {
+func (c *candidate) probe(ctx context.Context, worker *suite.Worker, program *layout.Program) error {
 	usual := worker.Limits
 	defer func() { worker.Limits = usual }()
 	worker.Limits.CPU = startLimit
-	outcome, err := c.run(ctx, worker, program, func() (runner.Outcome, error) { return worker.Run(ctx, runner.Job{}) })
+	outcome, err := c.run(ctx, worker, program, func() (suite.Outcome, error) { return worker.Run(ctx, suite.Job{}) })
 	if err != nil || outcome.Status == record.Pass {
 		return err
 	}

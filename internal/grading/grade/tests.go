@@ -13,8 +13,8 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -159,7 +159,7 @@ func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, runs []Run, op
 		if errors.Is(err, errNoRaceDetector) {
 			break
 		}
-		var outcome runner.Outcome
+		var outcome suite.Outcome
 		if err == nil {
 			outcome, err = c.runOnce(ctx, worker, run, false)
 		}
@@ -199,8 +199,8 @@ func skipped(t trial, why string) trial {
 	return t
 }
 
-func (c *stack) runOnce(ctx context.Context, worker *runner.Worker, run Run, recorded bool) (runner.Outcome, error) {
-	return c.run(ctx, worker, c.program, func() (runner.Outcome, error) {
+func (c *stack) runOnce(ctx context.Context, worker *suite.Worker, run Run, recorded bool) (suite.Outcome, error) {
+	return c.run(ctx, worker, c.program, func() (suite.Outcome, error) {
 		job := run.job()
 		job.Record = recorded
 		return worker.Run(ctx, job)
@@ -208,7 +208,7 @@ func (c *stack) runOnce(ctx context.Context, worker *runner.Worker, run Run, rec
 }
 
 // enter counts a run towards its test, and reports whether it is the worst so far.
-func (c *stack) enter(test *report.Test, run Run, outcome runner.Outcome) bool {
+func (c *stack) enter(test *report.Test, run Run, outcome suite.Outcome) bool {
 	test.Runs++
 	for _, warning := range outcome.Warnings {
 		if text := c.program.Localize(warning.Summary()); !slices.Contains(test.Warnings, text) && len(test.Warnings) < maxWarnings {
@@ -240,7 +240,7 @@ func orObstacle(ctx context.Context, err error) error {
 }
 
 // workerFor returns the worker that can run a scenario, or why there is none.
-func (c *stack) workerFor(s scenario.Scenario, race bool) (*runner.Worker, error) {
+func (c *stack) workerFor(s scenario.Scenario, race bool) (*suite.Worker, error) {
 	if err := c.broken[layout.LayerOf(s.Stage.Layer())]; err != nil {
 		return nil, err
 	}

@@ -38,9 +38,11 @@ func (c *checker) refuseHooks() error {
 func (c *checker) hookIn(checked checkedPackage, file *source) (at ast.Node, what string) {
 	seesRuntime := false
 	for _, spec := range file.syntax.Imports {
-		// A record is only data.
-		if rest, isLab := within(LabModule+"/lab", importPath(spec)); isLab && rest != "record" {
-			return spec, "the package " + path.Join("lab", rest)
+		for _, folder := range []string{"lab", "internal/lab"} {
+			rest, isLab := within(LabModule+"/"+folder, importPath(spec))
+			if name := path.Join(folder, rest); isLab && name != "lab/record" { // a record is only data
+				return spec, "the package " + name
+			}
 		}
 		seesRuntime = seesRuntime || importPath(spec) == "runtime" && file.qualifier(spec) == "."
 	}

@@ -20,6 +20,7 @@ var reaching = map[string]string{
 	"to time.simAdopt is refused":  "import _ \"unsafe\"\n//go:linkname  adopt\ttime.simAdopt\nfunc adopt(int, string)",
 	"lab/worker.token is refused":  "import _ \"unsafe\"\n//go:linkname token " + LabModule + "/lab/worker.token\nvar token string",
 	"package lab/worker is refuse": "\nimport _ \"" + LabModule + "/lab/worker\"",
+	"internal/lab/sim is refused":  "\nimport _ \"" + LabModule + "/internal/lab/sim\"",
 }
 
 // withPackage returns starters that import a package p, by each place that it can be in.

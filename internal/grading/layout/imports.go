@@ -137,7 +137,7 @@ func (p *Project) undeclared(imported string) target {
 }
 
 // starterPackages is ours in a starter, with all that is below them.
-var starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "shardkv/shardapi", "lab", "linearizability"}
+var starterPackages = []string{"raft/raftapi", "kvraft/kvapi", "shardkv/shardapi", "lab", "internal/lab", "linearizability"}
 
 // isCourses reports whether a folder has a name that the course gives to one.
 func isCourses(folder string) bool {

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // A program's folder holds the student's module and these.
@@ -37,8 +37,8 @@ type Program struct {
 	Downloads []string
 	// Unvendored says why some of those are fetched although the submission has a copy.
 	Unvendored []string
-	// Edits is for [runner.Build].
-	Edits map[string][]runner.Edit
+	// Edits is for [suite.Build].
+	Edits map[string][]suite.Edit
 
 	files        starter.Files
 	origins      map[string]string // where each Go file was in the submission
@@ -46,7 +46,7 @@ type Program struct {
 }
 
 func newProgram() *Program {
-	return &Program{Code: lab.Code{Root: studentModule}, Edits: map[string][]runner.Edit{}, files: starter.Files{}, origins: map[string]string{}}
+	return &Program{Code: lab.Code{Root: studentModule}, Edits: map[string][]suite.Edit{}, files: starter.Files{}, origins: map[string]string{}}
 }
 
 // Write puts the program into an empty folder.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 // In 2026 each server is a process, so it has package variables of its own, and
@@ -35,15 +35,15 @@ type separator struct {
 	*checker
 	numbers map[types.Object]int
 	steps   int
-	edits   map[*source][]runner.Edit
+	edits   map[*source][]suite.Edit
 	// appendix is the declarations to add at each file's end.
 	appendix map[*source][]string
 }
 
 // separateVariables returns the edits that give each server its own variables
 // of the packages for which isOwn is true. If they have none, there is no edit.
-func (c *checker) separateVariables(isOwn func(id string) bool) map[*source][]runner.Edit {
-	s := separator{checker: c, numbers: map[types.Object]int{}, edits: map[*source][]runner.Edit{}, appendix: map[*source][]string{}}
+func (c *checker) separateVariables(isOwn func(id string) bool) map[*source][]suite.Edit {
+	s := separator{checker: c, numbers: map[types.Object]int{}, edits: map[*source][]suite.Edit{}, appendix: map[*source][]string{}}
 	own := slices.DeleteFunc(slices.Clone(c.done), func(checked checkedPackage) bool { return !isOwn(checked.Path()) })
 	for _, checked := range own {
 		s.declare(checked)
@@ -66,7 +66,7 @@ func (c *checker) separateVariables(isOwn func(id string) bool) map[*source][]ru
 }
 
 func (s *separator) replace(file *source, from, to token.Pos, text string) {
-	s.edits[file] = append(s.edits[file], runner.Edit{From: file.file.Offset(from), To: file.file.Offset(to), Text: text})
+	s.edits[file] = append(s.edits[file], suite.Edit{From: file.file.Offset(from), To: file.file.Offset(to), Text: text})
 }
 
 // declare numbers a package's variables. Files for different build tags may each declare one name.
@@ -178,11 +178,11 @@ func (s *separator) nextStep() string {
 // edited returns the text of a node, with the edits that have been made in it.
 func (s *separator) edited(file *source, node ast.Node) []byte {
 	from, to := file.file.Offset(node.Pos()), file.file.Offset(node.End())
-	var inside []runner.Edit
+	var inside []suite.Edit
 	for _, edit := range s.edits[file] {
 		if from <= edit.From && edit.To <= to {
-			inside = append(inside, runner.Edit{From: edit.From - from, To: edit.To - from, Text: edit.Text})
+			inside = append(inside, suite.Edit{From: edit.From - from, To: edit.To - from, Text: edit.Text})
 		}
 	}
-	return runner.ApplyEdits(file.textOf(node), inside)
+	return suite.ApplyEdits(file.textOf(node), inside)
 }

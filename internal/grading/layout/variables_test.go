@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 // These tests read the edits. Package grade runs them.
@@ -25,7 +25,7 @@ func TestOnlyPackageVariablesOf2026AreEdited(t *testing.T) {
 	assert.Empty(t, assembled(t, "raft", files{"raft/raft.go": raftOf2026 + withVariables + "func (*Raft) Kill()"}).Edits)
 
 	program := assembled(t, "raft", files{"raft/raft.go": raftOf2026 + withVariables})
-	edited := string(runner.ApplyEdits(program.files["student/raft/raft.go"], program.Edits["raft/raft.go"]))
+	edited := string(suite.ApplyEdits(program.files["student/raft/raft.go"], program.Edits["raft/raft.go"]))
 	_, err := parser.ParseFile(token.NewFileSet(), "", edited, 0)
 	require.NoError(t, err)
 	assert.Contains(t, strings.Split(edited, "\n")[6], "func f(", "every line keeps its number")
@@ -47,7 +47,7 @@ func TestBrokenCodeIsEditedWithoutAPanic(t *testing.T) {
 		broken := withVariables[:from] + withVariables[min(from+1+dice.IntN(1<<dice.IntN(8)), len(withVariables)):]
 		assert.NotPanics(t, func() {
 			if program, err := read(t, "raft", files{"raft/raft.go": raftOf2026 + broken}).Assemble(Raft); err == nil {
-				runner.ApplyEdits(program.files["student/raft/raft.go"], program.Edits["raft/raft.go"])
+				suite.ApplyEdits(program.files["student/raft/raft.go"], program.Edits["raft/raft.go"])
 			}
 		}, broken)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -33,7 +33,7 @@ const inView = `((e) => {
 
 func TestEachPageOfTheGalleryOpensOnAServerAndTheCausingMessage(t *testing.T) {
 	needBrowser(t)
-	toolchain, err := runner.FindToolchain(t.Context(), t.TempDir())
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	for _, bug := range gallery.Bugs() {
 		name, isUsual := usualBugs[bug.Name]

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 )
 
 // caller stands in for a clerk, so that it can send any (s, q, command),

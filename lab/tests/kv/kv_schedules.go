@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/choice"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )

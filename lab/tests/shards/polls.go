@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )

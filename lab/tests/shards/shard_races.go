@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/fault"
 	"github.com/raftlab/raftlab/labrpc"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/retained"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
-	"github.com/raftlab/raftlab/lab/internal/retained"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -64,7 +64,7 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 }
 
 // failing returns the scenarios that fail, or with firstOnly the first of them.
-func failing(ctx context.Context, worker *runner.Worker, seed uint64, order []scenario.Scenario, firstOnly bool) ([]trial, error) {
+func failing(ctx context.Context, worker *suite.Worker, seed uint64, order []scenario.Scenario, firstOnly bool) ([]trial, error) {
 	step := len(order)
 	if firstOnly {
 		step = 1
@@ -85,7 +85,7 @@ func first(name string, order []scenario.Scenario) []scenario.Scenario {
 	return slices.Concat(order[i:i+1], order[:i], order[i+1:])
 }
 
-func present(ctx context.Context, worker *runner.Worker, bug gallery.Exhibit, failures []trial) error {
+func present(ctx context.Context, worker *suite.Worker, bug gallery.Exhibit, failures []trial) error {
 	t := failures[0]
 	line := fmt.Sprintf("%-27s %-34s %s", bug.Name, t.job.Scenario, t.outcome.Cause.Rule)
 	if len(failures) > 1 {

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 )
 
 // score counts bugs of one kind.
@@ -65,18 +65,18 @@ func (s sweeper) causesOf(ctx context.Context, bug gallery.Exhibit) ([]record.Ca
 	if err != nil {
 		return nil, err
 	}
-	probed := sync.OnceValues(func() (*runner.Worker, error) {
+	probed := sync.OnceValues(func() (*suite.Worker, error) {
 		return bug.BuildProbed(ctx, s.toolchain, filepath.Join(s.scratch, "exhibit"))
 	})
-	var outcomes []runner.Outcome
+	var outcomes []suite.Outcome
 	for _, t := range failures {
 		outcomes = append(outcomes, t.outcome)
 	}
 	var causes []record.Cause
-	for i, chosen := range runner.WithinBudget(outcomes) {
-		finding := runner.Undiagnosed(outcomes[i])
+	for i, chosen := range suite.WithinBudget(outcomes) {
+		finding := suite.Undiagnosed(outcomes[i])
 		if chosen {
-			if finding, _, err = runner.Diagnose(ctx, probed, failures[i].job, outcomes[i]); err != nil {
+			if finding, _, err = suite.Diagnose(ctx, probed, failures[i].job, outcomes[i]); err != nil {
 				return nil, err
 			}
 		}

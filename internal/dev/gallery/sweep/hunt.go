@@ -7,10 +7,10 @@ import (
 	"runtime"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
-	"github.com/raftlab/raftlab/lab/hunt"
+	"github.com/raftlab/raftlab/internal/lab/search"
 )
 
-func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit, progress func(*hunt.Report)) (*hunt.Report, error) {
+func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit, progress func(*search.Report)) (*search.Report, error) {
 	files, err := e.Starter(checkout)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit, progress func(*h
 	if err != nil {
 		return nil, err
 	}
-	return hunt.Run(ctx, hunt.Config{
+	return search.Run(ctx, search.Config{
 		Worker: worker, Scenarios: e.Among(s.scenarios), Seed: *firstSeed, Time: *huntTime, Jobs: runtime.GOMAXPROCS(0), Progress: progress,
 	})
 }
@@ -33,7 +33,7 @@ func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) er
 	alarms := 0
 	for _, e := range exhibits {
 		var heaps []uint64
-		report, err := s.huntIn(ctx, e, func(*hunt.Report) { heaps = append(heaps, liveHeap()) })
+		report, err := s.huntIn(ctx, e, func(*search.Report) { heaps = append(heaps, liveHeap()) })
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
-	"github.com/raftlab/raftlab/lab/runner"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -54,7 +54,7 @@ func main() {
 
 // sweeper builds exhibits and runs scenarios on them.
 type sweeper struct {
-	toolchain *runner.Toolchain
+	toolchain *suite.Toolchain
 	scratch   string
 	scenarios []scenario.Scenario
 }
@@ -82,7 +82,7 @@ func sweep(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(s.scratch)
-	if s.toolchain, err = runner.FindToolchain(ctx, s.scratch); err != nil {
+	if s.toolchain, err = suite.FindToolchain(ctx, s.scratch); err != nil {
 		return err
 	}
 
@@ -107,7 +107,7 @@ func sweep(ctx context.Context) error {
 	return errors.New("say bugs, causes, slips, variations, reference, hunt, compare or write DIR")
 }
 
-func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*runner.Worker, error) {
+func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Worker, error) {
 	return e.Build(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
 }
 

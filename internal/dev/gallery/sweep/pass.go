@@ -10,16 +10,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/runner"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // trial is one scenario on one seed of the suite.
 type trial struct {
-	job       runner.Job     // its last run
-	outcome   runner.Outcome // of that run: the first that did not pass, if any
-	warned    []string       // the rules, in all runs
+	job       suite.Job     // its last run
+	outcome   suite.Outcome // of that run: the first that did not pass, if any
+	warned    []string      // the rules, in all runs
 	runs      int
 	cpu       time.Duration
 	simulated time.Duration
@@ -30,7 +30,7 @@ func (t trial) String() string {
 }
 
 // try runs the scenarios side by side.
-func try(ctx context.Context, worker *runner.Worker, seed uint64, scenarios ...scenario.Scenario) ([]trial, error) {
+func try(ctx context.Context, worker *suite.Worker, seed uint64, scenarios ...scenario.Scenario) ([]trial, error) {
 	trials := make([]trial, len(scenarios))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.NumCPU())
@@ -38,7 +38,7 @@ func try(ctx context.Context, worker *runner.Worker, seed uint64, scenarios ...s
 		group.Go(func() (err error) {
 			t := &trials[i]
 			for _, runSeed := range s.Seeds(seed) {
-				t.job = runner.Job{Scenario: s.Name, Seed: runSeed}
+				t.job = suite.Job{Scenario: s.Name, Seed: runSeed}
 				t.outcome, err = worker.Run(ctx, t.job)
 				t.runs, t.cpu, t.simulated = t.runs+1, t.cpu+t.outcome.CPU, t.simulated+t.outcome.Simulated
 				for _, warning := range t.outcome.Warnings {

@@ -14,7 +14,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
-	"github.com/raftlab/raftlab/lab/hunt"
+	"github.com/raftlab/raftlab/internal/lab/search"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -95,7 +95,7 @@ func (r *result) killBy(graded *report.Submission) {
 
 func (b *bench) hunt(ctx context.Context, source submission.Source, stages []scenario.Stage, r *result) error {
 	scenarios := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !slices.Contains(stages, s.Stage) })
-	found, err := b.grader.Hunt(ctx, source, hunt.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime}, false)
+	found, err := b.grader.Hunt(ctx, source, search.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime}, false)
 	if err != nil {
 		return err
 	}

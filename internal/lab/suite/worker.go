@@ -1,0 +1,271 @@
+package suite
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/raftlab/raftlab/internal/lab/diagnose"
+	"github.com/raftlab/raftlab/internal/lab/overlay"
+	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/wire"
+	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
+	_ "github.com/raftlab/raftlab/lab/tests" // for the whole table of stages
+)
+
+// Limits bound one run. They are far above what a correct solution needs.
+type Limits = wire.Limits
+
+func defaultLimits(race bool) Limits {
+	if race {
+		return Limits{CPU: 60 * time.Second, Stall: 3 * time.Second, Memory: 300 << 20}
+	}
+	return Limits{CPU: 15 * time.Second, Stall: time.Second, Memory: 300 << 20}
+}
+
+// patience is how many times its processor limit a worker may take on the wall
+// clock. It matters only for one that blocks in a system call.
+const patience = 8
+
+// Worker is a built worker. Its runs may overlap.
+type Worker struct {
+	Path   string
+	Race   bool
+	Go     string
+	Code   lab.Code
+	Limits Limits
+	// Scratch is where each run gets its folder; by default, the system's place for those.
+	Scratch string
+	// Prepare, if set, may change each command before it starts, so as to
+	// contain it. Dir is a scratch folder that is removed after the run.
+	Prepare func(*exec.Cmd) error
+
+	sites []overlay.Site // nil unless it has probes
+	// hiddenFields gives where each unexported field is declared, by "raft.Args.term".
+	hiddenFields func() map[string]string
+}
+
+// Statements returns the student's statements, in the order of [Outcome.Counts].
+// The first is a blank. It is nil unless the worker has probes.
+func (w *Worker) Statements() (places []record.Place) {
+	for _, site := range w.sites {
+		places = append(places, record.Place{File: site.File, Line: site.Line, Column: site.Column, Function: site.Function, Source: site.Source})
+	}
+	return places
+}
+
+// Job is one run of one scenario.
+type Job struct {
+	// Scenario may be empty, to see only whether the program gets past its init functions.
+	Scenario string
+	Seed     uint64
+	// Skip leaves out some of the run's faults and operations, numbered from
+	// 0 up to [Outcome.Moves].
+	Skip []int
+	// Script, if set, is played in place of a scenario, which then only names the record.
+	Script *script.Script
+	// Cover fills in the outcome's Counts and States. The counts need [Build.Probed].
+	Cover bool
+	// Record keeps the events and the student's log lines in [Outcome.Record].
+	// That is slower, and changes nothing else.
+	Record bool
+	// Output, if set, receives what the student's code prints.
+	Output io.Writer
+	// Stamped has Output get whole lines, as [Stamp] gives them.
+	Stamped bool
+	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
+	Env []string
+
+	probeUntil time.Duration // when a worker with probes stops watching, if not at the end
+}
+
+func (j Job) scriptText() string {
+	if j.Script == nil {
+		return ""
+	}
+	return j.Script.String()
+}
+
+// Outcome is how a run ended.
+type Outcome struct {
+	wire.Verdict
+	// Crashed says that the process died or was stopped before its scenario ended.
+	Crashed bool
+	// Exhausted says that it was stopped for having used up its time.
+	Exhausted bool
+	Record    *record.Record
+	// CPU is the processor time that the run took.
+	CPU time.Duration
+
+	timedOut bool // by the wall clock
+	steps    []diagnose.Step
+}
+
+// Run runs a job. An error means that the job could not be run or was
+// cancelled; nothing that the student's code does is an error.
+// A run that the machine disturbs is made again.
+func (w *Worker) Run(ctx context.Context, job Job) (outcome Outcome, err error) {
+	// A hang counts only the second time, as the worker may have been suspended.
+	hasHung := false
+	for range maxTries {
+		outcome, err = w.try(ctx, job)
+		if !errors.Is(err, ErrDisturbed) && (!outcome.timedOut || hasHung) {
+			break
+		}
+		hasHung = hasHung || outcome.timedOut
+	}
+	return outcome, err
+}
+
+func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
+	scratch, err := os.MkdirTemp(w.Scratch, "raftlab-run-")
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer os.RemoveAll(scratch)
+	limited, cancel := awakeTimeout(ctx, patience*w.Limits.CPU)
+	defer cancel()
+
+	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{output: job.Output}}
+	if job.Stamped {
+		frames.prints = prints{lines: job.Output}
+	}
+	// What a run prints is shown to its student, who is not to learn this machine's folders.
+	frames.unplace = strings.NewReplacer(scratch, ".", w.Path, filepath.Base(w.Path)).Replace
+	stderr := new(crashLog)
+	cmd, err := w.command(limited, job, frames.token, scratch)
+	if err != nil {
+		return Outcome{}, err
+	}
+	cmd.Stdout, cmd.Stderr = frames, stderr
+	if err := cmd.Start(); err != nil {
+		return Outcome{}, fmt.Errorf("starting the worker: %w", err)
+	}
+	waited := cmd.Wait() // how it exits proves nothing; only a verdict does
+	if frames.finishLines(); ctx.Err() != nil {
+		return Outcome{}, ctx.Err()
+	}
+
+	complaints := frames.unplace(stderr.String())
+	outcome := Outcome{CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	if frames.verdict != nil {
+		outcome.Verdict = *frames.verdict
+	} else {
+		// The runner kills at the limit on waiting, and a sandbox may at that on processor time.
+		outcome.timedOut = limited.Err() != nil
+		if err := disturbance(waited, cmd.ProcessState, complaints); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
+			return Outcome{}, err
+		}
+		outcome.Status = record.Fail
+		outcome.Cause = diagnoseDeath(complaints, frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
+	}
+	w.placeWarnings(outcome.Warnings)
+	outcome.Crashed = outcome.Digest == ""
+	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
+	// A race is the likelier cause of whatever else went wrong.
+	if race := diagnoseRace(complaints, w.Code); race != nil {
+		outcome.Status, outcome.Cause = record.Fail, race
+	}
+	if job.Output != nil {
+		_, _ = io.WriteString(job.Output, complaints) // the outcome stands even if nobody reads this
+	}
+	if job.Record {
+		outcome.steps = frames.steps
+		outcome.Record = frames.record(record.Header{Name: job.Scenario, Seed: job.Seed, Go: w.Go}, outcome)
+	}
+	return outcome, nil
+}
+
+// Explain runs a job, and if it does not pass returns it with its record.
+// Passing runs, which are most, are thus spared the cost of one.
+func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
+	first, err := w.Run(ctx, job)
+	if err != nil || job.Record || first.Status == record.Pass {
+		return first, err
+	}
+	job.Record = true
+	again, err := w.Run(ctx, job)
+	if again.Status != first.Status { // as a limit on processor time may be
+		first.Record = again.Record
+		return first, err
+	}
+	return again, err
+}
+
+func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
+	argument, err := json.Marshal(w.onTheWire(job))
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, w.Path, string(argument))
+	cmd.Dir, cmd.WaitDelay = scratch, time.Second
+	// Nothing is inherited: no secret, and no setting that could change the run.
+	cmd.Env = append(repeatably(job.Seed),
+		sim.TokenVariable+"="+token,
+		"GOGC=400", fmt.Sprintf("GOMEMLIMIT=%d", w.Limits.Memory*2/3), "GORACE=atexit_sleep_ms=0")
+	for _, name := range folderVariables() {
+		cmd.Env = append(cmd.Env, name+"="+scratch)
+	}
+	if cmd.Env, err = withVariables(cmd.Env, job.Env); err != nil {
+		return nil, err
+	}
+	if w.Prepare != nil {
+		err = w.Prepare(cmd)
+	}
+	return cmd, err
+}
+
+// folderVariables name the home folder and the temporary one.
+func folderVariables() []string {
+	if runtime.GOOS == "windows" {
+		return []string{"USERPROFILE", "TMP"}
+	}
+	return []string{"HOME", "TMPDIR"}
+}
+
+// ByHand returns the variables and the one argument with which a person, or a
+// debugger, starts the worker. It then has no limits, and prints plain text.
+func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
+	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Code: w.Code, ByHand: true}) // it is plain data
+	env, err = withVariables(repeatably(job.Seed), job.Env)
+	return env, string(text), err
+}
+
+func (w *Worker) onTheWire(job Job) wire.Job {
+	return wire.Job{
+		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Cover: job.Cover,
+		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
+		Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, ProbeUntil: job.probeUntil,
+	}
+}
+
+// repeatably returns the variables that a run depends on.
+func repeatably(seed uint64) []string {
+	return []string{fmt.Sprintf("%s=%d", sim.SeedVariable, seed), "TZ=UTC", "GOMAXPROCS=1", "GODEBUG="}
+}
+
+// withVariables adds those of a job to the worker's own.
+func withVariables(own, added []string) ([]string, error) {
+	for _, variable := range added {
+		name, _, hasValue := strings.Cut(variable, "=")
+		if name == "" || !hasValue {
+			return nil, fmt.Errorf("the variable %q is not NAME=value, such as VERBOSE=1", variable)
+		}
+		if slices.ContainsFunc(own, func(set string) bool { return strings.HasPrefix(set, name+"=") }) {
+			return nil, fmt.Errorf("the lab sets %s itself, so that a run repeats", name)
+		}
+	}
+	return append(own, added...), nil
+}

@@ -39,7 +39,7 @@ func (d *digest) absorb(e *record.Event) {
 	}
 	if e.Check != nil {
 		// Not the detail: it may quote line numbers, which a print would move.
-		d.absorbTexts(string(e.Check.Status), e.Check.Rule)
+		d.absorbTexts(string(e.Check.Status), e.Check.Name)
 	}
 	if len(d.pending) > 4096 {
 		d.flush()

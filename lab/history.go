@@ -16,16 +16,17 @@ type Operation struct {
 	// Output is valid once Returned is set.
 	Output   linearizability.Output
 	Returned bool
-
-	id int
+	// ID is the Op of its events.
+	ID int
 }
 
 // Call enters an operation in the history. Make it before the first attempt leaves.
 func (cl *Client) Call(input linearizability.Input) *Operation {
 	c := cl.cluster
 	c.operations++
-	op := &Operation{Client: cl, Input: input, id: c.operations}
-	cl.attempts = newAttempts(c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.id, Input: &input}), input)
+	op := &Operation{Client: cl, Input: input, ID: c.operations}
+	cl.attempts = newAttempts(c.enter(record.Event{Kind: record.Call, Node: cl.Name, Op: op.ID, Input: &input}), input)
+	cl.attempts.op = op.ID
 	return op
 }
 
@@ -43,7 +44,7 @@ func (cl *Client) Begin(what string) record.Clue {
 // name. After an unknown outcome it may be called again with a better one.
 func (op *Operation) Return(output linearizability.Output, remark string) {
 	op.Output, op.Returned = output, true
-	op.Client.cluster.enter(record.Event{Kind: record.Return, Node: op.Client.Name, Op: op.id, Input: new(op.Input), Output: &output, Text: remark})
+	op.Client.cluster.enter(record.Event{Kind: record.Return, Node: op.Client.Name, Op: op.ID, Input: new(op.Input), Output: &output, Text: remark})
 }
 
 func (c *Cluster) enter(e record.Event) record.Clue {
@@ -63,13 +64,16 @@ func (c *Cluster) CheckHistory() *record.Check {
 	}
 	var result linearizability.Result
 	sim.Excuse(func() { result = linearizability.Check(history, linearizability.Options{}) })
-	verdict := Linearizability.Broken(nil, "%s", result.Summary())
+	verdict := record.Linearizability.Broken(nil, "%s", result.Summary())
 	switch result.Verdict {
 	case linearizability.Linearizable:
 		verdict.Status = record.Pass
 	case linearizability.Inconclusive:
 		verdict.Status = record.Inconclusive
 	case linearizability.NotLinearizable:
+		if result.Violation != nil {
+			verdict.Op = c.calls[history[result.Violation.Culprit].Call-1].Op
+		}
 		for _, i := range result.Witness {
 			op := history[i]
 			verdict.Nodes, verdict.Evidence = append(verdict.Nodes, op.Client), append(verdict.Evidence, c.calls[op.Call-1].Clue())

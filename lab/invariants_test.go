@@ -139,7 +139,7 @@ func TestABrokenStandInTripsEachInvariant(t *testing.T) {
 		},
 		"Apply Order (§5.3): n2 skips index 1, where n1 applies 1001": func(s *stage, _, second any) { s.apply(1, 2, second) },
 		"Apply Order (§5.3): n1 applies index 2 after index 2":        func(s *stage, _, second any) { s.apply(0, 2, second) },
-		"Apply Order (§7): n1 had applied index 3, and a snapshot takes its service back to 2": func(s *stage, _, _ any) {
+		"Apply Order (§5.3): n1 had applied index 3, and a snapshot takes its service back to 2": func(s *stage, _, _ any) {
 			s.apply(0, 3, nil)
 			s.install(0, 2, s.Servers[0].Disk().Snapshot)
 		},
@@ -198,7 +198,7 @@ func TestWhatAContractToleratesIsAWarning(t *testing.T) {
 	result := play(lab.Config{Contract: lab.Contract{Reapply: true}}, func(s *stage, first, _ any) { s.apply(0, 1, first) })
 	assert.Equal(t, record.Pass, result.Status)
 	require.Len(t, result.Warnings, 1)
-	assert.Equal(t, lab.ApplyOrder.Name, result.Warnings[0].Rule)
+	assert.Equal(t, record.ApplyOrder, result.Warnings[0].Rule)
 }
 
 func TestACrashAsAReplyLeavesKeepsTheReplyAndLosesWhatFollows(t *testing.T) {
@@ -235,7 +235,7 @@ func TestAStormEndsTheRun(t *testing.T) {
 		}
 		s.Advance(time.Hour)
 	})
-	assert.Equal(t, lab.NoStorm.Name, result.Cause.Rule)
+	assert.Equal(t, record.RPCStorm, result.Cause.Rule)
 }
 
 func TestAStallSaysWhatWasSeenInstead(t *testing.T) {
@@ -254,6 +254,6 @@ func TestAStallSaysWhatWasSeenInstead(t *testing.T) {
 			script(s)
 			s.Fail(watch.Stalled("nothing happened"))
 		})
-		assert.Contains(t, result.Cause.Detail, want)
+		assert.Contains(t, result.Cause.String(), want)
 	}
 }

@@ -60,11 +60,11 @@ func (s *Server) ProposeMembers(voters, learners []*Server) *Proposal {
 		in.active.Store(true)
 	}, func() {
 		if p.Returned, p.Refusal = true, err; err != nil {
-			in.emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("refuses %v (%v)", p, err)})
+			in.emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("refuses %v (%v)", p, err), Voters: Names(voters...)})
 			return
 		}
 		p.Accepted, p.Index, p.Term = true, index, term
-		in.emit(record.Event{Kind: record.Start, Index: index, Term: term, Text: p.text})
+		in.emit(record.Event{Kind: record.Start, Index: index, Term: term, Text: p.text, Voters: Names(voters...)})
 	})
 	return p
 }

@@ -14,9 +14,6 @@ import (
 // bootLimit is how long a server may take to start.
 const bootLimit = 10 * time.Second
 
-// ownVariables is for a course whose servers are processes.
-var ownVariables = Rule{Name: "Package Variables"}
-
 // Server is one place in the cluster, through all its crashes.
 type Server struct {
 	Name  string // "n1"
@@ -91,7 +88,7 @@ func (s *Server) boot(kind record.Kind) {
 		probe.Watch(in.node.Services)
 	}, func() {
 		if unrepeatable != nil {
-			c.Warn(ownVariables.Broken([]string{s.Name},
+			c.Warn(record.PackageVariables.Broken([]string{s.Name},
 				"the servers share their package variables, because initialising them a second time in one program panics: %v", unrepeatable))
 		}
 		if refused = in.node.Refusal != nil; refused {
@@ -101,7 +98,7 @@ func (s *Server) boot(kind record.Kind) {
 		in.begin()
 	})
 	if !c.Await(bootLimit, func() bool { return s.Up() || refused }) {
-		c.Fail(NoDeadlock.Broken([]string{s.Name}, "%s did not start within %v: Make must return without waiting for a peer or for applyCh%s",
+		c.Fail(record.Deadlock.Broken([]string{s.Name}, "%s did not start within %v: Make must return without waiting for a peer or for applyCh%s",
 			s.Name, bootLimit, c.blockedGoroutines(in.owner)))
 	}
 }

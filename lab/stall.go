@@ -55,30 +55,36 @@ func highestTerm(group []*Server) int {
 // seen in its place.
 func (w Watch) Stalled(wanted string) *record.Check { return w.stalled(wanted, nil) }
 
-func (w Watch) stalled(wanted string, seen []string) *record.Check {
+func (w Watch) stalled(wanted string, seen []record.Remark) *record.Check {
 	if deadlock := w.cluster.Deadlock(); deadlock != nil {
 		return deadlock
 	}
 	waited := (w.cluster.Now() - w.began).Round(100 * time.Millisecond)
 	names := Names(w.group...)
 	if len(w.group) == 1 && w.group[0].Up() && !w.group[0].running.node.hasRaft() {
-		return Liveness.Broken(names, "%s within %v, although it could reach %s\n%s%s",
-			wanted, waited, names[0], strings.Join(seen, "\n"), w.cluster.blockedGoroutines(w.group[0].running.owner))
+		stall := record.Liveness.Broken(names, "%s within %v, although it could reach %s", wanted, waited, names[0])
+		stall.More = append(seen, w.cluster.blockedGoroutines(w.group[0].running.owner)...)
+		return stall
 	}
-	return Liveness.Broken(names, "%s within %v, although %s could all talk\n%s%s",
-		wanted, waited, strings.Join(names, " "), strings.Join(append(seen, w.diagnose(), w.states()), "\n"), w.leadersGoroutines())
+	stall := record.Liveness.Broken(names, "%s within %v, although %s could all talk", wanted, waited, strings.Join(names, " "))
+	stall.More = slices.Concat(seen, []record.Remark{{Text: w.diagnose()}, {Text: w.states()}}, w.leadersGoroutines())
+	return stall
 }
 
 // leadersGoroutines is for a service, in which the lab sees neither Start nor applyCh.
-func (w Watch) leadersGoroutines() string {
+func (w Watch) leadersGoroutines() []record.Remark {
 	leader := w.cluster.Leader(w.group...)
 	if leader == nil || leader.running.node.isBare() {
-		return ""
+		return nil
 	}
-	if blocked := w.cluster.blockedGoroutines(leader.running.owner); blocked != "" {
-		return "\nthe goroutines of " + leader.Name + ":" + strings.ReplaceAll(blocked, "\n", "\n  ")
+	blocked := w.cluster.blockedGoroutines(leader.running.owner)
+	if len(blocked) == 0 {
+		return nil
 	}
-	return ""
+	for i := range blocked {
+		blocked[i].Text = "  " + blocked[i].Text
+	}
+	return slices.Insert(blocked, 0, remark("the goroutines of %s:", leader.Name))
 }
 
 // diagnose says only what was seen. Each of its sentences has several causes.
@@ -136,8 +142,9 @@ func (w Watch) states() string {
 func (c *Cluster) Deadlock() *record.Check {
 	for _, s := range c.all {
 		if call, since := s.running.oldestOpenCall(); call != "" && c.Now()-since >= stuckAfter {
-			return NoDeadlock.Broken([]string{s.Name}, "%s on %s has not returned since %s%s",
-				call, s.Name, record.Clock(since), c.blockedGoroutines(s.running.owner))
+			deadlock := record.Deadlock.Broken([]string{s.Name}, "%s on %s has not returned since %s", call, s.Name, record.Clock(since))
+			deadlock.More = c.blockedGoroutines(s.running.owner)
+			return deadlock
 		}
 	}
 	return nil
@@ -156,32 +163,32 @@ func (in *incarnation) oldestOpenCall() (name string, since time.Duration) {
 	return "", 0
 }
 
-// blockedGoroutines lists where owner's goroutines stand, one place a line.
-// Those that wait for a lock come last: one of the others is likely to hold it.
-func (c *Cluster) blockedGoroutines(owner sim.Owner) string {
+// blockedGoroutines lists where owner's goroutines stand. Those that
+// wait for a lock come last: one of the others is likely to hold it.
+func (c *Cluster) blockedGoroutines(owner sim.Owner) []record.Remark {
 	owned := owner.Goroutines()
-	var holders, waiters []string
+	var holders, waiters []record.Remark
 	for _, trace := range stack.Dump() {
 		id, state := trace.Goroutine()
-		frames := c.config.Code.Students(trace)
-		if len(frames) == 0 || owned != nil && !slices.Contains(owned, id) {
+		calls := c.config.Code.Students(trace)
+		if len(calls) == 0 || owned != nil && !slices.Contains(owned, id) {
 			continue
 		}
-		line := fmt.Sprintf("\n%s at %v", state, frames[0])
-		if len(frames) > 1 {
-			line += fmt.Sprintf(", from %s:%d", frames[1].File, frames[1].Line)
+		stands := record.Remark{Text: state, At: calls[0]}
+		if len(calls) > 1 {
+			stands.From = calls[1]
 		}
 		if strings.Contains(state, "Mutex") {
-			waiters = append(waiters, line)
+			waiters = append(waiters, stands)
 		} else {
-			holders = append(holders, line)
+			holders = append(holders, stands)
 		}
 	}
-	return firstDistinct(holders) + firstDistinct(waiters)
+	return append(firstDistinct(holders), firstDistinct(waiters)...)
 }
 
-func firstDistinct(lines []string) string {
-	slices.Sort(lines)
-	lines = slices.Compact(lines)
-	return strings.Join(lines[:min(len(lines), maxBlocked)], "")
+func firstDistinct(remarks []record.Remark) []record.Remark {
+	slices.SortFunc(remarks, func(a, b record.Remark) int { return strings.Compare(a.String(), b.String()) })
+	remarks = slices.Compact(remarks)
+	return remarks[:min(len(remarks), maxBlocked)]
 }

@@ -22,6 +22,7 @@ const overdue = 5 * time.Second
 // attempts is what has come of the RPCs of a client's latest operation.
 type attempts struct {
 	what           fmt.Stringer
+	op             int // 0 if the history has none
 	call, lastSent record.Clue
 	lastTo         string
 	// open is the requests that a server has been handed and has not answered, by their IDs.
@@ -79,7 +80,7 @@ func (w Watch) Unfinished(cl *Client) *record.Check {
 	a := cl.attempts
 	call := a.call
 	call.Text = fmt.Sprintf("%s calls %v", cl.Name, a.what)
-	var lines []string
+	var seen []record.Remark
 	evidence := []record.Clue{call}
 
 	// The leader comes first, as the others rightly refuse.
@@ -90,33 +91,39 @@ func (w Watch) Unfinished(cl *Client) *record.Check {
 	}
 	for _, s := range servers {
 		if line, clue := a.tell(cl.Name, s, w.cluster.Now()); line != "" {
-			if lines = append(lines, line); len(lines) == 1 || s == leader {
+			if seen = append(seen, record.Remark{Text: line}); len(seen) == 1 || s == leader {
 				evidence = append(evidence, clue)
 			}
 		} else if s == leader && a.lastSent.At-call.At > overdue {
-			lines = append(lines, fmt.Sprintf("no attempt has reached %s, which leads, since %s", s.Name, record.Clock(call.At+overdue)))
+			seen = append(seen, remark("no attempt has reached %s, which leads, since %s", s.Name, record.Clock(call.At+overdue)))
 		}
 	}
 	for _, g := range w.cluster.groups { // it may be held up by another group
 		if s := w.cluster.Leader(g.Servers...); s != nil && len(g.Servers) > 0 && !slices.Contains(w.group, s) {
 			if line, _ := a.tell(cl.Name, s, w.cluster.Now()); line != "" {
-				lines = append(lines, line)
+				seen = append(seen, record.Remark{Text: line})
 			}
 		}
 	}
 	if s := w.cluster.Server(a.lastTo); s != nil && !s.Up() && !slices.Contains(w.group, s) {
-		lines = append(lines, fmt.Sprintf("its last attempt went to %s, which is down and is not needed%s", s.Name, w.cluster.blockedGoroutines(cl.owner)))
+		seen = append(seen, remark("its last attempt went to %s, which is down and is not needed", s.Name))
+		seen = append(seen, w.cluster.blockedGoroutines(cl.owner)...)
 	}
 	if last := max(a.lastSent.At, call.At); w.cluster.Now()-last > overdue {
-		lines = append(lines, fmt.Sprintf("%s has sent nothing since %s%s", cl.Name, record.Clock(last), w.cluster.blockedGoroutines(cl.owner)))
+		seen = append(seen, remark("%s has sent nothing since %s", cl.Name, record.Clock(last)))
+		seen = append(seen, w.cluster.blockedGoroutines(cl.owner)...)
 	}
 
-	stall := w.stalled(fmt.Sprintf("%s got no answer to %v", cl.Name, a.what), lines)
-	if stall.Rule == Liveness.Name {
+	stall := w.stalled(fmt.Sprintf("%s got no answer to %v", cl.Name, a.what), seen)
+	if stall.Rule == record.Liveness {
 		stall.Evidence = check.InOrder(append(evidence, w.cluster.landmarks.Latest(3, 0, stall.Nodes...)...))
-		stall.Nodes = append(stall.Nodes, cl.Name)
+		stall.Nodes, stall.Op = append(stall.Nodes, cl.Name), a.op
 	}
 	return stall
+}
+
+func remark(format string, args ...any) record.Remark {
+	return record.Remark{Text: fmt.Sprintf(format, args...)}
 }
 
 // tell gives the oldest request that a server has left open since its last reply, or else that reply.

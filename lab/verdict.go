@@ -34,11 +34,10 @@ func (c *Cluster) Report(check *record.Check) {
 
 // violated is Fail for an invariant, which a lesson may want to outlive.
 func (c *Cluster) violated(breach *record.Check) {
-	tolerated := slices.ContainsFunc(c.config.WarnOnly, func(rule Rule) bool { return rule.Name == breach.Rule })
 	switch {
-	case tolerated || breach.Status == record.Warn:
+	case slices.Contains(c.config.WarnOnly, breach.Rule) || breach.Status == record.Warn:
 		c.Warn(breach)
-	case c.config.KeepGoing && breach.Rule != NoStorm.Name:
+	case c.config.KeepGoing && breach.Rule != record.RPCStorm:
 		c.judgeOnce(breach)
 	default:
 		c.Fail(breach)
@@ -77,6 +76,6 @@ func (c *Cluster) Held() []string {
 	}
 	slices.Sort(held)
 	return slices.DeleteFunc(slices.Compact(held), func(rule string) bool {
-		return slices.ContainsFunc(c.checks, func(breach record.Check) bool { return breach.Rule == rule })
+		return slices.ContainsFunc(c.checks, func(breach record.Check) bool { return breach.Name == rule })
 	})
 }

@@ -169,7 +169,9 @@ func (c *Clerk) mustHaveAnswer() {
 		if breach := c.breach.Load(); breach != nil {
 			c.Store.Fail(breach)
 		}
-		c.Store.Fail(lab.Liveness.Broken([]string{c.Name}, "%s gave up on %v, which it must retry until it has an answer", c.Name, input))
+		gaveUp := record.Liveness.Broken([]string{c.Name}, "%s gave up on %v, which it must retry until it has an answer", c.Name, input)
+		gaveUp.Op = op.ID
+		c.Store.Fail(gaveUp)
 	}
 }
 
@@ -266,7 +268,7 @@ func (s *Store) finish() {
 		s.Janitor.Complete(s.Write("last"))
 		s.Janitor.Complete(s.Read("last"))
 		if s.Versions["last"] == 0 {
-			s.Fail(lab.Liveness.Broken([]string{s.Janitor.Name}, "a Put of a new key, with no rival, left no trace"))
+			s.Fail(record.Liveness.Broken([]string{s.Janitor.Name}, "a Put of a new key, with no rival, left no trace"))
 		}
 	}
 	for _, key := range s.keys {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 const (
@@ -28,7 +29,7 @@ func (r *Run) MustBeTrimmedAmong(servers []*lab.Server, limit int) {
 	large := func(s *lab.Server) bool { return len(s.Disk().State) >= limit }
 	if !r.Await(Timeout, func() bool { return !slices.ContainsFunc(servers, large) }) {
 		s := servers[slices.IndexFunc(servers, large)]
-		r.Fail(LogCompaction.Broken([]string{s.Name}, "%s has saved %d bytes of Raft state; the limit is %d. Are snapshots taken, and are the entries that they cover dropped?",
+		r.Fail(record.LogCompaction.Broken([]string{s.Name}, "%s has saved %d bytes of Raft state; the limit is %d. Are snapshots taken, and are the entries that they cover dropped?",
 			s.Name, len(s.Disk().State), limit))
 	}
 }

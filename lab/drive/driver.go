@@ -13,16 +13,6 @@ import (
 	"github.com/raftlab/raftlab/labrpc"
 )
 
-// The rules that a script adds to the lab's.
-var (
-	Expectation    = lab.Rule{Name: "Expectation"}
-	ImpossibleStep = lab.Rule{Name: "Impossible Step"}
-	Goal           = lab.Rule{Name: "Goal"}
-	Skipped        = lab.Rule{Name: "Skipped"}
-	UnusedFault    = lab.Rule{Name: "Unused Fault"}
-	Invariants     = lab.Rule{Name: "Raft Invariants"}
-)
-
 // Controls is how a [Driver] has servers and clients do what a step says. The
 // reference has hooks for that. Any other code is steered through the network.
 type Controls interface {
@@ -236,13 +226,13 @@ func (d *Driver) IsCut(a, b *lab.Server) bool {
 // Require ends the run, and says why, if the step cannot happen.
 func (d *Driver) Require(possible bool, format string, args ...any) {
 	if !possible {
-		d.Fail(d.atLine(ImpossibleStep, fmt.Sprintf(format, args...)))
+		d.Fail(d.atLine(record.ImpossibleStep, fmt.Sprintf(format, args...)))
 	}
 }
 
 // atLine quotes no events, since the steps so far are the evidence.
-func (d *Driver) atLine(rule lab.Rule, text string) *record.Check {
-	check := rule.Broken(nil, "line %d: %s", d.line.Number, text)
-	check.Evidence = []record.Clue{}
+func (d *Driver) atLine(rule record.Rule, text string) *record.Check {
+	check := rule.Broken(nil, "%s", text)
+	check.Line, check.Evidence = d.line.Number, []record.Clue{}
 	return check
 }

@@ -17,8 +17,8 @@ type Sight struct{ What, Want, Got string }
 
 // verdicts is what a driver knows of the rules.
 type verdicts struct {
-	// broken names the rules that have been, and Expected those that the script set out to see broken.
-	broken, Expected []string
+	// broken is the rules that have been, and Expected those that the script set out to see broken.
+	broken, Expected []record.Rule
 	// unjudged says why the claim on a line cannot be judged, by the line's number.
 	unjudged map[int]string
 }
@@ -29,21 +29,24 @@ func (v *verdicts) noteBreach(e *record.Event) {
 	}
 }
 
-func (v *verdicts) brokenInvariants() []string {
-	return slices.DeleteFunc(slices.Clone(v.broken), func(name string) bool {
-		return !slices.ContainsFunc(lab.Invariants(), func(rule lab.Rule) bool { return rule.Name == name })
-	})
+func (v *verdicts) brokenInvariants() (names []string) {
+	for _, rule := range v.broken {
+		if slices.Contains(lab.Invariants(), rule) {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
 }
 
 // expect ends the run unless the claim holds, or the script's expectations are soft.
 func (d *Driver) expect(claim script.Claim) {
 	isSoft := d.Script.Has(script.SoftExpects)
-	d.look(claim, isSoft, func(s Sight) {
-		check := &record.Check{Status: record.Pass, Rule: Expectation.Name, Detail: s.What + ": " + s.Got}
+	d.look(claim, isSoft, func(s Sight, servers ...string) {
+		check := &record.Check{Status: record.Pass, Rule: record.Expectation, Detail: s.What + ": " + s.Got}
 		if s.Want != s.Got {
-			check = d.atLine(Expectation, fmt.Sprintf("%s: wanted %s, got %s", s.What, s.Want, s.Got))
+			check = d.atLine(record.Expectation, fmt.Sprintf("%s: wanted %s, got %s", s.What, s.Want, s.Got))
 		}
-		check.Seen = record.Pair{Key: s.What, Value: s.Got}
+		check.Nodes, check.Seen = servers, record.Pair{Key: s.What, Value: s.Got}
 		switch {
 		case s.Want != s.Got && !isSoft:
 			d.Fail(check)
@@ -56,8 +59,8 @@ func (d *Driver) expect(claim script.Claim) {
 
 // checkGoal gives a goal one check, which says what stands in its way.
 func (d *Driver) checkGoal(claim script.Claim) {
-	check := &record.Check{Status: record.Pass, Rule: Goal.Name, Detail: claim.String(), Seen: record.Pair{Key: claim.String()}, Evidence: []record.Clue{}}
-	if d.look(claim, true, func(s Sight) {
+	check := &record.Check{Status: record.Pass, Rule: record.Goal, Detail: claim.String(), Seen: record.Pair{Key: claim.String()}, Evidence: []record.Clue{}}
+	if d.look(claim, true, func(s Sight, _ ...string) {
 		if s.Want != s.Got && check.Status == record.Pass {
 			check.Status, check.Seen.Value = record.Fail, s.What+": "+s.Got
 			check.Detail = fmt.Sprintf("%v is not met (%s)", claim, check.Seen.Value)
@@ -70,9 +73,9 @@ func (d *Driver) checkGoal(claim script.Claim) {
 // look shows judge each thing that a claim is about, and reports whether it could. Where it
 // cannot, the run is inconclusive, since what is skipped has not held. Unless the claim
 // is soft, a server that it is about must be up.
-func (d *Driver) look(claim script.Claim, isSoft bool, judge func(Sight)) bool {
+func (d *Driver) look(claim script.Claim, isSoft bool, judge func(s Sight, servers ...string)) bool {
 	if why := d.unjudged[d.line.Number]; why != "" {
-		check := d.atLine(Skipped, why)
+		check := d.atLine(record.SkippedLine, why)
 		check.Status = record.Inconclusive
 		d.Report(check)
 		return false
@@ -83,8 +86,8 @@ func (d *Driver) look(claim script.Claim, isSoft bool, judge func(Sight)) bool {
 	case script.InvariantsHold:
 		judge(Sight{"broken invariants", "none", cmp.Or(strings.Join(d.brokenInvariants(), ", "), "none")})
 	case script.Broken:
-		judge(Sight{claim.Rule.Name, "broken", either(slices.Contains(d.broken, claim.Rule.Name), "broken", "unbroken")})
-		d.Expected = append(d.Expected, claim.Rule.Name)
+		judge(Sight{claim.Rule.Name, "broken", either(slices.Contains(d.broken, claim.Rule), "broken", "unbroken")})
+		d.Expected = append(d.Expected, claim.Rule)
 	case script.Effects:
 		judge(Sight{"effects on the outside world", strconv.Itoa(int(claim)), strconv.Itoa(d.controls.Effects())})
 	case script.Got:
@@ -107,19 +110,19 @@ func (d *Driver) history(check *record.Check, wanted bool) Sight {
 		d.Fail(check) // the expectation is neither true nor false, and the run ends so
 	}
 	if !wanted {
-		d.Expected = append(d.Expected, lab.Linearizability.Name)
+		d.Expected = append(d.Expected, record.Linearizability)
 	}
 	return Sight{"the history", script.Linearizable(wanted).String(), script.Linearizable(check.Status == record.Pass).String()}
 }
 
-func (d *Driver) lookAtServers(claim script.State, isSoft bool, judge func(Sight)) {
+func (d *Driver) lookAtServers(claim script.State, isSoft bool, judge func(s Sight, servers ...string)) {
 	servers := d.named(claim.Servers)
 	if claim.Servers == nil {
 		servers = d.named(d.Script.ServerNames())
 	}
 	if claim.Property == script.Role && claim.Want == script.Down {
 		for _, x := range servers {
-			judge(Sight{x.Name, script.Down, either(x.Up(), "up", script.Down)})
+			judge(Sight{x.Name, script.Down, either(x.Up(), "up", script.Down)}, x.Name)
 		}
 		return
 	}
@@ -133,7 +136,7 @@ func (d *Driver) lookAtServers(claim script.State, isSoft bool, judge func(Sight
 		if x.Up() || claim.Servers != nil {
 			d.Require(x.Up() || isSoft, "%s is down", x.Name)
 			sight := d.controls.Look(x, claim)
-			judge(Sight{sight.What + " at " + x.Name, sight.Want, either(x.Up(), sight.Got, "(down)")})
+			judge(Sight{sight.What + " at " + x.Name, sight.Want, either(x.Up(), sight.Got, "(down)")}, x.Name)
 		}
 	}
 }
@@ -148,11 +151,13 @@ func (d *Driver) conclude() {
 	}
 	for i, interception := range d.Moves().Interceptions() {
 		if interception.Caught == 0 {
-			d.Warn(UnusedFault.Broken(nil, "line %d: no such message was sent", d.interceptLines[i]))
+			unused := record.UnusedFault.Warning("no such message was sent")
+			unused.Line = d.interceptLines[i]
+			d.Warn(unused)
 		}
 	}
 	if held := d.Held(); len(held) > 0 && len(d.brokenInvariants()) == 0 {
-		d.Report(&record.Check{Status: record.Pass, Rule: Invariants.Name, Detail: strings.Join(held, ", ") + " held at every event"})
+		d.Report(&record.Check{Status: record.Pass, Rule: record.InvariantsHeld, Detail: strings.Join(held, ", ") + " held at every event"})
 	}
 	d.Report(d.CheckHistory())
 }

@@ -13,7 +13,7 @@ func TestAnExpectationOfAnUndecidedHistoryIsInconclusive(t *testing.T) {
 	for _, wanted := range []bool{true, false} {
 		result := lab.Run(lab.Config{}, func(c *lab.Cluster) {
 			// A history that really exhausts the budget would take many seconds.
-			NewDriver(&Run{Cluster: c}, nil, nil).history(&record.Check{Status: record.Inconclusive, Rule: lab.Linearizability.Name}, wanted)
+			NewDriver(&Run{Cluster: c}, nil, nil).history(&record.Check{Status: record.Inconclusive, Rule: record.Linearizability}, wanted)
 		})
 		assert.Equal(t, record.Inconclusive, result.Status)
 	}

@@ -1,19 +1,16 @@
 package drive
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft/raftapi"
 )
 
 // The functions in this file are to configurations what raft.go is to commands.
-
-// MembershipContract is what the handout asks of ProposeMembers.
-var MembershipContract = lab.Rule{Name: "Membership Contract", Section: "§6"}
 
 // StallFor gives a few servers several elections in which to show that they can decide.
 const StallFor = 3 * Timeout
@@ -32,7 +29,7 @@ func (r *Run) Configuration() lab.Configuration {
 	}
 	for _, next := range r.Configurations() {
 		if !r.mayFollow(now.Members, next.Members) {
-			r.Fail(MembershipContract.Broken(nil, "the configuration (%s) is applied at index %d, straight after (%s): "+
+			r.Fail(record.MembershipContract.Broken(nil, "the configuration (%s) is applied at index %d, straight after (%s): "+
 				"a change of more than one voter must go through the joint configuration of the two",
 				lab.ShowMembers(next.Members), next.Index, lab.ShowMembers(now.Members)))
 		}
@@ -57,7 +54,7 @@ func (r *Run) mayFollow(before, after raftapi.Members) bool {
 func (r *Run) Ask(s *lab.Server, voters []*lab.Server, learners ...*lab.Server) *lab.Proposal {
 	p := s.ProposeMembers(voters, learners)
 	if !r.Await(Patience, func() bool { return p.Returned || !s.Up() }) {
-		r.Fail(lab.NoDeadlock.Broken([]string{s.Name}, "ProposeMembers on %s did not return within %v", s.Name, Patience))
+		r.Fail(record.Deadlock.Broken([]string{s.Name}, "ProposeMembers on %s did not return within %v", s.Name, Patience))
 	}
 	return p
 }
@@ -91,9 +88,9 @@ func (r *Run) Change(group, voters []*lab.Server, learners ...*lab.Server) {
 	}
 	if watch := r.Watch(group...); !r.Await(Patience, done) {
 		stall := watch.Stalled("no change to the voters " + strings.Join(lab.Names(voters...), " ") + " was applied")
-		stall.Detail += "\nthe last configuration applied is " + lab.ShowMembers(r.Configuration().Members)
+		stall.Add("the last configuration applied is %s", lab.ShowMembers(r.Configuration().Members))
 		if p != nil && p.Refusal != nil {
-			stall.Detail += fmt.Sprintf("\n%s refuses %v (%v)", p.Server.Name, p, p.Refusal)
+			stall.Add("%s refuses %v (%v)", p.Server.Name, p, p.Refusal)
 		}
 		r.Fail(stall)
 	}
@@ -146,15 +143,15 @@ func (r *Run) MustStall(reason string, few ...*lab.Server) {
 	r.Await(StallFor, func() bool { return changed() || p.Committed() || slices.ContainsFunc(few, wins) })
 	if changed() {
 		applied := r.Configurations()[known]
-		r.Fail(MajorityCommit.Broken(names, "the configuration (%s) is applied at index %d, but only %s can have it, and %s",
+		r.Fail(record.MajorityCommit.Broken(names, "the configuration (%s) is applied at index %d, but only %s can have it, and %s",
 			lab.ShowMembers(applied.Members), applied.Index, strings.Join(names, " "), reason))
 	}
 	if i := slices.IndexFunc(few, wins); i >= 0 {
-		r.Fail(majorityVote.Broken(names, "%s leads term %d, but only %s can have voted, and %s",
+		r.Fail(record.MajorityVote.Broken(names, "%s leads term %d, but only %s can have voted, and %s",
 			few[i].Name, few[i].Term(), strings.Join(names, " "), reason))
 	}
 	if p.Committed() {
-		r.Fail(MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and %s", p, p.Index, strings.Join(names, " "), reason))
+		r.Fail(record.MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and %s", p, p.Index, strings.Join(names, " "), reason))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // LeaderOf returns the server that all of group follow, or nil.
@@ -86,7 +87,7 @@ func (r *Run) Propose(s *lab.Server, n int) (last *lab.Proposal) {
 func (r *Run) MustNotCommit(p *lab.Proposal, wait time.Duration, reach ...*lab.Server) {
 	if r.Await(wait, p.Committed) {
 		names := lab.Names(reach...)
-		r.Fail(MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and that is no majority of %d",
+		r.Fail(record.MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and that is no majority of %d",
 			p, p.Index, strings.Join(names, " and "), len(r.Servers)))
 	}
 }
@@ -102,7 +103,7 @@ func (r *Run) MustNotElect(wait time.Duration, few ...*lab.Server) {
 	wins := func(s *lab.Server) bool { return s.Leads() && s.Term() > terms[s] }
 	if r.Await(wait, func() bool { return slices.ContainsFunc(few, wins) }) {
 		winner := few[slices.IndexFunc(few, wins)]
-		r.Fail(majorityVote.Broken([]string{winner.Name}, "%s leads term %d, although it cannot reach a majority of the %d servers",
+		r.Fail(record.MajorityVote.Broken([]string{winner.Name}, "%s leads term %d, although it cannot reach a majority of the %d servers",
 			winner.Name, winner.Term(), len(r.Servers)))
 	}
 }

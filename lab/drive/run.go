@@ -27,20 +27,6 @@ const (
 	RoundTrip = 5 * time.Millisecond
 )
 
-// The rules that scenarios check, beside those that the cluster always does.
-var (
-	majorityVote    = lab.Rule{Name: "Majority Vote", Section: "§5.2"}
-	MajorityCommit  = lab.Rule{Name: "Majority Commit", Section: "§5.3"}
-	StableLeader    = lab.Rule{Name: "Stable Leader", Section: "§5.2"}
-	ElectionTimeout = lab.Rule{Name: "Election Timeout", Section: "§5.2"}
-	RPCBudget       = lab.Rule{Name: "RPC Budget", Section: "§5.3"}
-	LogCompaction   = lab.Rule{Name: "Log Compaction", Section: "§7"}
-	staleRequest    = lab.Rule{Name: "Stale Request", Section: "§5.1"}
-	Speed           = lab.Rule{Name: "Speed"}
-	SessionContract = lab.Rule{Name: "Session Contract", Section: "§8"}
-	notFired        = lab.Rule{Name: "Fault Did Not Fire"}
-)
-
 // Run is one play of a scenario or a script.
 type Run struct {
 	*lab.Cluster
@@ -91,7 +77,7 @@ func (r *Run) Rounds(n int, schedule string, play func(dice *rand.Rand) (fired b
 		})
 	}
 	if !fired {
-		r.Warn(notFired.Broken(nil, "this implementation never let it come to this: %s", schedule))
+		r.Warn(record.FaultDidNotFire.Warning("this implementation never let it come to this: %s", schedule))
 	}
 }
 

@@ -209,7 +209,7 @@ func (s *search) warnIfHeeded(p *labrpc.Packet, delivery fault.Move) {
 	installed, stop := s.WatchFor(receiver, IsInstall)
 	defer stop()
 	if s.Play(delivery); *installed {
-		s.Warn(staleRequest.Broken([]string{p.To}, "%s, in term %d, installs a snapshot just as a request that %s sent in term %d arrives; figure 13 says to refuse it",
+		s.Warn(record.StaleRequest.Broken([]string{p.To}, "%s, in term %d, installs a snapshot just as a request that %s sent in term %d arrives; figure 13 says to refuse it",
 			p.To, term, p.From, sentIn))
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
@@ -106,7 +107,7 @@ func (s *storeSearch) cancel(c *Clerk, operation string) {
 	defer cancel()
 	op := c.Launch(ctx, s.input(operation), nil)
 	if !s.Await(Patience, func() bool { return op.Returned }) {
-		s.Fail(lab.Liveness.Broken([]string{c.Name}, "Do did not return within %v of its context being done", Patience))
+		s.Fail(record.Liveness.Broken([]string{c.Name}, "Do did not return within %v of its context being done", Patience))
 	}
 }
 

@@ -124,7 +124,7 @@ func IsFinal(code kvapi.Code) bool {
 
 // breachOf has for its evidence the replies, and what befell the cluster since the first.
 func (c *Clerk) breachOf(server, detail string, replies ...record.Clue) *record.Check {
-	breach := SessionContract.Broken([]string{server, c.Name}, "%s", detail)
+	breach := record.SessionContract.Broken([]string{server, c.Name}, "%s", detail)
 	breach.Evidence = check.InOrder(append(c.Store.Landmarks(replies[0].Seq), replies...))
 	return breach
 }
@@ -138,7 +138,7 @@ func (c *Clerk) doOrBlame(ctx context.Context, input lin.Input) (output lin.Outp
 			return
 		}
 		if breach = c.breach.Load(); breach != nil {
-			breach.Detail += fmt.Sprintf("\nthe clerk of %s then panics: %v", c.Name, recover())
+			breach.Add("the clerk of %s then panics: %v", c.Name, recover())
 		}
 	}()
 	output, returned = c.Do(ctx, input), true

@@ -184,7 +184,7 @@ func (*steering) EndLine() {}
 
 // skip says that a step was not played.
 func (s *steering) skip(why string) {
-	check := s.atLine(Skipped, why)
+	check := s.atLine(record.SkippedLine, why)
 	check.Status = record.Warn
 	s.Report(check)
 }

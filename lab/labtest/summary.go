@@ -132,12 +132,12 @@ func isUnwritten(run *record.Record) bool {
 		return e.Kind == record.Sent && e.Message.Kind != record.Request && e.Message.Kind != record.Reply
 	}
 	return !slices.ContainsFunc(run.Events, isServers) && slices.ContainsFunc(run.Events, func(e record.Event) bool {
-		return e.Kind == record.Checked && e.Check.Rule == "Liveness"
+		return e.Kind == record.Checked && e.Check.Rule == record.Liveness
 	})
 }
 
 func (f *failure) inFull(cause record.Cause) string {
-	explained := strings.ReplaceAll(cause.Explain(f.outcome.Cause.String()), "\n", "\n  ")
+	explained := strings.ReplaceAll(cause.Explain(f.outcome.Cause), "\n", "\n  ")
 	return harmless(fmt.Sprintf("%s\n  %s\n", f.heading(), explained)) + warnings(f.outcome) +
 		fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s\n", f.About, f.saved, f.replay())
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -46,18 +45,15 @@ func (f *Finding) explains(other Finding) bool {
 		other.Where[0].File == f.Where[0].File && other.Where[0].Function == f.Where[0].Function
 }
 
-var clueLine = regexp.MustCompile(`(?m)^ *\d+\.\d{3}s  .*\n?`)
-
-// Explain puts the finding into a failure's text, after its first line.
-func (c *Cause) Explain(failure string) string {
-	first, rest, _ := strings.Cut(failure, "\n")
-	lines := []string{first}
-	lines = append(lines, c.Lines()...)
+// Explain tells a failure, with the finding after its summary.
+func (c *Cause) Explain(failure *Check) string {
+	seen := *failure
 	if len(c.Story) > 0 { // it says all that the evidence would
-		rest = strings.TrimRight(clueLine.ReplaceAllString(rest, ""), "\n")
+		seen.Evidence = nil
 	}
-	if rest != "" {
-		lines = append(lines, "What the lab saw:", rest)
+	lines := append([]string{seen.Summary()}, c.Lines()...)
+	if rest := seen.Lines()[1:]; len(rest) > 0 {
+		lines = append(append(lines, "What the lab saw:"), rest...)
 	}
 	if len(c.Tests) > 1 {
 		lead := "The same cause broke"

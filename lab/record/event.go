@@ -50,7 +50,7 @@ const (
 	Restart   Kind = "restart"   // Node, a server or a client
 	Freeze    Kind = "freeze"    // Node stands still, and so does its clock unless Text says otherwise
 	Resume    Kind = "resume"    // Node
-	Partition Kind = "partition" // Cuts is every link now down, none when healed; Text
+	Partition Kind = "partition" // Cuts is every link now down, none when healed; Text; Sides, if it splits the network
 
 	Role Kind = "role" // Node's Term or Leader changed
 	// Node took the command Text at Index in Term. A command that is started
@@ -98,16 +98,20 @@ type Event struct {
 	Index  int  `json:"index,omitempty"`
 	Since  int  `json:"since,omitempty"`
 
-	Message  Message   `json:"message,omitzero"`
-	Members  []string  `json:"members,omitempty"`
-	Disk     *Disk     `json:"disk,omitempty"`
-	Cuts     []Link    `json:"cuts,omitempty"`
-	Raft     *Raft     `json:"raft,omitempty"`
-	Service  *Service  `json:"service,omitempty"`
-	Inferred *Inferred `json:"inferred,omitempty"`
-	Outlook  *Outlook  `json:"outlook,omitempty"`
+	Message  Message    `json:"message,omitzero"`
+	Members  []string   `json:"members,omitempty"`
+	Disk     *Disk      `json:"disk,omitempty"`
+	Cuts     []Link     `json:"cuts,omitempty"`
+	Sides    [][]string `json:"sides,omitempty"`
+	Raft     *Raft      `json:"raft,omitempty"`
+	Service  *Service   `json:"service,omitempty"`
+	Inferred *Inferred  `json:"inferred,omitempty"`
+	Outlook  *Outlook   `json:"outlook,omitempty"`
 
 	Assignment *Assignment `json:"assignment,omitempty"`
+
+	// Voters is set in the Start of a change of membership, and in the Note of one that is refused.
+	Voters []string `json:"voters,omitempty"`
 
 	Op     int                     `json:"op,omitempty"` // from 1
 	Input  *linearizability.Input  `json:"input,omitempty"`
@@ -169,38 +173,4 @@ type Service struct {
 type Pair struct {
 	Key   string `json:"key"`
 	Value string `json:"value"`
-}
-
-// Status is the verdict of a check, or of a whole run.
-type Status string
-
-// The verdicts.
-const (
-	Pass         Status = "pass"
-	Warn         Status = "warn" // tolerated, but worth knowing
-	Fail         Status = "fail"
-	Inconclusive Status = "inconclusive"
-	Skipped      Status = "skipped" // the implementation has no such part
-)
-
-// Check is the result of holding a run to one rule.
-type Check struct {
-	Status  Status   `json:"status"`
-	Rule    string   `json:"rule"`              // "Election Safety"
-	Section string   `json:"section,omitempty"` // of the Raft paper: "§5.2"
-	Detail  string   `json:"detail,omitempty"`  // "n1 and n2 both lead term 3"
-	Nodes   []string `json:"nodes,omitempty"`
-	// Evidence is the few events that led there, in order.
-	Evidence []Clue `json:"evidence,omitempty"`
-	// Expected marks a failure that a lesson set out to show.
-	Expected bool `json:"expected,omitempty"`
-	// Seen is what a script's expectation looked at, and what it found there.
-	Seen Pair `json:"seen,omitzero"`
-}
-
-// Clue points at an event, and says what it means for a failure.
-type Clue struct {
-	Seq  int           `json:"seq"`
-	At   time.Duration `json:"at"`
-	Text string        `json:"text"`
 }

@@ -14,7 +14,7 @@ const (
 	Format = "raftlab-record"
 	// Version is the newest version of the format that this package reads,
 	// and the one that it writes.
-	Version = 2
+	Version = 3
 
 	maxLineBytes = 16 << 20
 	maxEvents    = 5_000_000
@@ -54,6 +54,7 @@ func Read(in io.Reader) (*Record, error) {
 	lines.Buffer(nil, maxLineBytes)
 
 	var r *Record
+	var first firstLine
 	var broken error // forgiven on the last line only
 	number := 0
 	for lines.Scan() {
@@ -64,15 +65,14 @@ func Read(in io.Reader) (*Record, error) {
 		case broken != nil:
 			return nil, broken
 		case r == nil:
-			header, err := readHeader(line)
-			if err != nil {
+			if err := first.read(line); err != nil {
 				return nil, fmt.Errorf("line %d: %w", number, err)
 			}
-			r = &Record{Header: header}
+			r = &Record{Header: first.Header}
 		case len(r.Events) == maxEvents:
 			return nil, fmt.Errorf("line %d: a record may hold at most %d events", number, maxEvents)
 		default:
-			event, err := readEvent(line)
+			event, err := readEvent(line, first.Version)
 			if err == nil {
 				r.Events = append(r.Events, event)
 				continue
@@ -97,25 +97,27 @@ func Read(in io.Reader) (*Record, error) {
 
 func (r *Record) ended() bool { return len(r.Events) > 0 && r.Events[len(r.Events)-1].Kind == End }
 
-func readHeader(line []byte) (Header, error) {
-	var first firstLine
-	err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &first)
+func (first *firstLine) read(line []byte) error {
+	err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), first)
 	switch {
 	case first.Format != Format:
-		return Header{}, ErrNotRecord
+		return ErrNotRecord
 	case first.Version > Version:
-		return Header{}, fmt.Errorf("%s version %d is newer than this raftlab, which reads up to version %d", Format, first.Version, Version)
+		return fmt.Errorf("%s version %d is newer than this raftlab, which reads up to version %d", Format, first.Version, Version)
 	case first.Version < 1:
-		return Header{}, fmt.Errorf("%s has no valid version", Format)
+		return fmt.Errorf("%s has no valid version", Format)
 	}
-	return first.Header, err
+	return err
 }
 
 // readEvent also makes sure of the pointers that an event's kind promises.
-func readEvent(line []byte) (Event, error) {
+func readEvent(line []byte, version int) (Event, error) {
 	var e Event
 	if err := json.Unmarshal(line, &e); err != nil {
 		return e, fmt.Errorf("not an event: %w", err)
+	}
+	if version < 3 {
+		e.upgrade()
 	}
 	complete := true
 	switch e.Kind {

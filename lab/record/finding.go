@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -64,7 +65,20 @@ type Place struct {
 }
 
 // String gives "raft/election.go:38 in (*Raft).RequestVote".
-func (p Place) String() string { return fmt.Sprintf("%s:%d in %s", p.File, p.Line, p.Function) }
+func (p Place) String() string {
+	if p.Function == "" {
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d in %s", p.File, p.Line, p.Function)
+}
+
+// Relocated returns the place with the name that path gives its file.
+func (p Place) Relocated(path func(file string) string) Place {
+	if p.File != "" {
+		p.File = path(p.File)
+	}
+	return p
+}
 
 // Inferred is a server's state as the lab has read it out of the student's
 // structs. It is shown, and never judged.
@@ -82,6 +96,16 @@ type Inferred struct {
 	// Others is the other fields that have changed since the server's last such
 	// event, by their paths. After a start it is all of them.
 	Others []Pair `json:"others,omitempty"`
+}
+
+// Relocated returns a copy in which each file has the name that path gives it. Only Where names files.
+func (f *Finding) Relocated(path func(file string) string) *Finding {
+	moved := *f
+	moved.Where = slices.Clone(f.Where)
+	for i, place := range f.Where {
+		moved.Where[i] = place.Relocated(path)
+	}
+	return &moved
 }
 
 // Finding returns the run's diagnosis, or nil.
@@ -123,9 +147,5 @@ func (f *Finding) Lines() []string {
 	add("  before: %s", f.Before)
 	add("  after:  %s", f.After)
 	add("The rule: %s.", f.Forbids)
-	lines = append(lines, f.Notes...)
-	for _, clue := range f.Story {
-		lines = append(lines, fmt.Sprintf("%8s  %s", Clock(clue.At), clue.Text))
-	}
-	return lines
+	return slices.Concat(lines, f.Notes, texts(f.Story))
 }

@@ -3,7 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -15,9 +15,6 @@ func (i *Inferred) Held(names map[string]string) []string {
 		{"commit", fmt.Sprint(i.Raft.Commit)}, {"applied", fmt.Sprint(i.Applied)}, {"next", perPeer(i.Next)}, {"match", perPeer(i.Match)},
 	})
 }
-
-// LastSave begins the text of [Inferred.OnDisk].
-const LastSave = "at last save: "
 
 // OnDisk gives what the server held when it last saved, and names what has changed since.
 func (i *Inferred) OnDisk(names map[string]string) string {
@@ -31,7 +28,7 @@ func (i *Inferred) OnDisk(names map[string]string) string {
 			stale = append(stale, name)
 		}
 	}
-	text := LastSave + strings.Join(named(names, saved), " ")
+	text := "at last save: " + strings.Join(named(names, saved), " ")
 	if stale != nil {
 		text += " (differs now: " + strings.Join(stale, ", ") + ")"
 	}
@@ -62,7 +59,11 @@ func perPeer(numbers []int) string {
 	if len(numbers) == 0 {
 		return ""
 	}
-	return negative.ReplaceAllString(fmt.Sprint(numbers), "-")
+	words := make([]string, len(numbers))
+	for i, number := range numbers {
+		if words[i] = "-"; number >= 0 {
+			words[i] = strconv.Itoa(number)
+		}
+	}
+	return fmt.Sprint(words)
 }
-
-var negative = regexp.MustCompile(`-\d+`)

@@ -73,6 +73,10 @@ func (m Message) stored() Message {
 	return m
 }
 
-// Steered is the Text of a message that is lost or held by no line of a script,
-// but to bring a step about on code that has no hooks.
-const Steered = "to steer the run"
+// The Text of a Lost or a Held event gives the reason. Views tell these two from the rest.
+const (
+	// Dropped is a loss by chance or by a move, and not for a cut link or a crash.
+	Dropped = "dropped"
+	// Steered is done by no line of a script, but to bring a step about on code that has no hooks.
+	Steered = "to steer the run"
+)

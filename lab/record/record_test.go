@@ -69,7 +69,7 @@ func TestBadRecordsAreRefusedWithTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":            "not a raftlab record",
 		"cluster 3\n": "line 1: not a raftlab record",
-		`{"format":"raftlab-record","version":3,"seed":"new"}`: "version 3 is newer",
+		`{"format":"raftlab-record","version":4,"seed":"new"}`: "version 4 is newer",
 		header + "{\n" + `{"kind":"end"}`:                      "line 2: not an event",
 		header + "\n" + `{"kind":"call"}`:                      `line 3: this "call" event lacks its content`,
 		header + `{"kind":"dance"}`:                            `line 2: unknown kind of event "dance"`,
@@ -91,8 +91,8 @@ func ExampleRecord_History() {
 	// Output: alice append unknown
 }
 
-func TestVersion2OpensAndIsWrittenBackAsItWas(t *testing.T) {
-	text, err := os.ReadFile("testdata/v2.jsonl")
+func TestVersion3OpensAndIsWrittenBackAsItWas(t *testing.T) {
+	text, err := os.ReadFile("testdata/v3.jsonl")
 	require.NoError(t, err)
 	var again bytes.Buffer
 	require.NoError(t, record.Write(&again, read(t, string(text))))

@@ -27,19 +27,3 @@ func (s Severity) Compare(other Severity) int {
 	order := append(Severities(), "")
 	return cmp.Compare(slices.Index(order, s), slices.Index(order, other))
 }
-
-// lesserHarms goes by name, as that is all that a saved report has of a rule.
-var lesserHarms = map[string]Severity{
-	"Panic": CrashHarm, "Early Exit": CrashHarm, "Deadlock": CrashHarm, "Busy Loop": CrashHarm, "Hang": CrashHarm, "Memory Limit": CrashHarm,
-
-	"Liveness": LivenessHarm, "Stable Leader": LivenessHarm, "Election Timeout": LivenessHarm, "RPC Storm": LivenessHarm,
-	"Shard Availability": LivenessHarm,
-
-	"Data Race": RaceHarm,
-
-	"RPC Budget": BudgetHarm, "Speed": BudgetHarm, "Log Compaction": BudgetHarm, "CPU Limit": BudgetHarm,
-	"Memory Budget": BudgetHarm, "Fewest Moves": BudgetHarm, "Shard Deletion": BudgetHarm,
-}
-
-// SeverityOf returns the severity of a rule. One that is not listed as less is a rule of safety.
-func SeverityOf(rule string) Severity { return cmp.Or(lesserHarms[rule], SafetyHarm) }

@@ -122,7 +122,7 @@ func (e *Event) messageSentence() Sentence {
 	case e.Kind == Held:
 		return Sentence{Rest: "held: " + what}
 	case e.Kind == Lost:
-		return Sentence{Rest: fmt.Sprintf("lost (%s): %s", cmp.Or(e.Text, "dropped"), what)}
+		return Sentence{Rest: fmt.Sprintf("lost (%s): %s", cmp.Or(e.Text, Dropped), what)}
 	case e.Kind == Delivered && e.Message.Late:
 		return Sentence{Rest: "arrives late: " + what}
 	case e.Kind == Delivered:

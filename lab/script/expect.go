@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 type (
@@ -33,7 +34,7 @@ type (
 	// InvariantsHold says that no rule of Raft has broken.
 	InvariantsHold struct{}
 	// Broken says that a rule has.
-	Broken struct{ Rule lab.Rule }
+	Broken struct{ Rule record.Rule }
 	// Effects counts how often state machines have acted on the outside world.
 	Effects int
 	// Got is the latest answer to reach a client since its last step. One that is not Quoted may be a keyword, such as OK.
@@ -83,14 +84,13 @@ const (
 // Down is the Want of a [Role] that says that a server has crashed.
 const Down = "down"
 
-// ReplicaAgreement is that replicas which have applied the same index are in the same state.
-var ReplicaAgreement = lab.Rule{Name: "Replica Agreement", Section: "§2"}
-
 func (InvariantsHold) String() string { return "invariants hold" }
 func (c Broken) String() string       { return "broken " + wordFor(c.Rule) }
 func (c Effects) String() string      { return fmt.Sprint("effects ", int(c)) }
 
-func wordFor(rule lab.Rule) string { return strings.ToLower(strings.ReplaceAll(rule.Name, " ", "-")) }
+func wordFor(rule record.Rule) string {
+	return strings.ToLower(strings.ReplaceAll(rule.Name, " ", "-"))
+}
 
 func (c Linearizable) String() string {
 	if c {
@@ -143,8 +143,8 @@ func (p *parser) claim() Claim {
 		p.OneOf("word", "hold")
 		return InvariantsHold{}
 	case subject == "broken":
-		rules := map[string]lab.Rule{}
-		for _, rule := range append(lab.Invariants(), ReplicaAgreement) {
+		rules := map[string]record.Rule{}
+		for _, rule := range append(lab.Invariants(), record.ReplicaAgreement) {
 			rules[wordFor(rule)] = rule
 		}
 		return Broken{rules[p.OneOf("rule", slices.Sorted(maps.Keys(rules))...)]}

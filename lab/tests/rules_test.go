@@ -82,7 +82,7 @@ func TestABreachOfTheSessionContractIsNamedBeforeTheClerkPanics(t *testing.T) {
 		"it passes Validate":                  second(kvapi.Malformed),
 	} {
 		cause := failure(t, "kv/lossy", spoiled(spoil))
-		assert.Equal(t, "Session Contract", cause.Rule, want)
+		assert.Equal(t, record.SessionContract, cause.Rule, want)
 		assert.Contains(t, cause.Summary(), want)
 		assert.NotEmpty(t, cause.Evidence, want)
 	}
@@ -90,8 +90,8 @@ func TestABreachOfTheSessionContractIsNamedBeforeTheClerkPanics(t *testing.T) {
 
 func TestAStalledCallLeadsWithWhatItsAttemptsMet(t *testing.T) {
 	refusing := spoiled(func(_ *kvapi.Request, reply *kvapi.Reply) { *reply = kvapi.Reply{Code: kvapi.NotLeader} })
-	assert.Regexp(t, `^c\d got no answer to .*\nn\d, which leads, has answered Submit \d+ times since \S+ with Code:"?NOT_LEADER`,
-		failure(t, "kv/minority", refusing).Detail)
+	assert.Regexp(t, `: c\d got no answer to .*\n  n\d, which leads, has answered Submit \d+ times since \S+ with Code:"?NOT_LEADER`,
+		failure(t, "kv/minority", refusing).String())
 
 	idle := solution
 	idle.Clerk = func(lab.ClerkBoot) lab.Clerk {
@@ -100,7 +100,7 @@ func TestAStalledCallLeadsWithWhatItsAttemptsMet(t *testing.T) {
 			return none
 		}
 	}
-	assert.Regexp(t, `^c\d got no answer to .*\nc\d has sent nothing since`, failure(t, "kv/minority", idle).Detail)
+	assert.Regexp(t, `: c\d got no answer to .*\n  c\d has sent nothing since`, failure(t, "kv/minority", idle).String())
 }
 
 func TestAnAnswerFromAMinorityBreaksMajorityCommit(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAnAnswerFromAMinorityBreaksMajorityCommit(t *testing.T) {
 			*reply = kvapi.Reply{Code: kvapi.OK, Session: kvapi.SessionID(1000 + ids.Add(1))}
 		}
 	})
-	assert.Equal(t, "Majority Commit", failure(t, "kv/minority", hasty).Rule)
+	assert.Equal(t, record.MajorityCommit, failure(t, "kv/minority", hasty).Rule)
 }
 
 func TestAResultThatDoOpNeverGaveBreaksTheSubmitContract(t *testing.T) {
@@ -122,11 +122,11 @@ func TestAResultThatDoOpNeverGaveBreaksTheSubmitContract(t *testing.T) {
 			Submit:   func(any) (any, bool) { return "done", true },
 		}
 	}
-	assert.Equal(t, "Submit Contract", failure(t, "rsm/basic", careless).Rule)
+	assert.Equal(t, record.SubmitContract, failure(t, "rsm/basic", careless).Rule)
 }
 
 func TestAScheduleThatIsNeverPlayedIsWarnedOf(t *testing.T) {
 	result, _ := find(t, "sessions/cancelled-call").Run(solution, scenario.Options{Seed: 1, Skip: []int{0}})
 	require.Len(t, result.Warnings, 1)
-	assert.Equal(t, "Fault Did Not Fire", result.Warnings[0].Rule)
+	assert.Equal(t, record.FaultDidNotFire, result.Warnings[0].Rule)
 }

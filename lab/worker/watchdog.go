@@ -17,12 +17,6 @@ import (
 
 const watchEvery = 25 * time.Millisecond
 
-var (
-	busyLoop    = lab.Rule{Name: "Busy Loop"}
-	cpuLimit    = lab.Rule{Name: "CPU Limit"}
-	memoryLimit = lab.Rule{Name: "Memory Limit"}
-)
-
 // watch lives in real time, and ends a run that would not end by itself.
 func watch(job wire.Job) {
 	progress, progressCPU := uint64(0), time.Duration(0)
@@ -40,16 +34,14 @@ func watch(job wire.Job) {
 
 		switch {
 		case job.Limits.Goroutines > 0 && runtime.NumGoroutine() > job.Limits.Goroutines:
-			finish(wire.Verdict{Result: lab.Result{Status: record.Pass, Warnings: []record.Check{{
-				Status: record.Warn, Rule: "Race Detector",
-				Detail: fmt.Sprintf("races were looked for only until the run had %d goroutines, each of which takes the detector much memory", job.Limits.Goroutines),
-			}}}})
+			warning := record.RaceDetector.Warning("races were looked for only until the run had %d goroutines, each of which takes the detector much memory", job.Limits.Goroutines)
+			finish(wire.Verdict{Result: lab.Result{Status: record.Pass, Warnings: []record.Check{*warning}}})
 		case memoryInUse() > usable:
-			giveUp(job, memoryLimit, "the run does not fit in %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
+			giveUp(job, record.MemoryLimit, "the run does not fit in %d MB, with %d goroutines", job.Limits.Memory>>20, runtime.NumGoroutine())
 		case cpu-progressCPU > job.Limits.Stall:
-			giveUp(job, busyLoop, "the code has run for %v of processor time in one instant, and time passes only when every goroutine sleeps or waits", job.Limits.Stall)
+			giveUp(job, record.BusyLoop, "the code has run for %v of processor time in one instant, and time passes only when every goroutine sleeps or waits", job.Limits.Stall)
 		case cpu > job.Limits.CPU:
-			giveUp(job, cpuLimit, "the run needs more than %v of processor time, as a loop with no pause or much copying can", job.Limits.CPU)
+			giveUp(job, record.CPULimit, "the run needs more than %v of processor time, as a loop with no pause or much copying can", job.Limits.CPU)
 		}
 	}
 }
@@ -60,38 +52,38 @@ func memoryInUse() uint64 {
 	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
 }
 
-func giveUp(job wire.Job, rule lab.Rule, format string, args ...any) {
+func giveUp(job wire.Job, rule record.Rule, format string, args ...any) {
 	check := rule.Broken(nil, format, args...)
-	check.Detail += culprit(job.Code)
+	check.More = culprit(job.Code)
 	finish(wire.Verdict{Result: lab.Result{Status: check.Status, Cause: check}})
 }
 
 // culprit says where the student's code is running or, if none of it is,
 // where most of its goroutines are waiting.
-func culprit(code lab.Code) string {
+func culprit(code lab.Code) []record.Remark {
 	running := sim.Running()
-	var places []string
-	var recursion string
-	crowd := map[string]int{}
+	var waiting, recursion []record.Remark
+	crowd := map[record.Remark]int{}
 	for _, trace := range stack.Dump() {
-		frames := code.Students(trace)
-		if len(frames) == 0 {
+		calls := code.Students(trace)
+		if len(calls) == 0 {
 			continue
 		}
 		id, state := trace.Goroutine()
-		if call, found := stack.Recursion(frames); found && (id == running || recursion == "") {
-			recursion = fmt.Sprintf("\nrecursion: a call leads back to itself again and again, at %v", call)
+		if call, found := stack.Recursion(calls); found && (id == running || recursion == nil) {
+			recursion = []record.Remark{{Text: "recursion: a call leads back to itself again and again,", At: call}}
 		}
 		if id == running || running == 0 && state == "runnable" {
-			return fmt.Sprintf("\nrunning at %v%s", frames[0], recursion)
+			return append([]record.Remark{{Text: "running", At: calls[0]}}, recursion...)
 		}
-		place := fmt.Sprintf("%s at %v", state, frames[0])
-		places = append(places, place)
-		crowd[place]++
+		stands := record.Remark{Text: state, At: calls[0]}
+		waiting = append(waiting, stands)
+		crowd[stands]++
 	}
-	if len(places) == 0 {
-		return ""
+	if len(waiting) == 0 {
+		return nil
 	}
-	place := slices.MaxFunc(places, func(a, b string) int { return crowd[a] - crowd[b] })
-	return fmt.Sprintf("\n%d goroutines in %s%s", crowd[place], place, recursion)
+	most := slices.MaxFunc(waiting, func(a, b record.Remark) int { return crowd[a] - crowd[b] })
+	most.Text = fmt.Sprintf("%d goroutines in %s", crowd[most], most.Text)
+	return append([]record.Remark{most}, recursion...)
 }

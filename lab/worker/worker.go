@@ -82,13 +82,21 @@ func isStudents(code lab.Code) func(file string) bool {
 
 // warnings are those that only the process as a whole can give.
 func warnings(code lab.Code) (all []record.Check) {
-	for _, warning := range labgob.Warnings() {
-		all = append(all, record.Check{Status: record.Warn, Rule: "labgob", Detail: warning})
+	at := func(file string, line int) []record.Remark {
+		if path, isStudents := code.Path(file); isStudents {
+			return []record.Remark{{At: record.Place{File: path, Line: line}}}
+		}
+		return nil
 	}
-	if at, found := sim.Polling(); found {
-		file, _ := code.Path(at.File)
-		all = append(all, record.Check{Status: record.Warn, Rule: "Polling",
-			Detail: fmt.Sprintf("a loop passes %s:%d again and again without waiting, which would keep a real processor busy", file, at.Line)})
+	for _, warning := range labgob.Warnings() {
+		check := record.Labgob.Warning("%s", warning.Text)
+		check.Where, check.Seen.Key = at(warning.File, warning.Line), warning.Field
+		all = append(all, *check)
+	}
+	if loop, found := sim.Polling(); found {
+		check := record.Polling.Warning("a loop runs again and again without waiting, which would keep a real processor busy")
+		check.Where = at(loop.File, loop.Line)
+		all = append(all, *check)
 	}
 	return all
 }

@@ -16,7 +16,7 @@ import (
 
 func warningsAbout(text string) (n int) {
 	for _, warning := range labgob.Warnings() {
-		if strings.Contains(warning, text) {
+		if strings.Contains(warning.String(), text) {
 			n++
 		}
 	}

@@ -21,23 +21,40 @@ var (
 	warnedOfTarget atomic.Bool
 
 	warningsMu sync.Mutex
-	warnings   []string
+	warnings   []Warning
 )
+
+// Warning is a use of gob that loses data.
+type Warning struct {
+	Text string
+	// Field is one that is not exported: "raft.Args.term".
+	Field string
+	// File and Line are those of a call that decodes into a used variable.
+	File string
+	Line int
+}
+
+// String gives the text, and the line if there is one.
+func (w Warning) String() string {
+	if w.File == "" {
+		return w.Text
+	}
+	return fmt.Sprintf("%s (at %s:%d)", w.Text, w.File, w.Line)
+}
 
 // Warnings returns what this process has been warned of so far, so that a
 // failing test can repeat it.
-func Warnings() []string {
+func Warnings() []Warning {
 	warningsMu.Lock()
 	defer warningsMu.Unlock()
 	return slices.Clone(warnings)
 }
 
-func warn(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
+func warn(warning Warning) {
 	warningsMu.Lock()
-	warnings = append(warnings, text)
+	warnings = append(warnings, warning)
 	warningsMu.Unlock()
-	fmt.Println("labgob warning:", text)
+	fmt.Println("labgob warning:", warning)
 }
 
 func warnOfHiddenFields(t reflect.Type) {
@@ -53,7 +70,11 @@ func warnOfHiddenFields(t reflect.Type) {
 			if field.IsExported() {
 				warnOfHiddenFields(field.Type)
 			} else {
-				warn("field %s of %s is not exported, so it is never sent or saved; give it a capital letter", field.Name, t)
+				declared, _, _ := strings.Cut(t.String(), "[") // without its type arguments
+				warn(Warning{
+					Text:  fmt.Sprintf("field %s of %s is not exported, so it is never sent or saved; give it a capital letter", field.Name, t),
+					Field: declared + "." + field.Name,
+				})
 			}
 		}
 	case reflect.Map:
@@ -75,19 +96,20 @@ func warnOfUsedTarget(target reflect.Value) {
 	if warnedOfTarget.Load() || !holdsValue(target, usedTargetDepth) || warnedOfTarget.Swap(true) {
 		return
 	}
-	warn("decoding into a non-default %s: a zero field in the message will not overwrite the old value; use a fresh variable (at %s)",
-		reflect.Indirect(target).Type(), caller())
+	const text = "decoding into a non-default %s: a zero field in the message will not overwrite the old value; use a fresh variable"
+	call := caller()
+	warn(Warning{Text: fmt.Sprintf(text, reflect.Indirect(target).Type()), File: call.File, Line: call.Line})
 }
 
 // caller gives the line that called labgob, or that called labrpc, which did.
-func caller() string {
+func caller() runtime.Frame {
 	ours := path.Dir(reflect.TypeFor[LabDecoder]().PkgPath())
 	var calls [16]uintptr
 	frames := runtime.CallersFrames(calls[:runtime.Callers(1, calls[:])])
 	for {
 		frame, more := frames.Next()
 		if !more || !strings.HasPrefix(frame.Function, ours+".") && !strings.HasPrefix(frame.Function, ours+"/labgob.") {
-			return fmt.Sprintf("%s:%d", frame.File, frame.Line)
+			return frame
 		}
 	}
 }

@@ -125,7 +125,7 @@ func TestRandomFaultsFindEachFlawOfRaft(t *testing.T) {
 			}
 			for seed := *firstSeed; seed < *firstSeed+max(*seeds, 20); seed++ {
 				result, _ := runRandom(flaws[name], seed, nil)
-				if result.Status == record.Fail && result.Cause.Rule != lab.Liveness.Name {
+				if result.Status == record.Fail && result.Cause.Rule != record.Liveness {
 					t.Logf("seed %d: %s", seed, result.Cause.Summary())
 					return
 				}

@@ -48,7 +48,7 @@ func passSeeds(t *testing.T, v variant) tally {
 		return total
 	}
 	for _, rule := range lab.Invariants() {
-		if rule != lab.NoStorm { // which is a limit, and not a property
+		if rule != record.RPCStorm { // which is a limit, and not a property
 			assert.Contains(t, held, rule.Name, "it was never evaluated")
 		}
 	}
@@ -99,11 +99,11 @@ func TestRandomFaultsFailWithoutDedup(t *testing.T) {
 	eachSeed(func(seed uint64) {
 		result, _ := runRandom(variant{flaw: flawed.ByName["no-dedup"], historyOnly: true}, seed, nil)
 		if result.Status == record.Fail {
-			caughtBy[result.Cause.Rule]++
+			caughtBy[result.Cause.Name]++
 		}
 	})
 	t.Logf("%d seeds, failed by rule: %v", *seeds, caughtBy)
-	assert.Greater(t, caughtBy[lab.Linearizability.Name], *seeds/2)
+	assert.Greater(t, caughtBy[record.Linearizability.Name], *seeds/2)
 }
 
 func TestASeedRepeats(t *testing.T) {

@@ -28,8 +28,6 @@ const (
 	idsPerSecond = users * kvapi.SessionID(time.Second)
 )
 
-var sessionContract = lab.Rule{Name: "Session Contract"}
-
 // variant is the configuration that a random run tests.
 type variant struct {
 	server       kvraft.Options
@@ -116,7 +114,7 @@ func runRandom(v variant, seed uint64, sink func(record.Event)) (lab.Result, tal
 	}
 	config := lab.Config{Choices: choices, Servers: len(s.replicas), MaxRaftState: maxLogBytes, Sink: sink}
 	if v.wipes { // that much is plain at once, and the test is to find what follows from it
-		config.WarnOnly = []lab.Rule{lab.TermsRise}
+		config.WarnOnly = []record.Rule{record.TermsNeverFall}
 	}
 	config.Node = func(boot lab.Boot) (node lab.Node) {
 		s.replicas[boot.Me], node = design.Start(boot)
@@ -200,7 +198,7 @@ func (s *randomRun) audit() {
 			auditor.do(kvapi.Command{Op: kvapi.Get, Key: key}, recoverIn, func(err error) { returned, seen = true, err == nil })
 			s.await("the last read did not return", func() bool { return returned })
 			if s.Now() > s.lasts()+3*recoverIn {
-				s.Fail(lab.Liveness.Broken(nil, "the last reads keep failing"))
+				s.Fail(record.Liveness.Broken(nil, "the last reads keep failing"))
 			}
 		}
 	}
@@ -212,7 +210,7 @@ func (s *randomRun) audit() {
 		s.replicas[server.Index].Inspect(func(state *machine.State) { states[reference.Fingerprint(state)] = true })
 	}
 	if len(states) > 1 {
-		s.Fail(sessionContract.Broken(nil, "the replicas have applied the same log, and are in %d different states", len(states)))
+		s.Fail(record.SessionContract.Broken(nil, "the replicas have applied the same log, and are in %d different states", len(states)))
 	}
 	if check := s.CheckHistory(); check.Status != record.Pass {
 		s.Fail(check)

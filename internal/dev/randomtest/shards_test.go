@@ -36,7 +36,7 @@ const (
 )
 
 var (
-	placementRule = lab.Rule{Name: "Shard Placement"}
+	placementRule = record.Rule{Name: "Shard Placement"}
 	// shardKeys are texts and then balances. Two are in one shard.
 	shardKeys = []string{"0", "3", "5", "7", "9", "9b"}
 )
@@ -248,14 +248,14 @@ func (s *shardRun) do(cl *lab.Client, clerk *shardkv.Clerk, command kvapi.Comman
 func (s *shardRun) checkSession(name string, clerk *kvraft.Clerk) {
 	id := clerk.Session()
 	if other := s.sessions[id]; id != 0 && other != "" && other != name {
-		s.Fail(sessionContract.Broken(nil, "%s and %s were both given the id %v", other, name, id))
+		s.Fail(record.SessionContract.Broken(nil, "%s and %s were both given the id %v", other, name, id))
 	}
 	s.sessions[id] = name
 }
 
 func (s *shardRun) await(failure string, done func() bool) {
 	if !s.Await(settleIn, done) {
-		s.Fail(lab.Liveness.Broken(nil, "%s within %v of the last fault", failure, settleIn))
+		s.Fail(record.Liveness.Broken(nil, "%s within %v of the last fault", failure, settleIn))
 	}
 }
 

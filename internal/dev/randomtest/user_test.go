@@ -13,6 +13,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
 )
 
@@ -74,7 +75,7 @@ func (u *user) boot() {
 		return retrying(ctx, request)
 	}, options)
 	if err != nil {
-		s.Fail(sessionContract.Broken(nil, "%s cannot start: %v", u.Name, err))
+		s.Fail(record.SessionContract.Broken(nil, "%s cannot start: %v", u.Name, err))
 	}
 	u.clerk = clerk
 	u.life, u.die = context.WithCancel(s.Context())
@@ -215,7 +216,7 @@ func (u *user) askAfter(sent sentRequest, patience time.Duration) {
 			u.test.tally.Queried++
 			u.learn(sent.op, result, nil)
 		case knownToHaveRun && errors.Is(err, kvapi.NotSoFar):
-			u.test.Fail(sessionContract.Broken([]string{u.Name}, "%v had run, and a later Status says %v", sent.Request, err))
+			u.test.Fail(record.SessionContract.Broken([]string{u.Name}, "%v had run, and a later Status says %v", sent.Request, err))
 		}
 		u.rest()
 	})
@@ -227,7 +228,7 @@ func (u *user) learn(op *lab.Operation, result kvapi.Result, err error) {
 	case op.Output.Outcome != linearizability.OK:
 		op.Return(output, "")
 	case err == nil && output != op.Output && !u.test.historyOnly:
-		u.test.Fail(sessionContract.Broken([]string{u.Name}, "%v returned %v, and later %v", op.Input, op.Output, output))
+		u.test.Fail(record.SessionContract.Broken([]string{u.Name}, "%v returned %v, and later %v", op.Input, op.Output, output))
 	}
 }
 
@@ -245,6 +246,6 @@ func (u *user) count(err error) {
 	case errors.Is(err, context.DeadlineExceeded), s.lastSequence && errors.Is(err, kvapi.ResultForgotten):
 		s.tally.Unknown++
 	default:
-		s.Fail(sessionContract.Broken([]string{u.Name}, "a correct clerk got %v", err))
+		s.Fail(record.SessionContract.Broken([]string{u.Name}, "a correct clerk got %v", err))
 	}
 }

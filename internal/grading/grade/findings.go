@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,18 +29,7 @@ func (c *stack) diagnose(ctx context.Context, job suite.Job, failed suite.Outcom
 	if err != nil {
 		return nil, nil, err
 	}
-	return c.localizedFinding(finding), run, nil
-}
-
-func (c *stack) localizedFinding(finding *record.Finding) *record.Finding {
-	finding.Summary, finding.Notes = c.program.Localize(finding.Summary), slices.Clone(finding.Notes)
-	for i, note := range finding.Notes {
-		finding.Notes[i] = c.program.Localize(note)
-	}
-	for i, place := range finding.Where {
-		finding.Where[i].File = strings.TrimSuffix(c.program.Localize(place.File+":"), ":")
-	}
-	return finding
+	return finding.Relocated(c.program.Origin), run, nil
 }
 
 // failedRun is a run that did not pass.
@@ -67,7 +55,7 @@ func (c *candidate) explain(ctx context.Context, trials []trial, options Options
 	group.SetLimit(c.jobs)
 	for i, chosen := range suite.WithinBudget(outcomes) {
 		t := failed[i]
-		findings[i] = report.Finding{Finding: *t.worst.stack.localizedFinding(suite.Undiagnosed(t.worst.outcome)), Tests: []string{t.Name}}
+		findings[i] = report.Finding{Finding: *suite.Undiagnosed(t.worst.outcome).Relocated(t.worst.stack.program.Origin), Tests: []string{t.Name}}
 		group.Go(func() error {
 			return t.worst.stack.explainOne(groupCtx, t, &findings[i], chosen && !options.Undiagnosed, options)
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
@@ -68,7 +67,7 @@ func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hun
 	}
 
 	for i, place := range hunted.NeverRan {
-		hunted.NeverRan[i].File = strings.TrimSuffix(c.program.Localize(place.File+":"), ":")
+		hunted.NeverRan[i] = place.Relocated(c.program.Origin)
 	}
 	for _, failure := range hunted.Failures {
 		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Script: failure.Job.Script, Race: race}

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -133,10 +134,7 @@ func (g *Grader) proveRuns(ctx context.Context, race bool) (err error) {
 	defer g.proof.mu.Unlock()
 	outcome, err := worker.Run(ctx, suite.Job{})
 	if err == nil && outcome.Status != record.Pass {
-		why := outcome.Cause.String()
-		if _, printed, ok := strings.Cut(why, "it last printed: "); ok {
-			why = printed
-		}
+		why := cmp.Or(outcome.Cause.Printed, outcome.Cause.String())
 		return unfit("run code that is known to be good", fmt.Sprintf("%s (programs must be able to run from %s; TMPDIR moves that)", why, filepath.Dir(g.scratch)))
 	}
 	return err
@@ -153,7 +151,7 @@ func (g *Grader) proveRoom() error {
 }
 
 // run makes a run in a slot, and does not let a sick machine pass for a crash.
-func (g *Grader) run(ctx context.Context, worker *suite.Worker, program *layout.Program, try func() (suite.Outcome, error)) (suite.Outcome, error) {
+func (g *Grader) run(ctx context.Context, worker *suite.Worker, try func() (suite.Outcome, error)) (suite.Outcome, error) {
 	outcome, err := withSlot(ctx, g, func() (suite.Outcome, error) {
 		outcome, err := try()
 		if err != nil || !outcome.Crashed || outcome.Status == record.Pass || outcome.Exhausted {
@@ -162,7 +160,7 @@ func (g *Grader) run(ctx context.Context, worker *suite.Worker, program *layout.
 		if err := g.proveRoom(); err != nil {
 			return outcome, err
 		}
-		if program.IsNamedIn(program.Localize(outcome.Cause.Detail)) {
+		if len(outcome.Cause.Places()) > 0 { // it died in the student's code
 			return outcome, nil
 		}
 		if err := g.proveRuns(ctx, worker.Race); err != nil {

@@ -113,15 +113,15 @@ func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, s
 	return replayed, nil
 }
 
-// localized gives the files that a record's checks name their paths in the
+// localized gives the files that a record's checks and finding name their paths in the
 // submission, and the record the command that repeats it.
 func (c *stack) localized(run *record.Record, of Run) *record.Record {
 	run.Header.Replay = of.command(c.source)
 	for i, event := range run.Events {
 		if event.Check != nil {
-			check := *event.Check
-			check.Detail = c.program.Localize(check.Detail)
-			run.Events[i].Check = &check
+			run.Events[i].Check = event.Check.Relocated(c.program.Origin)
+		} else if event.Finding != nil {
+			run.Events[i].Finding = event.Finding.Relocated(c.program.Origin)
 		}
 	}
 	return run

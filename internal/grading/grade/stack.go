@@ -9,11 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
-	"golang.org/x/sync/errgroup"
 )
 
 // startLimit is the processor time that a program's init functions may take.
@@ -113,9 +114,9 @@ func (c *candidate) probe(ctx context.Context, worker *suite.Worker, program *la
 	usual := worker.Limits
 	defer func() { worker.Limits = usual }()
 	worker.Limits.CPU = startLimit
-	outcome, err := c.run(ctx, worker, program, func() (suite.Outcome, error) { return worker.Run(ctx, suite.Job{}) })
+	outcome, err := c.run(ctx, worker, func() (suite.Outcome, error) { return worker.Run(ctx, suite.Job{}) })
 	if err != nil || outcome.Status == record.Pass {
 		return err
 	}
-	return refusal{"it does not start: " + program.Localize(outcome.Cause.String())}
+	return refusal{"it does not start: " + outcome.Cause.Relocated(program.Origin).String()}
 }

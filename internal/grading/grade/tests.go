@@ -195,12 +195,12 @@ func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, runs []Run, op
 }
 
 func skipped(t trial, why string) trial {
-	t.Status, t.Cause = report.Skipped, why
+	t.Skip(why)
 	return t
 }
 
 func (c *stack) runOnce(ctx context.Context, worker *suite.Worker, run Run, recorded bool) (suite.Outcome, error) {
-	return c.run(ctx, worker, c.program, func() (suite.Outcome, error) {
+	return c.run(ctx, worker, func() (suite.Outcome, error) {
 		job := run.job()
 		job.Record = recorded
 		return worker.Run(ctx, job)
@@ -211,8 +211,9 @@ func (c *stack) runOnce(ctx context.Context, worker *suite.Worker, run Run, reco
 func (c *stack) enter(test *report.Test, run Run, outcome suite.Outcome) bool {
 	test.Runs++
 	for _, warning := range outcome.Warnings {
-		if text := c.program.Localize(warning.Summary()); !slices.Contains(test.Warnings, text) && len(test.Warnings) < maxWarnings {
-			test.Warnings = append(test.Warnings, text)
+		told := report.Warning{Rule: warning.Name, Summary: warning.Relocated(c.program.Origin).Summary()}
+		if !slices.Contains(test.Warnings, told) && len(test.Warnings) < maxWarnings {
+			test.Warnings = append(test.Warnings, told)
 		}
 	}
 	status := report.Status(outcome.Status) // the words are the same
@@ -221,7 +222,7 @@ func (c *stack) enter(test *report.Test, run Run, outcome suite.Outcome) bool {
 	}
 	test.Status, test.Seed = status, run.Seed
 	if outcome.Cause != nil {
-		test.Rule, test.Cause = outcome.Cause.Rule, c.program.Localize(outcome.Cause.String())
+		test.Enter(outcome.Cause.Relocated(c.program.Origin))
 		test.Replay = run.command(c.source)
 	}
 	return true

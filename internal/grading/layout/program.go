@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"go/version"
@@ -68,16 +69,19 @@ func (p *Program) Fingerprint() string {
 
 var builtPath = regexp.MustCompile(`(?:\.\.[/\\])?(?:` + studentModule + `(?:@v0\.0\.0)?[/\\])?([^\s:()"]+\.go):`)
 
-// Localize gives the files that a message names their paths in the submission.
+// Origin gives a file of the program its path in the submission, if it has one.
+func (p *Program) Origin(file string) string {
+	return cmp.Or(p.origins[path.Join(studentModule, file)], p.origins[file], file)
+}
+
+// Localize gives the files that the compiler's message names their paths in the submission.
 func (p *Program) Localize(message string) string {
 	return builtPath.ReplaceAllStringFunc(message, func(match string) string {
-		name := filepath.ToSlash(builtPath.FindStringSubmatch(match)[1])
-		for _, built := range []string{path.Join(studentModule, name), name} {
-			if origin, ok := p.origins[built]; ok {
-				return origin + ":"
-			}
+		file := filepath.ToSlash(builtPath.FindStringSubmatch(match)[1])
+		if p.origins[path.Join(studentModule, file)] == "" && p.origins[file] == "" {
+			return match
 		}
-		return match
+		return p.Origin(file) + ":"
 	})
 }
 

@@ -30,8 +30,8 @@ func writeFindings(out io.Writer, s *Submission) {
 
 // TextWith is [Test.Text] with a finding after the first line of the test's cause.
 func (t Test) TextWith(f *Finding) string {
-	if f != nil {
-		t.Cause = f.Explain(t.Cause)
+	if f != nil && t.Failure != nil {
+		t.Cause = f.Explain(t.Failure)
 	}
 	return t.Text()
 }
@@ -40,9 +40,9 @@ func (t Test) TextWith(f *Finding) string {
 // to the test that its finding tells of.
 func (s *Submission) explained(t Test) *Test {
 	switch f := s.FindingOf(t.Name); {
-	case f == nil:
+	case f == nil, t.Failure == nil:
 	case f.Tests[0] == t.Name:
-		t.Cause = f.Explain(t.Cause)
+		t.Cause = f.Explain(t.Failure)
 	case f.Certainty != record.Undiagnosed:
 		t.Cause += "\nFor its cause, see " + f.Tests[0] + "."
 	}

@@ -12,7 +12,9 @@ import (
 
 func TestACauseIsToldOnceWithTheTestsThatItBroke(t *testing.T) {
 	failed := func(name string) Test {
-		return Test{Name: name, Status: Fail, Rule: "Election Safety", Cause: "Election Safety: two lead"}
+		test := Test{Name: name, Status: Fail}
+		test.Enter(record.ElectionSafety.Broken(nil, "two lead"))
+		return test
 	}
 	r := &Report{Submissions: []Submission{{Status: Fail, Tests: []Test{failed("a"), failed("b")}, Findings: []Finding{{
 		Finding: record.Finding{Certainty: record.WrongStep, Summary: "n3 forgot its vote", Where: []record.Place{{File: "raft.go", Line: 7, Function: "Vote"}}},

@@ -77,23 +77,6 @@ func Read(file string) (*Report, error) {
 	return &r, nil
 }
 
-// upgrade fills in what earlier releases left unsaid.
-func (r *Report) upgrade() {
-	for _, s := range r.Submissions {
-		// The first reports told an unscored test only by its having no points.
-		for i, t := range s.Tests {
-			s.Tests[i].Unscored = t.MaxScore == 0 && t.Status != Skipped && (t.Unscored || s.Deductions == nil)
-		}
-		// There was one override at most. It could pass the maximum, and stopped at 0.
-		if o := s.Override; o != nil && o.Changes == nil {
-			o.Changes = []Change{{Points: o.Points, Added: o.Added, Meant: s.Score > s.MaxScore, Reason: o.Reason}}
-			if o.Meant = o.Changes[0].Meant; o.Added {
-				o.Changes[0].Points = s.Score.Plus(-o.Graded)
-			}
-		}
-	}
-}
-
 // WasScoredPerFault reports whether some score is still that of a [PerFault] rubric.
 func (r *Report) WasScoredPerFault() bool {
 	return r.Settings.Credit == "" && slices.ContainsFunc(r.Submissions, func(s Submission) bool {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // class has a late pair, one whose tests were not all run, and one who is missing.
@@ -101,7 +103,8 @@ func TestAClassIsWrittenAsTheEncoderWould(t *testing.T) {
 func TestTheSheetShowsTheWorstCause(t *testing.T) {
 	r := sample(t)
 	first := &r.Submissions[0].Tests[0]
-	first.Status, first.Rule, first.Cause = Fail, "Data Race", "Data Race: on a counter"
+	first.Status = Fail
+	first.Enter(record.DataRace.Broken(nil, "on a counter"))
 	r.Submissions[0].Cause = first.Cause
 	assert.Contains(t, written(t, "csv", r), "both lead term 3,raftlab replay /class/ann --test elections/restart")
 }

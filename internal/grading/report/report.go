@@ -185,15 +185,20 @@ type Test struct {
 	// have more lines, with the student's code and the events that led there.
 	Rule  string `json:"rule,omitempty"`
 	Cause string `json:"cause"`
+	// Failure is the check that Rule and Cause tell of. [Test.Enter] sets all three.
+	Failure *record.Check `json:"failure,omitempty"`
 	// Replay is a shell command that repeats the run.
 	Replay string `json:"replay"`
 	// Record is the file that holds the run's record, if those were kept.
-	Record   string   `json:"record,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Record   string    `json:"record,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
 	// BeyondCourse marks a test with a fault or a cluster size that the course's own tests never have.
 	BeyondCourse bool `json:"beyond_course,omitempty"`
 	// Unscored marks a test that ran, and that the rubric does not count.
 	Unscored bool `json:"unscored,omitempty"`
+	// Unattempted marks a test that was skipped as [NotAttempted], and Required one that was skipped and so fails.
+	Unattempted bool `json:"unattempted,omitempty"`
+	Required    bool `json:"required,omitempty"`
 	// NotRun marks a test that is inconclusive through no fault of the student's.
 	NotRun           bool    `json:"not_run,omitempty"`
 	SimulatedSeconds float64 `json:"simulated_seconds,omitempty"`
@@ -202,6 +207,29 @@ type Test struct {
 	Score    Points `json:"score"`
 	MaxScore Points `json:"max_score"`
 }
+
+// Enter makes a check that did not pass the test's cause.
+func (t *Test) Enter(failure *record.Check) {
+	t.Failure, t.Rule, t.Cause = failure, failure.Name, failure.String()
+}
+
+// Skip marks the test as skipped.
+func (t *Test) Skip(why string) { t.Status, t.Cause, t.Unattempted = Skipped, why, why == NotAttempted }
+
+const requiredNote = ", and the rubric requires it"
+
+// Require makes a skipped test fail, or undoes that. It leaves any other test alone.
+func (t *Test) Require(isRequired bool) {
+	switch {
+	case isRequired && t.Status == Skipped:
+		t.Required, t.Status, t.Cause = true, Fail, t.Cause+requiredNote
+	case !isRequired && t.Required:
+		t.Required, t.Status, t.Cause = false, Skipped, strings.TrimSuffix(t.Cause, requiredNote)
+	}
+}
+
+// Warning is something tolerated. It is stored as its summary.
+type Warning struct{ Rule, Summary string }
 
 // Status returns the gravest verdict on any submission.
 func (r *Report) Status() Status {
@@ -224,7 +252,7 @@ func (t *Test) IsFailure() bool { return t.Status != Pass && t.Status != Skipped
 func (t *Test) Explanation() string {
 	lines := []string{t.Cause}
 	for _, warning := range t.Warnings {
-		lines = append(lines, "warning: "+warning)
+		lines = append(lines, "warning: "+warning.Summary)
 	}
 	if t.BeyondCourse && t.Status == Fail {
 		lines = append(lines, "This test has a fault or a cluster size that the course's own tests do not.")

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 const sampleFile = "testdata/report-v1.json"
@@ -38,14 +40,48 @@ func saved(t *testing.T, text string) string {
 	return file
 }
 
-func TestTheSampleComesBackUnchanged(t *testing.T) {
+func TestTheSampleComesBackWithOnlyItsFailureAdded(t *testing.T) {
 	want, err := os.ReadFile(sampleFile)
 	require.NoError(t, err)
-	assert.JSONEq(t, string(want), written(t, "json", sample(t)))
+	r := sample(t)
+	assert.JSONEq(t, written(t, "json", r), written(t, "json", reread(t, r)))
+	for _, s := range r.Submissions {
+		for i := range s.Tests {
+			s.Tests[i].Failure = nil
+		}
+	}
+	assert.JSONEq(t, string(want), written(t, "json", r))
 
 	fromWindows, err := Read(saved(t, "\ufeff"+strings.ReplaceAll(string(want), "\n", "\r\n")))
 	require.NoError(t, err)
 	assert.Equal(t, sample(t), fromWindows)
+}
+
+func reread(t *testing.T, r *Report) *Report {
+	t.Helper()
+	again, err := Read(saved(t, written(t, "json", r)))
+	require.NoError(t, err)
+	return again
+}
+
+func TestWhatAnOlderReportHasAsWordsIsReadIntoFields(t *testing.T) {
+	tests := reread(t, &Report{Version: Version, Submissions: []Submission{{Name: "a", Status: Fail, Tests: []Test{
+		{Status: Fail, Rule: "Speed", Cause: "Speed: slow", Warnings: []Warning{{Summary: "Apply Order (§5.3): again"}}},
+		{Status: Fail, Cause: NotAttempted + ", and the rubric requires it"},
+		{Status: Skipped, Cause: "the submission's layout does not have this stage"},
+	}}}}).Submissions[0].Tests
+	assert.Equal(t, record.BudgetHarm, tests[0].Severity())
+	assert.Equal(t, "Apply Order", tests[0].Warnings[0].Rule)
+	tests[1].Require(false)
+	assert.Equal(t, Test{Status: Skipped, Cause: NotAttempted, Unattempted: true, Unscored: true}, tests[1])
+	assert.False(t, tests[2].Unattempted)
+}
+
+func TestARulesSeverityIsStoredWithIt(t *testing.T) {
+	test := Test{Status: Fail}
+	test.Enter(record.Rule{Name: "Frugal Gossip", Severity: record.BudgetHarm}.Broken(nil, "too much"))
+	stored := reread(t, &Report{Version: Version, Submissions: []Submission{{Name: "a", Status: Fail, Tests: []Test{test}}}})
+	assert.Equal(t, record.BudgetHarm, stored.Submissions[0].Tests[0].Severity())
 }
 
 func TestReadRefuses(t *testing.T) {

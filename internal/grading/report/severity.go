@@ -1,13 +1,17 @@
 package report
 
-import "github.com/raftlab/raftlab/lab/record"
+import (
+	"cmp"
+
+	"github.com/raftlab/raftlab/lab/record"
+)
 
 // Severity is that of the rule that the test broke, or "" if it broke none.
 func (t *Test) Severity() record.Severity {
-	if t.Status != Fail || t.Rule == "" {
+	if t.Status != Fail || t.Failure == nil {
 		return ""
 	}
-	return record.SeverityOf(t.Rule)
+	return cmp.Or(t.Failure.Severity, record.SafetyHarm)
 }
 
 // Worst returns the gravest of the scored failures that give a submission its status, or nil.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // ScriptStage is the stage of the rubric's own scripts, which students must not read.
@@ -65,7 +67,8 @@ func (t *Test) verdictOnly(name string) Test {
 		Unscored: t.Unscored, NotRun: t.NotRun, Score: t.Score, MaxScore: t.MaxScore,
 	}
 	switch {
-	case t.Rule != "":
+	case t.Failure != nil:
+		shown.Failure = &record.Check{Status: t.Failure.Status, Rule: t.Failure.Rule}
 		shown.Cause = t.Rule + ". " + withheld
 	case t.Runs == 0: // it was never played, as when the code does not build
 		shown.Cause = t.Cause

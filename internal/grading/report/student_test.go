@@ -18,9 +18,10 @@ func TestAStudentLearnsOnlyTheVerdictOfAScript(t *testing.T) {
 		Tests: []Test{
 			{
 				Name: script, Stage: ScriptStage, Status: Fail, Runs: 1, MaxScore: 5, Rule: "Expectation", Cause: "classified",
-				Warnings: []string{"classified"}, Replay: "raftlab trace run 'a --test classified'", Record: "classified",
+				Failure:  record.Expectation.Broken([]string{"classified"}, "classified"),
+				Warnings: []Warning{{Summary: "classified"}}, Replay: "raftlab trace run 'a --test classified'", Record: "classified",
 			},
-			{Name: open, Stage: "elections", Status: Fail, Runs: 1, Rule: "Liveness", Cause: "no leader"},
+			{Name: open, Stage: "elections", Status: Fail, Runs: 1, Rule: "Liveness", Cause: "no leader", Failure: record.Liveness.Broken(nil, "no leader")},
 		},
 		Deductions: []Deduction{{Points: 5, Stage: ScriptStage, Reason: "Expectation", Tests: []string{script}}},
 		Findings: []Finding{

@@ -61,7 +61,7 @@ func writeFailures(out io.Writer, s *Submission) {
 		summary := firstLine(t.Cause)
 		earlier, told := toldAt[summary]
 		switch {
-		case t.Status == Error || t.NotRun || strings.HasPrefix(t.Cause, NotAttempted):
+		case t.Status == Error || t.NotRun || t.Unattempted:
 			if !told {
 				alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
 				t.Unscored = !slices.ContainsFunc(alike, func(other Test) bool { return !other.Unscored })
@@ -197,9 +197,9 @@ func (s *Submission) remarks() []string {
 	var remarks, kinds []string
 	for _, t := range s.Tests {
 		for _, warning := range t.Warnings {
-			if kind, _, _ := strings.Cut(warning, ":"); t.Status == Pass && !slices.Contains(kinds, kind) {
-				kinds = append(kinds, kind)
-				remarks = append(remarks, fmt.Sprintf("WARN %s: %s", t.Name, warning))
+			if t.Status == Pass && !slices.Contains(kinds, warning.Rule) {
+				kinds = append(kinds, warning.Rule)
+				remarks = append(remarks, fmt.Sprintf("WARN %s: %s", t.Name, warning.Summary))
 			}
 		}
 	}

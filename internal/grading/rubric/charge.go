@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -35,9 +34,7 @@ func (s *sheet) chargeUntested(stage *stageSheet) {
 		s.deduct(report.Deduction{Stage: stage.name, Reason: reason}, take(stage.worth, tests), tests)
 	}
 	lose("the code could not be tested", func(t *report.Test) bool { return t.Status == report.Error })
-	lose("the stage is required, and was not attempted", func(t *report.Test) bool {
-		return t.Status == report.Fail && t.Runs == 0 && t.Replay == "" && t.Rule == ""
-	})
+	lose("the stage is required, and was not attempted", func(t *report.Test) bool { return t.Required })
 	if s.BasicTests == required {
 		s.loseStage(stage, "a basic test fails", failsTheBasics)
 	}
@@ -115,7 +112,7 @@ func (s *sheet) capTotal() {
 
 // breaksARule is false where only a script's own line failed. What that costs is for its writer to say.
 func breaksARule(t *report.Test) bool {
-	return t.Severity() != "" && t.Rule != drive.Expectation.Name && t.Rule != drive.ImpossibleStep.Name && t.Rule != drive.Goal.Name
+	return t.Severity() != "" && !slices.Contains([]record.Rule{record.Expectation, record.ImpossibleStep, record.Goal}, t.Failure.Rule)
 }
 
 // percent is a part of the whole. It rounds up, as a loss is promised to be at least so much.

@@ -10,24 +10,27 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // hundred is the stages of a starter that attempts nothing optional.
 const hundred = "\n[weights]\nelections = 15\nreplication = 20\npersistence = 15\nsnapshots = 15\nkv = 15\nkv-snapshots = 10\nsessions = 10"
 
-const (
-	safety, crash, liveness, race, budget = "Election Safety", "Panic", "Liveness", "Data Race", "Speed"
-	noVerdict                             = ""
+var (
+	safety, crash, liveness, race, budget = record.ElectionSafety, record.Panic, record.Liveness, record.DataRace, record.Speed
+	noVerdict                             record.Rule
 )
 
 // failing is a submission that passes every test but these, which break rules.
-func failing(scenarios []scenario.Scenario, rules map[string]string) *report.Submission {
+func failing(scenarios []scenario.Scenario, rules map[string]record.Rule) *report.Submission {
 	s := new(report.Submission)
 	for _, sc := range scenarios {
 		test := report.Test{Name: sc.Name, Stage: string(sc.Stage), Status: report.Pass, Runs: 1, BeyondCourse: sc.Beyond}
 		if rule, ok := rules[sc.Name]; ok {
-			test.Status, test.Rule, test.Cause = report.Fail, rule, rule+": in "+sc.Name
+			if test.Status = report.Fail; rule != noVerdict {
+				test.Enter(rule.Broken(nil, "in %s", sc.Name))
+			}
 		}
 		s.Tests = append(s.Tests, test)
 	}
@@ -37,29 +40,29 @@ func failing(scenarios []scenario.Scenario, rules map[string]string) *report.Sub
 func TestWhatFailuresCost(t *testing.T) {
 	for name, c := range map[string]struct {
 		settings string
-		rules    map[string]string
+		rules    map[string]record.Rule
 		lost     []string
 	}{
-		"a test loses its share": {"", map[string]string{"elections/new-leader": liveness}, []string{"2.4 Liveness (liveness): elections/new-leader"}},
+		"a test loses its share": {"", map[string]record.Rule{"elections/new-leader": liveness}, []string{"2.4 Liveness (liveness): elections/new-leader"}},
 		"an even cluster, in three tests": {
-			"", map[string]string{"elections/no-quorum": safety, "elections/random": safety, "replication/even-split": safety},
+			"", map[string]record.Rule{"elections/no-quorum": safety, "elections/random": safety, "replication/even-split": safety},
 			[]string{
 				"2 Election Safety (safety): elections/no-quorum and 1 more", "0.57 Election Safety (safety): replication/even-split",
 				"2.43 a safety failure caps the total at 95%: elections/no-quorum",
 			},
 		},
 		"many races, one in a basic test": {
-			"", map[string]string{"elections/first-leader": race, "replication/leader-away": race, "snapshots/install": race},
+			"", map[string]record.Rule{"elections/first-leader": race, "replication/leader-away": race, "snapshots/install": race},
 			[]string{"2.4 Data Race (race): elections/first-leader", "0.6 Data Race (race): replication/leader-away"},
 		},
-		"no snapshot code":                    {"", map[string]string{"kv-snapshots/size": "Log Compaction"}, []string{"10 a basic test fails: kv-snapshots/size"}},
-		"the same, with ordinary basic tests": {"basic_tests = 'ordinary'\n[costs]\nbudget.least = 0", map[string]string{"kv-snapshots/size": "Log Compaction"}, []string{"1 Log Compaction (budget): kv-snapshots/size"}},
+		"no snapshot code":                    {"", map[string]record.Rule{"kv-snapshots/size": record.LogCompaction}, []string{"10 a basic test fails: kv-snapshots/size"}},
+		"the same, with ordinary basic tests": {"basic_tests = 'ordinary'\n[costs]\nbudget.least = 0", map[string]record.Rule{"kv-snapshots/size": record.LogCompaction}, []string{"1 Log Compaction (budget): kv-snapshots/size"}},
 		"a cap that is more than the stage": {
-			"[costs]\nsafety.least = 12", map[string]string{"sessions/random": safety},
+			"[costs]\nsafety.least = 12", map[string]record.Rule{"sessions/random": safety},
 			[]string{"1 Election Safety (safety): sessions/random", "11 a safety failure caps the total at 88%: sessions/random"},
 		},
-		"a test that counts double": {"[tests]\n'Elections/new-leader' = 2", map[string]string{"elections/new-leader": liveness}, []string{"4 Liveness (liveness): elections/new-leader"}},
-		"an unscored test":          {"[tests]\n'elections/random' = 0", map[string]string{"elections/random": safety}, nil},
+		"a test that counts double": {"[tests]\n'Elections/new-leader' = 2", map[string]record.Rule{"elections/new-leader": liveness}, []string{"4 Liveness (liveness): elections/new-leader"}},
+		"an unscored test":          {"[tests]\n'elections/random' = 0", map[string]record.Rule{"elections/random": safety}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rules, err := load(t, "version = 3\n"+c.settings+hundred)
@@ -76,9 +79,9 @@ func TestWhatFailuresCost(t *testing.T) {
 }
 
 func TestTheCauseIsTheWorst(t *testing.T) {
-	s := failing(scenario.All(), map[string]string{"elections/new-leader": race, "replication/random": liveness, "kv/random": safety})
+	s := failing(scenario.All(), map[string]record.Rule{"elections/new-leader": race, "replication/random": liveness, "kv/random": safety})
 	Default().Score(s)
-	assert.Equal(t, "Election Safety: in kv/random", s.Cause)
+	assert.Equal(t, "Election Safety (§5.2): in kv/random", s.Cause)
 }
 
 // sample is some stages of one part or of all, under the default rubric, and some failures.
@@ -86,13 +89,13 @@ type sample struct {
 	*rand.Rand
 	rules     *Rubric
 	scenarios []scenario.Scenario
-	broken    map[string]string
+	broken    map[string]record.Rule
 }
 
 func forSamples(t *testing.T, check func(*testing.T, sample)) {
 	all, defaults := scenario.All(), Default()
 	for seed := range uint64(300) {
-		s := sample{Rand: rand.New(rand.NewPCG(seed, 0)), broken: map[string]string{}}
+		s := sample{Rand: rand.New(rand.NewPCG(seed, 0)), broken: map[string]record.Rule{}}
 		part := append(scenario.Parts(), "", "", "")[s.IntN(7)]
 		absent := scenario.Stages()[s.IntN(len(scenario.Stages()))]
 		s.rules = defaults.For(part)
@@ -110,11 +113,11 @@ func forSamples(t *testing.T, check func(*testing.T, sample)) {
 
 func (s sample) someTest() string { return s.scenarios[s.IntN(len(s.scenarios))].Name }
 
-func (s sample) someRule() string {
-	return []string{safety, crash, liveness, race, race, budget, budget, noVerdict}[s.IntN(8)]
+func (s sample) someRule() record.Rule {
+	return []record.Rule{safety, crash, liveness, race, race, budget, budget, noVerdict}[s.IntN(8)]
 }
 
-func (s sample) score(broken map[string]string) *report.Submission {
+func (s sample) score(broken map[string]record.Rule) *report.Submission {
 	graded := failing(s.scenarios, broken)
 	s.rules.Score(graded)
 	return graded
@@ -124,7 +127,7 @@ func TestFailingOneMoreTestNeverRaisesTheScore(t *testing.T) {
 	forSamples(t, func(t *testing.T, s sample) {
 		before := s.score(s.broken).Score
 		for range 5 {
-			more := map[string]string{s.someTest(): s.someRule()}
+			more := map[string]record.Rule{s.someTest(): s.someRule()}
 			maps.Copy(more, s.broken)
 			assert.LessOrEqual(t, s.score(more).Score, before)
 		}
@@ -137,7 +140,7 @@ func TestAStageEarnsNoMoreThanTheSharesOfItsPassingTests(t *testing.T) {
 		for _, stage := range graded.Stages {
 			var most, beyond report.Points
 			for _, test := range graded.TestsOf(stage.Name) {
-				if test.Status == report.Pass || test.Rule == race || test.Rule == budget {
+				if test.Status == report.Pass || test.Rule == race.Name || test.Rule == budget.Name {
 					most = most.Plus(test.MaxScore)
 				}
 				if assert.Positive(t, test.MaxScore); test.BeyondCourse {
@@ -157,20 +160,20 @@ func TestASafetyFaultCostsATwentiethAndMoreThanARace(t *testing.T) {
 		graded := s.score(s.broken)
 		assert.LessOrEqual(t, float64(graded.Score), 0.95*float64(graded.MaxScore)+1e-9)
 
-		races := map[string]string{}
+		races := map[string]record.Rule{}
 		for test := range s.broken {
 			races[test] = race
 		}
-		assert.Less(t, s.score(map[string]string{test: safety}).Score, s.score(races).Score)
+		assert.Less(t, s.score(map[string]record.Rule{test: safety}).Score, s.score(races).Score)
 	})
 }
 
 func TestCodeThatPassesTheCoursesTestsEarnsFourFifths(t *testing.T) {
 	forSamples(t, func(t *testing.T, s sample) {
-		broken := map[string]string{}
+		broken := map[string]record.Rule{}
 		for _, sc := range s.scenarios {
 			if sc.Beyond {
-				broken[sc.Name] = []string{safety, s.someRule()}[len(s.broken)%2]
+				broken[sc.Name] = []record.Rule{safety, s.someRule()}[len(s.broken)%2]
 			}
 		}
 		graded := s.score(broken)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 func TestASavedReportIsScoredAgain(t *testing.T) {
@@ -56,7 +57,7 @@ func TestOnlyTheScriptsThatWerePlayedAreScoredAgain(t *testing.T) {
 	rescore := func(scripts map[string]string) (report.Points, error) {
 		saved := &report.Report{Submissions: []report.Submission{{Name: "ann", Tests: []report.Test{
 			{Name: "scripts/one", Stage: "scripts", Status: report.Pass, Script: played.Hidden()[0].Hash()},
-			{Name: "scripts/two", Stage: "scripts", Status: report.Fail, Rule: "Expectation", Script: played.Hidden()[1].Hash()},
+			{Name: "scripts/two", Stage: "scripts", Status: report.Fail, Rule: "Expectation", Failure: record.Expectation.Broken(nil, ""), Script: played.Hidden()[1].Hash()},
 		}}}}
 		rules, err := withScripts(t, scripts)
 		require.NoError(t, err)

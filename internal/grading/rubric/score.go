@@ -2,7 +2,6 @@ package rubric
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
 )
@@ -16,7 +15,9 @@ func (r *Rubric) Score(s *report.Submission) {
 	}
 	s.Tests = slices.DeleteFunc(s.Tests, func(t report.Test) bool { return !r.Grades(t.Stage) })
 	for i := range s.Tests {
-		r.applyRequire(&s.Tests[i])
+		// A lab that is worth points is not optional, or a skeleton would cost nothing.
+		t := &s.Tests[i]
+		t.Require(slices.Contains(r.Require, t.Stage) || t.Unattempted && r.Weights[t.Stage] > 0)
 	}
 	sheet := r.newSheet(s.Tests)
 	sheet.charge()
@@ -36,19 +37,6 @@ func (r *Rubric) Score(s *report.Submission) {
 	}
 	s.Provisional = slices.ContainsFunc(s.Tests, func(t report.Test) bool { return t.NotRun && !t.Unscored })
 	s.Overrule(s.Score, s.Changes())
-}
-
-const requiredNote = ", and the rubric requires it"
-
-// applyRequire fails a skipped test of a required stage, and undoes that for another rubric.
-func (r *Rubric) applyRequire(t *report.Test) {
-	if why, was := strings.CutSuffix(t.Cause, requiredNote); was && t.Rule == "" {
-		t.Status, t.Cause = report.Skipped, why
-	}
-	// A lab that is worth points is not optional, or a skeleton would cost nothing.
-	if t.Status == report.Skipped && (slices.Contains(r.Require, t.Stage) || t.Cause == report.NotAttempted && r.Weights[t.Stage] > 0) {
-		t.Status, t.Cause = report.Fail, t.Cause+requiredNote
-	}
 }
 
 // weight is a test's weight within its stage, or 0 if it is not scored.

@@ -2,21 +2,22 @@ package check
 
 import "github.com/raftlab/raftlab/lab/record"
 
-// ApplyOrder is that a server applies in log order, once each, and skips only no-ops.
-var ApplyOrder = define(Rule{"Apply Order", "§5.3"},
-	func() checker { return applyOrder{} }, record.Apply, record.Installed)
+func init() {
+	define(record.ApplyOrder, func() checker { return applyOrder{} }, record.Apply, record.Installed)
+}
 
+// applyOrder checks that a server applies in log order, once each, and skips only no-ops.
 type applyOrder struct{}
 
 func (a applyOrder) observe(g *Group, e *record.Event) {
-	g.evaluate(ApplyOrder)
+	g.evaluate(record.ApplyOrder)
 	switch s := g.servers[e.Node]; {
 	case e.Kind == record.Installed && e.Index < s.applied:
-		g.report(Rule{ApplyOrder.Name, "§7"}.Broken([]string{e.Node},
-			"%s had applied index %d, and a snapshot takes its service back to %d", e.Node, s.applied, e.Index), s.lastApply.clue(), e.Clue())
+		g.report(record.ApplyOrder.Broken([]string{e.Node},
+			"%s had applied index %d, and a snapshot takes its service back to %d", e.Node, s.applied, e.Index).AtIndex(e.Index), s.lastApply.clue(), e.Clue())
 	case e.Kind == record.Installed, isDummy(e):
 	case !s.follows(e.Index):
-		breach := ApplyOrder.Broken([]string{e.Node}, "%s applies index %d after index %d", e.Node, e.Index, s.applied)
+		breach := record.ApplyOrder.Broken([]string{e.Node}, "%s applies index %d after index %d", e.Node, e.Index, s.applied).AtIndex(e.Index)
 		if g.options.Reapply && e.Index >= 1 && e.Index <= s.applied {
 			breach.Status = record.Warn
 		}
@@ -26,7 +27,7 @@ func (a applyOrder) observe(g *Group, e *record.Event) {
 	}
 }
 
-// judgeGaps finds a skipped index once anyone applies a command there.
+// judgeGaps finds a skipped index once anyone applies a command there. It names the server that skipped it first.
 func (applyOrder) judgeGaps(g *Group, s *server, e *record.Event) {
 	for index, seen := range s.views(e) {
 		first, known := g.slots[index]
@@ -37,7 +38,7 @@ func (applyOrder) judgeGaps(g *Group, s *server, e *record.Event) {
 		if seen.skipped {
 			skipper, other, evidence = seen, first, append(evidence, s.lastApply.clue())
 		}
-		g.report(ApplyOrder.Broken(distinct(first.node, seen.node), "%s skips index %d, where %s applies %s", skipper.node, index, other.node, other.text),
+		g.report(record.ApplyOrder.Broken(distinct(skipper.node, other.node), "%s skips index %d, where %s applies %s", skipper.node, index, other.node, other.text).AtIndex(index),
 			append(evidence, g.landmarks.Latest(3, other.Seq, skipper.node)...)...)
 		return
 	}

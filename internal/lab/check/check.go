@@ -6,7 +6,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -18,17 +17,6 @@ import (
 // of split votes with the slowest timeouts, 1.5 s.
 const Patience = 30 * time.Second
 
-// Rule is something that a correct implementation never breaks. Section is of
-// Ongaro and Ousterhout's extended Raft paper.
-type Rule struct{ Name, Section string }
-
-// Broken describes a breach of the rule by the named nodes.
-func (r Rule) Broken(nodes []string, format string, args ...any) *record.Check {
-	return &record.Check{
-		Status: record.Fail, Rule: r.Name, Section: r.Section, Nodes: nodes, Detail: fmt.Sprintf(format, args...),
-	}
-}
-
 // checker judges one rule.
 type checker interface {
 	// observe takes the next event, before the group's facts have taken it.
@@ -37,7 +25,7 @@ type checker interface {
 
 // definition is a rule, and what checks it.
 type definition struct {
-	Rule
+	record.Rule
 	reads []record.Kind
 	start func() checker
 }
@@ -45,14 +33,13 @@ type definition struct {
 // definitions is filled by the rules' files, in the order of their names.
 var definitions []definition
 
-func define(rule Rule, start func() checker, reads ...record.Kind) Rule {
+func define(rule record.Rule, start func() checker, reads ...record.Kind) {
 	definitions = append(definitions, definition{rule, reads, start})
-	return rule
 }
 
 // Rules returns all the rules.
-func Rules() []Rule {
-	var rules []Rule
+func Rules() []record.Rule {
+	var rules []record.Rule
 	for _, d := range definitions {
 		rules = append(rules, d.Rule)
 	}
@@ -103,7 +90,7 @@ func (g *Group) Observe(e *record.Event) []*record.Check {
 // nothing can be said.
 func (g *Group) Evaluated() []string { return slices.Sorted(slices.Values(g.evaluated)) }
 
-func (g *Group) evaluate(rule Rule) {
+func (g *Group) evaluate(rule record.Rule) {
 	if !slices.Contains(g.evaluated, rule.Name) {
 		g.evaluated = append(g.evaluated, rule.Name)
 	}

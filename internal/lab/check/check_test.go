@@ -91,7 +91,7 @@ func TestEveryRuleBreaksAndNoEarlierThanItShould(t *testing.T) {
 		assert.Empty(t, early, want)
 		if _, found := observe(list); assert.Len(t, found, 1, want) {
 			assert.Equal(t, want, found[0].Summary())
-			broken[found[0].Rule] = true
+			broken[found[0].Name] = true
 		}
 	}
 	for _, d := range definitions {

@@ -6,11 +6,12 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// ElectionSafety is that a term has at most one leader, by GetState or by Start.
-var ElectionSafety = define(Rule{"Election Safety", "§5.2"},
-	func() checker { return electionSafety{} }, record.Role, record.Start)
+func init() {
+	define(record.ElectionSafety, func() checker { return electionSafety{} }, record.Role, record.Start)
+}
 
-// electionSafety holds the first sight of each term's leader.
+// electionSafety checks that a term has at most one leader, by GetState or by Start.
+// It holds the first sight of each term's leader.
 type electionSafety map[int]claim
 
 type claim struct {
@@ -22,7 +23,7 @@ func (leaders electionSafety) observe(g *Group, e *record.Event) {
 	if e.Kind == record.Role && !e.Leader {
 		return
 	}
-	g.evaluate(ElectionSafety)
+	g.evaluate(record.ElectionSafety)
 	first, claimed := leaders[e.Term]
 	if claimed && first.node == e.Node {
 		return
@@ -46,5 +47,5 @@ func (leaders electionSafety) observe(g *Group, e *record.Event) {
 			evidence = append(evidence, g.landmarks.Latest(3, a.Seq, a.node)...)
 		}
 	}
-	g.report(ElectionSafety.Broken(nodes, "%s and %s both lead term %d", first.node, second.node, e.Term), evidence...)
+	g.report(record.ElectionSafety.Broken(nodes, "%s and %s both lead term %d", first.node, second.node, e.Term), evidence...)
 }

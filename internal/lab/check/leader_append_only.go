@@ -2,10 +2,12 @@ package check
 
 import "github.com/raftlab/raftlab/lab/record"
 
-// LeaderAppendOnly is that a leader never overwrites or deletes entries of its log.
-var LeaderAppendOnly = define(Rule{"Leader Append-Only", "§5.3"}, func() checker { return leaderAppendOnly{} }, record.RaftState)
+func init() {
+	define(record.LeaderAppendOnly, func() checker { return leaderAppendOnly{} }, record.RaftState)
+}
 
-// leaderAppendOnly holds what each server declared last.
+// leaderAppendOnly checks that a leader never overwrites or deletes entries of its log.
+// It holds what each server declared last.
 type leaderAppendOnly map[string]declaredLog
 
 func (logs leaderAppendOnly) observe(g *Group, e *record.Event) {
@@ -14,10 +16,10 @@ func (logs leaderAppendOnly) observe(g *Group, e *record.Event) {
 	if before.Raft == nil || !before.leads() || !now.leads() || before.Term != now.Term {
 		return
 	}
-	g.evaluate(LeaderAppendOnly)
+	g.evaluate(record.LeaderAppendOnly)
 	for _, entry := range before.Log {
 		if entry.Index >= now.firstShown() && now.at(entry.Index) != entry {
-			g.report(LeaderAppendOnly.Broken([]string{e.Node}, "%s loses %s from its log while it leads term %d", e.Node, entryText(entry), now.Term),
+			g.report(record.LeaderAppendOnly.Broken([]string{e.Node}, "%s loses %s from its log while it leads term %d", e.Node, entryText(entry), now.Term).AtIndex(entry.Index),
 				g.landmarks.Latest(MaxLandmarks, 0, e.Node)...)
 			return
 		}

@@ -6,13 +6,14 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// LeaderCompleteness is that what is committed is in the log of every later
+func init() {
+	define(record.LeaderCompleteness, func() checker { return &leaderCompleteness{declared: map[int]commitment{}} },
+		record.Apply, record.Role, record.Start, record.RaftState)
+}
+
+// leaderCompleteness checks that what is committed is in the log of every later
 // leader. From outside, a leader shows a lack by giving a committed index to a
 // new command. One that declares its log shows it there.
-var LeaderCompleteness = define(Rule{"Leader Completeness", "§5.4"},
-	func() checker { return &leaderCompleteness{declared: map[int]commitment{}} },
-	record.Apply, record.Role, record.Start, record.RaftState)
-
 type leaderCompleteness struct {
 	// applied is in rising order of index, and of when it was seen.
 	applied []appliedBy
@@ -54,14 +55,14 @@ func (c *leaderCompleteness) judgeStart(g *Group, e *record.Event) {
 		if known.seq > e.Since {
 			continue
 		}
-		if g.evaluate(LeaderCompleteness); known.index < e.Index {
+		if g.evaluate(record.LeaderCompleteness); known.index < e.Index {
 			return
 		}
 		if lost, seen := g.slots[e.Index]; seen && known.term <= e.Term {
-			g.report(LeaderCompleteness.Broken(distinct(e.Node, lost.node),
+			g.report(record.LeaderCompleteness.Broken(distinct(e.Node, lost.node),
 				"%s was committed at index %d, and %s, which leads term %d, gives that index to %s\n"+
 					"either its log lacks that entry, or its Start returns a wrong index",
-				commandText(lost.command()), e.Index, e.Node, e.Term, e.Text),
+				commandText(lost.command()), e.Index, e.Node, e.Term, e.Text).AtIndex(e.Index),
 				append(g.landmarks.Latest(MaxLandmarks, lost.Seq), lost.clue(), e.Clue())...)
 			return
 		}
@@ -83,9 +84,9 @@ func (c *leaderCompleteness) judgeLog(g *Group, e *record.Event) {
 		if !known || committed.term >= log.Term {
 			continue
 		}
-		if g.evaluate(LeaderCompleteness); log.at(index) != committed.Entry {
-			g.report(LeaderCompleteness.Broken(distinct(e.Node, committed.by), "%s leads term %d without %s, which %s had committed by term %d",
-				e.Node, log.Term, entryText(committed.Entry), committed.by, committed.term), g.landmarks.Latest(MaxLandmarks, 0)...)
+		if g.evaluate(record.LeaderCompleteness); log.at(index) != committed.Entry {
+			g.report(record.LeaderCompleteness.Broken(distinct(e.Node, committed.by), "%s leads term %d without %s, which %s had committed by term %d",
+				e.Node, log.Term, entryText(committed.Entry), committed.by, committed.term).AtIndex(index), g.landmarks.Latest(MaxLandmarks, 0)...)
 			return
 		}
 	}

@@ -2,12 +2,14 @@ package check
 
 import "github.com/raftlab/raftlab/lab/record"
 
-// LogMatching is that two logs with an entry of the same index and term are the
+func init() {
+	define(record.LogMatching, func() checker { return logMatching{} }, record.RaftState)
+}
+
+// logMatching checks that two logs with an entry of the same index and term are the
 // same up to that entry. By induction it is enough that the commands are the
 // same, and the terms of the entries before.
-var LogMatching = define(Rule{"Log Matching", "§5.3"}, func() checker { return logMatching{} }, record.RaftState)
-
-// logMatching holds the first sight of each entry.
+// It holds the first sight of each entry.
 type logMatching map[position]sighting
 
 type position struct{ index, term int }
@@ -21,16 +23,16 @@ type sighting struct {
 func (seen logMatching) observe(g *Group, e *record.Event) {
 	previous := 0
 	for _, entry := range e.Raft.Log {
-		g.evaluate(LogMatching)
+		g.evaluate(record.LogMatching)
 		at := position{entry.Index, entry.Term}
 		switch first, known := seen[at]; {
 		case known && first.command != entry.Command:
-			g.report(LogMatching.Broken(distinct(first.by, e.Node), "%d@%d is %s in the log of %s, and %s in that of %s",
-				at.index, at.term, commandText(first.command), first.by, commandText(entry.Command), e.Node), g.landmarks.Latest(MaxLandmarks, 0)...)
+			g.report(record.LogMatching.Broken(distinct(first.by, e.Node), "%d@%d is %s in the log of %s, and %s in that of %s",
+				at.index, at.term, commandText(first.command), first.by, commandText(entry.Command), e.Node).AtIndex(at.index), g.landmarks.Latest(MaxLandmarks, 0)...)
 			return
 		case first.previous != 0 && previous != 0 && first.previous != previous:
-			g.report(LogMatching.Broken(distinct(first.by, e.Node), "%d@%d follows an entry of term %d in the log of %s, and one of term %d in that of %s",
-				at.index, at.term, first.previous, first.by, previous, e.Node), g.landmarks.Latest(MaxLandmarks, 0)...)
+			g.report(record.LogMatching.Broken(distinct(first.by, e.Node), "%d@%d follows an entry of term %d in the log of %s, and one of term %d in that of %s",
+				at.index, at.term, first.previous, first.by, previous, e.Node).AtIndex(at.index), g.landmarks.Latest(MaxLandmarks, 0)...)
 			return
 		case !known || first.previous == 0 && previous != 0:
 			seen[at] = sighting{e.Node, entry.Command, previous}

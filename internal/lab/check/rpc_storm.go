@@ -8,10 +8,9 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// NoStorm is that servers do not call each other without end. The limit on
-// processor time would end such a run too, but much later, and not alike on
-// every machine.
-var NoStorm = define(Rule{Name: "RPC Storm"}, func() checker { return &noStorm{routes: map[route]int{}} }, record.Sent)
+func init() {
+	define(record.RPCStorm, func() checker { return &rpcStorm{routes: map[route]int{}} }, record.Sent)
+}
 
 const (
 	// A hundred times what heartbeats need, and more than the dearest repair of a log.
@@ -21,7 +20,10 @@ const (
 	stormSample = 1000
 )
 
-type noStorm struct {
+// rpcStorm checks that servers do not call each other without end. The limit on
+// processor time would end such a run too, but much later, and not alike on
+// every machine.
+type rpcStorm struct {
 	calls  int
 	since  time.Duration
 	routes map[route]int
@@ -29,7 +31,7 @@ type noStorm struct {
 
 type route struct{ from, to, method string }
 
-func (n *noStorm) observe(g *Group, e *record.Event) {
+func (n *rpcStorm) observe(g *Group, e *record.Event) {
 	if e.Message.ReplyTo != 0 {
 		return
 	}
@@ -46,15 +48,10 @@ func (n *noStorm) observe(g *Group, e *record.Event) {
 	if n.calls <= stormCalls || n.routes[this] < slices.Max(slices.Collect(maps.Values(n.routes))) {
 		return
 	}
-	breach := NoStorm.Broken([]string{this.from, this.to}, "the servers made over %d calls in %v; %d of the last %d were %s from %s to %s",
+	breach := record.RPCStorm.Broken([]string{this.from, this.to}, "the servers made over %d calls in %v; %d of the last %d were %s from %s to %s",
 		stormCalls, (e.At - n.since).Round(time.Millisecond), n.routes[this], n.calls-stormCalls+stormSample, this.method, this.from, this.to)
-	breach.Detail += sample(e)
-	g.report(breach, append(g.landmarks.Latest(3, 0, this.from, this.to), e.Clue())...)
-}
-
-func sample(e *record.Event) string {
-	if e.Message.Fields == "" { // the run is not recorded
-		return ""
+	if e.Message.Fields != "" { // or else the run is not recorded
+		breach.Add("the latest holds %s", e.Message.Fields)
 	}
-	return "\nthe latest holds " + e.Message.Fields
+	g.report(breach, append(g.landmarks.Latest(3, 0, this.from, this.to), e.Clue())...)
 }

@@ -6,11 +6,12 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// SnapshotIntegrity is that a snapshot is one that a service took, at the index claimed.
-var SnapshotIntegrity = define(Rule{"Snapshot Integrity", "§7"},
-	func() checker { return snapshotIntegrity{} }, record.Snapshot, record.Installed)
+func init() {
+	define(record.SnapshotIntegrity, func() checker { return snapshotIntegrity{} }, record.Snapshot, record.Installed)
+}
 
-// snapshotIntegrity holds the indexes at which each snapshot was taken.
+// snapshotIntegrity checks that a snapshot is one that a service took, at the index claimed.
+// It holds the indexes at which each snapshot was taken.
 type snapshotIntegrity map[record.Disk][]int
 
 func (taken snapshotIntegrity) observe(g *Group, e *record.Event) {
@@ -22,20 +23,20 @@ func (taken snapshotIntegrity) observe(g *Group, e *record.Event) {
 		taken[*e.Disk] = append(indexes, e.Index)
 		return
 	}
-	g.evaluate(SnapshotIntegrity)
+	g.evaluate(record.SnapshotIntegrity)
 	var breach *record.Check
 	switch nodes := []string{e.Node}; {
 	case slices.Contains(indexes, e.Index):
 		return
 	case len(indexes) > 0:
-		breach = SnapshotIntegrity.Broken(nodes, "%s hands its service the snapshot taken at index %d, labelled as index %d", e.Node, indexes[0], e.Index)
+		breach = record.SnapshotIntegrity.Broken(nodes, "%s hands its service the snapshot taken at index %d, labelled as index %d", e.Node, indexes[0], e.Index)
 	case g.servers[e.Node].role.Seq == 0:
-		breach = SnapshotIntegrity.Broken(nodes, "%s starts with %d bytes as its snapshot, but no service took that snapshot", e.Node, e.Disk.SnapshotBytes)
+		breach = record.SnapshotIntegrity.Broken(nodes, "%s starts with %d bytes as its snapshot, but no service took that snapshot", e.Node, e.Disk.SnapshotBytes)
 	default:
-		breach = SnapshotIntegrity.Broken(nodes, "%s hands its service %d bytes as the snapshot at index %d, but no service took that snapshot",
+		breach = record.SnapshotIntegrity.Broken(nodes, "%s hands its service %d bytes as the snapshot at index %d, but no service took that snapshot",
 			e.Node, e.Disk.SnapshotBytes, e.Index)
 	}
 	// A snapshot that is not what it claims to be explains any disorder that its index shows.
 	g.breaches = nil
-	g.report(breach, append(g.landmarks.Latest(MaxLandmarks, 0, e.Node), e.Clue())...)
+	g.report(breach.AtIndex(e.Index), append(g.landmarks.Latest(MaxLandmarks, 0, e.Node), e.Clue())...)
 }

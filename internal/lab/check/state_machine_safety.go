@@ -2,17 +2,18 @@ package check
 
 import "github.com/raftlab/raftlab/lab/record"
 
-// StateMachineSafety is that every server applies the same command at an index,
-// and that this is the index which Start gave for it.
-var StateMachineSafety = define(Rule{"State Machine Safety", "§5.4.3"},
-	func() checker { return stateMachineSafety{started: map[int]kept{}, applied: map[int]kept{}} }, record.Apply, record.Start)
+func init() {
+	define(record.StateMachineSafety, func() checker { return stateMachineSafety{started: map[int]kept{}, applied: map[int]kept{}} }, record.Apply, record.Start)
+}
 
-// stateMachineSafety holds, by number, the commands that were started only once.
+// stateMachineSafety checks that every server applies the same command at an index,
+// and that this is the index which Start gave for it.
+// It holds, by number, the commands that were started only once.
 type stateMachineSafety struct{ started, applied map[int]kept }
 
 func (c stateMachineSafety) observe(g *Group, e *record.Event) {
 	if e.Kind == record.Apply {
-		g.evaluate(StateMachineSafety)
+		g.evaluate(record.StateMachineSafety)
 		c.compareWithFirst(g, e)
 	}
 	if e.Op != 0 {
@@ -31,8 +32,8 @@ func (stateMachineSafety) compareWithFirst(g *Group, e *record.Event) {
 			evidence, since = append(evidence, start.clue()), min(since, start.Seq)
 		}
 	}
-	g.report(StateMachineSafety.Broken(distinct(first.node, e.Node), "at index %d %s applied %s, and %s applies %s",
-		e.Index, first.node, commandText(first.text), e.Node, commandText(e.Text)), append(evidence, g.landmarks.Latest(MaxLandmarks, since)...)...)
+	g.report(record.StateMachineSafety.Broken(distinct(first.node, e.Node), "at index %d %s applied %s, and %s applies %s",
+		e.Index, first.node, commandText(first.text), e.Node, commandText(e.Text)).AtIndex(e.Index), append(evidence, g.landmarks.Latest(MaxLandmarks, since)...)...)
 }
 
 // holdStartToItsWord takes the two events in either order, as a command may be
@@ -44,14 +45,14 @@ func (c stateMachineSafety) holdStartToItsWord(g *Group, e *record.Event) {
 	case !again:
 		c.applied[e.Op] = keep(e)
 	case first.index != e.Index:
-		g.report(StateMachineSafety.Broken([]string{e.Node}, "%s was started once, and is applied at both index %d and index %d",
-			e.Text, first.index, e.Index), c.started[e.Op].clue(), first.clue(), e.Clue())
+		g.report(record.StateMachineSafety.Broken([]string{e.Node}, "%s was started once, and is applied at both index %d and index %d",
+			e.Text, first.index, e.Index).AtIndex(e.Index), c.started[e.Op].clue(), first.clue(), e.Clue())
 		return
 	default:
 		return
 	}
 	if start, apply := c.started[e.Op], c.applied[e.Op]; start.Seq != 0 && apply.Seq != 0 && start.index != apply.index {
-		g.report(StateMachineSafety.Broken([]string{start.node}, "Start on %s gave index %d for %s, but it is applied at index %d",
-			start.node, start.index, start.text, apply.index), start.clue(), apply.clue())
+		g.report(record.StateMachineSafety.Broken([]string{start.node}, "Start on %s gave index %d for %s, but it is applied at index %d",
+			start.node, start.index, start.text, apply.index).AtIndex(apply.index), start.clue(), apply.clue())
 	}
 }

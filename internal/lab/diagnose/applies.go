@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/overlay"
@@ -28,8 +27,8 @@ func (j *judge) wrongApply(failure *record.Check) *wrongStep {
 		return nil
 	}
 	p := j.latest[last.Node]
-	if failure.Rule == "Apply Order" && len(failure.Nodes) > 0 && strings.Contains(failure.Detail, " skips ") {
-		p = j.latest[strings.Fields(failure.Detail)[0]]
+	if failure.Rule == record.ApplyOrder && len(failure.Nodes) > 0 { // the first broke the order
+		p = j.latest[failure.Nodes[0]]
 	}
 	recent := j.recentSteps(p, 0)
 	for _, s := range slices.Backward(p.steps) {

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/overlay"
 	"github.com/raftlab/raftlab/lab/record"
@@ -15,8 +14,6 @@ type Run struct {
 	Events  []record.Event
 	Steps   []Step
 	Sites   []overlay.Site
-	// MembersChange says that the voters are not always all the servers.
-	MembersChange bool
 }
 
 // Diagnose returns the finding, and the run's events with the servers' inferred states among them.
@@ -27,21 +24,19 @@ func Diagnose(run Run) (*record.Finding, []record.Event) {
 	return j.finding(run), shown.mergeInto(run.Events)
 }
 
-// FromText gives the finding that a failure's own text allows. The note says why there is no other.
-func FromText(failure *record.Check, note string) *record.Finding {
+// FromCheck gives the finding that a failure allows by itself. The note says why there is no other.
+func FromCheck(failure *record.Check, note string) *record.Finding {
 	f := &record.Finding{
-		Severity: record.SeverityOf(failure.Rule), Certainty: record.Undiagnosed, Cause: failure.Rule,
+		Severity: failure.Severity, Certainty: record.Undiagnosed, Cause: failure.Name,
 		Summary: failure.Summary(), Where: []record.Place{},
 	}
-	places := slices.CompactFunc(quotedPlaces(failure), func(a, b record.Place) bool { return a == b })
+	places := slices.Compact(placesOf(failure))
 	switch {
-	case len(places) > 0 && failure.Rule != "Liveness": // a stall quotes only where goroutines wait
-		f.Certainty, f.Where = record.Symptom, places[:min(len(places), maxPlaces)]
-		f.Summary, _, _ = strings.Cut(failure.Detail, "\n")
+	case len(places) > 0 && failure.Rule != record.Liveness: // a stall has only where goroutines wait
+		f.Certainty, f.Summary, f.Where = record.Symptom, failure.Detail, places[:min(len(places), maxPlaces)]
 		seen := f.Where
-		if f.Severity == record.RaceHarm {
-			f.Summary = "two goroutines use the same memory, with no lock or channel to order them"
-			seen = quotedPlaces(&record.Check{Detail: failure.Summary()}) // the same race may be reached in several ways
+		if sides := placesOf(&record.Check{Where: failure.Where}); sides != nil { // the same race may be reached in several ways
+			seen = sides
 		}
 		f.Cause += " at " + slices.MinFunc(seen, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
 	case note != "":
@@ -53,18 +48,18 @@ func FromText(failure *record.Check, note string) *record.Finding {
 func (j *judge) finding(run Run) *record.Finding {
 	w, certainty := j.choose(run)
 	if w == nil || w.at == nil {
-		return FromText(run.Failure, "No step that was seen explains it.")
+		return FromCheck(run.Failure, "No step that was seen explains it.")
 	}
 	j.turnTo(w.at.Node)
 	blamed := j.code.suspects()
 	w.blame(blamed)
 	f := &record.Finding{
-		Severity: record.SeverityOf(run.Failure.Rule), Summary: w.summary, Certainty: certainty, Forbids: w.forbids, Where: blamed.places(),
+		Severity: run.Failure.Severity, Summary: w.summary, Certainty: certainty, Forbids: w.forbids, Where: blamed.places(),
 		Node: w.at.Node, At: w.at.At, Seq: w.at.seq, Before: j.describe(w.before), After: j.describe(w.after),
 		Notes: slices.Compact(w.notes)[:min(len(slices.Compact(w.notes)), maxNotes)], Story: w.story,
 	}
 	if len(f.Where) == 0 {
-		return FromText(run.Failure, "None of the student's lines ran for what failed.")
+		return FromCheck(run.Failure, "None of the student's lines ran for what failed.")
 	}
 	if w.guess {
 		f.Certainty = record.Guess
@@ -84,21 +79,21 @@ const maxNotes = 3
 // choose takes the first step that broke one of Raft's guarantees, since anything
 // can follow from that. Without one, it goes by the kind of failure.
 func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
-	failure, severity := run.Failure, record.SeverityOf(run.Failure.Rule)
+	failure, severity := run.Failure, run.Failure.Severity
 	j.turnTo(failure.Nodes...)
-	if failure.Rule == "Terms Never Fall" && len(failure.Nodes) > 0 {
+	if failure.Rule == record.TermsNeverFall && len(failure.Nodes) > 0 {
 		if w := j.termLost(failure.Nodes[0]); w != nil {
 			j.unsafe = append(j.unsafe, w)
 		}
 	}
-	if failure.Rule == "Snapshot Integrity" {
+	if failure.Rule == record.SnapshotIntegrity {
 		for _, p := range j.servers(nil) {
 			j.judgeSavedSnapshot(p, "A snapshot that is sent to a follower is read from the disk.")
 		}
 	}
 	group := j.servers(failure.Nodes)
 	switch {
-	case severity == record.CrashHarm && failure.Rule != "Deadlock" && len(j.unsafe) == 0:
+	case severity == record.CrashHarm && failure.Rule != record.Deadlock && len(j.unsafe) == 0:
 		return j.crashCause(failure)
 	case (len(j.unsafe) == 0 || severity == record.BudgetHarm) && explainers[failure.Rule] != nil:
 		return cmp.Or(explainers[failure.Rule](j, run), j.lastWork("the service")), record.WrongStep
@@ -108,7 +103,7 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 		return j.overBudget(failure), record.Guess
 	case severity != record.SafetyHarm:
 		for _, p := range j.servers(nil) {
-			if w := j.heldLock(p, failure.Rule == "Deadlock"); w != nil {
+			if w := j.heldLock(p, failure.Rule == record.Deadlock); w != nil {
 				return w, record.WrongStep
 			}
 		}
@@ -124,7 +119,7 @@ func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
 
 func (j *judge) byRule(run Run, group []*process) *wrongStep {
 	switch failure := run.Failure; failure.Rule {
-	case "Stable Leader":
+	case record.StableLeader:
 		if p := j.leaders[0]; p != nil {
 			return j.leadsTermZero(p)
 		}
@@ -137,13 +132,13 @@ func (j *judge) byRule(run Run, group []*process) *wrongStep {
 				}
 			},
 		}
-	case "Election Timeout":
+	case record.ElectionTimeout:
 		return j.timerPutOff(failure)
-	case "Liveness", "Deadlock":
+	case record.Liveness, record.Deadlock:
 		if w := j.stall(group); w != nil || !j.hasService {
 			return w
 		}
-	case "Apply Order", "State Machine Safety", "Snapshot Integrity":
+	case record.ApplyOrder, record.StateMachineSafety, record.SnapshotIntegrity:
 		if !j.hasService {
 			return j.wrongApply(failure)
 		}

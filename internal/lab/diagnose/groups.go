@@ -37,6 +37,9 @@ func (r *replay) indexOf(server string) int {
 
 func (j *judge) isMember(name string) bool { return j.groupOf(name) != nil }
 
+// isAdmin is true of a client of a sharded store that makes no operation on its keys.
+func (j *judge) isAdmin(name string) bool { return name != "" && !j.isMember(name) && !j.clerks[name] }
+
 // turnTo has the rules speak of the group of the first of these names that is a server's.
 func (j *judge) turnTo(names ...string) {
 	if i := slices.IndexFunc(names, j.isMember); i >= 0 {

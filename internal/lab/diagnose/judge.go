@@ -32,6 +32,8 @@ type judge struct {
 	*schema
 	code *code
 
+	clerks map[string]bool // the clients that have operations in the history
+	// membersChange says that the voters may not always be all the servers.
 	membersChange bool
 
 	// unsafe is the steps that broke one of Raft's guarantees, and hindering
@@ -45,8 +47,14 @@ type judge struct {
 func newJudge(run Run) *judge {
 	r := newReplay(run.Events, run.Steps)
 	j := &judge{
-		replay: r, schema: inferSchema(r), code: newCode(run.Sites, r), membersChange: run.MembersChange,
+		replay: r, schema: inferSchema(r), code: newCode(run.Sites, r), clerks: map[string]bool{},
 		raftGroup: newRaftGroup(nil, true), service: newService(run.Events),
+	}
+	for _, e := range run.Events {
+		j.membersChange = j.membersChange || e.Voters != nil
+		if e.Kind == record.Call {
+			j.clerks[e.Node] = true
+		}
 	}
 	j.hasService = slices.ContainsFunc(j.code.functions, func(f *function) bool { return f.ran > 0 && f.inService() })
 	if len(r.groups) > 0 {

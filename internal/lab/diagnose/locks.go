@@ -69,8 +69,8 @@ func (j *judge) heldLock(p *process, isDeadlock bool) *wrongStep {
 	}
 	return &wrongStep{
 		rule: "lock held", at: taken, after: p.now(),
-		summary: fmt.Sprintf("a goroutine of %s took the lock at %s:%d, and never let it go", p.name, at.File, at.Line),
-		notes:   []string{fmt.Sprintf("The last line that it ran, at %s, is %s:%d: %s", record.Clock(stands.At), now.File, now.Line, shorten(now.Source, 80))},
+		summary: fmt.Sprintf("a goroutine of %s took the lock on line %d, in %s, and never let it go", p.name, at.Line, at.Function),
+		notes:   []string{fmt.Sprintf("The last line that it ran, at %s, is line %d, in %s: %s", record.Clock(stands.At), now.Line, now.Function, shorten(now.Source, 80))},
 		blame: func(s *suspects) {
 			s.add(stands.Last, 1)
 			s.add(site, 0.95)

@@ -23,19 +23,19 @@ func (j *judge) wrongMembers(failure *record.Check) *wrongStep {
 	p := slices.MaxFunc(group, func(a, b *process) int {
 		return cmp.Or(boolToInt(a.saysItLeads)-boolToInt(b.saysItLeads), a.now().term-b.now().term)
 	})
-	w := &wrongStep{rule: failure.Rule, at: p.steps[len(p.steps)-1], guess: true, after: p.now()}
+	w := &wrongStep{rule: failure.Name, at: p.steps[len(p.steps)-1], guess: true, after: p.now()}
 	var blame func(*suspects)
 	switch {
-	case failure.Rule == "Membership Contract":
+	case failure.Rule == record.MembershipContract:
 		w.say("this code takes a change of members, or acts on one that is committed")
 		blame = func(s *suspects) {
 			s.exclusive(j.lastChangeTaken(), 1.2, aboutChanges)
 			s.ranAnywhere(j.afterLastCommit(p), 0.9, aboutChanges)
 		}
-	case record.SeverityOf(failure.Rule) == record.SafetyHarm:
+	case failure.Severity == record.SafetyHarm:
 		w.say("this code counts a majority for %s, or gave it its configuration", p.name)
 		blame = func(s *suspects) {
-			s.ranAnywhere(j.lastCount(p, failure.Rule == "Majority Vote"), 1, aboutQuorums)
+			s.ranAnywhere(j.lastCount(p, failure.Rule == record.MajorityVote), 1, aboutQuorums)
 			s.exclusive(j.reconfiguring(p), 1.3, aboutMembers)
 			s.exclusive(j.lastChangeTaken(), 0.8, aboutChanges)
 		}

@@ -41,7 +41,7 @@ func (j *judge) transferSteps(g *raftGroup, until int) (steps []*step) {
 	var calls []*message
 	for _, m := range j.messages {
 		from, to := j.groupOf(m.from), j.groupOf(m.to)
-		betweenGroups := from != nil && from != to || strings.HasPrefix(m.from, "admin")
+		betweenGroups := from != nil && from != to || j.isAdmin(m.from)
 		if m.request == nil && betweenGroups && to != j.groups[0] && (from == g || to == g) && m.sender.order < until {
 			calls = append(calls, m)
 		}

@@ -11,18 +11,18 @@ import (
 
 // explainers has the rules of the single server, the lock, the controller and
 // sharded KV. Each says what was wrong, so what is left is to find the code.
-var explainers = map[string]func(*judge, Run) *wrongStep{
-	"Memory Budget":         (*judge).memoryKept,
-	"Append Result":         (*judge).wrongOldValue,
-	"ErrMaybe":              byClient("decides what a Put returns", newTopic(`maybe|errversion|retr|resen|first|attempt`)),
-	"Mutual Exclusion":      (*judge).secondHolder,
-	"Configuration History": byController("makes a configuration, and answers a query", newTopic(`range .*(group|gid|map|shards)|groups|copy|clone|sort`)),
-	"Configuration Change":  byController("decides whether a change takes effect, and what it does", newTopic(`dup|seq|last|request\w*id|client|groups|shards\[|num\b`)),
-	"Shard Balance":         byController("spreads the shards", aboutBalance),
-	"Fewest Moves":          byController("spreads the shards", aboutBalance),
-	"Shard Ownership":       byGroups("decides whether a shard is served", aboutOwning),
-	"Shard Availability":    byGroups("decides whether a shard is served", aboutOwning),
-	"Shard Deletion":        byGroups("hands shards over, and should then delete them", newTopic(`delet|gc\b|garbage|remove|clear|clean`)),
+var explainers = map[record.Rule]func(*judge, Run) *wrongStep{
+	record.MemoryBudget:         (*judge).memoryKept,
+	record.AppendResult:         (*judge).wrongOldValue,
+	record.ErrMaybe:             byClient("decides what a Put returns", newTopic(`maybe|errversion|retr|resen|first|attempt`)),
+	record.MutualExclusion:      (*judge).secondHolder,
+	record.ConfigurationHistory: byController("makes a configuration, and answers a query", newTopic(`range .*(group|gid|map|shards)|groups|copy|clone|sort`)),
+	record.ConfigurationChange:  byController("decides whether a change takes effect, and what it does", newTopic(`dup|seq|last|request\w*id|client|groups|shards\[|num\b`)),
+	record.ShardBalance:         byController("spreads the shards", aboutBalance),
+	record.FewestMoves:          byController("spreads the shards", aboutBalance),
+	record.ShardOwnership:       byGroups("decides whether a shard is served", aboutOwning),
+	record.ShardAvailability:    byGroups("decides whether a shard is served", aboutOwning),
+	record.ShardDeletion:        byGroups("hands shards over, and should then delete them", newTopic(`delet|gc\b|garbage|remove|clear|clean`)),
 }
 
 var (
@@ -70,7 +70,7 @@ func (j *judge) lastStepsOf(client string) []*step {
 
 func byClient(does string, about topic) func(*judge, Run) *wrongStep {
 	return func(j *judge, run Run) *wrongStep {
-		return guessAmong(j.lastStepsOf(run.Failure.Nodes[0]), run.Failure.Rule, does, about)
+		return guessAmong(j.lastStepsOf(run.Failure.Nodes[0]), run.Failure.Name, does, about)
 	}
 }
 
@@ -79,16 +79,16 @@ func byController(does string, about topic) func(*judge, Run) *wrongStep {
 	return func(j *judge, run Run) *wrongStep {
 		failure := run.Failure
 		if len(j.groups) == 0 || j.groups[0].alone {
-			steps := j.stepsOf(func(node string) bool { return strings.HasPrefix(node, "admin") }, record.Clue{}, record.Clue{At: j.end})
-			return guessAmong(steps, failure.Rule, "stores the configurations, and carries out a change", newTopic(`next|current|version|\.num|put\(`))
+			steps := j.stepsOf(j.isAdmin, record.Clue{}, record.Clue{At: j.end})
+			return guessAmong(steps, failure.Name, "stores the configurations, and carries out a change", newTopic(`next|current|version|\.num|put\(`))
 		}
 		from, to := j.span(failure)
-		if failure.Rule != "Shard Balance" && failure.Rule != "Fewest Moves" { // the harm may have been done long before it was seen
+		if failure.Rule != record.ShardBalance && failure.Rule != record.FewestMoves { // the harm may have been done long before it was seen
 			from, to = record.Clue{}, record.Clue{At: j.end}
 		}
 		steps := j.stepsOf(func(node string) bool { return j.groupOf(node) == j.groups[0] }, from, to)
-		w := guessAmong(steps, failure.Rule, does, about)
-		if w == nil || failure.Rule == "Configuration Change" {
+		w := guessAmong(steps, failure.Name, does, about)
+		if w == nil || failure.Rule == record.ConfigurationChange {
 			return w
 		}
 		// What runs for a query too is not what makes a configuration.
@@ -106,27 +106,25 @@ func byGroups(does string, about topic) func(*judge, Run) *wrongStep {
 	return func(j *judge, run Run) *wrongStep {
 		inGroup := func(node string) bool { return j.isMember(node) && j.groupOf(node) != j.groups[0] }
 		from := record.Clue{At: j.end - lately/4}
-		if run.Failure.Rule == "Shard Deletion" {
+		if run.Failure.Rule == record.ShardDeletion {
 			from.At = 0
 		}
-		return guessAmong(j.stepsOf(inGroup, from, record.Clue{At: j.end}), run.Failure.Rule, does, about)
+		return guessAmong(j.stepsOf(inGroup, from, record.Clue{At: j.end}), run.Failure.Name, does, about)
 	}
 }
 
-var grewMost = regexp.MustCompile(`what grew most is (\S+)`)
-
 func (j *judge) memoryKept(run Run) *wrongStep {
-	match := grewMost.FindStringSubmatch(run.Failure.Detail)
+	grewMost := run.Failure.Seen.Key
 	steps := j.stepsOf(j.isMember, record.Clue{}, record.Clue{At: j.end})
-	if match == nil || len(steps) == 0 {
+	if grewMost == "" || len(steps) == 0 {
 		return nil
 	}
-	field := regexp.QuoteMeta(lastName(match[1]))
-	return guessAmong(steps, run.Failure.Rule, "adds to "+match[1]+", which keeps too much", newTopic(field+`\b.*[^=!:]= |`+field+`\.store`))
+	field := regexp.QuoteMeta(lastName(grewMost))
+	return guessAmong(steps, run.Failure.Name, "adds to "+grewMost+", which keeps too much", newTopic(field+`\b.*[^=!:]= |`+field+`\.store`))
 }
 
 func (j *judge) wrongOldValue(run Run) *wrongStep {
-	return guessAmong(j.stepsOf(j.isMember, record.Clue{}, record.Clue{At: j.end}), run.Failure.Rule,
+	return guessAmong(j.stepsOf(j.isMember, record.Clue{}, record.Clue{At: j.end}), run.Failure.Name,
 		"gives the result of an Append, the first time or again", newTopic(`reply\.value|old|prev`))
 }
 
@@ -138,7 +136,7 @@ func (j *judge) secondHolder(run Run) *wrongStep {
 		return nil
 	}
 	inLock := func(f *function) bool { return strings.Contains(f.file, "lock") }
-	return (&wrongStep{rule: run.Failure.Rule, at: steps[len(steps)-1], guess: true, blame: func(s *suspects) {
+	return (&wrongStep{rule: run.Failure.Name, at: steps[len(steps)-1], guess: true, blame: func(s *suspects) {
 		s.only = inLock
 		s.lastRun(steps, 1.2, aboutAnything)
 		s.ranAnywhere(j.stepsOf(func(node string) bool { return node != second }, record.Clue{}, record.Clue{At: j.end}), 1, newTopic(`release|\.put\(`))

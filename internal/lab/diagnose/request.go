@@ -36,16 +36,16 @@ func (j *judge) commits(s slot) bool {
 // holds a value twice, or lacks one, the write of that value is at fault.
 func (j *judge) operationAtFault(failure *record.Check, events []record.Event) *request {
 	history := (&record.Record{Events: events}).History()
-	if failure.Rule == "Liveness" {
+	if failure.Rule == record.Liveness {
 		i := slices.IndexFunc(history, func(op linearizability.Operation) bool {
-			return op.Return == 0 && op.Input.Kind != linearizability.CAS && strings.HasPrefix(failure.Detail, op.Client+" ")
+			return op.Return == 0 && op.Input.Kind != linearizability.CAS && events[op.Call-1].Op == failure.Op
 		})
 		if i < 0 {
 			return nil
 		}
 		return j.newRequest(history[i], events)
 	}
-	if len(history) == 0 || failure.Rule != "Linearizability" && failure.Rule != "Majority Commit" {
+	if len(history) == 0 || failure.Rule != record.Linearizability && failure.Rule != record.MajorityCommit {
 		return nil
 	}
 	result := linearizability.Check(history, linearizability.Options{})

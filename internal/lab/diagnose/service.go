@@ -126,15 +126,15 @@ func (j *judge) wrongService(failure *record.Check, events []record.Event) *wron
 	if op := j.operationAtFault(failure, events); op != nil {
 		return cmp.Or(j.acrossGroups(op), j.followRequest(op))
 	}
-	if failure.Rule == "Liveness" && len(failure.Nodes) > 0 && !j.isMember(failure.Nodes[len(failure.Nodes)-1]) {
+	if failure.Rule == record.Liveness && len(failure.Nodes) > 0 && !j.isMember(failure.Nodes[len(failure.Nodes)-1]) {
 		if w := j.stuckClient(failure.Nodes[len(failure.Nodes)-1]); w != nil {
 			return w
 		}
 	}
-	if len(j.forgotten) > 0 && failure.Rule != "Liveness" {
+	if len(j.forgotten) > 0 && failure.Rule != record.Liveness {
 		return j.forgotten[0]
 	}
-	if len(failure.Nodes) == 1 && !j.isMember(failure.Nodes[0]) && failure.Rule == "Session Contract" {
+	if len(failure.Nodes) == 1 && !j.isMember(failure.Nodes[0]) && failure.Rule == record.SessionContract {
 		return j.clerkAtFault(failure.Nodes[0])
 	}
 	var attempts []*message

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,16 +11,14 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// quotedPlace matches a place that a failure's own text names, as a panic's and a race's do.
-var quotedPlace = regexp.MustCompile(`(\S+\.go):(\d+) in ([^\s,]+)`)
-
 // closure matches what Go adds to the name of a function literal.
 var closure = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
 
-func quotedPlaces(failure *record.Check) (places []record.Place) {
-	for _, match := range quotedPlace.FindAllStringSubmatch(failure.Detail, -1) {
-		line, _ := strconv.Atoi(match[2])
-		places = append(places, record.Place{File: match[1], Line: line, Function: closure.ReplaceAllString(match[3], "")})
+// placesOf returns a failure's places, each in a function that is declared.
+func placesOf(failure *record.Check) []record.Place {
+	places := failure.Places()
+	for i := range places {
+		places[i].Function = closure.ReplaceAllString(places[i].Function, "")
 	}
 	return places
 }
@@ -38,11 +35,11 @@ func (j *judge) whereItDied(failure *record.Check) *wrongStep {
 		return nil
 	}
 	var frames []probe.Frame
-	for _, place := range quotedPlaces(failure) {
+	for _, place := range failure.Places() {
 		frames = append(frames, probe.Frame{File: place.File, Line: place.Line})
 	}
 	p, cause := last.process, last.cause
-	w := &wrongStep{rule: failure.Rule, at: last, blame: func(s *suspects) {
+	w := &wrongStep{rule: failure.Name, at: last, blame: func(s *suspects) {
 		s.frames(frames, 1.2)
 		s.add(last.Last, 0.5)
 		// A bad index often comes from a message, or from the last change to what it is an index of.
@@ -100,7 +97,7 @@ func (j *judge) blameLastChange(s *suspects, p *process, frames []probe.Frame) {
 
 // overBudget names the code that spends what there is too much of.
 func (j *judge) overBudget(failure *record.Check) *wrongStep {
-	if failure.Rule == "Log Compaction" {
+	if failure.Rule == record.LogCompaction {
 		return j.notCompacted(failure)
 	}
 	sent := j.lateMessages(func(m *message) bool {
@@ -111,7 +108,7 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 	}
 	last := sent[len(sent)-1]
 	return &wrongStep{
-		rule: failure.Rule, at: last.sender, guess: true, summary: "this code decides when requests are sent, and what they carry",
+		rule: failure.Name, at: last.sender, guess: true, summary: "this code decides when requests are sent, and what they carry",
 		blame: func(s *suspects) {
 			for _, m := range sent[max(0, len(sent)-10):] {
 				s.ranAnywhere(m.sender.before(), 1, aboutSending)
@@ -122,7 +119,7 @@ func (j *judge) overBudget(failure *record.Check) *wrongStep {
 			if !slices.ContainsFunc(sent, func(m *message) bool { return len(m.entries) > 0 }) {
 				s.ranAnywhere(last.sender.process.boot, 2.5, newTopic(`heartbeat|interval`))
 			}
-			if failure.Rule == "Speed" {
+			if failure.Rule == record.Speed {
 				s.named(isStart, 1.1)
 				j.blameApplier(s, 0.6)
 				j.blameAppending(s, 1)
@@ -146,7 +143,7 @@ func (j *judge) blameAppending(s *suspects, weight float64) {
 func (j *judge) notCompacted(failure *record.Check) *wrongStep {
 	p := j.servers(failure.Nodes)[0]
 	return &wrongStep{
-		rule: failure.Rule, at: p.steps[len(p.steps)-1], after: p.now(), guess: true,
+		rule: failure.Name, at: p.steps[len(p.steps)-1], after: p.now(), guess: true,
 		summary: fmt.Sprintf("this code decides what %s keeps of its log, and what goes into a snapshot", p.name),
 		blame: func(s *suspects) {
 			about := newTopic(`snapshot|compact|trim|maxraftstate|raftstatesize`)

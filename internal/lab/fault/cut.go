@@ -69,12 +69,14 @@ func readCut(r *reader) Move {
 	return m
 }
 
-func (m Cut) String() string {
+func (m Cut) String() string { return "cut " + m.links() }
+
+func (m Cut) links() string {
 	joint := "to"
 	if m.BothWays {
 		joint = "and"
 	}
-	return words("cut", cmp.Or(words(m.From...), "all"), joint, cmp.Or(words(m.To...), "all"))
+	return words(cmp.Or(words(m.From...), "all"), joint, cmp.Or(words(m.To...), "all"))
 }
 
 func (m Cut) play(p *Player) {
@@ -133,6 +135,9 @@ func (p *Player) recordCuts(by Move) {
 	}
 	if len(e.Cuts) > 0 {
 		e.Text = by.String()
+		if split, isSplit := by.(Partition); isSplit {
+			e.Sides = split.Groups
+		}
 	}
 	p.cluster.Emit(e)
 }

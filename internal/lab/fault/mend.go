@@ -3,7 +3,6 @@ package fault
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -18,7 +17,7 @@ func readMend(r *reader) Move {
 	return MendLinks{readCut(r).(Cut)}
 }
 
-func (m MendLinks) String() string { return "mend" + strings.TrimPrefix(m.Cut.String(), "cut") }
+func (m MendLinks) String() string { return "mend " + m.Cut.links() }
 
 func (m MendLinks) names(link labrpc.Link) bool {
 	leads := func(from, to string) bool { return slices.Contains(m.Cut.From, from) && slices.Contains(m.Cut.To, to) }

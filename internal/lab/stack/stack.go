@@ -2,12 +2,13 @@
 package stack
 
 import (
-	"fmt"
 	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // Code says which source files are the student's, by the paths that they have
@@ -37,13 +38,6 @@ type Frame struct {
 	Line     int
 }
 
-// String gives "raft/raft.go:120 in (*Raft).Start".
-func (f Frame) String() string {
-	name := f.Function[strings.LastIndex(f.Function, "/")+1:]
-	_, name, _ = strings.Cut(name, ".")
-	return fmt.Sprintf("%s:%d in %s", f.File, f.Line, name)
-}
-
 // Trace is a heading, such as "goroutine 7 [chan send]:", and the calls under
 // it, innermost first.
 type Trace struct {
@@ -69,28 +63,29 @@ func (t Trace) Goroutine() (id uint64, state string) {
 	return id, state
 }
 
-// Students returns the frames of t that are the student's work.
-func (c Code) Students(t Trace) []Frame {
-	var frames []Frame
+// Students returns the calls of t that are the student's work, innermost first.
+func (c Code) Students(t Trace) []record.Place {
+	var calls []record.Place
 	for _, frame := range t.Frames {
 		if path, ok := c.Path(frame.File); ok {
-			frames = append(frames, Frame{frame.Function, path, frame.Line})
+			_, function, _ := strings.Cut(frame.Function[strings.LastIndex(frame.Function, "/")+1:], ".") // without its package
+			calls = append(calls, record.Place{File: path, Line: frame.Line, Function: function})
 		}
 	}
-	return frames
+	return calls
 }
 
 // Recursion returns the call that fills a stack, if one does. Go prints only a
 // hundred calls of a stack, so its true depth is not known.
-func Recursion(frames []Frame) (Frame, bool) {
+func Recursion(calls []record.Place) (record.Place, bool) {
 	const endless = 8
-	calls := map[Frame]int{}
-	for _, frame := range frames {
-		if calls[frame]++; calls[frame] == endless {
-			return frame, true
+	times := map[record.Place]int{}
+	for _, call := range calls {
+		if times[call]++; times[call] == endless {
+			return call, true
 		}
 	}
-	return Frame{}, false
+	return record.Place{}, false
 }
 
 // Parse reads the traces in a panic, a race report or a dump of goroutines.

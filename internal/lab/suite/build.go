@@ -16,6 +16,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/overlay"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // Build describes a worker to build.
@@ -69,7 +70,7 @@ func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	return &Worker{
 		Path: b.Output, Race: b.Race, Go: t.Version, Code: b.Code,
 		Limits: defaultLimits(b.Race || b.Probed), sites: probes.Sites,
-		hiddenFields: sync.OnceValue(func() map[string]string { return hiddenFields(os.DirFS(cmp.Or(b.Source, b.Dir)), b.Code) }),
+		hiddenFields: sync.OnceValue(func() map[string]record.Place { return hiddenFields(os.DirFS(cmp.Or(b.Source, b.Dir)), b.Code) }),
 	}, nil
 }
 

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -10,15 +9,6 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/stack"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
-)
-
-// The ways in which a worker can die.
-var (
-	panicked    = lab.Rule{Name: "Panic"}
-	exited      = lab.Rule{Name: "Early Exit"}
-	hung        = lab.Rule{Name: "Hang"}
-	outOfMemory = lab.Rule{Name: "Memory Limit"}
-	dataRace    = lab.Rule{Name: "Data Race"}
 )
 
 // maxFrames is how many of the student's calls a panic shows.
@@ -35,15 +25,12 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 	match := deathLine.FindStringSubmatchIndex(stderr)
 	switch {
 	case timedOut:
-		return hung.Broken(nil, "the run did not end, and made little use of the processor; is it waiting for a file, a socket or a signal?")
+		return record.Hang.Broken(nil, "the run did not end, and made little use of the processor; is it waiting for a file, a socket or a signal?")
 	case match == nil:
-		check := exited.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
+		check := record.EarlyExit.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
+		check.Printed = lastPrinted
 		if exit := exitLine.FindStringSubmatchIndex(stderr); exit != nil {
-			check.Detail += studentsCalls(stderr[exit[1]:], code)
-			lastPrinted = strings.ToValidUTF8(stderr[exit[2]:exit[3]], "")
-		}
-		if lastPrinted != "" {
-			check.Detail += "\nit last printed: " + lastPrinted
+			check.More, check.Printed = studentsCalls(stderr[exit[1]:], code), strings.ToValidUTF8(stderr[exit[2]:exit[3]], "")
 		}
 		return check
 	}
@@ -52,55 +39,60 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 	if message == "stack overflow" {
 		for _, trace := range stack.Parse(stderr[match[1]:]) {
 			if call, found := stack.Recursion(code.Students(trace)); found {
-				return panicked.Broken(nil, "endless recursion: a call leads back to itself until the stack overflows\nat %v", call)
+				check := record.Panic.Broken(nil, "endless recursion: a call leads back to itself until the stack overflows")
+				check.More = []record.Remark{{At: call}}
+				return check
 			}
 		}
 	}
-	rule := panicked
+	rule := record.Panic
 	if strings.Contains(message, "out of memory") || strings.Contains(message, "cannot allocate memory") {
-		rule = outOfMemory
+		rule = record.MemoryLimit
 	}
-	return rule.Broken(nil, "%s%s", message, studentsCalls(stderr[match[1]:], code))
+	check := rule.Broken(nil, "%s", message)
+	check.More = studentsCalls(stderr[match[1]:], code)
+	return check
 }
 
-// studentsCalls gives a line for each of the student's innermost calls, in the first trace that has any.
-func studentsCalls(traces string, code lab.Code) (lines string) {
+// studentsCalls gives the student's innermost calls, in the first trace that has any.
+func studentsCalls(traces string, code lab.Code) (remarks []record.Remark) {
 	for _, trace := range stack.Parse(traces) {
-		frames := code.Students(trace)
-		for _, frame := range frames[:min(len(frames), maxFrames)] {
-			lines += fmt.Sprintf("\nat %v", frame)
+		calls := code.Students(trace)
+		for _, call := range calls[:min(len(calls), maxFrames)] {
+			remarks = append(remarks, record.Remark{At: call})
 		}
-		if lines != "" {
+		if remarks != nil {
 			break
 		}
 	}
-	return lines
+	return remarks
 }
 
 // diagnoseRace describes the first race that the student's code had a part in, or is nil.
 func diagnoseRace(stderr string, code lab.Code) *record.Check {
 	for _, report := range strings.Split(stderr, "WARNING: DATA RACE")[1:] {
-		var accesses, callers []string
+		race := record.DataRace.Broken(nil, "two goroutines use the same memory, with no lock or channel to order them")
 		labsOwn := true
 		for _, trace := range stack.Parse(report) {
 			match := raceAccess.FindStringSubmatch(trace.Heading)
-			if match == nil || len(accesses) == 2 {
+			if match == nil || len(race.Where) == 2 {
 				continue
 			}
-			place := "in the lab's code, on memory that it was handed"
-			if frames := code.Students(trace); len(frames) > 0 {
-				place = fmt.Sprintf("at %v", frames[0])
-				labsOwn = labsOwn && slices.ContainsFunc(trace.Frames, inWorker)
-				if outermost := frames[len(frames)-1]; len(frames) > 1 && outermost.Line != frames[0].Line {
-					callers = append(callers, fmt.Sprintf("\nthe %s is reached from %v", strings.ToLower(match[1]), outermost))
-				}
+			access, calls := strings.ToLower(match[1]), code.Students(trace)
+			if len(calls) == 0 {
+				race.Where = append(race.Where, record.Remark{Text: access + " in the lab's code, on memory that it was handed"})
+				continue
 			}
-			accesses = append(accesses, strings.ToLower(match[1])+" "+place)
+			race.Where = append(race.Where, record.Remark{Text: access, At: calls[0]})
+			labsOwn = labsOwn && slices.ContainsFunc(trace.Frames, inWorker)
+			if outermost := calls[len(calls)-1]; outermost.Line != calls[0].Line {
+				race.More = append(race.More, record.Remark{Text: "the " + access + " is reached from the call", At: outermost})
+			}
 		}
 		if !labsOwn {
-			slices.Sort(callers) // a read comes first, as it is the likelier to lack the lock
-			return dataRace.Broken(nil, "two goroutines use the same memory with no lock or channel to order them: %s%s",
-				strings.Join(accesses, ", and "), strings.Join(callers, ""))
+			// A read comes first, as it is the likelier to lack the lock.
+			slices.SortFunc(race.More, func(a, b record.Remark) int { return strings.Compare(a.String(), b.String()) })
+			return race
 		}
 	}
 	return nil

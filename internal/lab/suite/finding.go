@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,9 +12,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/internal/lab/diagnose"
 	"github.com/raftlab/raftlab/internal/lab/probe"
-	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Diagnose finds the cause of a job's failure, by running the job again on the
@@ -57,7 +56,7 @@ func WithinBudget(failures []Outcome) []bool {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cost(a) - cost(b) })
 
-	chosen, rules, spent := make([]bool, len(failures)), map[string]bool{}, 0
+	chosen, rules, spent := make([]bool, len(failures)), map[record.Rule]bool{}, 0
 	for _, anyRule := range []bool{false, true} {
 		for _, i := range order {
 			switch rule := failures[i].Cause.Rule; {
@@ -73,17 +72,17 @@ func WithinBudget(failures []Outcome) []bool {
 
 // Undiagnosed is the finding of a failure that was not within the budget.
 func Undiagnosed(failed Outcome) *record.Finding {
-	return diagnose.FromText(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
+	return diagnose.FromCheck(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
 }
 
 // CanBeDiagnosed reports whether a second run can add to what the failure says.
 // A race has its lines already, and a very long run is too dear, unless it is a
 // stall: that repeats itself, so its beginning will do.
 func (o *Outcome) CanBeDiagnosed() bool {
-	return o.Cause.Rule != dataRace.Name && o.Cause.Rule != outOfMemory.Name && !o.Exhausted && (o.Events <= maxDiagnosed || o.isStall())
+	return o.Cause.Rule != record.DataRace && o.Cause.Rule != record.MemoryLimit && !o.Exhausted && (o.Events <= maxDiagnosed || o.isStall())
 }
 
-func (o *Outcome) isStall() bool { return o.Cause.Rule == lab.Liveness.Name }
+func (o *Outcome) isStall() bool { return o.Cause.Rule == record.Liveness }
 
 // watchedEvents returns how many events of a second run the probes saw, or false if those cannot explain it.
 func (o *Outcome) watchedEvents(until time.Duration) (int, bool) {
@@ -103,22 +102,25 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 		if failed.Record != nil {
 			run = new(*failed.Record)
 		}
-		return diagnose.FromText(failed.Cause, fmt.Sprintf(format, args...)), run
+		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...)), run
 	}
 	if !failed.CanBeDiagnosed() {
 		return without(tooLong)
 	}
 	worker, err := probed()
 	if err != nil {
+		if _, isCompilers := errors.AsType[*BuildError](err); isCompilers {
+			return without("The code does not build with the lab's probes in it.")
+		}
 		why, _, _ := strings.Cut(err.Error(), "\n")
-		return without("The code could not be run with the lab's probes in it: %s", strings.TrimSuffix(why, ":"))
+		return without("The code could not be run with the lab's probes in it: %s", why)
 	}
 	job.Record, job.Output = true, nil
 	if failed.Events > maxDiagnosed {
 		job.probeUntil = max(failed.Simulated-stallIsClear, time.Second)
 	}
 	again, err := worker.Run(ctx, job)
-	if err == nil && again.Cause != nil && again.Cause.Rule != failed.Cause.Rule && (again.Exhausted || again.Cause.Rule == outOfMemory.Name) {
+	if err == nil && again.Cause != nil && again.Cause.Rule != failed.Cause.Rule && (again.Exhausted || again.Cause.Rule == record.MemoryLimit) {
 		return without(tooLong)
 	}
 	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
@@ -138,7 +140,6 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 	}()
 	finding, events := diagnose.Diagnose(diagnose.Run{
 		Failure: again.Cause, Events: again.Record.Events[:watched], Steps: again.steps, Sites: worker.sites,
-		MembersChange: strings.HasPrefix(job.Scenario, string(scenario.Membership)+"/"),
 	})
 	again.Record.Events = append(events, again.Record.Events[watched:]...)
 	return finding, again.Record

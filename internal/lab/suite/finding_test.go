@@ -13,16 +13,16 @@ import (
 
 func TestOnlyAStallIsDiagnosedByItsBeginning(t *testing.T) {
 	for _, c := range []struct {
-		rule     string
+		rule     record.Rule
 		lastStep time.Duration
 		until    time.Duration
 		watched  int
 		enough   bool
 	}{
-		{"Election Safety", 40 * time.Second, 0, 3, true},
-		{"Election Safety", 20 * time.Second, 20 * time.Second, 1, false},
-		{"Liveness", 20 * time.Second, 20 * time.Second, 1, true},
-		{"Liveness", 5 * time.Second, 20 * time.Second, 1, false}, // the stall had not begun
+		{record.ElectionSafety, 40 * time.Second, 0, 3, true},
+		{record.ElectionSafety, 20 * time.Second, 20 * time.Second, 1, false},
+		{record.Liveness, 20 * time.Second, 20 * time.Second, 1, true},
+		{record.Liveness, 5 * time.Second, 20 * time.Second, 1, false}, // the stall had not begun
 	} {
 		run := Outcome{
 			Record: &record.Record{Events: []record.Event{{}, {}, {At: 40 * time.Second}}},
@@ -32,6 +32,6 @@ func TestOnlyAStallIsDiagnosedByItsBeginning(t *testing.T) {
 		watched, enough := run.watchedEvents(c.until)
 		assert.Equal(t, c.watched, watched, c)
 		assert.Equal(t, c.enough, enough, c)
-		assert.Equal(t, c.rule == "Liveness", run.CanBeDiagnosed(), c)
+		assert.Equal(t, c.rule == record.Liveness, run.CanBeDiagnosed(), c)
 	}
 }

@@ -83,7 +83,7 @@ func (r *frameReader) readFrame(text []byte) {
 // record closes the events with the run's cause, if the worker could not say it.
 func (r *frameReader) record(header record.Header, outcome Outcome) *record.Record {
 	events := r.events
-	if cause := outcome.Cause; cause != nil && (outcome.Crashed || cause.Rule == dataRace.Name) {
+	if cause := outcome.Cause; cause != nil && (outcome.Crashed || cause.Rule == record.DataRace) {
 		events = append(events, record.Event{At: r.now, Kind: record.Checked, Check: cause})
 	}
 	return &record.Record{Header: header, Events: append(events, record.Event{At: r.now, Kind: record.End, Text: outcome.Digest})}

@@ -53,7 +53,7 @@ func TestOnlyASecondHangCounts(t *testing.T) {
 	worker.Limits.CPU = time.Millisecond
 	outcome, err = worker.Run(t.Context(), Job{})
 	require.NoError(t, err)
-	assert.Equal(t, hung.Name, outcome.Cause.Rule)
+	assert.Equal(t, record.Hang, outcome.Cause.Rule)
 }
 
 func TestEndlessGoroutinesStayWithinTheLimit(t *testing.T) {
@@ -67,6 +67,6 @@ func TestEndlessGoroutinesStayWithinTheLimit(t *testing.T) {
 	}
 	outcome, err := worker.Run(t.Context(), Job{Scenario: "elections/first-leader"})
 	require.NoError(t, err)
-	assert.Equal(t, "Memory Limit", outcome.Cause.Rule)
+	assert.Equal(t, record.MemoryLimit, outcome.Cause.Rule)
 	assert.Less(t, uint64(started.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)<<10, worker.Limits.Memory)
 }

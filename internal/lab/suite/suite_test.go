@@ -119,7 +119,9 @@ func TestASeedGivesOneRun(t *testing.T) {
 }
 
 func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
-	for habit, rule := range map[string]string{"panic": "Panic", "recurse": "Panic", "deadlock": "Deadlock", "spin": "Deadlock", "count": "Busy Loop", "race": "Data Race"} {
+	for habit, rule := range map[string]record.Rule{
+		"panic": record.Panic, "recurse": record.Panic, "deadlock": record.Deadlock, "spin": record.Deadlock, "count": record.BusyLoop, "race": record.DataRace,
+	} {
 		t.Run(habit, func(t *testing.T) {
 			t.Parallel()
 			build := plain
@@ -129,9 +131,10 @@ func TestMisbehaviourIsTracedToItsLine(t *testing.T) {
 			outcome := run(t, build, habit, Job{Scenario: "elections/random"})
 			require.Equal(t, record.Fail, outcome.Status)
 			assert.Equal(t, rule, outcome.Cause.Rule)
-			assert.Contains(t, outcome.Cause.Detail, place(t, habit))
-			assert.Equal(t, habit == "spin", strings.Contains(outcome.Cause.Detail, "spinning at"))
-			assert.Equal(t, habit == "recurse", strings.Contains(outcome.Cause.Detail, "endless recursion"))
+			assert.Contains(t, fmt.Sprint(outcome.Cause.Places()), place(t, habit))
+			assert.NotContains(t, outcome.Cause.Detail, ".go:", "a place is a value")
+			assert.Equal(t, habit == "spin", strings.Contains(outcome.Cause.String(), "spinning at"))
+			assert.Equal(t, habit == "recurse", strings.Contains(outcome.Cause.String(), "endless recursion"))
 
 			events := outcome.Record.Events
 			assert.True(t, slices.ContainsFunc(events, func(e record.Event) bool { return e.Leader }), "the record holds what led there")
@@ -212,7 +215,7 @@ func TestGoroutinesThatPrintInPiecesDoNotMix(t *testing.T) {
 func TestWhatGobLosesHasALine(t *testing.T) {
 	var warnings string
 	for _, warning := range run(t, plain, "gob", Job{}).Warnings {
-		warnings += warning.Detail + "\n"
+		warnings += warning.Summary() + "\n"
 	}
 	assert.Contains(t, warnings, "capital letter (at "+strings.TrimSuffix(place(t, "hidden"), " in ")+")")
 	assert.Contains(t, warnings, "fresh variable (at "+strings.TrimSuffix(place(t, "used"), " in ")+")")
@@ -236,8 +239,8 @@ func TestARunThatUsesUpItsTimeOrHangsHasARuleOfItsOwn(t *testing.T) {
 	outcome, err := worker.Run(t.Context(), Job{Scenario: "elections/first-leader"})
 	require.NoError(t, err)
 	if !outcome.timedOut { // as it may on a machine that is very busy
-		assert.Equal(t, "CPU Limit", outcome.Cause.Rule)
+		assert.Equal(t, record.CPULimit, outcome.Cause.Rule)
 	}
 	assert.True(t, outcome.Exhausted)
-	assert.Equal(t, "Hang", diagnoseDeath("", "", nil, true, worker.Code).Rule)
+	assert.Equal(t, record.Hang, diagnoseDeath("", "", nil, true, worker.Code).Rule)
 }

@@ -1,12 +1,10 @@
 package suite
 
 import (
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"regexp"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/overlay"
@@ -14,30 +12,21 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// What labgob's two warnings say.
-var (
-	hiddenField = regexp.MustCompile(`^field (\S+) of ([^\s\[]+)`)
-	decodedAt   = regexp.MustCompile(`\(at (.+):\d+\)$`)
-)
-
-// placeWarnings gives labgob's warnings their lines in the student's files. A
-// running program cannot tell where a field is declared.
+// placeWarnings gives labgob's warning of a hidden field its line in the student's
+// files. A running program cannot tell where a field is declared.
 func (w *Worker) placeWarnings(warnings []record.Check) {
 	for i, warning := range warnings {
-		if match := hiddenField.FindStringSubmatch(warning.Detail); match != nil && w.hiddenFields != nil {
-			if place := w.hiddenFields()[match[2]+"."+match[1]]; place != "" {
-				warnings[i].Detail += " (at " + place + ")"
-			}
-		} else if match := decodedAt.FindStringSubmatch(warning.Detail); match != nil {
-			if path, isStudents := w.Code.Path(match[1]); isStudents {
-				warnings[i].Detail = strings.Replace(warning.Detail, match[1], path, 1)
-			}
+		if warning.Rule != record.Labgob || warning.Seen.Key == "" || w.hiddenFields == nil {
+			continue
+		}
+		if place, found := w.hiddenFields()[warning.Seen.Key]; found {
+			warnings[i].Where = []record.Remark{{At: place}}
 		}
 	}
 }
 
-func hiddenFields(source fs.FS, code lab.Code) map[string]string {
-	places, positions := map[string]string{}, token.NewFileSet()
+func hiddenFields(source fs.FS, code lab.Code) map[string]record.Place {
+	places, positions := map[string]record.Place{}, token.NewFileSet()
 	// The code has been built, so a file that cannot be read or parsed is no part of it.
 	_ = fs.WalkDir(source, ".", func(name string, _ fs.DirEntry, _ error) error {
 		if _, isStudents := code.Path(code.Root + "/" + name); !isStudents || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
@@ -48,7 +37,7 @@ func hiddenFields(source fs.FS, code lab.Code) map[string]string {
 		for node := range ast.Preorder(file) {
 			if declared, ok := node.(*ast.TypeSpec); ok {
 				for _, field := range fieldsOf(declared.Type) {
-					places[file.Name.Name+"."+declared.Name.Name+"."+field.Name] = fmt.Sprintf("%s:%d", name, positions.Position(field.Pos()).Line)
+					places[file.Name.Name+"."+declared.Name.Name+"."+field.Name] = record.Place{File: name, Line: positions.Position(field.Pos()).Line}
 				}
 			}
 		}

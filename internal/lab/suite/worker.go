@@ -54,7 +54,7 @@ type Worker struct {
 
 	sites []overlay.Site // nil unless it has probes
 	// hiddenFields gives where each unexported field is declared, by "raft.Args.term".
-	hiddenFields func() map[string]string
+	hiddenFields func() map[string]record.Place
 }
 
 // Statements returns the student's statements, in the order of [Outcome.Counts].

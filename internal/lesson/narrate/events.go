@@ -48,7 +48,7 @@ func isNews(e record.Event) bool {
 	case record.Sent:
 		return m.Refuses() || m.Kind == record.VoteReply || m.Kind == record.TimeoutNow
 	case record.Lost:
-		return e.Text == "dropped" || m.Kind == record.Request || m.Kind == record.Reply
+		return e.Text == record.Dropped || m.Kind == record.Request || m.Kind == record.Reply
 	case record.Delivered:
 		return m.Late
 	default:

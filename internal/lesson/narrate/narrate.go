@@ -109,7 +109,7 @@ func (n *narrator) finishStep() {
 
 // isVerdict is true of every check but an expectation that holds, which goes without saying.
 func isVerdict(e record.Event) bool {
-	return e.Kind == record.Checked && (e.Check.Status != record.Pass || e.Check.Rule != "Expectation")
+	return e.Kind == record.Checked && (e.Check.Status != record.Pass || e.Check.Rule != record.Expectation)
 }
 
 var porcupineVerdicts = map[record.Status]string{
@@ -120,15 +120,14 @@ var porcupineVerdicts = map[record.Status]string{
 
 func (n *narrator) verdict(check *record.Check) {
 	shown := *check
-	if check.Rule == "Linearizability" {
-		shown.Rule, shown.Section = "Porcupine", ""
-		shown.Detail = porcupineVerdicts[check.Status] + "\n" + check.Detail
+	if check.Rule == record.Linearizability {
+		shown.Rule, shown.Detail = record.Rule{Name: "Porcupine"}, porcupineVerdicts[check.Status]
+		shown.More = append([]record.Remark{{Text: check.Detail}}, check.More...)
 	}
-	first, rest, _ := strings.Cut(shown.String(), "\n")
 	n.blankLine()
-	n.wrap(check.Verdict()+"  ", indent, first)
-	for text := range strings.Lines(rest) {
-		n.line(strings.TrimSuffix(text, "\n"))
+	n.wrap(check.Verdict()+"  ", indent, shown.Summary())
+	for _, text := range shown.Lines()[1:] {
+		n.line(text)
 	}
 	n.blankLine()
 }

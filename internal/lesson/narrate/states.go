@@ -43,7 +43,7 @@ func (s *states) add(e record.Event) {
 		}
 	case e.Kind == record.ServiceState:
 		state[shards], state[service] = e.Service.Standing(), showService(e.Service)
-		if e.Service.Shards != nil && state[service] == "" && strings.Contains(s.told[e.Node][service], "a=") {
+		if told := s.told[e.Node][service]; e.Service.Shards != nil && state[service] == "" && told != "" { // it has given its last shard away
 			state[service] = "B={}  D={}"
 		}
 	case e.Kind == record.Crash && isServer:

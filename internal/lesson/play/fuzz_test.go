@@ -91,7 +91,7 @@ func run(t *testing.T, text string) (played *record.Record, broken string) {
 	played = script.Play("fuzz")
 	for _, e := range played.Events {
 		if e.Kind == record.Checked && e.Check.Status == record.Fail {
-			return played, e.Check.Rule
+			return played, e.Check.Name
 		}
 	}
 	return played, ""

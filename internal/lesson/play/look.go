@@ -144,7 +144,7 @@ func (pl *player) compareReplicas() {
 			first[place{s.gid, applied}] = this
 		} else if other.state != this.state && !pl.diverged {
 			pl.diverged = true
-			pl.Emit(record.Event{Kind: record.Checked, Check: script.ReplicaAgreement.Broken([]string{other.name, this.name},
+			pl.Emit(record.Event{Kind: record.Checked, Check: record.ReplicaAgreement.Broken([]string{other.name, this.name},
 				"%s and %s have both applied index %d, and their states differ", other.name, this.name, applied)})
 		}
 	}

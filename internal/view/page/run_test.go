@@ -146,7 +146,7 @@ func TestMarkupStaysText(t *testing.T) {
 		{Seq: 4, Kind: record.Sent, Node: markup, Peer: "c" + markup, Message: record.Message{ID: 1, Method: markup, Fields: markup}},
 		{Kind: record.Log, Node: markup, Text: markup},
 		{Seq: 5, Kind: record.Checked, Check: &record.Check{
-			Status: record.Fail, Rule: markup, Detail: "\n" + markup, Evidence: []record.Clue{{Seq: 2, Text: markup}},
+			Status: record.Fail, Rule: record.Rule{Name: markup}, More: []record.Remark{{Text: markup}}, Evidence: []record.Clue{{Seq: 2, Text: markup}},
 		}},
 		{Kind: record.Diagnosed, Finding: &record.Finding{
 			Summary: markup, Certainty: record.WrongStep, Where: []record.Place{{File: markup, Source: markup}},

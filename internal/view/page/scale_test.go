@@ -46,7 +46,7 @@ func studentsFailure(events int) *record.Record {
 	}
 	second := add(record.Event{Kind: record.Apply, Node: "n2", Index: 1, Text: "wrong"})
 	add(record.Event{Kind: record.Checked, Check: &record.Check{
-		Status: record.Fail, Rule: "State Machine Safety", Detail: "n1 and n2 differ",
+		Status: record.Fail, Rule: record.StateMachineSafety, Detail: "n1 and n2 differ",
 		Nodes: []string{"n1", "n2"}, Evidence: []record.Clue{first, second},
 	}})
 	add(record.Event{Kind: record.End})

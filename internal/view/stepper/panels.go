@@ -74,13 +74,14 @@ func (p painter) clock(moment int) string {
 }
 
 func (p painter) servers() panel {
-	title := "Servers (index@term, │ commit point, * changed)"
+	title, key := "Servers", "index@term, │ commit point, * changed"
 	if p.Opaque {
-		title = "Servers (latest applies, * changed)"
+		key = "latest applies, * changed"
 	}
 	if p.Inferred {
-		title = strings.Replace(title, "Servers (", "Servers, as read from your structs (", 1)
+		title += ", as read from your structs"
 	}
+	title += " (" + key + ")"
 	var lines []string
 	for _, lane := range p.lanes(true) {
 		label := bold.Render(lane.Name) + " " + pad(p.standing(lane), 19) + " " + p.vote(lane)

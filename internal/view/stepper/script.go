@@ -1,6 +1,7 @@
 package stepper
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (p painter) story() panel {
 		case line.First > p.at:
 		case line.Expected != nil:
 			folded = append(folded, outcome(line))
-		case line.Text != step.Text && line.Verb() != "goal":
+		case line.Text != step.Text && line.Kind != timeline.GoalLine:
 			folded = append(folded, "+ "+line.Text)
 		}
 	}
@@ -33,7 +34,7 @@ func (p painter) story() panel {
 }
 
 func outcome(line timeline.Line) string {
-	_, claim, _ := strings.Cut(line.Text, " ")
+	claim := cmp.Or(line.Claim, line.Text)
 	if line.Expected.Held {
 		return good.Render("✓ ") + claim
 	}
@@ -71,7 +72,7 @@ func (p *place) listing(rows int, secret bool) []string {
 			switch here := i == p.StepAt(p.at); {
 			case here:
 				text, current = bold.Render("▸ "+line.Text), len(lines)
-			case line.First > p.at && line.Verb() == "expect" && secret:
+			case line.First > p.at && line.Kind == timeline.ExpectLine && secret:
 				text = faint.Render("  expect ?")
 			case line.First > p.at:
 				text = faint.Render(text)

@@ -193,7 +193,7 @@ func studentsRun(text string) *record.Record {
 		{Seq: 4, Kind: record.Sent, Node: "n1", Peer: text, Message: record.Message{ID: 1, Method: text, Fields: text}},
 		{Kind: record.Log, Node: "n1", Text: text},
 		{Seq: 5, Kind: record.Checked, Check: &record.Check{
-			Status: record.Fail, Rule: "Apply Order", Detail: text + "\n" + text, Evidence: []record.Clue{{Seq: 3, Text: text}},
+			Status: record.Fail, Rule: record.ApplyOrder, Detail: text, More: []record.Remark{{Text: text}}, Evidence: []record.Clue{{Seq: 3, Text: text}},
 		}},
 	}}
 }
@@ -201,7 +201,7 @@ func studentsRun(text string) *record.Record {
 func TestAStudentsRunOpensAtItsViolation(t *testing.T) {
 	m := newModel(studentsRun("hello"))
 	screen := hit(m, "")
-	for _, want := range []string{"cut off", "FAIL Apply Order: hello", "leader   term 4", "1:hello", "n1 prints: hello"} {
+	for _, want := range []string{"cut off", "FAIL Apply Order (§5.3): hello", "leader   term 4", "1:hello", "n1 prints: hello"} {
 		assert.Contains(t, screen, want)
 	}
 	assert.Contains(t, hit(m, ":"), onlyScripts)

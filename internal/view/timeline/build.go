@@ -11,6 +11,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // builder folds events into a Timeline, one at a time.
@@ -19,8 +20,9 @@ type builder struct {
 	traffic
 	placement placement
 
-	laneOf   map[string]int // by name
-	momentOf map[int]int    // by Event.Seq
+	steps    map[int]script.Step // by Event.Line
+	laneOf   map[string]int      // by name
+	momentOf map[int]int         // by Event.Seq
 	cause    *record.Check
 	causeAt  int
 
@@ -28,14 +30,15 @@ type builder struct {
 	findingAt int
 	lastSeq   int
 	names     map[string]map[string]string // each server's, for the parts of its state
+	saved     map[string]string            // the fact that tells what each server last saved
 }
 
 func newBuilder(r *record.Record) *builder {
 	b := &builder{
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
-		traffic:  newTraffic(),
-		laneOf:   map[string]int{}, momentOf: map[int]int{},
-		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{},
+		traffic:  newTraffic(), steps: stepsOf(r),
+		laneOf: map[string]int{}, momentOf: map[int]int{},
+		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, saved: map[string]string{},
 	}
 	b.Replay = fileio.PrintableLine(r.Header.Replay)
 	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.InferredState, record.Apply}
@@ -141,7 +144,8 @@ func (b *builder) beginStep(e *record.Event) {
 	}
 	step := Step{Text: fileio.PrintableLine(e.Text), Line: e.Line, Prose: fileio.PrintableText(e.Prose)}
 	if e.Line > 0 {
-		step.Lines = []Line{{Text: step.Text, Number: e.Line, First: b.now()}}
+		step.Lines = []Line{NewLine(step.Text, e.Line, b.steps[e.Line])}
+		step.Lines[0].First = b.now()
 		if b.fold(step.Lines[0], step.Prose) {
 			return
 		}

@@ -13,11 +13,16 @@ import (
 type Failure struct {
 	Verdict  string `json:"verdict"` // "FAIL"
 	Summary  string `json:"summary"`
-	More     string `json:"more"` // the other lines of its detail, such as a stack
+	More     string `json:"more"` // its remarks, such as a stack
 	Expected bool   `json:"expected"`
 	Moment   int    `json:"moment"`
 	Blamed   []int  `json:"blamed,omitempty"` // lanes
 	Clues    []Clue `json:"clues,omitempty"`
+
+	// These are the parts of the summary. Line is the script's, or 0.
+	Rule   string `json:"rule"`
+	Line   int    `json:"line"`
+	Detail string `json:"detail"`
 
 	// Story is set if the clues follow one request, and are not events in their own words.
 	Story bool `json:"story"`
@@ -35,7 +40,7 @@ type Clue struct {
 // gravity ranks checks by their claim to be a run's failure. Zero is no claim.
 func gravity(check *record.Check) int {
 	switch {
-	case check == nil, check.Rule == goalRule:
+	case check == nil, check.Rule == record.Goal:
 		return 0
 	case check.Status == record.Fail && !check.Expected:
 		return 3
@@ -49,9 +54,10 @@ func gravity(check *record.Check) int {
 }
 
 func (b *builder) explain() {
-	_, more, _ := strings.Cut(b.cause.Detail, "\n")
+	more := strings.Join(b.cause.Remarks(), "\n")
 	f := &Failure{
 		Verdict: brief(b.cause.Verdict()), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
+		Rule: brief(b.cause.Name), Line: b.cause.Line, Detail: brief(b.cause.Detail),
 		Expected: b.cause.Expected, Moment: b.causeAt, Finding: b.shownFinding(),
 	}
 	for _, name := range b.cause.Nodes {

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -13,8 +12,8 @@ func (b *builder) updateInferred(lane *Lane, e *record.Event) {
 		b.names[e.Node] = state.Names
 	}
 	facts := state.Held(b.names[e.Node])
-	if saved := state.OnDisk(b.names[e.Node]); saved != "" {
-		facts = append(facts, saved)
+	if b.saved[lane.Name] = state.OnDisk(b.names[e.Node]); b.saved[lane.Name] != "" {
+		facts = append(facts, b.saved[lane.Name])
 	}
 	for i := range facts {
 		facts[i] = brief(facts[i])
@@ -33,8 +32,11 @@ func (b *builder) updateInferred(lane *Lane, e *record.Event) {
 // forgetInferred keeps only what the server had last saved.
 func (b *builder) forgetInferred(lane *Lane) {
 	now := b.now()
-	facts := slices.Clone(lane.Facts.At(now))
-	lane.Facts.set(now, slices.DeleteFunc(facts, func(fact string) bool { return !strings.HasPrefix(fact, record.LastSave) }))
+	var facts []string
+	if saved := b.saved[lane.Name]; saved != "" {
+		facts = []string{brief(saved)}
+	}
+	lane.Facts.set(now, facts)
 	lane.Log.set(now, Log{})
 	for path := range lane.Fields {
 		lane.setField(now, path, "")

@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -43,7 +42,7 @@ func (b *builder) nameRole(e *record.Event) {
 	}
 	if m := &b.Moments[b.now()]; m.Kind == record.Role && m.Lane == b.lane(e.Node) && e.Raft.Role != Leader {
 		m.Text = brief(e.Sentence().String())
-		if strings.HasSuffix(e.Raft.Role, "candidate") {
+		if e.Raft.Role == "candidate" || e.Raft.Role == "pre-candidate" {
 			m.Mark = Election
 		}
 	}
@@ -92,7 +91,7 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 func (b *builder) updateClient(lane *Lane, e *record.Event) {
 	scripted := b.Scripted()
 	if scripted && e.Kind == record.Note || !scripted && (e.Kind == record.Call || e.Kind == record.Return) {
-		seen := strings.TrimPrefix(b.Moments[b.now()].Text, lane.Name+" ")
+		seen := b.Moments[b.now()].Tag
 		lane.Facts.set(b.now(), lastFew(maxSeen, lane.Facts.At(b.now()), seen))
 	}
 }

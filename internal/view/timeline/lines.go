@@ -6,14 +6,69 @@ import (
 	"unicode"
 
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Line is one line of a script, as it was played.
 type Line struct {
-	Text     string       `json:"text"`
-	Number   int          `json:"number"`
-	First    int          `json:"first"` // a moment
+	Text   string `json:"text"`
+	Number int    `json:"number"`
+	First  int    `json:"first"` // a moment
+	// Step is what the line says. It is nil for the closing prose, and if the record's lines make no script.
+	Step script.Step `json:"-"`
+	Kind LineKind    `json:"kind,omitempty"`
+	// Claim is what an expect line or a goal says, without its verb.
+	Claim    string       `json:"claim,omitempty"`
 	Expected *Expectation `json:"expected,omitempty"`
+}
+
+// LineKind tells apart the lines that views treat differently. Any other has none.
+type LineKind string
+
+// The kinds of line.
+const (
+	VersionLine LineKind = "version"
+	SettingLine LineKind = "setting"
+	GoalLine    LineKind = "goal"
+	ExpectLine  LineKind = "expect"
+	WaitLine    LineKind = "wait"
+)
+
+// NewLine describes a line of a script.
+func NewLine(text string, number int, step script.Step) Line {
+	l := Line{Text: text, Number: number, Step: step}
+	switch step := step.(type) {
+	case script.Version:
+		l.Kind = VersionLine
+	case script.Setting:
+		l.Kind = SettingLine
+	case script.Goal:
+		l.Kind, l.Claim = GoalLine, brief(step.Claim.String())
+	case script.Expect:
+		l.Kind, l.Claim = ExpectLine, brief(step.Claim.String())
+	case script.Wait:
+		l.Kind = WaitLine
+	}
+	return l
+}
+
+// stepsOf parses the lines that a record holds, and gives each one's step by its number.
+func stepsOf(r *record.Record) map[int]script.Step {
+	var text strings.Builder
+	var numbers []int
+	for _, e := range r.Events {
+		if e.Kind == record.Step && e.Line > 0 && e.Text != "" {
+			numbers = append(numbers, e.Line)
+			text.WriteString(e.Text + "\n")
+		}
+	}
+	steps := map[int]script.Step{}
+	if parsed, err := script.Parse(text.String()); err == nil && len(parsed.Lines) == len(numbers) {
+		for i, line := range parsed.Lines {
+			steps[numbers[i]] = line.Step
+		}
+	}
+	return steps
 }
 
 // Expectation is what an expect line looked at, and what it found.
@@ -33,28 +88,9 @@ type Goal struct {
 	Obstacle string `json:"obstacle,omitempty"` // "balance at n1: 110"
 }
 
-// The rules of a script's own checks.
-const (
-	expectationRule = "Expectation"
-	goalRule        = "Goal"
-)
-
-// Verb returns the first word, in lower case.
-func (l Line) Verb() string {
-	verb, _, _ := strings.Cut(l.Text, " ")
-	return strings.ToLower(verb)
-}
-
 // IsSetup is true of a line that only declares something.
 func (l Line) IsSetup() bool {
-	return slices.Contains([]string{"version", "cluster", "with", "flaw"}, l.Verb()) ||
-		slices.Contains([]string{"log", "term", "goal", "groups"}, l.Verb()) && !l.isClients()
-}
-
-// isClients tells a verb of version 2 from a client who has that name in an older script.
-func (l Line) isClients() bool {
-	words := strings.Fields(strings.ToLower(l.Text))
-	return len(words) > 1 && slices.Contains(strings.Fields("get put append add withdraw read send status keep-alive close"), words[1])
+	return l.Kind == VersionLine || l.Kind == SettingLine || l.Kind == GoalLine
 }
 
 // Lines returns every line of the script that was played.
@@ -75,12 +111,12 @@ func (e Expectation) Accepts(guess string) bool {
 
 // fold adds a line to the step before it, if it belongs there.
 func (b *builder) fold(line Line, prose string) bool {
-	if len(b.Steps) == 0 || line.Number == 0 || prose != "" || line.Verb() != "expect" && !line.IsSetup() {
+	if len(b.Steps) == 0 || line.Number == 0 || prose != "" || line.Kind != ExpectLine && !line.IsSetup() {
 		return false
 	}
 	b.Moments[line.First].Level = Routine
 	step := &b.Steps[len(b.Steps)-1]
-	if step.Lines = append(step.Lines, line); step.Lines[0].Verb() == "version" {
+	if step.Lines = append(step.Lines, line); step.Lines[0].Kind == VersionLine {
 		step.Text = step.Lines[1].Text
 	}
 	return true
@@ -88,9 +124,9 @@ func (b *builder) fold(line Line, prose string) bool {
 
 func (b *builder) addCheck(check *record.Check) {
 	switch {
-	case check.Rule == goalRule:
+	case check.Rule == record.Goal:
 		b.Goals = append(b.Goals, Goal{brief(check.Seen.Key), check.Status == record.Pass, brief(check.Seen.Value)})
-	case check.Rule == expectationRule && len(b.Steps) > 0:
+	case check.Rule == record.Expectation && len(b.Steps) > 0:
 		if lines := b.Steps[len(b.Steps)-1].Lines; len(lines) > 0 {
 			lines[len(lines)-1].see(check)
 		}
@@ -105,33 +141,44 @@ func (l *Line) see(check *record.Check) {
 	seen := &Expectation{Held: check.Status == record.Pass, Question: brief(check.Seen.Key), Answer: brief(check.Seen.Value)}
 	switch was := l.Expected; {
 	case was == nil, was.Held && !seen.Held:
-		seen.describe()
+		if expect, isExpect := script.Unwrapped(l.Step).(script.Expect); isExpect {
+			seen.describe(expect.Claim)
+		}
 		l.Expected = seen
-	case was.Held:
-		was.Question += " " + seen.Question[strings.LastIndex(seen.Question, " ")+1:]
+	case was.Held && len(check.Nodes) > 0:
+		was.Question += " " + brief(check.Nodes[0])
 	}
 }
 
-func (e *Expectation) describe() {
-	for _, choices := range [][]string{
-		{"linearizable", "not linearizable"}, {"broken", "unbroken"}, {"up", "down"}, {"follower", "pre-candidate", "candidate", "leader"},
-	} {
-		if slices.Contains(choices, e.Answer) {
-			e.Choices = choices
+var answerForms = map[script.Property]string{
+	script.Session: "(h, command, result), or none",
+	script.Entries: "index@term …, or empty",
+	script.Vote:    "a server, or none",
+	script.Members: "voters n1 n2, learners n3",
+	script.Entry:   "a name, (s, q, command), no-op, or none",
+}
+
+// describe says how a reader may answer.
+func (e *Expectation) describe(claim script.Claim) {
+	var choices []string
+	switch claim := claim.(type) {
+	case script.Linearizable:
+		choices = []string{script.Linearizable(true).String(), script.Linearizable(false).String()}
+	case script.Broken:
+		choices = []string{"broken", "unbroken"}
+	case script.InvariantsHold:
+		e.Form = "their names, or none"
+	case script.Got:
+		e.Form = "a value, OK, a code, or nothing"
+	case script.State:
+		if e.Form = answerForms[claim.Property]; claim.Property == script.Role && claim.Want == script.Down {
+			choices = []string{"up", script.Down}
+		} else if claim.Property == script.Role {
+			choices = []string{"follower", "pre-candidate", "candidate", "leader"}
 		}
 	}
-	for start, form := range map[string]string{
-		"the answer to ":     "a value, OK, a code, or nothing",
-		"the session of ":    "(h, command, result), or none",
-		"the log at ":        "index@term …, or empty",
-		"the vote at ":       "a server, or none",
-		"the configuration ": "voters n1 n2, learners n3",
-		"entry ":             "a name, (s, q, command), no-op, or none",
-		"broken invariants":  "their names, or none",
-	} {
-		if strings.HasPrefix(e.Question, start) {
-			e.Form = form
-		}
+	if slices.Contains(choices, e.Answer) { // as it is not for a server that is down
+		e.Choices = choices
 	}
 }
 
@@ -139,7 +186,7 @@ func (e *Expectation) describe() {
 func (b *builder) gatherQuestions() {
 	acting := &b.Steps[0]
 	for i, step := range b.Steps {
-		if len(step.Lines) > 0 && step.Lines[0].Verb() != "expect" {
+		if len(step.Lines) > 0 && step.Lines[0].Kind != ExpectLine {
 			acting = &b.Steps[i]
 		}
 		for _, line := range step.Lines {

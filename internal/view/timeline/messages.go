@@ -30,9 +30,6 @@ type Message struct {
 	Routine bool   `json:"routine,omitempty"`
 }
 
-// dropped is the reason for a loss that is a fault in itself.
-const dropped = "dropped"
-
 // traffic is what the builder remembers of messages.
 type traffic struct {
 	messageOf map[int]int       // by record.Message.ID
@@ -68,7 +65,7 @@ func (b *builder) addPacket(e *record.Event) {
 	case record.Held:
 		m.Late, m.Held = true, cmp.Or(m.Held, b.now())
 	case record.Lost:
-		m.Ended, m.Lost = b.now(), brief(cmp.Or(e.Text, dropped))
+		m.Ended, m.Lost = b.now(), brief(cmp.Or(e.Text, record.Dropped))
 	case record.Delivered:
 		m.Ended, moment.Lane = b.now(), to
 		m.Late = m.Late || e.Message.Late
@@ -151,7 +148,7 @@ func (b *builder) levelPackets() {
 
 func (b *builder) levelOf(m *Message) Level {
 	// In a script nothing goes astray by chance, so whatever does is the point.
-	staged := b.Scripted() && (m.Late || m.Copy || m.Lost == dropped)
+	staged := b.Scripted() && (m.Late || m.Copy || m.Lost == record.Dropped)
 	switch {
 	case staged || !b.isServer(m.From) || !b.isServer(m.To):
 		return Outline

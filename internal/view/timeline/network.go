@@ -42,7 +42,7 @@ func (b *builder) partition(e *record.Event) Network {
 // describeCuts tells the whole network: "cut n1 ↔ n2 n3, n2 → n3". A partition
 // replaces all other cuts, so its own line does that.
 func describeCuts(e *record.Event) string {
-	if strings.HasPrefix(e.Text, "partition ") {
+	if e.Sides != nil {
 		return e.Text
 	}
 	down := map[record.Link]bool{}

@@ -120,7 +120,7 @@ func TestTheHeartbeatBehindAClueIsNotFolded(t *testing.T) {
 	guilty := w.exchange("Peer.Hallo", "Amt:1 Neu:[] Stand:1", "Gut:true Bis:0")
 	apply := w.add(record.Event{Kind: record.Apply, Node: "n2", Index: 1, Text: "7"})
 	w.add(record.Event{Kind: record.Checked, Check: &record.Check{
-		Status: record.Fail, Rule: "State Machine Safety", Nodes: []string{"n2"}, Evidence: []record.Clue{{Seq: apply}, {Seq: 9999}},
+		Status: record.Fail, Rule: record.StateMachineSafety, Nodes: []string{"n2"}, Evidence: []record.Clue{{Seq: apply}, {Seq: 9999}},
 	}})
 
 	tl := timeline.New(&w.Record)

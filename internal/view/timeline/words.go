@@ -44,7 +44,7 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 			m.Level = Routine
 		}
 	case record.Checked: // a step shows its own expectations
-		if e.Check.Rule == expectationRule && e.Check.Status == record.Pass {
+		if e.Check.Rule == record.Expectation && e.Check.Status == record.Pass {
 			m.Level = Routine
 		}
 	case record.Group, record.InferredState:
@@ -57,13 +57,13 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 func markOf(e *record.Event) Mark {
 	switch kind := e.Kind; {
 	case slices.Contains([]record.Kind{record.Crash, record.Restart, record.Freeze, record.Resume, record.Partition, record.Duplicated, record.Held}, kind),
-		kind == record.Lost && cmp.Or(e.Text, dropped) == dropped: // any other loss follows from a fault already marked
+		kind == record.Lost && cmp.Or(e.Text, record.Dropped) == record.Dropped: // any other loss follows from a fault already marked
 		return Fault
 	case kind == record.Role && e.Leader:
 		return Election
 	case kind == record.Apply, kind == record.Installed:
 		return Apply
-	case kind == record.Checked && e.Check.Status == record.Fail && e.Check.Rule != goalRule:
+	case kind == record.Checked && e.Check.Status == record.Fail && e.Check.Rule != record.Goal:
 		return Violation
 	default:
 		return ""

@@ -10,6 +10,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/view/timeline"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Prose heads the lines that take the place of a script's own.
@@ -40,18 +41,18 @@ func (r *Run) Wait(at Place, duration time.Duration) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	timersRun := false
+	timersRun := past.Has(script.Timers)
 	for _, line := range past.lines {
-		if text := strings.ToLower(line.Text); text == "with timers" || line.Verb() == "timers" {
-			timersRun = text != "timers off"
+		if set, isSet := script.Unwrapped(line.Step).(script.SetTimers); isSet {
+			timersRun = set.On
 		}
 	}
 	if !timersRun {
 		return r.follow(past, "timers on", "wait "+duration.String())
 	}
 	if last := past.lines[len(past.lines)-1]; last.Number == len(past.rows) {
-		if waited, waits := waitOf(last.Text); waits {
-			duration += waited
+		if wait, waits := last.Step.(script.Wait); waits {
+			duration += wait.For
 			past.rows, past.lines = past.rows[:last.Number-1], past.lines[:len(past.lines)-1]
 		}
 	}
@@ -69,9 +70,8 @@ func (r *Run) follow(past *source, lines ...string) (*Run, error) {
 		return nil, errors.New("the run has stopped at a line that failed; step back, or undo, and go on from there")
 	}
 	for _, e := range next.Record.Events {
-		if e.Kind == record.Checked && e.Check.Rule == "Impossible Step" {
-			_, why, _ := strings.Cut(e.Check.Detail, ": ") // after the number of the line
-			return nil, errors.New(why)
+		if e.Kind == record.Checked && e.Check.Rule == record.ImpossibleStep {
+			return nil, errors.New(e.Check.Detail)
 		}
 	}
 	return next, nil
@@ -98,7 +98,7 @@ func (r *Run) upTo(at Place) (*source, error) {
 		kept--
 	case at.Time < ends && !last.IsSetup():
 		line := &s.lines[kept-1]
-		line.Text = r.interrupted(last, at)
+		line.Step, line.Text = r.interrupted(line.Step, last.First, at)
 		s.rows[line.Number-1] = line.Text
 	}
 	for kept < len(s.lines) && s.lines[kept].IsSetup() {
@@ -107,7 +107,7 @@ func (r *Run) upTo(at Place) (*source, error) {
 	kept = max(kept, 1)
 	dropped := kept < len(s.lines)
 	s.rows, s.lines = s.rows[:s.lines[kept-1].Number], s.lines[:kept]
-	if _, isChallenge := s.find("goal"); dropped && !isChallenge && !slices.Contains(s.rows, "# "+Prose) && r.proseAfter(kept) {
+	if dropped && !s.has(timeline.GoalLine) && !slices.Contains(s.rows, "# "+Prose) && r.proseAfter(kept) {
 		s.rows = append(s.rows, "", "# "+Prose)
 	}
 	return s, nil
@@ -129,28 +129,30 @@ func lastWhere(lines []timeline.Line, test func(timeline.Line) bool) int {
 	return -1
 }
 
-// interrupted rewrites a line so that it ends at a place in its middle.
-func (r *Run) interrupted(line timeline.Line, at Place) string {
-	text := line.Text
-	if line.Verb() == "interrupt" {
-		text = strings.SplitN(text, " ", 3)[2]
+// interrupted rewrites a step, which began at a moment, so that it ends at a place in its middle.
+// The line that it gives has its times in milliseconds.
+func (r *Run) interrupted(step script.Step, first int, at Place) (short script.Step, line string) {
+	if earlier, isInterrupt := step.(script.Interrupt); isInterrupt {
+		step = earlier.Step
 	}
-	began, next := r.Moments[line.First].At, r.Moments[len(r.Moments)-1].At
+	line = step.String()
+	began, next := r.Moments[first].At, r.Moments[len(r.Moments)-1].At
 	if i := slices.IndexFunc(r.Moments[at.Moment:], func(m timeline.Moment) bool { return m.At > at.Time }); i >= 0 {
 		next = r.Moments[at.Moment+i].At
 	}
 	after := roundest(max(0, at.Time-began), next-began)
 
-	if waited, waits := waitOf(text); waits && after < waited {
+	if wait, waits := step.(script.Wait); waits && after < wait.For {
 		moving := slices.ContainsFunc(r.Messages, func(m timeline.Message) bool {
 			return m.Held == 0 && r.Moments[m.Sent].At <= at.Time && (m.Ended == timeline.None || r.Moments[m.Ended].At > at.Time)
 		})
 		if !moving && after >= time.Millisecond {
-			return "wait " + milliseconds(after)
+			return script.Wait{For: after}, "wait " + milliseconds(after)
 		}
-		text = "wait " + milliseconds(after.Truncate(time.Millisecond)+time.Millisecond)
+		wait.For = after.Truncate(time.Millisecond) + time.Millisecond
+		step, line = wait, "wait "+milliseconds(wait.For)
 	}
-	return fmt.Sprintf("interrupt %s %s", milliseconds(after), text)
+	return script.Interrupt{After: after, Step: step}, fmt.Sprintf("interrupt %s %s", milliseconds(after), line)
 }
 
 // roundest returns the time with the fewest digits that is from or soon after, and before limit.
@@ -165,10 +167,4 @@ func roundest(from, limit time.Duration) time.Duration {
 
 func milliseconds(d time.Duration) string {
 	return strconv.FormatFloat(float64(d)/float64(time.Millisecond), 'f', -1, 64) + "ms"
-}
-
-func waitOf(line string) (duration time.Duration, waits bool) {
-	text, waits := strings.CutPrefix(strings.ToLower(line), "wait ")
-	duration, err := time.ParseDuration(text)
-	return duration, waits && err == nil
 }

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/lab/script"
 )
 
 const softExpects = "with soft-expects"
 
 // IsSwitch reports whether a line is one for [Run.Switch].
 func IsSwitch(line string) bool {
-	return slices.Contains([]string{"flaw", "with", "cluster"}, timeline.Line{Text: strings.Join(strings.Fields(line), " ")}.Verb())
+	words := strings.Fields(strings.ToLower(line))
+	return len(words) > 0 && slices.Contains([]string{"flaw", "with", "cluster"}, words[0])
 }
 
 // Switch plays the whole script again with a line of setup added, changed, or
@@ -24,11 +26,11 @@ func (r *Run) Switch(line string) (*Run, error) {
 		return nil, err
 	}
 	words := strings.Fields(strings.ToLower(line))
-	cluster, found := s.find("cluster")
-	if !found || !IsSwitch(line) {
+	cluster, _ := s.setting("cluster")
+	if !IsSwitch(line) {
 		return nil, errors.New("only a line that begins with flaw, with or cluster can be switched")
 	}
-	if _, isChallenge := s.find("goal"); isChallenge {
+	if s.has(timeline.GoalLine) {
 		return nil, errors.New("a challenge is to be met with the design that it has")
 	}
 	line = strings.Join(words, " ")
@@ -38,18 +40,28 @@ func (r *Run) Switch(line string) (*Run, error) {
 	}
 
 	var added []string
-	switch old, present := s.find(name...); {
+	switch old, present := s.setting(name...); {
 	case !present:
 		added = append(added, line)
-	case strings.EqualFold(old.Text, line) && old != cluster:
+	case strings.EqualFold(old.Text, line) && old.Number != cluster.Number:
 		s.rows = slices.Delete(s.rows, old.Number-1, old.Number) // it stands after the cluster's line
 	default:
 		s.rows[old.Number-1] = line
 	}
-	_, expects := s.find("expect")
-	if _, soft := s.find(strings.Fields(softExpects)...); expects && !soft && line != softExpects {
+	if s.has(timeline.ExpectLine) && !s.Has(script.SoftExpects) && line != softExpects {
 		added = append(added, softExpects)
 	}
 	s.rows = slices.Insert(s.rows, cluster.Number, added...)
 	return r.replay(s)
+}
+
+// setting returns the first one that begins with these words.
+func (s *source) setting(words ...string) (timeline.Line, bool) {
+	for _, line := range s.lines {
+		own := strings.Fields(strings.ToLower(line.Text))
+		if line.Kind == timeline.SettingLine && len(own) >= len(words) && slices.Equal(own[:len(words)], words) {
+			return line, true
+		}
+	}
+	return timeline.Line{}, false
 }

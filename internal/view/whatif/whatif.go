@@ -44,34 +44,29 @@ func (r *Run) replay(edited *source) (*Run, error) {
 // source is a script's text, to be edited with its comments kept. One edit
 // that adds or removes a row outdates the lines.
 type source struct {
+	script.Setup
 	rows  []string
 	lines []timeline.Line // in the order of a run's
 }
 
 func readSource(text string) (*source, error) {
-	split, err := script.Split(text)
+	if text == "" {
+		return nil, errors.New("there is no script")
+	}
+	parsed, err := script.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	if len(split) == 0 {
-		return nil, errors.New("there is no script")
-	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	s := &source{rows: strings.Split(strings.TrimRight(text, "\n"), "\n")}
-	for _, line := range split {
-		s.lines = append(s.lines, timeline.Line{Text: line.Text, Number: line.Number})
+	s := &source{Setup: parsed.Setup, rows: strings.Split(strings.TrimRight(text, "\n"), "\n")}
+	for _, line := range parsed.Lines {
+		s.lines = append(s.lines, timeline.NewLine(line.Text, line.Number, line.Step))
 	}
 	return s, nil
 }
 
 func (s *source) String() string { return strings.Join(s.rows, "\n") + "\n" }
 
-// find returns the first line that begins with these words.
-func (s *source) find(words ...string) (timeline.Line, bool) {
-	for _, line := range s.lines {
-		if own := strings.Fields(strings.ToLower(line.Text)); len(own) >= len(words) && slices.Equal(own[:len(words)], words) {
-			return line, true
-		}
-	}
-	return timeline.Line{}, false
+func (s *source) has(kind timeline.LineKind) bool {
+	return slices.ContainsFunc(s.lines, func(line timeline.Line) bool { return line.Kind == kind })
 }

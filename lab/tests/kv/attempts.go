@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // caller stands in for a clerk, so that it can send any (s, q, command),
@@ -76,7 +77,7 @@ func (c *caller) check(request kvapi.Request, got, want kvapi.Reply, why string)
 		return
 	}
 	if got.Code != want.Code || got.Code == kvapi.OK && got.Result != want.Result {
-		c.Fail(drive.SessionContract.Broken(nil, "%v is answered %s, and should be answered %s\n%s", request, describe(got), describe(want), why))
+		c.Fail(record.SessionContract.Broken(nil, "%v is answered %s, and should be answered %s\n%s", request, describe(got), describe(want), why))
 	}
 }
 
@@ -96,12 +97,12 @@ func (c *caller) registerNow(window int) kvapi.SessionID {
 	request := kvapi.Request{Command: kvapi.Command{Op: kvapi.Register}, Window: window}
 	reply := c.submit(request)
 	if reply.Code != kvapi.OK || reply.Session == 0 {
-		c.Fail(drive.SessionContract.Broken(nil, "%v is answered %s with session %d, and should be answered OK with an id other than 0",
+		c.Fail(record.SessionContract.Broken(nil, "%v is answered %s with session %d, and should be answered OK with an id other than 0",
 			request, reply.Code, reply.Session))
 	}
 	for _, id := range c.ids {
 		if id == reply.Session {
-			c.Fail(drive.SessionContract.Broken(nil, "%v hands out %v a second time\n%s", request, id, drive.FreshID))
+			c.Fail(record.SessionContract.Broken(nil, "%v hands out %v a second time\n%s", request, id, drive.FreshID))
 		}
 	}
 	c.ids = append(c.ids, reply.Session)

@@ -22,8 +22,6 @@ type (
 	counted struct{ ID, Count int }
 )
 
-var submitRules = lab.Rule{Name: "Submit Contract", Section: "§8"}
-
 // counter is the state machine of one server, from a start to the next crash.
 type counter struct {
 	report lab.Reporter
@@ -133,12 +131,12 @@ func (c *counters) checkResult(call *submitted, result any) {
 	got, _ := result.(counted)
 	switch {
 	case got.ID != call.ID:
-		c.Fail(submitRules.Broken([]string{name}, "on %s, Submit of request %d returns OK with %+v, which is not what DoOp returned for that request",
+		c.Fail(record.SubmitContract.Broken([]string{name}, "on %s, Submit of request %d returns OK with %+v, which is not what DoOp returned for that request",
 			name, call.ID, result))
 	case got.Count > c.LastApplied():
-		c.Fail(submitRules.Broken([]string{name}, "on %s, Submit of request %d returns the count %d, which no replica has reached", name, call.ID, got.Count))
+		c.Fail(record.SubmitContract.Broken([]string{name}, "on %s, Submit of request %d returns the count %d, which no replica has reached", name, call.ID, got.Count))
 	case got.Count <= call.after:
-		c.Fail(lab.Linearizability.Broken([]string{name}, "on %s, request %d leaves the counter at %d, but it was at %d before that request was submitted",
+		c.Fail(record.Linearizability.Broken([]string{name}, "on %s, request %d leaves the counter at %d, but it was at %d before that request was submitted",
 			name, call.ID, got.Count, call.after))
 	}
 	c.highest = max(c.highest, got.Count)
@@ -168,7 +166,7 @@ func (c *counters) mustReturn(calls []*submitted, why string) {
 	waiting := func(call *submitted) bool { return !call.returned }
 	if !c.Await(drive.Patience, func() bool { return !slices.ContainsFunc(calls, waiting) }) {
 		name := calls[0].server.Name
-		c.Fail(lab.Liveness.Broken([]string{name}, "on %s, Submit has still not returned %v after %s", name, drive.Patience, why))
+		c.Fail(record.Liveness.Broken([]string{name}, "on %s, Submit has still not returned %v after %s", name, drive.Patience, why))
 	}
 }
 
@@ -192,7 +190,7 @@ func (c *counters) finish() {
 	}
 	for _, id := range slices.Sorted(maps.Keys(counts)) {
 		if slices.Sort(counts[id]); len(counts[id]) > 1 {
-			c.Fail(submitRules.Broken(nil, "request %d was submitted once, and ran as numbers %v", id, counts[id]))
+			c.Fail(record.SubmitContract.Broken(nil, "request %d was submitted once, and ran as numbers %v", id, counts[id]))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
@@ -69,7 +70,7 @@ func oneClient(s *drive.Store) {
 	c.Fill(drive.PastSnapshot)
 	for _, server := range s.Servers {
 		if size := len(server.Disk().Snapshot); size > 0 {
-			s.Fail(drive.LogCompaction.Broken([]string{server.Name}, "%s has saved a snapshot of %d bytes, although maxraftstate is -1", server.Name, size))
+			s.Fail(record.LogCompaction.Broken([]string{server.Name}, "%s has saved a snapshot of %d bytes, although maxraftstate is -1", server.Name, size))
 		}
 	}
 }
@@ -86,10 +87,10 @@ func quickWrites(s *drive.Store) {
 		}
 	}
 	if doubts > writes/10 {
-		s.Fail(lab.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only one that was resent may", doubts, writes))
+		s.Fail(record.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only one that was resent may", doubts, writes))
 	}
 	if mean := (s.Now() - began) / writes; mean > budget {
-		s.Fail(drive.Speed.Broken(nil, "a write takes %v on average, and the budget is %v; does Start wait for a heartbeat, or a loop or the clerk sleep?",
+		s.Fail(record.Speed.Broken(nil, "a write takes %v on average, and the budget is %v; does Start wait for a heartbeat, or a loop or the clerk sleep?",
 			mean.Round(time.Millisecond), budget.Round(time.Millisecond)))
 	}
 }
@@ -183,7 +184,7 @@ func smallSnapshots(s *drive.Store) {
 	s.MustBeTrimmed(8 * drive.MaxRaftState)
 	for _, server := range s.Servers {
 		if size := len(server.Disk().Snapshot); size == 0 || size > limit {
-			s.Fail(drive.LogCompaction.Broken([]string{server.Name}, "the snapshot of %s has %d bytes; for one short value and one client it should have 1 to %d",
+			s.Fail(record.LogCompaction.Broken([]string{server.Name}, "the snapshot of %s has %d bytes; for one short value and one client it should have 1 to %d",
 				server.Name, size, limit))
 		}
 	}

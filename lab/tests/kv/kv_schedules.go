@@ -8,6 +8,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
@@ -36,7 +37,7 @@ func minority(s *drive.Store) {
 
 	for _, op := range stranded {
 		if op.Returned {
-			s.Fail(lab.Rule{Name: drive.MajorityCommit.Name, Section: lab.Linearizability.Section}.Broken([]string{leader.Name, op.Client.Name},
+			s.Fail(record.MajorityCommit.Broken([]string{leader.Name, op.Client.Name},
 				"%s got %v for %v, although it can reach only %s and %s, and that is no majority",
 				op.Client.Name, op.Output, op.Input, leader.Name, followers[0].Name))
 		}

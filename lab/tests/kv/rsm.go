@@ -7,6 +7,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -74,7 +75,7 @@ func deposed(c *counters) {
 			}
 			for _, call := range stranded {
 				if call.ok {
-					c.Fail(drive.MajorityCommit.Broken([]string{leader.Name}, "on %s, Submit returns OK although that server can reach no other", leader.Name))
+					c.Fail(record.MajorityCommit.Broken([]string{leader.Name}, "on %s, Submit returns OK although that server can reach no other", leader.Name))
 				}
 			}
 			c.Heal()

@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
@@ -147,7 +148,7 @@ func cancelledCall(s *drive.Store) {
 			s.Must(s.Servers, "Do did not return when its context was done", func() bool { return op.Returned })
 			fired := stop() > 0
 			if op.Output.Outcome != lin.Unknown {
-				s.Fail(drive.SessionContract.Broken([]string{c.Name}, "%s sent %v and got no reply, yet reports the outcome %q\n"+
+				s.Fail(record.SessionContract.Broken([]string{c.Name}, "%s sent %v and got no reply, yet reports the outcome %q\n"+
 					"once an attempt has left, the error of Do must wrap ErrOutcomeUnknown", c.Name, op.Input, op.Output.Outcome))
 			}
 			c.Complete(lin.Input{Kind: lin.Add, Key: account, Amount: 1})

@@ -36,7 +36,7 @@ func firstLeader(r *drive.Run) {
 	const idle, tooMany = 10 * time.Second, 5
 	leader, _ := r.Settled()
 	if leader.Term() < 1 {
-		r.Fail(drive.StableLeader.Broken([]string{leader.Name}, "%s leads term %d; the first election is for term 1", leader.Name, leader.Term()))
+		r.Fail(record.StableLeader.Broken([]string{leader.Name}, "%s leads term %d; the first election is for term 1", leader.Name, leader.Term()))
 	}
 
 	r.Step("nothing goes wrong for %v", idle)
@@ -48,7 +48,7 @@ func firstLeader(r *drive.Run) {
 		}
 		return false
 	})
-	check := drive.StableLeader.Broken(nil, "%d new leaders in %v on a perfect network; do heartbeats reach each follower, and reset its timer, before it times out?",
+	check := record.StableLeader.Broken(nil, "%d new leaders in %v on a perfect network; do heartbeats reach each follower, and reset its timer, before it times out?",
 		changes, idle)
 	if changes >= tooMany {
 		r.Fail(check)
@@ -100,7 +100,7 @@ func secondReign(r *drive.Run) {
 		defer stop()
 		defer r.Intercept(labrpc.Drop, drive.Requests, drive.From(followers...))()
 		if !r.Await(drive.Timeout, func() bool { return *spoke || !leader.Leads() }) {
-			r.Fail(drive.StableLeader.Broken([]string{leader.Name}, "%s leads term %d, and sends no heartbeat for %v", leader.Name, leader.Term(), drive.Timeout))
+			r.Fail(record.StableLeader.Broken([]string{leader.Name}, "%s leads term %d, and sends no heartbeat for %v", leader.Name, leader.Term(), drive.Timeout))
 		}
 		return true
 	})

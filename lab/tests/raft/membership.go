@@ -7,6 +7,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -70,7 +71,7 @@ func learnersDoNotCount(r *drive.Run) {
 	r.Change(voters, voters)
 	r.Change(voters, voters, learners[0])
 	if p := r.Ask(r.Agree(voters...).Server, append(voters, learners[0])); p.Accepted {
-		r.Fail(drive.MembershipContract.Broken([]string{p.Server.Name, learners[0].Name},
+		r.Fail(record.MembershipContract.Broken([]string{p.Server.Name, learners[0].Name},
 			"%s takes %v, although %s has been cut off since before it became a learner", p.Server.Name, p, learners[0].Name))
 	}
 	r.Regroup()
@@ -85,7 +86,7 @@ func oneAtATime(r *drive.Run) {
 			return false
 		}
 		if second := r.Ask(leader, append(followers, leader)); second.Accepted {
-			r.Fail(drive.MembershipContract.Broken([]string{leader.Name}, "%s takes %v, although the change at index %d is not committed", leader.Name, second, first.Index))
+			r.Fail(record.MembershipContract.Broken([]string{leader.Name}, "%s takes %v, although the change at index %d is not committed", leader.Name, second, first.Index))
 		}
 		r.MustStallForGood("their logs make all four servers voters", leader, followers[0])
 		return true
@@ -139,7 +140,7 @@ func removeLeader(r *drive.Run) {
 	r.Step("%s removes itself", leader.Name)
 	r.Change(r.Servers, followers)
 	if !r.Await(drive.Patience, func() bool { return !leader.Leads() }) {
-		r.Fail(drive.MembershipContract.Broken([]string{leader.Name}, "%s still leads, %v after its removal was applied", leader.Name, drive.Patience))
+		r.Fail(record.MembershipContract.Broken([]string{leader.Name}, "%s still leads, %v after its removal was applied", leader.Name, drive.Patience))
 	}
 	r.Agree(followers...)
 	r.Regroup()
@@ -182,7 +183,7 @@ func removedServer(r *drive.Run) {
 	leader = r.Agree(voters...).Server
 	r.Advance(drive.Heartbeat)
 	if term := leader.Term(); r.Await(drive.StallFor, func() bool { return r.LeaderOf(voters...) != leader || leader.Term() != term }) {
-		r.Fail(drive.StableLeader.Broken([]string{leader.Name, removed.Name}, "%s, the leader of term %d, loses its voters with no fault among them; %s, which has been removed, is in term %d",
+		r.Fail(record.StableLeader.Broken([]string{leader.Name, removed.Name}, "%s, the leader of term %d, loses its voters with no fault among them; %s, which has been removed, is in term %d",
 			leader.Name, term, removed.Name, removed.Term()))
 	}
 	r.Regroup()

@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
@@ -162,7 +163,7 @@ func rpcCount(r *drive.Run) {
 
 	leader := r.Elected()
 	if limit := perElection * max(1, leader.Term()); calls() > limit {
-		r.Fail(drive.RPCBudget.Broken(nil, "electing the first leader took %d RPCs; the budget is %d", calls(), limit))
+		r.Fail(record.RPCBudget.Broken(nil, "electing the first leader took %d RPCs; the budget is %d", calls(), limit))
 	}
 
 	r.Agree()
@@ -185,7 +186,7 @@ func rpcCount(r *drive.Run) {
 		return leader.Term() == term
 	})
 	if cheapest > perBurst && cheapest != math.MaxInt {
-		r.Fail(drive.RPCBudget.Broken(nil, "%d commands took %d RPCs; the budget is %d", burst, cheapest, perBurst))
+		r.Fail(record.RPCBudget.Broken(nil, "%d commands took %d RPCs; the budget is %d", burst, cheapest, perBurst))
 	}
 
 	r.Step("an idle second")
@@ -193,7 +194,7 @@ func rpcCount(r *drive.Run) {
 	before := calls()
 	r.Advance(time.Second)
 	if used := calls() - before; used > perIdleSecond {
-		r.Fail(drive.RPCBudget.Broken(nil, "an idle second took %d RPCs; the budget is %d, which allows for heartbeats and little else", used, perIdleSecond))
+		r.Fail(record.RPCBudget.Broken(nil, "an idle second took %d RPCs; the budget is %d, which allows for heartbeats and little else", used, perIdleSecond))
 	}
 }
 
@@ -207,7 +208,7 @@ func rpcBytes(r *drive.Run) {
 		r.AgreeOn(func(s *lab.Server) *lab.Proposal { return s.ProposeLarge(size) })
 	}
 	if used := r.Net.GetTotalBytes() - before; used > budget {
-		r.Fail(drive.RPCBudget.Broken(nil, "%d commands of %d bytes took %d bytes of RPCs; the budget is %d, and each follower needs each entry once",
+		r.Fail(record.RPCBudget.Broken(nil, "%d commands of %d bytes took %d bytes of RPCs; the budget is %d, and each follower needs each entry once",
 			commands, size, used, budget))
 	}
 }
@@ -265,5 +266,6 @@ func startAndPause(r *drive.Run, dice *rand.Rand, group []*lab.Server) *lab.Serv
 // concurrentCallers is for the race detector.
 func concurrentCallers(r *drive.Run) {
 	round := plan.Steps(len(r.Servers), "level; callers at a; callers at b; elect b with c; mend; wait 2s")
-	drive.Search(r, script.Of(slices.Repeat(round, 4)...), drive.Searching{})
+	setup := []script.Step{script.Cluster{Voters: len(r.Servers)}, script.With{Option: script.Search}}
+	drive.Search(r, script.Of(append(setup, slices.Repeat(round, 4)...)...), drive.Searching{})
 }

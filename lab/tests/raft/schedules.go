@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -105,7 +106,7 @@ func refusalsKeepTimer(r *drive.Run) {
 		defer stopWatching()
 		for deadline := r.Now() + pestering; !*stood; r.Advance(40 * time.Millisecond) {
 			if r.Now() > deadline {
-				r.Fail(drive.ElectionTimeout.Broken([]string{follower.Name}, "%s sends no request for a vote in %v, although it hears from no current leader and grants no vote\n"+
+				r.Fail(record.ElectionTimeout.Broken([]string{follower.Name}, "%s sends no request for a vote in %v, although it hears from no current leader and grants no vote\n"+
 					"by figure 2 only those two put off the timeout; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
 			}
 			r.Play(fault.Deliver{IDs: fault.IDs(nags), Copies: true, Together: true})

@@ -10,6 +10,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -195,7 +196,7 @@ func conflictingSuffix(r *drive.Run) {
 func warnIfKept(r *drive.Run, s *lab.Server, stale *lab.Proposal) {
 	disk, leader := s.Disk(), r.Leader()
 	if leader != nil && len(disk.Snapshot) > 0 && bytes.Equal(disk.Snapshot, leader.Disk().Snapshot) && bytes.Contains(disk.State, []byte(stale.String()+"...")) {
-		r.Warn(drive.LogCompaction.Broken([]string{s.Name}, "%s has installed a snapshot that its log disagrees with, and its disk still holds the later entry %v; "+
+		r.Warn(record.LogCompaction.Broken([]string{s.Name}, "%s has installed a snapshot that its log disagrees with, and its disk still holds the later entry %v; "+
 			"figure 13 says to discard the whole log", s.Name, stale))
 	}
 }

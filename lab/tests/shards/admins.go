@@ -10,13 +10,6 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-var (
-	oneHistory  = lab.Rule{Name: "Configuration History"}
-	oneChange   = lab.Rule{Name: "Configuration Change"}
-	balance     = lab.Rule{Name: "Shard Balance"}
-	fewestMoves = lab.Rule{Name: "Fewest Moves"}
-)
-
 // controller is a run on the service that assigns shards. It holds every answer
 // to one history of configurations, in which each change has one place.
 type controller struct {
@@ -110,7 +103,7 @@ func (a *admin) ask(num int, then func()) *admin {
 	return a.begin(call, fmt.Sprintf("Query(%d)", num), func(clerk lab.ControllerClerk) { *got = clerk.Query(c.Context(), num) }, func() {
 		call.config, call.End.Text = got, fmt.Sprintf("%s gets %s", a.Name, describeConfig(*got))
 		if !forLatest && got.Num != num || got.Num < 0 || got.Num >= farAhead || len(got.Shards) != c.Impl.Sharded.Shards {
-			c.failAt(oneHistory, []*adminCall{call}, "%s is answered with %s", call.What, describeConfig(*got))
+			c.failAt(record.ConfigurationHistory, []*adminCall{call}, "%s is answered with %s", call.What, describeConfig(*got))
 		}
 		if c.see(call); then != nil {
 			then()
@@ -137,13 +130,13 @@ func (c *controller) see(call *adminCall) {
 	case first == nil:
 		c.seen[call.config.Num] = call
 	case !sameAssignment(*first.config, *call.config):
-		c.failAt(oneHistory, []*adminCall{first, call}, "one number has stood for two configurations\nfirst %s\nthen  %s\n"+
+		c.failAt(record.ConfigurationHistory, []*adminCall{first, call}, "one number has stood for two configurations\nfirst %s\nthen  %s\n"+
 			"Do the replicas differ, as when a rebalance goes by the order of a map? Or does a new configuration share a map with an old one?",
 			describeConfig(*first.config), describeConfig(*call.config))
 	}
 }
 
-func (c *controller) failAt(rule lab.Rule, calls []*adminCall, format string, args ...any) {
+func (c *controller) failAt(rule record.Rule, calls []*adminCall, format string, args ...any) {
 	breach := rule.Broken(nil, format, args...)
 	for _, call := range calls {
 		if breach.Evidence = append(breach.Evidence, call.Began); call.Done {
@@ -177,7 +170,7 @@ func (c *controller) audit() lab.ShardConfig {
 		}
 		for _, earlier := range c.calls[:i] {
 			if earlier.Done && call.Done && earlier.End.Seq < call.Began.Seq && !mayPrecede(earlier, call) {
-				c.failAt(lab.Linearizability, []*adminCall{earlier, call}, "%s came to configuration %d, although %s had come to %d before it was called",
+				c.failAt(record.Linearizability, []*adminCall{earlier, call}, "%s came to configuration %d, although %s had come to %d before it was called",
 					call.What, call.config.Num, earlier.What, earlier.config.Num)
 			}
 		}
@@ -189,9 +182,9 @@ func (c *controller) audit() lab.ShardConfig {
 func (c *controller) failWithoutEffect(call *adminCall, latest lab.ShardConfig) {
 	equal := slices.DeleteFunc(slices.Clone(c.calls), func(other *adminCall) bool { return other.What != call.What })
 	if len(equal) > 1 {
-		c.failAt(oneChange, equal, "%s has returned %d times, and fewer configurations show it; the latest is %s", call.What, len(equal), describeConfig(latest))
+		c.failAt(record.ConfigurationChange, equal, "%s has returned %d times, and fewer configurations show it; the latest is %s", call.What, len(equal), describeConfig(latest))
 	}
-	c.failAt(oneChange, append(equal, c.auditor.open), "%s has returned, and no configuration shows it; the latest is %s", call.What, describeConfig(latest))
+	c.failAt(record.ConfigurationChange, append(equal, c.auditor.open), "%s has returned, and no configuration shows it; the latest is %s", call.What, describeConfig(latest))
 }
 
 func mayPrecede(earlier, later *adminCall) bool {
@@ -211,13 +204,13 @@ func (c *controller) account(old, next lab.ShardConfig) {
 			return call.config == nil && call.change != nil && call.change.movesAmongOthers(old, next)
 		})
 		if i >= 0 {
-			c.Warn(oneChange.Broken(nil, "%s moves other shards too%s", c.calls[i].What, step))
+			c.Warn(record.ConfigurationChange.Broken(nil, "%s moves other shards too%s", c.calls[i].What, step))
 		}
 	}
 	if i < 0 {
 		if again := slices.IndexFunc(c.calls, explains); again >= 0 {
 			call := c.calls[again]
-			c.failAt(oneChange, []*adminCall{call}, "%s made configuration %d, and has taken effect a second time%s", call.What, call.config.Num, step)
+			c.failAt(record.ConfigurationChange, []*adminCall{call}, "%s made configuration %d, and has taken effect a second time%s", call.What, call.config.Num, step)
 		}
 		if open := slices.IndexFunc(c.calls, func(call *adminCall) bool { return call.change != nil && call.config == nil }); open >= 0 {
 			call, should := c.calls[open], "add those groups, and keep all the others"
@@ -226,9 +219,9 @@ func (c *controller) account(old, next lab.ShardConfig) {
 			} else if call.change.leave != nil {
 				should = "remove those groups, and keep all the others"
 			}
-			c.failAt(oneChange, []*adminCall{call}, "no call accounts for configuration %d; %s is next in line, and should %s%s", next.Num, call.What, should, step)
+			c.failAt(record.ConfigurationChange, []*adminCall{call}, "no call accounts for configuration %d; %s is next in line, and should %s%s", next.Num, call.What, should, step)
 		}
-		c.failAt(oneChange, []*adminCall{c.seen[next.Num]}, "no call accounts for configuration %d%s", next.Num, step)
+		c.failAt(record.ConfigurationChange, []*adminCall{c.seen[next.Num]}, "no call accounts for configuration %d%s", next.Num, step)
 	}
 	call := c.calls[i]
 	if call.config = &next; !call.change.isMove() && len(next.Groups) > 0 {
@@ -239,13 +232,13 @@ func (c *controller) account(old, next lab.ShardConfig) {
 func (c *controller) checkSpread(call *adminCall, old lab.ShardConfig, step string) {
 	next, because := *call.config, []*adminCall{call}
 	if shard := strayShard(next); shard >= 0 {
-		c.failAt(balance, because, "%s leaves shard %d on %d, which is none of the groups%s", call.What, shard, next.Shards[shard], step)
+		c.failAt(record.ShardBalance, because, "%s leaves shard %d on %d, which is none of the groups%s", call.What, shard, next.Shards[shard], step)
 	}
 	gids, loads := byLoad(next), loadsOf(next)
 	if most, least := gids[0], gids[len(gids)-1]; loads[most] > loads[least]+1 {
-		c.failAt(balance, because, "%s leaves %d shards on group %d and %d on group %d%s", call.What, loads[most], most, loads[least], least, step)
+		c.failAt(record.ShardBalance, because, "%s leaves %d shards on group %d and %d on group %d%s", call.What, loads[most], most, loads[least], least, step)
 	}
 	if moved, needed := movesBetween(old.Shards, next.Shards), movesBetween(old.Shards, call.change.after(old).Shards); moved > needed && c.frugal {
-		c.failAt(fewestMoves, because, "%s moves %d shards, where %d would spread them as evenly%s", call.What, moved, needed, step)
+		c.failAt(record.FewestMoves, because, "%s moves %d shards, where %d would spread them as evenly%s", call.What, moved, needed, step)
 	}
 }

@@ -6,12 +6,8 @@ import (
 
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
-)
-
-var (
-	deletion     = lab.Rule{Name: "Shard Deletion"}
-	availability = lab.Rule{Name: "Shard Availability"}
 )
 
 // shortPatience is for work that needs no election, on a perfect network.
@@ -66,7 +62,7 @@ func deletesShards(s *shards) {
 func (s *shards) mustShrink(budget int, size func() int, format string) {
 	for deadline := s.Now() + shortPatience; !s.Await(drive.Heartbeat, func() bool { return size() <= budget }); {
 		if s.Now() > deadline {
-			s.Fail(deletion.Broken(lab.Names(s.needed()...), format, size(), budget))
+			s.Fail(record.ShardDeletion.Broken(lab.Names(s.needed()...), format, size(), budget))
 		}
 		for _, key := range s.fillers {
 			s.Janitor.Complete(s.Overwrite(key))
@@ -87,7 +83,7 @@ func (s *shards) mustServe(which func(shard int) bool, although string) {
 	for _, c := range clerks {
 		if !s.Await(shortPatience, func() bool { return !c.Busy() }) {
 			shard := s.Impl.Sharded.ShardOf(c.Open.Input.Key)
-			s.Fail(availability.Broken(append(s.owner(shard).names(), c.Name), "%s got no answer to %v within %v, although shard %d %s",
+			s.Fail(record.ShardAvailability.Broken(append(s.owner(shard).names(), c.Name), "%s got no answer to %v within %v, although shard %d %s",
 				c.Name, c.Open.Input, shortPatience, shard, although))
 		}
 	}

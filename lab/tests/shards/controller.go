@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 )
@@ -34,7 +35,7 @@ func onController(play func(*controller)) func(*drive.Run) {
 	return func(r *drive.Run) {
 		c := startController(r)
 		if first := c.auditor.query(-1); first.Num != 0 || len(first.Groups) > 0 || loadsOf(first)[0] != len(first.Shards) {
-			c.failAt(oneHistory, []*adminCall{c.auditor.open}, "before any change the latest is %s; it should be number 0, with no groups and every shard on 0", describeConfig(first))
+			c.failAt(record.ConfigurationHistory, []*adminCall{c.auditor.open}, "before any change the latest is %s; it should be number 0, with no groups and every shard on 0", describeConfig(first))
 		}
 		play(c)
 		c.Step("the faults end, and every configuration is read")

@@ -70,9 +70,9 @@ func (m *mover) offer(wanted change) (t *drive.Task, next lab.ShardConfig, lates
 func (s *shards) expect(t *drive.Task, latest *lab.ShardConfig, g *group, allowed ...lab.ShardConfig) {
 	s.FinishTask(t, g.servers)
 	if !slices.ContainsFunc(allowed, func(c lab.ShardConfig) bool { return c.Num == latest.Num && sameAssignment(c, *latest) }) {
-		breach := oneChange.Broken([]string{t.Client.Name}, "after %s, Query gives %s\nit should give %s", t.What, describeConfig(*latest), describeConfig(allowed[0]))
+		breach := record.ConfigurationChange.Broken([]string{t.Client.Name}, "after %s, Query gives %s\nit should give %s", t.What, describeConfig(*latest), describeConfig(allowed[0]))
 		for _, other := range allowed[1:] {
-			breach.Detail += "\nor " + describeConfig(other)
+			breach.Add("or %s", describeConfig(other))
 		}
 		breach.Evidence = []record.Clue{t.Began, t.End}
 		s.Fail(breach)
@@ -122,7 +122,7 @@ func blockedChange(s *shards) {
 		s.crash(first.servers...)
 		s.startToggle(toggled)
 		if s.Await(drive.Timeout, func() bool { return !s.changing() }) {
-			s.Fail(oneChange.Broken([]string{s.mover.Name}, "ChangeConfigTo has returned although group %d, which has a part in the change, is down", first.gid))
+			s.Fail(record.ConfigurationChange.Broken([]string{s.mover.Name}, "ChangeConfigTo has returned although group %d, which has a part in the change, is down", first.gid))
 		}
 		s.restart(first.servers...)
 		s.awaitChange()

@@ -33,7 +33,7 @@ func (s *shards) watchPolls() (judge func()) {
 	})
 	return func() {
 		if stop(); eager != "" {
-			s.Warn(drive.RPCBudget.Broken([]string{eager}, "%s called the controller over %d times in %v, where one poll would do; the lab slows those calls", eager, eagerPolls, eagerWithin))
+			s.Warn(record.RPCBudget.Broken([]string{eager}, "%s called the controller over %d times in %v, where one poll would do; the lab slows those calls", eager, eagerPolls, eagerWithin))
 			s.slowPolls = true
 			s.setFaults(s.Base)
 		}

@@ -9,12 +9,11 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/labrpc"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
-
-var ownership = lab.Rule{Name: "Shard Ownership"}
 
 // tinyRaftState makes nearly every entry cause a snapshot.
 const tinyRaftState = 100
@@ -79,7 +78,7 @@ func staticShards(s *shards) {
 	s.Advance(time.Second)
 	for _, op := range stranded {
 		if op.Returned {
-			s.Fail(ownership.Broken([]string{op.Client.Name}, "%s got %v for %v, although that key's group, %d, is down", op.Client.Name, op.Output, op.Input, down.gid))
+			s.Fail(record.ShardOwnership.Broken([]string{op.Client.Name}, "%s got %v for %v, although that key's group, %d, is down", op.Client.Name, op.Output, op.Input, down.gid))
 		}
 	}
 }

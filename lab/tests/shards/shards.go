@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
 
@@ -101,7 +102,7 @@ func (s *shards) keyInEachShard(word string) []string {
 		key := fmt.Sprintf("%d-%s", n, word)
 		shard := s.Impl.Sharded.ShardOf(key)
 		if n == tries || shard < 0 || shard >= len(keys) {
-			s.Fail(ownership.Broken(nil, "keys must be spread over all of the shards 0 to %d, and %s is put in shard %d", len(keys)-1, key, shard))
+			s.Fail(record.ShardOwnership.Broken(nil, "keys must be spread over all of the shards 0 to %d, and %s is put in shard %d", len(keys)-1, key, shard))
 		}
 		if keys[shard] == "" {
 			keys[shard] = key
@@ -251,7 +252,7 @@ func (s *shards) transfers() (each [][]drive.Filter) {
 func (s *shards) checkDisks() {
 	for _, server := range s.needed() {
 		if size := len(server.Disk().Snapshot); size > 0 && s.maxRaftState == 0 {
-			s.Fail(drive.LogCompaction.Broken([]string{server.Name}, "%s has saved a snapshot of %d bytes, although maxraftstate is -1", server.Name, size))
+			s.Fail(record.LogCompaction.Broken([]string{server.Name}, "%s has saved a snapshot of %d bytes, although maxraftstate is -1", server.Name, size))
 		}
 	}
 }

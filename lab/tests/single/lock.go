@@ -17,8 +17,6 @@ import (
 // In the history a lock is a register that holds its holder's name. To acquire
 // it is to swap nothing for one's name, and to release it is to swap them back.
 
-var mutualExclusion = lab.Rule{Name: "Mutual Exclusion"}
-
 func lockScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "basic", About: "a second client waits until the first lets go", Basic: true, Play: onLocks(takingTurns)},
@@ -81,7 +79,7 @@ func (c *locker) acquire(name string, then func()) *locker {
 	return c.begin("Acquire", lin.Input{Kind: lin.CAS, Key: name, Value: c.Name}, lab.Lock.Acquire, func() {
 		l := c.locks
 		if holder := l.holders[name]; holder != nil {
-			breach := mutualExclusion.Broken([]string{holder.Name, c.Name}, "the Acquire of %s has returned while %s holds the lock %s", c.Name, holder.Name, name)
+			breach := record.MutualExclusion.Broken([]string{holder.Name, c.Name}, "the Acquire of %s has returned while %s holds the lock %s", c.Name, holder.Name, name)
 			breach.Evidence = l.CheckHistory().Evidence
 			l.Fail(breach)
 		}

@@ -2,15 +2,14 @@ package single
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/retained"
-	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
+	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
 )
-
-var memoryBudget = lab.Rule{Name: "Memory Budget"}
 
 // memory has the course's budgets, with fewer clients and smaller values: the
 // measure is exact, so it needs no bulk to stand out from noise.
@@ -66,7 +65,9 @@ func (s *single) within(budget int, after string, work func()) {
 	work()
 	s.Advance(drive.Timeout) // for a server that tidies up in the background
 	if growth, field := retained.By(s.services...).Since(before); growth > budget {
-		s.Fail(memoryBudget.Broken(s.ServerNames(), "the server holds %d bytes more once %s, and the budget is %d; what grew most is %s", growth, after, budget, field))
+		breach := record.MemoryBudget.Broken(s.ServerNames(), "the server holds %d bytes more once %s, and the budget is %d; what grew most is %s", growth, after, budget, field)
+		breach.Seen = record.Pair{Key: field, Value: strconv.Itoa(growth)}
+		s.Fail(breach)
 	}
 }
 
@@ -90,7 +91,7 @@ func (s *single) newBulkClerk() func(kind lin.Kind, key string, size int) {
 			output = c.Do(s.Context(), input)
 		}, nil), s.Servers)
 		if output.Outcome != lin.OK || output.Refusal != "" || key == "shared" && kind == lin.Get && output.Value == "" {
-			s.Fail(lab.Linearizability.Broken([]string{c.Name}, "%s got %v for %s %s, with no rival and on a perfect network", c.Name, output, kind, key))
+			s.Fail(record.Linearizability.Broken([]string{c.Name}, "%s got %v for %s %s, with no rival and on a perfect network", c.Name, output, kind, key))
 		}
 	}
 }

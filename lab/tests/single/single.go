@@ -17,11 +17,6 @@ import (
 // A single server may forget a request once its clerk has sent the next. So no
 // request to it is ever duplicated or held back.
 
-var (
-	appendResult = lab.Rule{Name: "Append Result"}
-	honestDoubt  = lab.Rule{Name: "ErrMaybe"}
-)
-
 func singleScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "basic", About: "one client reads what it wrote", Basic: true, Play: onSingle(singleBasics)},
@@ -76,7 +71,7 @@ func (s *single) checkAppendResults() {
 		for _, seen := range s.returns {
 			before, _, has := strings.Cut(";"+seen.Output.Value, ";"+piece)
 			if before = strings.TrimPrefix(before+";", ";"); has && seen.Input.Key == write.Input.Key && before != old {
-				breach := appendResult.Broken([]string{write.Node}, "%s got %q for %v, which must return the value from just before it; %s saw that to be %q",
+				breach := record.AppendResult.Broken([]string{write.Node}, "%s got %q for %v, which must return the value from just before it; %s saw that to be %q",
 					write.Node, old, write.Input, seen.Node, before)
 				breach.Evidence = []record.Clue{write.Clue()}
 				if seen.Seq != write.Seq {
@@ -91,7 +86,7 @@ func (s *single) checkAppendResults() {
 // certain runs an operation on a perfect network, where none may end in doubt.
 func certain(c *drive.Clerk, input lin.Input) {
 	if c.Complete(input); c.Open.Output.Outcome != lin.OK {
-		c.Store.Fail(honestDoubt.Broken([]string{c.Name}, "%s got ErrMaybe for %v, although nothing was lost; only a Put that was resent may end so", c.Name, input))
+		c.Store.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got ErrMaybe for %v, although nothing was lost; only a Put that was resent may end so", c.Name, input))
 	}
 }
 
@@ -155,7 +150,7 @@ func singleLoss(ofReplies bool) func(*single) {
 				s.MustReturn(op)
 				s.Janitor.Complete(s.Read("k0"))
 				if s.Impl.Versioned && ofReplies && lost > 0 && op.Output.Outcome == lin.OK && op.Output.Refusal == "" {
-					s.Fail(honestDoubt.Broken([]string{c.Name}, "%s got OK for %v, which it resent after the key had moved on; the contract asks for ErrMaybe", c.Name, op.Input))
+					s.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got OK for %v, which it resent after the key had moved on; the contract asks for ErrMaybe", c.Name, op.Input))
 				}
 				return lost > 0
 			})

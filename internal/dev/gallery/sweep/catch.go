@@ -35,7 +35,7 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 			case len(failures) == 0:
 				fmt.Printf("MISSED %s on seed %d\n", bug.Name, *firstSeed+i)
 				continue
-			case !slices.Contains(bug.Breaks, failures[0].outcome.Cause.Rule):
+			case !slices.Contains(bug.Breaks, failures[0].outcome.Cause.Name):
 				fmt.Printf("WRONG RULE for %s: %v\n", bug.Name, failures[0])
 				continue
 			}
@@ -87,7 +87,7 @@ func first(name string, order []scenario.Scenario) []scenario.Scenario {
 
 func present(ctx context.Context, worker *suite.Worker, bug gallery.Exhibit, failures []trial) error {
 	t := failures[0]
-	line := fmt.Sprintf("%-27s %-34s %s", bug.Name, t.job.Scenario, t.outcome.Cause.Rule)
+	line := fmt.Sprintf("%-27s %-34s %s", bug.Name, t.job.Scenario, t.outcome.Cause.Name)
 	if len(failures) > 1 {
 		line += fmt.Sprintf(" (and %d more scenarios)", len(failures)-1)
 	}

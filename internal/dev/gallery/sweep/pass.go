@@ -42,7 +42,7 @@ func try(ctx context.Context, worker *suite.Worker, seed uint64, scenarios ...sc
 				t.outcome, err = worker.Run(ctx, t.job)
 				t.runs, t.cpu, t.simulated = t.runs+1, t.cpu+t.outcome.CPU, t.simulated+t.outcome.Simulated
 				for _, warning := range t.outcome.Warnings {
-					t.warned = append(t.warned, warning.Rule)
+					t.warned = append(t.warned, warning.Name)
 				}
 				if err != nil || t.outcome.Status != record.Pass {
 					break

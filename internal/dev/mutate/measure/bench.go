@@ -102,7 +102,7 @@ func (b *bench) hunt(ctx context.Context, source submission.Source, stages []sce
 	r.finding.Summary = found.Progress()
 	if len(found.Failures) > 0 {
 		first := found.Failures[0]
-		r.fate, r.test, r.rule = hunted, first.Job.Scenario, first.Outcome.Cause.Rule
+		r.fate, r.test, r.rule = hunted, first.Job.Scenario, first.Outcome.Cause.Name
 		r.finding.Summary = fmt.Sprintf("after %d runs: --seed %d %q", found.Runs, first.Job.Seed, first.Job.Script)
 	}
 	return nil

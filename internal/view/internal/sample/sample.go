@@ -33,7 +33,7 @@ func UnsavedVote() *record.Record {
 		{Seq: 9, At: 2 * second, Kind: record.Restart, Node: "n3"},
 		{Seq: 10, At: 3 * second, Kind: record.Role, Node: "n1", Term: 2, Leader: true},
 		{Seq: 11, At: 3 * second, Kind: record.Checked, Check: &record.Check{
-			Status: record.Fail, Rule: "Election Safety", Detail: "n1 and n2 both lead term 2", Nodes: []string{"n1", "n2"},
+			Status: record.Fail, Rule: record.ElectionSafety, Detail: "n1 and n2 both lead term 2", Nodes: []string{"n1", "n2"},
 			Evidence: []record.Clue{{Seq: 6, At: second, Text: "n3 grants n2 a vote"}, {Seq: 9, At: 2 * second, Text: "n3 restarts"}},
 		}},
 		{At: 3 * second, Kind: record.Diagnosed, Finding: &record.Finding{

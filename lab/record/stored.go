@@ -1,0 +1,82 @@
+package record
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// This file reads what older files have only as words. Nothing else may parse what the lab has written.
+
+// lesserHarms has the rules that were not of safety, when a file kept only a rule's name.
+var lesserHarms = map[string]Severity{
+	"Panic": CrashHarm, "Early Exit": CrashHarm, "Deadlock": CrashHarm, "Busy Loop": CrashHarm, "Hang": CrashHarm, "Memory Limit": CrashHarm,
+
+	"Liveness": LivenessHarm, "Stable Leader": LivenessHarm, "Election Timeout": LivenessHarm, "RPC Storm": LivenessHarm,
+	"Shard Availability": LivenessHarm,
+
+	"Data Race": RaceHarm,
+
+	"RPC Budget": BudgetHarm, "Speed": BudgetHarm, "Log Compaction": BudgetHarm, "CPU Limit": BudgetHarm,
+	"Memory Budget": BudgetHarm, "Fewest Moves": BudgetHarm, "Shard Deletion": BudgetHarm,
+
+	"Skipped": "", "Raft Invariants": "", "Unused Fault": "", "Fault Did Not Fire": "", "Package Variables": "",
+}
+
+func severityByName(rule string) Severity {
+	if severity, listed := lesserHarms[rule]; listed {
+		return severity
+	}
+	return SafetyHarm
+}
+
+var (
+	scriptLine = regexp.MustCompile(`^line ([1-9]\d*): `)
+	seenServer = regexp.MustCompile(`(?:^| at )((?:n|g\d+-)\d+)$`)
+	heading    = regexp.MustCompile(`^(?: \((§[^)]*)\))?(?:: )?`)
+	clueLine   = regexp.MustCompile(`^ *(\d+\.\d{3}s)  (.*)$`)
+)
+
+// upgrade fills in what an event of version 1 or 2 lacks.
+func (e *Event) upgrade() {
+	if sides, isSplit := strings.CutPrefix(e.Text, "partition "); isSplit && e.Kind == Partition {
+		for side := range strings.SplitSeq(sides, "|") {
+			e.Sides = append(e.Sides, strings.Fields(side))
+		}
+	}
+	if e.Check != nil {
+		e.Check.upgrade(e.Check.Detail)
+	}
+}
+
+func (c *Check) upgrade(text string) {
+	if match := scriptLine.FindStringSubmatch(text); match != nil {
+		c.Line, _ = strconv.Atoi(match[1]) // at worst, it is the largest number
+		text = text[len(match[0]):]
+	}
+	c.say(text)
+	c.Severity = severityByName(c.Name)
+	if match := seenServer.FindStringSubmatch(c.Seen.Key); match != nil && c.Rule == Expectation {
+		c.Nodes = match[1:]
+	}
+}
+
+// ReadCheck makes a check of all that an older report has: a rule's name, and the text of [Check.String].
+// The places stay words, and the clues point at no event.
+func ReadCheck(status Status, rule, text string) *Check {
+	c := &Check{Status: status, Rule: Rule{Name: rule}}
+	lines := strings.Split(strings.TrimPrefix(text, rule), "\n")
+	match := heading.FindStringSubmatch(lines[0])
+	c.Section = match[1]
+	c.upgrade(lines[0][len(match[0]):])
+	for _, line := range lines[1:] {
+		if clue := clueLine.FindStringSubmatch(line); clue != nil {
+			at, _ := time.ParseDuration(clue[1]) // or else 0
+			c.Evidence = append(c.Evidence, Clue{At: at, Text: clue[2]})
+		} else {
+			c.Add("%s", strings.TrimPrefix(line, "  "))
+		}
+	}
+	return c
+}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 )
 
 // ClerkOptions tunes a clerk. The zero value gives a registered serial session
@@ -210,7 +211,7 @@ type turn chan struct{}
 func newTurn() turn { return make(turn, 1) }
 
 func (t turn) take(ctx context.Context) error {
-	if ended(ctx) {
+	if rsm.Ended(ctx) {
 		return ctx.Err()
 	}
 	select {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -40,7 +41,7 @@ func (ck *Clerk) insist(command kvapi.Command) kvapi.Result {
 		case err == nil:
 			return result
 		case errors.Is(err, kvapi.ErrNotSent) && errors.Is(err, kvapi.QuotaExceeded):
-			pause(ctx, roundPause) // until some other session ends
+			rsm.Pause(ctx, roundPause) // until some other session ends
 		case errors.Is(err, kvapi.SessionExpired) && command.Op == kvapi.Get:
 			// A read that runs twice does no harm.
 		default:

@@ -1,15 +1,13 @@
 package kvraft
 
 import (
-	"context"
 	"time"
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 	"github.com/raftlab/raftlab/raft"
 )
-
-const defaultPatience = 500 * time.Millisecond
 
 // Options tunes a server. The zero value gives registered sessions that never
 // expire by themselves, every request in the log, and no snapshots.
@@ -33,27 +31,20 @@ type Options struct {
 	// machine.New(machine.Sessions{}).
 	Machine StateMachine
 	// ReadPath serves Read and Status. The default is [raft.Raft.ReadIndex].
-	ReadPath ReadPath
-	// OnEntry is told of each entry just before the state machine, which is
-	// given a no-op for any that is not a request: a change of membership, or
-	// what came through [KVServer.Commit]. It must not call the server.
+	ReadPath rsm.ReadPath
+	// OnEntry is shown each entry just before it is applied. It must not call the server.
 	OnEntry func(index int, command any)
+}
+
+// Replication returns the options that are for package rsm.
+func (o Options) Replication() rsm.Options {
+	return rsm.Options{Raft: o.Raft, MaxRaftState: o.MaxRaftState, Patience: o.Patience, ReadPath: o.ReadPath, OnEntry: o.OnEntry}
 }
 
 // StateMachine is what a server needs of a [machine.Machine], which documents
 // the methods. A server makes one call at a time.
 type StateMachine interface {
-	Apply(index int, request kvapi.Request) kvapi.Reply
-	Query(request kvapi.Request) kvapi.Reply
+	rsm.Machine[kvapi.Request, kvapi.Reply]
 	Recall(request kvapi.Request) (reply kvapi.Reply, hit bool)
-	Snapshot() (index int, data []byte)
-	Restore(data []byte) error
 	State() *machine.State
 }
-
-// ReadPath returns an index that a replica must have applied before it answers
-// a query that has just arrived. The error [raft.ErrNoReadIndex] sends the
-// query through the log instead.
-type ReadPath func(ctx context.Context, rf *raft.Raft) (index int, err error)
-
-func readIndex(ctx context.Context, rf *raft.Raft) (int, error) { return rf.ReadIndex(ctx) }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 	"github.com/raftlab/raftlab/labrpc"
-	"github.com/raftlab/raftlab/shardkv/internal/core"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
@@ -27,14 +29,9 @@ type Clerk struct {
 func MakeClerk(controllers []*labrpc.ClientEnd, dial func(server string) *labrpc.ClientEnd) *Clerk {
 	ck := &Clerk{peers: newDirectory(controllers, dial)}
 	for shard := range ck.shards {
-		ck.shards[shard] = sessionOn(ck.transport(shard))
+		// Each Get goes outside the session, so that no row holds a value that was read.
+		ck.shards[shard], _ = kvraft.NewClerk(ck.transport(shard), kvraft.ClerkOptions{SessionlessReads: true}) // these options are valid
 	}
-	return ck
-}
-
-// sessionOn sends each Get outside the session, so that no row holds a value that was read.
-func sessionOn(transport kvraft.Transport) *kvraft.Clerk {
-	ck, _ := kvraft.NewClerk(transport, kvraft.ClerkOptions{SessionlessReads: true}) // these options are valid
 	return ck
 }
 
@@ -58,11 +55,8 @@ func (ck *Clerk) Append(key, value string) { ck.For(key).Append(key, value) }
 // transport takes silence as it takes WrongGroup: either may mean that the shard has moved.
 func (ck *Clerk) transport(shard int) kvraft.Transport {
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
-		if request.Command.Op == kvapi.Register {
-			request.Command.Amount = int64(shard)
-		}
 		for config := ck.known(); ctx.Err() == nil; config = ck.after(ctx, config) {
-			if reply, served := ck.try(ctx, config, config.Shards[shard], request); served {
+			if reply, served := ck.try(ctx, config, shard, request); served {
 				return reply, nil
 			}
 		}
@@ -70,8 +64,13 @@ func (ck *Clerk) transport(shard int) kvraft.Transport {
 	}
 }
 
-func (ck *Clerk) try(ctx context.Context, config shardapi.Config, gid int, request kvapi.Request) (reply kvapi.Reply, served bool) {
-	reply, answered := ck.peers.callGroup(ctx, gid, config.Groups[gid], kvapi.SubmitRPC, &request)
+func (ck *Clerk) try(ctx context.Context, config shardapi.Config, shard int, request kvapi.Request) (reply kvapi.Reply, served bool) {
+	gid, answered := config.Shards[shard], false
+	if owner := ck.peers.group(gid, config.Groups[gid]); request.Command.Op == kvapi.Register {
+		reply, answered = registerRPC.Round(ctx, owner, group.Registration{Shard: shard, Window: request.Window})
+	} else {
+		reply, answered = submitRPC.Round(ctx, owner, request)
+	}
 	return reply, answered && reply.Code != WrongGroup
 }
 
@@ -84,9 +83,10 @@ func (ck *Clerk) known() shardapi.Config {
 // after returns the configuration to try when one has failed. If there is no
 // later one, the group needs time, for an election or for the shard to arrive.
 func (ck *Clerk) after(ctx context.Context, tried shardapi.Config) shardapi.Config {
-	latest := ck.peers.readConfig(ctx, core.LatestKey)
+	answer, _ := ck.peers.ask(ctx, controller.ReadConfig{Num: -1})
+	latest := answer.Config
 	if latest.Num <= tried.Num {
-		pause(ctx, pollEvery)
+		rsm.Pause(ctx, pollEvery)
 	}
 	ck.mu.Lock()
 	defer ck.mu.Unlock()

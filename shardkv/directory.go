@@ -3,72 +3,50 @@ package shardkv
 import (
 	"context"
 	"sync"
-	"time"
+	"sync/atomic"
 
-	"github.com/raftlab/raftlab/kvraft"
-	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 	"github.com/raftlab/raftlab/labrpc"
-	"github.com/raftlab/raftlab/shardkv/internal/core"
-	"github.com/raftlab/raftlab/shardkv/shardapi"
+	"github.com/raftlab/raftlab/shardkv/controller"
 )
 
-// directory reaches the controller and the groups. It tries each server of a
-// group once and then gives up, since a group that has left may be gone for good.
+// directory knows how to reach the controller and the groups, and which server
+// of each answered last.
 type directory struct {
-	controllers []*labrpc.ClientEnd
-	controller  kvraft.Caller
+	controllers rsm.Cluster
 	dial        func(server string) *labrpc.ClientEnd
 
 	mu      sync.Mutex
 	ends    map[string]*labrpc.ClientEnd
-	callers map[int]*kvraft.Caller // by gid
+	leaders map[int]*atomic.Int64 // by gid
 }
 
 func newDirectory(controllers []*labrpc.ClientEnd, dial func(string) *labrpc.ClientEnd) *directory {
-	return &directory{controllers: controllers, dial: dial, ends: map[string]*labrpc.ClientEnd{}, callers: map[int]*kvraft.Caller{}}
+	return &directory{
+		controllers: rsm.Cluster{Servers: controllers, Leader: new(atomic.Int64)}, dial: dial,
+		ends: map[string]*labrpc.ClientEnd{}, leaders: map[int]*atomic.Int64{},
+	}
 }
 
-// readConfig returns configuration 0 if there is none under key, or no answer.
-func (d *directory) readConfig(ctx context.Context, key string) shardapi.Config {
-	reply, _ := d.controller.Round(ctx, d.controllers, kvapi.SubmitRPC, new(read(key)))
-	return core.ConfigIn(reply.Result.Value)
+// ask tries each server of the controller once. If none answers, the answer is zero.
+func (d *directory) ask(ctx context.Context, command controller.Command) (answer controller.Answer, answered bool) {
+	return controllerRPC.Round(ctx, d.controllers, ControllerArgs{command})
 }
 
-// askLedger sends a request whose answer is the ledger.
-func (d *directory) askLedger(ctx context.Context, request kvapi.Request) (ledger core.Ledger, answered bool) {
-	reply, _ := d.controller.Round(ctx, d.controllers, kvapi.SubmitRPC, &request)
-	return core.LedgerIn(reply.Result.Value), reply.Code == kvapi.OK
-}
-
-func read(key string) kvapi.Request {
-	return kvapi.Request{Command: kvapi.Command{Op: kvapi.Read, Key: key}}
-}
-
-func (d *directory) callGroup(ctx context.Context, gid int, servers []string, method string, args any) (reply kvapi.Reply, answered bool) {
-	caller, ends := d.find(gid, servers)
-	return caller.Round(ctx, ends, method, args)
-}
-
-func (d *directory) find(gid int, servers []string) (caller *kvraft.Caller, ends []*labrpc.ClientEnd) {
+// group returns a group that a configuration names. Try each of its servers
+// only once, since a group that has left may be gone for good.
+func (d *directory) group(gid int, servers []string) rsm.Cluster {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.leaders[gid] == nil {
+		d.leaders[gid] = new(atomic.Int64)
+	}
+	cluster := rsm.Cluster{Leader: d.leaders[gid]}
 	for _, name := range servers {
 		if d.ends[name] == nil {
 			d.ends[name] = d.dial(name)
 		}
-		ends = append(ends, d.ends[name])
+		cluster.Servers = append(cluster.Servers, d.ends[name])
 	}
-	if d.callers[gid] == nil {
-		d.callers[gid] = new(kvraft.Caller)
-	}
-	return d.callers[gid], ends
-}
-
-// pause reports whether ctx is still alive after it.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
+	return cluster
 }

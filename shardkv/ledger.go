@@ -4,11 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/raftlab/raftlab/shardkv/internal/core"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-// This is a leader's side of the controller's ledger; core/ledger.go says what
+// This is a leader's side of the controller's ledger; controller/ledger.go says what
 // that is for. As in reconfigure.go, whatever fails is tried again at the next poll.
 
 // prepare reports whether the group knows enough to take the next configuration.
@@ -22,22 +23,22 @@ func (s *KVServer) prepare(next shardapi.Config) bool {
 	}
 	// To start a shard empty is the one way to serve it without a transfer, so
 	// only one set of disks may ever do that.
-	ledger, answered := s.peers.askLedger(s.alive, claim.Request())
-	if !answered || ledger.Grants(claim) {
+	answer, answered := s.ask(claim)
+	if !answered || answer.Ledger.Grants(claim) {
 		return answered
 	}
-	return ledger.Reached.Covers(claim.Reached) && s.Commit(core.News{Reached: ledger.Reached})
+	return answer.Ledger.Reached.Covers(claim.Reached) && s.commit(group.News{Reached: answer.Ledger.Reached})
 }
 
 func (s *KVServer) enrol() bool {
-	ledger, answered := s.peers.askLedger(s.alive, core.Report{Enrol: true}.Request())
-	return answered && s.Commit(core.News{Ticket: ledger.LastTicket, Reached: ledger.Reached}) && s.Placement().Ticket != 0
+	answer, answered := s.ask(controller.Report{Enrol: true})
+	return answered && s.commit(group.News{Ticket: answer.Ledger.LastTicket, Reached: answer.Ledger.Reached}) && s.Placement().Ticket != 0
 }
 
 // report tells the controller which shards are here, unless this server has done so.
 func (s *KVServer) report() {
 	if progress := s.Placement().Progress(); !s.reported.Covers(progress) {
-		if _, answered := s.peers.askLedger(s.alive, core.Report{Reached: progress}.Request()); answered {
+		if _, answered := s.ask(controller.Report{Reached: progress}); answered {
 			s.reported = progress
 		}
 	}
@@ -58,9 +59,10 @@ func (s *KVServer) catchUp() {
 	if p.Settled() && !isOverdue {
 		return
 	}
-	ledger, _ := s.peers.askLedger(s.alive, read(core.LedgerKey)) // with no answer it is empty
-	news := core.News{Reached: ledger.Reached}
-	if p.SettledBy(news) || isOverdue && slices.ContainsFunc(deserted, news.Reached.Includes) {
-		s.Commit(news)
+	answer, _ := s.ask(controller.ReadLedger{}) // with no answer it is empty
+	news := group.News{Reached: answer.Ledger.Reached}
+	isOver := func(out group.Outgoing) bool { return out.IsOver(news.Reached) }
+	if p.SettledBy(news) || isOverdue && slices.ContainsFunc(deserted, isOver) {
+		s.commit(news)
 	}
 }

@@ -1,56 +1,77 @@
 // Package shardkv is the reference sharded key/value service. A controller
-// assigns shards to groups, each group is a kvraft cluster, and a shard moves
+// assigns shards to groups, each group is a Raft cluster, and a shard moves
 // between them with its sessions, so that a retry still takes effect at most once.
 //
-//	controller.go   starts the controller, and is its client
+// Two state machines decide everything, and package rsm replicates each:
+//
+//	controller/     the configurations, and the ledger of how far the shards have come
+//	group/          the shards that one group serves, awaits and sends
+//
+// This package is their servers and clients:
+//
+//	controller.go   one server of the controller
+//	admin.go        its client
+//	server.go       one server of a group
+//	handlers.go     what that server does for clerks, and for other groups
+//	reconfigure.go  its leader follows the controller, and hands shards over
+//	ledger.go       it also reports which shards are here, and learns which moves are over
 //	clerk.go        keeps a session for each shard, and finds the shard's group
-//	server.go       is one server of a group
-//	reconfigure.go  has its leader follow the controller, and hand shards over
-//	ledger.go       has it report which shards are here, and learn which moves are over
-//	internal/core/  the two state machines, which decide everything
 package shardkv
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/raftlab/raftlab/kvraft"
+	"github.com/raftlab/raftlab/kvraft/expiry"
+	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/kvraft/rsm"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/labrpc/labgob"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
-	"github.com/raftlab/raftlab/shardkv/internal/core"
-	"github.com/raftlab/raftlab/shardkv/shardapi"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 )
 
-// The entries that a group's log holds besides requests. The names give their version.
+// The entries of a group's log. The names give the version in which each last changed.
 func init() {
-	labgob.RegisterName("config1", shardapi.Config{})
-	labgob.RegisterName("transfer1", core.Transfer{})
-	labgob.RegisterName("receipt1", core.Receipt{})
-	labgob.RegisterName("news1", core.News{})
+	labgob.RegisterName("kv2", group.Request{})
+	labgob.RegisterName("session2", group.Registration{})
+	labgob.RegisterName("config1", group.NextConfig{})
+	labgob.RegisterName("transfer1", group.Transfer{})
+	labgob.RegisterName("receipt1", group.Receipt{})
+	labgob.RegisterName("news2", group.News{})
 }
 
-// KVServer is one replica of a group. Clients call the Submit of the kvraft
-// server in it, and other groups call [KVServer.Receive].
-type KVServer struct {
-	*kvraft.KVServer
-	group  *core.Group // guarded by that server's lock
-	rules  Rules
-	peers  *directory
-	manual bool
+// Options tunes a server of a group. The zero value serves.
+type Options struct {
+	// KV tunes it as it would a kvraft server. Its Machine is the store in which
+	// the group keeps its shards. Raft's NoOpOnElection is always on.
+	KV kvraft.Options
+	// Manual leaves it to the caller to call [KVServer.Advance] and [KVServer.Send].
+	// It is for lessons: the group does not use the controller's ledger, so it must
+	// keep its disks, and [Admin.MayStop] does not hear of it.
+	Manual bool
+	// Rules replaces [group.SafeRules], to show what a wrong design leads to.
+	Rules group.Rules
+}
 
-	alive    context.Context // ends with Kill
-	kill     context.CancelFunc
+// KVServer is one replica of a group. It is safe for concurrent use.
+type KVServer struct {
+	replica *rsm.Replica[group.Entry, kvapi.Reply]
+	group   *group.Machine // to be read only through the replica
+	options Options
+	peers   *directory
+
 	underWay sync.Map // see inBackground
 
 	// These are used only by the work of following the controller.
-	reported    core.Progress
+	reported    controller.Progress
 	receiptsDue time.Time
 }
 
@@ -76,41 +97,47 @@ func NewServer(servers []*labrpc.ClientEnd, me int, storage raft.Storage,
 	if gid < 1 {
 		return nil, fmt.Errorf("shardkv: gid %d is not above 0", gid)
 	}
-	rules := cmp.Or[Rules](options.Rules, SafeRules{})
-	group := core.NewGroup(gid, cmp.Or[kvraft.StateMachine](options.KV.Machine, machine.New(machine.Sessions{})), rules)
-
-	inner := options.KV
-	inner.Machine = group
-	inner.OnEntry = func(index int, command any) {
-		if options.KV.OnEntry != nil {
-			options.KV.OnEntry(index, command)
-		}
-		group.ApplyEntry(index, command)
+	if options.KV.IdleLimit < 0 {
+		return nil, fmt.Errorf("shardkv: the idle limit (%v) may not be negative", options.KV.IdleLimit)
 	}
+	options.Rules = cmp.Or[group.Rules](options.Rules, group.SafeRules{})
+	options.KV.Machine = cmp.Or[kvraft.StateMachine](options.KV.Machine, machine.New(machine.Sessions{}))
 	// A new leader has to find out how far a move has come, even if no client calls.
-	inner.Raft.NoOpOnElection = true
-	kv, err := kvraft.NewServer(servers, me, storage, inner)
+	options.KV.Raft.NoOpOnElection = true
+
+	shards := group.New(gid, options.KV.Machine, options.Rules)
+	replica, err := rsm.Start(servers, me, upgradeGroup(storage), shards, options.KV.Replication())
 	if err != nil {
 		return nil, err
 	}
 
-	s := &KVServer{KVServer: kv, group: group, rules: rules, peers: newDirectory(controllers, dial), manual: options.Manual}
-	s.alive, s.kill = context.WithCancel(context.Background())
+	s := &KVServer{replica: replica, group: shards, options: options, peers: newDirectory(controllers, dial)}
+	if limit := options.KV.IdleLimit; limit > 0 {
+		go expiry.Watch(replica.Alive(), s, limit, func(expire kvapi.Request) { s.Raft().Start(group.Request(expire)) })
+	}
 	if !options.Manual {
 		go s.reconfigure()
 	}
 	return s, nil
 }
 
+// Raft returns the server's Raft, to be registered as its second RPC service.
+func (s *KVServer) Raft() *raft.Raft { return s.replica.Raft() }
+
 // Kill stops the server and its Raft.
-func (s *KVServer) Kill() {
-	s.KVServer.Kill()
-	s.kill()
+func (s *KVServer) Kill() { s.replica.Kill() }
+
+// TakeSnapshot takes a snapshot now, whatever the size of the log.
+func (s *KVServer) TakeSnapshot() { s.replica.TakeSnapshot() }
+
+// Inspect is [kvraft.KVServer.Inspect] for the store that holds the group's shards.
+func (s *KVServer) Inspect(look func(*machine.State)) {
+	s.replica.Inspect(func() { look(s.options.KV.Machine.State()) })
 }
 
 // Placement returns this replica's, which may be stale. The caller must not change it.
-func (s *KVServer) Placement() (p Placement) {
-	s.Inspect(func(*machine.State) {
+func (s *KVServer) Placement() (p group.Placement) {
+	s.replica.Inspect(func() {
 		p = s.group.Placement
 		p.Outbox = slices.Clone(p.Outbox)
 	})

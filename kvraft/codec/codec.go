@@ -9,6 +9,7 @@ package codec
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 
@@ -58,6 +59,18 @@ func (w *Writer) Command(command kvapi.Command) {
 	w.Text(command.Value)
 	w.Int(command.Amount)
 }
+
+// JSON writes a value that has only exported fields, and text that is UTF-8.
+func (w *Writer) JSON(value any) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the fault is in the value's type
+	}
+	w.Text(string(text))
+}
+
+// Rest writes all that r has yet to read.
+func (w *Writer) Rest(r *Reader) { w.data = append(w.data, r.rest...) }
 
 // Seal adds the checksum and returns the whole.
 func (w *Writer) Seal() []byte {
@@ -128,6 +141,13 @@ func (r *Reader) Text() string {
 // Command reads a command.
 func (r *Reader) Command() kvapi.Command {
 	return kvapi.Command{Op: kvapi.Op(r.Text()), Key: r.Text(), Value: r.Text(), Amount: r.Int()}
+}
+
+// JSON reads a value into what target points at.
+func (r *Reader) JSON(target any) {
+	if json.Unmarshal([]byte(r.Text()), target) != nil {
+		r.fail()
+	}
 }
 
 // Close fails if any read did, or if bytes are left over.

@@ -82,7 +82,7 @@ var rareBugs = []Exhibit{
 		Name: "result-meets-timeout", Breaks: rules(liveness, "Deadlock"),
 		Story: `The apply loop sends each result on an unbuffered channel, with the lock held. A handler that has just
 			timed out waits for that lock, and no longer receives.`,
-		edit: swap(submitGo, "make(chan kvapi.Reply, 1)", "make(chan kvapi.Reply)"),
+		edit: unbufferedResults,
 	},
 	{
 		Name: "session-ids-wrap", Breaks: rules(sessionContract, linearizability, liveness, "Panic"),

@@ -1,5 +1,10 @@
 package gallery
 
+const rsmSubmitGo = "kvraft/rsm/submit.go"
+
+// unbufferedResults has the apply loop wait until a handler takes its result.
+var unbufferedResults = swap(rsmSubmitGo, "make(chan outcome[R], 1)", "make(chan outcome[R])")
+
 // runsAgain makes a retry of the last request run as if it were new.
 var runsAgain = swap(serialGo, "case q == h:", "case false:")
 
@@ -22,7 +27,7 @@ var storeBugs = []Exhibit{
 		Name: "dedup-in-handler", Breaks: rules(linearizability, sessionContract),
 		Story: `The handler looks in the table before it calls Start, and the apply loop does not. A retry that
 			comes before the first attempt is applied gets past the check.`,
-		edit: both(runsAgain, swap(submitGo, "if !kv.options.LeaderShortcut {", "if false {")),
+		edit: both(runsAgain, swap(submitGo, "kv.options.LeaderShortcut && ", "")),
 	},
 	{
 		Name: "dedup-by-equality", Breaks: rules(linearizability, sessionContract),
@@ -40,11 +45,10 @@ var storeBugs = []Exhibit{
 		Name: "reads-local-state", Breaks: rules(linearizability, majorityCommit, sessionContract),
 		Story: `A server that believes it leads answers Get from its own state. One that has been deposed
 			without knowing returns a value that has since been overwritten.`,
-		edit: both(swap(submitGo, "index, term, isLeader := kv.rf.Start(command)", `if _, leads := kv.rf.GetState(); leads && request.Command.Op == kvapi.Read {
-				defer kv.mu.Unlock()
-				return kv.machine.Query(request)
-			}
-			index, term, isLeader := kv.rf.Start(command)`), sessionlessReads),
+		edit: both(swap(rsmSubmitGo, "index, err := r.options.ReadPath(ctx, r.rf)", `index, err := 0, raft.ErrNotLeader
+			if r.Leads() {
+				err = nil
+			}`), sessionlessReads),
 	},
 	{
 		Name: "read-trusts-old-acks", Breaks: rules(linearizability),
@@ -58,22 +62,22 @@ var storeBugs = []Exhibit{
 		Name: "waiter-by-index", Breaks: rules(linearizability, sessionContract),
 		Story: `A handler waits for its index and takes whatever is applied there. If its leader was deposed
 			that is someone else's entry, and the client is told of a write that never ran.`,
-		edit: both(swap(submitGo, "case w.term != term:", "case false && w.term != term:"),
-			swap("kvraft/options.go", "500 * time.Millisecond", "time.Minute"),
-			swap("kvraft/transport.go", "attemptTimeout = time.Second", "attemptTimeout = time.Minute")),
+		edit: both(swap(rsmSubmitGo, "case w.term != term:", "case false && w.term != term:"),
+			swap("kvraft/rsm/rsm.go", "500 * time.Millisecond", "time.Minute"),
+			swap("kvraft/rsm/call.go", "attemptTimeout = time.Second", "attemptTimeout = time.Minute")),
 	},
 	{
 		Name: "applier-waits-for-handler", Breaks: rules(liveness, "Deadlock"),
 		Story: `The apply loop sends each result on an unbuffered channel. When the handler has timed out
 			nobody receives, and the server applies nothing ever again.`,
-		edit: both(swap(submitGo, "make(chan kvapi.Reply, 1)", "make(chan kvapi.Reply)"), swap(submitGo, "return other == w", "return false")),
+		edit: both(unbufferedResults, swap(rsmSubmitGo, "return other == w", "return false")),
 	},
 	{
 		Name: "retry-as-new-request", Breaks: rules(linearizability),
 		Story: `After a timeout the clerk takes the request for lost, and sends it again under a new identity.
 			The table cannot tell that the two are one.`,
 		edit: both(
-			swap("kvraft/transport.go", "pause(ctx, roundPause)", `pause(ctx, roundPause)
+			swap("kvraft/transport.go", "rsm.Pause(ctx, roundPause)", `rsm.Pause(ctx, roundPause)
 				if request.Seq > 0 {
 					return kvapi.Reply{Code: kvapi.SessionExpired}, nil
 				}`),
@@ -83,7 +87,7 @@ var storeBugs = []Exhibit{
 		Name: "refuses-everything", Breaks: rules(liveness),
 		Story: `No server ever admits to leading. No operation completes, and an empty history is
 			linearizable, so a test that only asks the checker would pass it.`,
-		edit: swap(submitGo, "if !isLeader {", "if !isLeader || true {"),
+		edit: swap(rsmSubmitGo, "if !isLeader {", "if !isLeader || true {"),
 	},
 	{
 		Name: "start-waits-for-heartbeat", Breaks: rules("Speed"),

@@ -1,11 +1,13 @@
 package gallery
 
 const (
-	shardRulesGo    = "shardkv/internal/core/rules.go"
-	rebalanceGo     = "shardkv/internal/core/change.go"
-	groupGo         = "shardkv/internal/core/group.go"
-	moveGo          = "shardkv/internal/core/move.go"
-	groupSnapshotGo = "shardkv/internal/core/snapshot.go"
+	shardRulesGo    = "shardkv/group/rules.go"
+	rebalanceGo     = "shardkv/controller/change.go"
+	groupGo         = "shardkv/group/requests.go"
+	configsGo       = "shardkv/controller/controller.go"
+	handlersGo      = "shardkv/handlers.go"
+	moveGo          = "shardkv/group/move.go"
+	groupSnapshotGo = "shardkv/group/snapshot.go"
 	controllerGo    = "shardkv/controller.go"
 	reconfigureGo   = "shardkv/reconfigure.go"
 	shardClerkGo    = "shardkv/clerk.go"
@@ -31,7 +33,7 @@ var controllerBugs = in("shards", []Exhibit{
 		Name: "rebalance-in-map-order", Breaks: rules(oneHistory, fewestMoves, oneChange),
 		Story: `The rebalance ranges over the map of groups. Each replica's assignment is balanced, and they differ,
 			which shows only when the leader changes.`,
-		edit: swap(shardRulesGo, "slices.Sorted(", "slices.Collect("),
+		edit: swap(configsGo, "slices.Sorted(", "slices.Collect("),
 	},
 	{
 		Name: "rebalance-deals-afresh", Breaks: rules(fewestMoves),
@@ -51,39 +53,38 @@ var controllerBugs = in("shards", []Exhibit{
 	{
 		Name: "query-beyond-is-empty", Breaks: rules(oneHistory, linearizability),
 		Story: `A Query for a configuration that does not exist yet is answered with the zero value, and not with the latest.`,
-		edit:  swap(controllerGo, "num >= latest.Num", "num == latest.Num"),
+		edit: swap(configsGo, "if query.Num < 0 || query.Num >= len(m.state.Configs) {",
+			"if query.Num >= len(m.state.Configs) {\nreturn Answer{Code: kvapi.OK}\n} else if query.Num < 0 {"),
 	},
 	{
 		Name: "move-rebalances", Breaks: rules(oneChange),
 		Story: `Every change ends in a rebalance, which undoes a Move or moves another shard for it.`,
-		edit:  swap(rebalanceGo, "\treturn next\n", "next.Shards = rebalance(next.Shards, rules.Order(next.Groups))\nreturn next\n"),
+		edit:  swap(rebalanceGo, "\treturn next\n", "next.Shards = rebalance(next.Shards, order(next.Groups))\nreturn next\n"),
 	},
 	{
 		Name: "change-runs-again", Breaks: rules(oneHistory, oneChange),
 		Story: `To join twice is thought to be harmless, so the controller keeps no table. A resent change makes a second
 			configuration, and may undo a later change.`,
-		edit: runsAgain,
+		edit: swap(configsGo, "case q == h:", "case false:"),
 	},
 	{
 		Name: "query-from-local-state", Breaks: rules(oneHistory, linearizability),
 		Story: `A server that believes it leads answers Query from its own state. A deposed one passes off an old configuration as the latest.`,
-		edit: swap(controllerGo, "kvraft.Options{\n", `kvraft.Options{
-			ReadPath: func(_ context.Context, rf *raft.Raft) (int, error) {
-				if _, leads := rf.GetState(); !leads {
-					return 0, raft.ErrNotLeader
+		edit: swap(controllerGo, "serve = c.replica.Read", `serve = func(query controller.Command) (answer controller.Answer, code kvapi.Code) {
+				if !c.replica.Leads() {
+					return answer, kvapi.NotLeader
 				}
-				return 0, nil
-			},
-			`),
+				c.replica.Inspect(func() { answer = c.machine.Query(query) })
+				return answer, kvapi.OK
+			}`),
 	},
 	{
 		Name: "configs-share-groups", Breaks: rules(oneHistory),
 		Story: `A new configuration shares its map of groups with the last, so a change rewrites history.`,
-		edit: swap("shardkv/internal/core/controller.go", "text := encode(next)", `if last := c.Latest(state); last.Num > 0 {
+		edit: swap(configsGo, "m.state.Configs = append(", `if last := &m.state.Configs[next.Num-1]; last.Num > 0 {
 				last.Groups = next.Groups
-				state.Data[ConfigKey(last.Num)] = encode(last)
 			}
-			text := encode(next)`),
+			m.state.Configs = append(`),
 	},
 })
 
@@ -121,14 +122,9 @@ var shardBugs = in("shards", []Exhibit{
 			configuration runs at the old owner, after the shard was packed.`,
 		edit: both(trustsClerks,
 			swap(groupGo, "case !g.rules.Serves(g.Placement, shard):", "case !g.rules.Serves(g.Placement, shard) && !request.Command.Op.IsBusiness():"),
-			swap(reconfigureGo, "func (s *KVServer) leads", `func (s *KVServer) Submit(request *kvapi.Request, reply *kvapi.Reply) {
-					if s.leads() && !s.rules.Serves(s.Placement(), core.ShardFor(*request)) {
-						reply.Code = WrongGroup
-						return
-					}
-					s.KVServer.Submit(request, reply)
-				}
-				func (s *KVServer) leads`)),
+			swap(handlersGo, "} else if machine.IsQuery(*request) {", `} else if s.replica.Leads() && !s.options.Rules.Serves(s.Placement(), group.ShardFor(*request)) {
+					reply.Code = WrongGroup
+				} else if machine.IsQuery(*request) {`)),
 	},
 	{
 		Name: "reads-any-shard", Breaks: rules(linearizability, ownership),
@@ -150,12 +146,12 @@ var shardBugs = in("shards", []Exhibit{
 		Name: "early-transfer-acknowledged", Breaks: losesShard,
 		Story: `A transfer that is not awaited is taken for a repeat, even if the receiver has yet to reach its configuration.
 			The sender deletes the only copy.`,
-		edit: swap(reconfigureGo, "case t.Num > p.Config.Num:", "case false:"),
+		edit: swap(handlersGo, "case t.Num > p.Config.Num:", "case false:"),
 	},
 	{
 		Name: "acknowledged-before-commit", Breaks: losesShard,
 		Story: `The receiver answers as soon as Start has taken the transfer. If it is deposed or crashes before that commits, neither group has the shard.`,
-		edit:  swap(reconfigureGo, "!s.Commit(*t):", "!func() bool { _, _, leads := s.Raft().Start(*t); return leads }():"),
+		edit:  swap(handlersGo, "*reply = replyOf(s.replica.Submit(*t))", "reply.Code = kvapi.NotLeader\nif _, _, leads := s.Raft().Start(*t); leads { reply.Code = kvapi.OK }"),
 	},
 	{
 		Name: "deleted-without-receipt", Breaks: losesShard,
@@ -165,14 +161,13 @@ var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "receipt-without-number", Breaks: losesShard,
 		Story: `A receipt deletes whatever the outbox holds of its shard. A late one deletes a later transfer, which has not been delivered.`,
-		edit:  swap(moveGo, "out.Receipt() == entry", "out.Shard == entry.Shard"),
+		edit:  swap(moveGo, "out.Receipt() == receipt", "out.Shard == receipt.Shard"),
 	},
 	{
 		Name: "jumps-to-latest-config", Breaks: losesShard,
 		Story: `A group takes the latest configuration, and skips those that it missed. It then waits for a shard from a group that
 			does not know to send it, or serves one that has been elsewhere.`,
-		edit: both(swap(reconfigureGo, "core.ConfigKey(p.Config.Num+1)", "core.LatestKey"), swap(reconfigureGo, "next.Num > 0", "next.Num > p.Config.Num"),
-			swap(moveGo, "entry.Num == g.Config.Num+1", "entry.Num > g.Config.Num")),
+		edit: both(swap(reconfigureGo, "Num: p.Config.Num + 1", "Num: -1"), swap(moveGo, "config.Num != g.Config.Num+1", "config.Num <= g.Config.Num")),
 	},
 	{
 		Name: "advances-while-awaiting", Breaks: losesShard,
@@ -192,7 +187,7 @@ var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "config-not-in-snapshot", Breaks: losesShard,
 		Story: `A snapshot has the data and not the configuration. After a restart the group goes through the old moves again.`,
-		edit:  swap(groupSnapshotGo, "encode(g.Config)", "encode(shardapi.Config{})"),
+		edit:  swap(groupSnapshotGo, "w.JSON(g.Config)", "w.JSON(shardapi.Config{})"),
 	},
 	{
 		Name: "groups-never-snapshot", Breaks: rules("Log Compaction", "Shard Deletion"),
@@ -213,8 +208,8 @@ var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "clerk-waits-for-gone-group", Breaks: rules(liveness),
 		Story: `The clerk asks the controller only when it is told WRONG_GROUP. A group that has left and shut down never tells it so.`,
-		edit: swap(shardClerkGo, "return reply, answered && reply.Code != WrongGroup", `if !answered && gid != 0 && pause(ctx, pollEvery) {
-				return ck.try(ctx, config, gid, request)
+		edit: swap(shardClerkGo, "return reply, answered && reply.Code != WrongGroup", `if !answered && gid != 0 && rsm.Pause(ctx, pollEvery) {
+				return ck.try(ctx, config, shard, request)
 			}
 			return reply, answered && reply.Code != WrongGroup`),
 	},
@@ -238,7 +233,7 @@ var shardVariations = in("shards", []Exhibit{
 	{Name: "queries-in-the-log", Story: "The controller puts each Query in its log.", edit: swap(controllerGo, "ReadIndex: true", "ReadIndex: false")},
 	{
 		Name: "gets-in-session", Story: "Each Get has a number and a saved result, like a write.",
-		edit: swap(shardClerkGo, "sessionOn(ck.transport(shard))", "func() *kvraft.Clerk { c, _ := kvraft.NewClerk(ck.transport(shard), kvraft.ClerkOptions{}); return c }()"),
+		edit: swap(shardClerkGo, "SessionlessReads: true", ""),
 	},
 	{
 		Name: "groups-read-by-index", Story: "A group answers a Get through ReadIndex, and a retry from its leader's table.",

@@ -10,7 +10,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/raft"
-	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/group"
 )
 
 // Flaw puts a wrong part into a design.
@@ -48,12 +48,10 @@ var ByName = map[string]Flaw{
 	"direct-switch":           raftRule(func(r raft.Rules) raft.Rules { return directSwitch{r} }),
 	"change-before-commit":    raftRule(func(r raft.Rules) raft.Rules { return eagerChange{r} }),
 
-	"move-without-table":    shardRule(func(r shardkv.Rules) shardkv.Rules { return dataOnly{r} }),
-	"serve-before-transfer": shardRule(func(r shardkv.Rules) shardkv.Rules { return eagerOwner{r} }),
-	"unnumbered-transfer":   shardRule(func(r shardkv.Rules) shardkv.Rules { return anyTransfer{r} }),
-	"rebalance-in-map-order": func(d *reference.Design) {
-		d.Controller = func(replica int) shardkv.Rules { return mapOrder{shardkv.SafeRules{}, replica} }
-	},
+	"move-without-table":     shardRule(func(r group.Rules) group.Rules { return dataOnly{r} }),
+	"serve-before-transfer":  shardRule(func(r group.Rules) group.Rules { return eagerOwner{r} }),
+	"unnumbered-transfer":    shardRule(func(r group.Rules) group.Rules { return anyTransfer{r} }),
+	"rebalance-in-map-order": func(d *reference.Design) { d.Order = mapOrder },
 
 	"unsaved-vote": func(d *reference.Design) {
 		d.Options.Raft.NoAssertions = true // the lab's rules are to show the damage, and not a panic

@@ -14,6 +14,8 @@ import (
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
+	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/group"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
@@ -213,16 +215,13 @@ func withOrigin(send kvraft.Transport) kvraft.Transport {
 func (cl *client) transport(ends map[string]*labrpc.ClientEnd) kvraft.Transport {
 	return func(ctx context.Context, request kvapi.Request) (kvapi.Reply, error) {
 		e, _ := ctx.Value(taskKey{}).(task)
-		if request.Command.Op == kvapi.Register {
-			request.Command.Amount = int64(e.by.shard)
-		}
 		a := &attempt{task: e, request: request}
 		cl.player.post(func() { cl.sent(a) })
 
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			if !ends[e.at].Call(kvapi.SubmitRPC, &request, &a.reply) {
+			if !cl.deliver(ends[e.at], a) {
 				a.err = errNoAnswer
 			}
 			cl.player.post(func() { cl.answered(a) })
@@ -234,6 +233,14 @@ func (cl *client) transport(ends map[string]*labrpc.ClientEnd) kvraft.Transport 
 			return kvapi.Reply{}, ctx.Err()
 		}
 	}
+}
+
+// deliver makes the call, and reports whether a reply came.
+func (cl *client) deliver(end *labrpc.ClientEnd, a *attempt) bool {
+	if a.request.Command.Op == kvapi.Register && cl.player.Script.Groups.Count > 0 {
+		return end.Call(shardkv.RegisterRPC, &group.Registration{Shard: a.by.shard, Window: a.request.Window}, &a.reply)
+	}
+	return end.Call(kvapi.SubmitRPC, &a.request, &a.reply)
 }
 
 type attempt struct {

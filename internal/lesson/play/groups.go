@@ -12,6 +12,8 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
@@ -26,12 +28,12 @@ func (pl *player) startGroups() {
 		for i := range servers {
 			servers[i] = &server{gid: gid}
 		}
-		group := pl.AddGroup(lab.GroupConfig{
+		added := pl.AddGroup(lab.GroupConfig{
 			Name: reference.GroupName(gid) + "-", Servers: len(servers), MaxRaftState: int(pl.Script.Option(script.MaxLogBytes).Number),
 			Node: func(boot lab.Boot) lab.Node { return pl.startInGroup(servers[boot.Me], boot) },
 		})
 		for i, s := range servers {
-			s.Server = group.Servers[i]
+			s.Server = added.Servers[i]
 		}
 		pl.servers = append(pl.servers, servers...)
 	}
@@ -40,14 +42,32 @@ func (pl *player) startGroups() {
 	pl.adminClient, pl.admin = cl, shardkv.MakeAdmin(cl.Ends)
 }
 
+func (pl *player) startController(s *server, boot lab.Boot) (node lab.Node) {
+	s.controller, node = pl.design.StartController(boot)
+	s.kv = keyless{s.controller}
+	return node
+}
+
+// keyless shows a controller as a store that has sessions and no keys.
+type keyless struct{ *shardkv.Controller }
+
+func (k keyless) Inspect(look func(*machine.State)) {
+	k.Controller.Inspect(func(state *controller.State) {
+		sessions := map[kvapi.SessionID]*machine.Session{}
+		for id, session := range state.Sessions {
+			sessions[id] = &machine.Session{Highest: session.Highest}
+		}
+		look(&machine.State{Applied: state.Applied, Sessions: sessions})
+	})
+}
+
 func (pl *player) startInGroup(s *server, boot lab.Boot) (node lab.Node) {
-	group := lab.ShardBoot{GID: s.gid}
-	for _, controller := range pl.Servers {
-		group.Controllers = append(group.Controllers, boot.Dial(controller.Name))
+	of := lab.ShardBoot{GID: s.gid}
+	for _, x := range pl.Servers {
+		of.Controllers = append(of.Controllers, boot.Dial(x.Name))
 	}
-	if s.sharded, node = pl.design.StartGroup(boot, group, !pl.Script.Has(script.Polls)); s.sharded != nil {
-		s.kv = s.sharded.KVServer
-	}
+	s.sharded, node = pl.design.StartGroup(boot, of, !pl.Script.Has(script.Polls))
+	s.kv = s.sharded
 	return node
 }
 
@@ -62,9 +82,7 @@ func (pl *player) noteConfig() {
 	if pl.Script.Groups.Count == 0 || leader == nil {
 		return
 	}
-	var latest shardapi.Config
-	pl.server(leader.Name).kv.Inspect(func(state *machine.State) { latest = shardkv.Controller{}.Latest(state) })
-	if latest.Num > pl.config.Num {
+	if latest := pl.server(leader.Name).latestConfig(); latest.Num > pl.config.Num {
 		pl.config = latest
 		pl.Emit(record.Event{Kind: record.Assigned, Assignment: new(reference.ShowConfig(latest))})
 	}
@@ -148,15 +166,27 @@ func (pl *player) handOver(s *server) {
 }
 
 // placement is zero outside a group.
-func (s *server) placement() shardkv.Placement {
+func (s *server) placement() group.Placement {
 	if s.sharded == nil {
-		return shardkv.Placement{}
+		return group.Placement{}
 	}
 	return s.sharded.Placement()
 }
 
+// latestConfig is zero outside the controller.
+func (s *server) latestConfig() (latest shardapi.Config) {
+	if s.controller != nil {
+		s.controller.Inspect(func(state *controller.State) { latest = state.Latest() })
+	}
+	return latest
+}
+
 // fingerprint returns a server's applied index, and text that is equal for equal states.
 func (s *server) fingerprint() (applied int, text string) {
+	if s.controller != nil {
+		s.controller.Inspect(func(state *controller.State) { applied, text = state.Applied, fmt.Sprint(*state) })
+		return applied, text
+	}
 	s.kv.Inspect(func(state *machine.State) { applied, text = state.Applied, reference.Fingerprint(state) })
 	return applied, fmt.Sprint(text, s.placement())
 }

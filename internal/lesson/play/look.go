@@ -15,7 +15,8 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/raft"
-	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/group"
+	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
 func (pl *player) Effects() int { return int(pl.effects.Load()) }
@@ -39,7 +40,7 @@ func (pl *player) Look(x *lab.Server, claim script.State) (sight drive.Sight) {
 	if !s.Up() { // there is nothing to see, but the claim is put into words all the same
 		return v.sight(claim)
 	}
-	v.placement = s.placement()
+	v.placement, v.latest = s.placement(), s.latestConfig()
 	s.kv.Inspect(func(state *machine.State) {
 		v.State, v.raft = state, s.kv.Raft().Status()
 		sight = v.sight(claim)
@@ -53,7 +54,8 @@ type view struct {
 	player    *player
 	server    *server
 	raft      raft.Status
-	placement shardkv.Placement
+	placement group.Placement
+	latest    shardapi.Config
 }
 
 func (v view) sight(claim script.State) drive.Sight {
@@ -118,7 +120,7 @@ func (v view) entry(index string) string {
 // config is written as in the narration.
 func (v view) config() string {
 	if v.server.gid == 0 {
-		return reference.ShowConfig(shardkv.Controller{}.Latest(v.State)).String()
+		return reference.ShowConfig(v.latest).String()
 	}
 	return v.player.design.ShowPlacement(v.placement).String()
 }

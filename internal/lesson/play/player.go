@@ -76,11 +76,10 @@ func (s *Script) Play(name string) *record.Record {
 				boot.Disk = disk
 				delete(disks, boot.Me)
 			}
-			start := pl.design.Start
 			if s.Groups.Count > 0 {
-				start = pl.design.StartController
+				return pl.startController(pl.servers[boot.Me], boot)
 			}
-			pl.servers[boot.Me].kv, node = start(boot)
+			pl.servers[boot.Me].kv, node = pl.design.Start(boot)
 			return node
 		},
 	}

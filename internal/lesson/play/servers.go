@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lesson/reference"
-	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
+	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/group"
 )
 
 const (
@@ -25,10 +27,18 @@ const (
 
 type server struct {
 	*lab.Server
-	kv *kvraft.KVServer // of its latest start
-	// In a group of a sharded store, kv is part of sharded.
-	gid     int
-	sharded *shardkv.KVServer
+	kv service // of its latest start
+	// In a sharded store, kv is also one of these.
+	controller *shardkv.Controller
+	sharded    *shardkv.KVServer
+	gid        int
+}
+
+// service is what a script needs of any server of the reference.
+type service interface {
+	Raft() *raft.Raft
+	TakeSnapshot()
+	Inspect(look func(*machine.State))
 }
 
 func (s *server) position() position {
@@ -164,12 +174,20 @@ func (pl *player) Propose(at *lab.Server, names []string) {
 
 func (pl *player) propose(at *lab.Server, request kvapi.Request) {
 	s := pl.server(at.Name)
-	index, term, isLeader := s.kv.Raft().Start(request)
+	index, term, isLeader := s.kv.Raft().Start(s.entryFor(request))
 	pl.Require(isLeader || !s.Leads(), "%s is handing over, so it adds nothing to the log", s.Name)
 	pl.Require(isLeader, "%s does not lead, so it cannot add to the log", s.Name)
 	pl.Emit(record.Event{Kind: record.Start, Node: s.Name, Index: index, Term: term, Text: reference.ShowCommand(request)})
 	pl.Touch(s.Server)
 	pl.Settle()
+}
+
+// entryFor gives a request the type that it has in this server's log.
+func (s *server) entryFor(request kvapi.Request) any {
+	if s.gid != 0 {
+		return group.Request(request)
+	}
+	return request
 }
 
 func (pl *player) Snapshot(servers []*lab.Server) {

@@ -2,14 +2,14 @@ package reference
 
 import (
 	"github.com/raftlab/raftlab/kvraft"
-	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
-	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 )
 
 // Design is a choice of parts for the key/value service. The zero value is the
@@ -20,9 +20,9 @@ type Design struct {
 	// Stores, if set, has each server keep (B, D, a) durable as it goes.
 	Stores *Stores
 	// Sharding, if set, replaces the rules of a sharded store's groups, and
-	// Controller those of each replica of its controller.
-	Sharding   shardkv.Rules
-	Controller func(replica int) shardkv.Rules
+	// Order that in which each replica of its controller takes the groups.
+	Sharding group.Rules
+	Order    func(replica int) controller.Order
 
 	// OnEffect, if set, is called whenever a machine acts on the outside world.
 	OnEffect func()
@@ -46,10 +46,11 @@ func (d Design) Node(boot lab.Boot) lab.Node {
 // Start starts a server that reports each apply to the lab. It returns no
 // server if the disk is damaged.
 func (d Design) Start(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
-	parts := d.assemble(boot, func(state *machine.State) *record.Service { return new(d.showService(state)) })
+	parts, store := d.assemble(boot), d.store(boot, true)
+	parts.options.Machine = store
 	var stored *transactional
 	if d.Stores != nil {
-		stored = d.Stores.open(parts.watched, boot)
+		stored = d.Stores.open(store, boot)
 		parts.options.Machine = stored
 	}
 	kv, err := kvraft.NewServer(boot.Peers, boot.Me, parts.storage, parts.options)
@@ -68,17 +69,29 @@ type parts struct {
 	persister *raftapi.Persister
 	storage   raft.Storage
 	options   kvraft.Options
-	watched   *reporting
+	report    lab.Reporter
 }
 
-// assemble has the state shown after each change, unless describe is nil.
-func (d Design) assemble(boot lab.Boot, describe func(*machine.State) *record.Service) parts {
-	p := parts{persister: adapt.Persister(boot), options: d.Options}
+func (d Design) assemble(boot lab.Boot) parts {
+	p := parts{persister: adapt.Persister(boot), options: d.Options, report: boot.Report}
+	p.options.OnEntry, p.options.MaxRaftState = p.tellApplied, boot.MaxRaftState
 	p.storage = raft.NewStorage(p.persister)
 	for _, wrap := range d.Storages {
 		p.storage = wrap(p.storage)
 	}
+	return p
+}
 
+func (p parts) tellApplied(index int, command any) {
+	if members, isChange := command.(raftapi.Members); isChange {
+		p.report.Reconfigured(index, members)
+	} else {
+		p.report.Applied(index, ShowCommand(command))
+	}
+}
+
+// store returns a server's key/value machine. If it is shown, the record gets its state after each change.
+func (d Design) store(boot lab.Boot, isShown bool) *reportingStore {
 	var replica kvraft.StateMachine = machine.New(d.DedupPolicy())
 	for _, wrap := range d.Machines {
 		replica = wrap(replica, func(effect string) {
@@ -88,17 +101,16 @@ func (d Design) assemble(boot lab.Boot, describe func(*machine.State) *record.Se
 			}
 		})
 	}
-	p.watched = &reporting{StateMachine: replica, report: boot.Report, describe: describe}
-	if len(boot.Disk.Snapshot) == 0 {
-		p.watched.show() // otherwise Restore will
+	var describe func() record.Service
+	if isShown {
+		describe = func() record.Service { return ShowService(replica.State()) }
 	}
-	p.options.Machine, p.options.OnEntry, p.options.MaxRaftState = p.watched, p.watched.tellApplied, boot.MaxRaftState
-	return p
+	return &reportingStore{reportOn(boot, replica, func() int { return replica.State().Applied }, describe), replica}
 }
 
 func (p parts) node(rf *raft.Raft, service any, kill func()) lab.Node {
 	node := adapt.Node(rf, p.persister)
-	node.Services, node.Kill, node.Inspect = append(node.Services, service), kill, inspector(rf, p.watched.report)
+	node.Services, node.Kill, node.Inspect = append(node.Services, service), kill, inspector(rf, p.report)
 	node.Clock, node.TransferLeadership = rf, rf.TransferLeadership
 	return node
 }
@@ -117,45 +129,4 @@ func (d Design) Transport(base kvraft.Transport) kvraft.Transport {
 		base = wrap(base)
 	}
 	return base
-}
-
-// reporting tells the lab what happens to a state machine.
-type reporting struct {
-	kvraft.StateMachine
-	report   lab.Reporter
-	describe func(*machine.State) *record.Service
-}
-
-func (r *reporting) tellApplied(index int, command any) {
-	if members, isChange := command.(raftapi.Members); isChange {
-		r.report.Reconfigured(index, members)
-	} else {
-		r.report.Applied(index, ShowCommand(command))
-	}
-}
-
-func (r *reporting) Apply(index int, request kvapi.Request) kvapi.Reply {
-	defer r.show()
-	return r.StateMachine.Apply(index, request)
-}
-
-func (r *reporting) Snapshot() (index int, data []byte) {
-	index, data = r.StateMachine.Snapshot()
-	r.report.Emit(record.Event{Kind: record.Snapshot, Index: index, Disk: record.SnapshotOf(data)})
-	return index, data
-}
-
-func (r *reporting) Restore(data []byte) error {
-	if err := r.StateMachine.Restore(data); err != nil {
-		return err
-	}
-	r.report.Emit(record.Event{Kind: record.Installed, Index: r.State().Applied, Disk: record.SnapshotOf(data)})
-	r.show()
-	return nil
-}
-
-func (r *reporting) show() {
-	if r.report.Recording() && r.describe != nil {
-		r.report.Emit(record.Event{Kind: record.ServiceState, Service: r.describe(r.State())})
-	}
 }

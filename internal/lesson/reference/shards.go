@@ -8,13 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/raftlab/raftlab/kvraft"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/shardkv"
+	"github.com/raftlab/raftlab/shardkv/controller"
+	"github.com/raftlab/raftlab/shardkv/group"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
@@ -27,8 +28,8 @@ func (d Design) Sharded() lab.Sharding {
 			return node
 		},
 		ControllerClerk: adapt.ControllerClerk(shardkv.MakeAdmin),
-		Server: func(boot lab.Boot, group lab.ShardBoot) lab.Node {
-			_, node := d.StartGroup(boot, group, false)
+		Server: func(boot lab.Boot, of lab.ShardBoot) lab.Node {
+			_, node := d.StartGroup(boot, of, false)
 			return node
 		},
 		Clerk: func(boot lab.ClerkBoot) lab.Clerk { return clerkOf(shardkv.MakeClerk(boot.Shuffled, boot.Dial).Do) },
@@ -36,25 +37,34 @@ func (d Design) Sharded() lab.Sharding {
 }
 
 // ShardRules returns the groups' rules.
-func (d Design) ShardRules() shardkv.Rules {
-	return cmp.Or[shardkv.Rules](d.Sharding, shardkv.SafeRules{})
+func (d Design) ShardRules() group.Rules {
+	return cmp.Or[group.Rules](d.Sharding, group.SafeRules{})
 }
 
 // StartController is [Design.Start] for a server of the controller. The design's
 // policy and machines are for the groups.
-func (d Design) StartController(boot lab.Boot) (*kvraft.KVServer, lab.Node) {
-	var rules shardkv.Rules = shardkv.SafeRules{}
-	if d.Controller != nil {
-		rules = d.Controller(boot.Me)
+func (d Design) StartController(boot lab.Boot) (*shardkv.Controller, lab.Node) {
+	order := controller.ByGID
+	if d.Order != nil {
+		order = d.Order(boot.Me)
 	}
-	d.Policy, d.Machines, d.Options.Raft.ReadIndex, d.Options.IdleLimit = shardkv.Controller{Rules: rules}, nil, true, 0
-	return d.Start(boot)
+	parts, m := d.assemble(boot), controller.New(order)
+	parts.options.Raft.ReadIndex = true
+	watched := reportOn(boot, m, func() int { return m.State().Applied }, func() record.Service {
+		return record.Service{Applied: m.State().Applied, Assignment: new(ShowConfig(m.State().Latest()))}
+	})
+	c, err := shardkv.NewController(boot.Peers, boot.Me, parts.storage, reportingController{watched, m}, parts.options.Replication())
+	if err != nil {
+		return nil, refusal(err)
+	}
+	return c, parts.node(c.Raft(), c, c.Kill)
 }
 
 // StartGroup is [Design.Start] for a server of a group.
-func (d Design) StartGroup(boot lab.Boot, group lab.ShardBoot, manual bool) (*shardkv.KVServer, lab.Node) {
-	parts := d.assemble(boot, nil)
-	s, err := shardkv.NewServer(boot.Peers, boot.Me, parts.storage, group.GID, group.Controllers, boot.Dial,
+func (d Design) StartGroup(boot lab.Boot, of lab.ShardBoot, manual bool) (*shardkv.KVServer, lab.Node) {
+	parts := d.assemble(boot)
+	parts.options.Machine = d.store(boot, false)
+	s, err := shardkv.NewServer(boot.Peers, boot.Me, parts.storage, of.GID, of.Controllers, boot.Dial,
 		shardkv.Options{KV: parts.options, Manual: manual, Rules: d.Sharding})
 	if err != nil {
 		return nil, refusal(err)
@@ -80,14 +90,6 @@ func (d Design) StartGroup(boot lab.Boot, group lab.ShardBoot, manual bool) (*sh
 	return s, node
 }
 
-// showService gives a controller's latest configuration in place of its tables.
-func (d Design) showService(state *machine.State) record.Service {
-	if controller, ok := d.Policy.(shardkv.Controller); ok {
-		return record.Service{Applied: state.Applied, Assignment: new(ShowConfig(controller.Latest(state)))}
-	}
-	return ShowService(state)
-}
-
 // GroupName gives "g100".
 func GroupName(gid int) string { return "g" + strconv.Itoa(gid) }
 
@@ -103,7 +105,7 @@ func ShowConfig(config shardapi.Config) record.Assignment {
 }
 
 // ShowPlacement says what a group of this design does with each shard.
-func (d Design) ShowPlacement(p shardkv.Placement) record.Shards {
+func (d Design) ShowPlacement(p group.Placement) record.Shards {
 	shown := record.Shards{Config: p.Config.Num}
 	for shard := range shardapi.NShards {
 		if d.ShardRules().Serves(p, shard) {
@@ -112,7 +114,7 @@ func (d Design) ShowPlacement(p shardkv.Placement) record.Shards {
 		if p.Awaited[shard] {
 			shown.Awaited = append(shown.Awaited, shard)
 		}
-		if slices.ContainsFunc(p.Outbox, func(out shardkv.Outgoing) bool { return out.Shard == shard }) {
+		if slices.ContainsFunc(p.Outbox, func(out group.Outgoing) bool { return out.Shard == shard }) {
 			shown.Sending = append(shown.Sending, shard)
 		}
 	}
@@ -122,29 +124,41 @@ func (d Design) ShowPlacement(p shardkv.Placement) record.Shards {
 // showShardEntry describes an entry that only a sharded store has, or gives "".
 func showShardEntry(command any) string {
 	switch entry := command.(type) {
-	case shardapi.Config:
-		return ShowConfig(entry).String()
-	case shardkv.Transfer:
+	case group.Request:
+		return ShowCommand(kvapi.Request(entry))
+	case group.Registration:
+		return kvapi.Request{Command: kvapi.Command{Op: kvapi.Register}, Window: entry.Window}.String()
+	case group.NextConfig:
+		return ShowConfig(shardapi.Config(entry)).String()
+	case group.Transfer:
 		return fmt.Sprintf("install shard %d for config %d", entry.Shard, entry.Num)
-	case shardkv.Receipt:
+	case group.Receipt:
 		return fmt.Sprintf("delete shard %d for config %d", entry.Shard, entry.Num)
-	case shardkv.News:
+	case group.News:
 		return fmt.Sprintf("learn that the shards have reached configs %v", entry.Reached)
-	case kvapi.Request:
-		switch report, ok := (shardkv.Controller{}).ReportIn(entry.Command); {
-		case report.Enrol:
+	case controller.Register:
+		return "register"
+	case controller.Request:
+		return fmt.Sprintf("(%v, %d, %s)", entry.Session, entry.Seq, showChange(entry.Change))
+	case controller.Report:
+		if entry.Enrol {
 			return "enrol a group"
-		case ok:
-			return fmt.Sprintf("note that the shards have reached configs %v", report.Reached)
 		}
-		if change, ok := (shardkv.Controller{}).ChangeIn(entry.Command); ok {
-			return fmt.Sprintf("(%v, %d, %s)", entry.Session, entry.Seq, showChange(change))
+		return fmt.Sprintf("note that the shards have reached configs %v", entry.Reached)
+	case controller.ReadConfig:
+		if entry.Num < 0 {
+			return "read the latest config"
 		}
+		return fmt.Sprintf("read config %d", entry.Num)
+	case controller.ReadLedger:
+		return "read the ledger"
+	case controller.MayStop:
+		return fmt.Sprintf("ask whether %s may stop", GroupName(entry.GID))
 	}
 	return ""
 }
 
-func showChange(change shardkv.Change) string {
+func showChange(change controller.Change) string {
 	words, gids := []string{"leave"}, change.Leave
 	switch {
 	case change.Move != nil:

@@ -36,7 +36,7 @@ func (s *Stores) read(server int) []byte {
 // transactional writes its state to a store after each entry, and starts from
 // there. Raft then hands it entries that it has already, and a says which.
 type transactional struct {
-	*reporting
+	*reportingStore
 	written atomic.Pointer[[]byte]
 }
 
@@ -51,18 +51,18 @@ func (s *Stores) mount(t *transactional, me int, disk func() lab.Disk) func() la
 	}
 }
 
-func (s *Stores) open(replica *reporting, boot lab.Boot) *transactional {
+func (s *Stores) open(replica *reportingStore, boot lab.Boot) *transactional {
 	if len(boot.Disk.State) == 0 {
 		s.write(boot.Me, nil) // a disk that is wiped takes the store with it
 	}
 	if state := s.read(boot.Me); state != nil {
-		if err := replica.StateMachine.Restore(state); err != nil {
+		if err := replica.inner.Restore(state); err != nil {
 			panic(err) // no move damages a store
 		}
 		boot.Report.Emit(record.Event{Kind: record.Note, Text: fmt.Sprintf("finds B, D and a=%d in its store", replica.State().Applied)})
 		replica.show()
 	}
-	return &transactional{reporting: replica}
+	return &transactional{reportingStore: replica}
 }
 
 func (t *transactional) Apply(index int, request kvapi.Request) kvapi.Reply {
@@ -86,6 +86,6 @@ func (t *transactional) Restore(data []byte) error {
 }
 
 func (t *transactional) publish() {
-	_, state := t.StateMachine.Snapshot()
+	_, state := t.inner.Snapshot()
 	t.written.Store(&state)
 }

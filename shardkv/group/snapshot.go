@@ -1,4 +1,4 @@
-package core
+package group
 
 import (
 	"errors"
@@ -7,21 +7,18 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft/codec"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
+	"github.com/raftlab/raftlab/shardkv/controller"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-var (
-	snapshotFormat = codec.Format{Name: "group snapshot", Version: 2}
-	// Version 1 ends before what the group has heard from the ledger.
-	snapshotFormatV1 = codec.Format{Name: snapshotFormat.Name, Version: 1}
-)
+var snapshotFormat = codec.Format{Name: "group snapshot", Version: 2}
 
 // Snapshot returns the store's snapshot together with the placement, so that a
 // move which is under way goes on after a restart.
-func (g *Group) Snapshot() (index int, data []byte) {
+func (g *Machine) Snapshot() (index int, data []byte) {
 	w := snapshotFormat.NewWriter()
 	w.Int(int64(g.GID))
-	w.Text(encode(g.Config))
+	w.JSON(g.Config)
 	for shard := range shardapi.NShards {
 		w.Int(int64(g.Holders[shard]))
 		w.Bool(g.Awaited[shard])
@@ -31,7 +28,7 @@ func (g *Group) Snapshot() (index int, data []byte) {
 	for _, out := range g.Outbox {
 		writeOutgoing(w, out)
 	}
-	index, store := g.StateMachine.Snapshot()
+	index, store := g.store.Snapshot()
 	w.Text(string(store))
 	w.Int(int64(g.Ticket))
 	for _, num := range g.Reached {
@@ -41,16 +38,13 @@ func (g *Group) Snapshot() (index int, data []byte) {
 }
 
 // Restore replaces the whole state by a snapshot, or on an error none of it.
-func (g *Group) Restore(data []byte) error {
-	format := snapshotFormat
-	if snapshotFormatV1.Begins(data) {
-		format = snapshotFormatV1
-	}
-	r, err := format.Open(data)
+func (g *Machine) Restore(data []byte) error {
+	r, err := snapshotFormat.Open(data)
 	if err != nil {
 		return err
 	}
-	p := Placement{GID: int(r.Int()), Config: ConfigIn(r.Text())}
+	p := Placement{GID: int(r.Int())}
+	r.JSON(&p.Config)
 	var lastIDs [shardapi.NShards]kvapi.SessionID
 	for shard := range shardapi.NShards {
 		p.Holders[shard], p.Awaited[shard], lastIDs[shard] = int(r.Int()), r.Bool(), r.ID()
@@ -59,11 +53,9 @@ func (g *Group) Restore(data []byte) error {
 		p.Outbox = append(p.Outbox, readOutgoing(r))
 	}
 	store := []byte(r.Text())
-	if format != snapshotFormatV1 {
-		p.Ticket = Ticket(r.Int())
-		for shard := range p.Reached {
-			p.Reached[shard] = int(r.Int())
-		}
+	p.Ticket = controller.Ticket(r.Int())
+	for shard := range p.Reached {
+		p.Reached[shard] = int(r.Int())
 	}
 	if err := r.Close(); err != nil {
 		return err
@@ -74,7 +66,7 @@ func (g *Group) Restore(data []byte) error {
 	if p.GID != g.GID {
 		return fmt.Errorf("the snapshot is of group %d, and this is group %d", p.GID, g.GID)
 	}
-	if err := g.StateMachine.Restore(store); err != nil {
+	if err := g.store.Restore(store); err != nil {
 		return err
 	}
 	g.Placement, g.lastIDs = p, lastIDs

@@ -1,4 +1,4 @@
-package core
+package group
 
 import (
 	"maps"
@@ -6,15 +6,16 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/shardkv/controller"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
 // A shard moves in three entries, so that each step survives a crash and is at
 // the same point among the requests on every replica:
 //
-//	old owner  Config    stops serving it, and packs it into the outbox
-//	new owner  Transfer  installs it and serves it, once it has that Config too
-//	old owner  Receipt   deletes it from the outbox
+//	old owner  NextConfig  stops serving it, and packs it into the outbox
+//	new owner  Transfer    installs it and serves it, once it has that configuration too
+//	old owner  Receipt     deletes it from the outbox
 //
 // Any of them may reach the log twice, or late, and then does nothing.
 
@@ -30,9 +31,12 @@ type Placement struct {
 	Outbox  []Outgoing
 
 	// Ticket and Reached are what the group has heard from the ledger.
-	Ticket  Ticket
-	Reached Progress
+	Ticket  controller.Ticket
+	Reached controller.Progress
 }
+
+// NextConfig is the configuration that a group is to take.
+type NextConfig shardapi.Config
 
 // Transfer is a shard on its way to the group that configuration Num assigns it to.
 type Transfer struct {
@@ -71,27 +75,12 @@ func (p Placement) lacksShard() bool {
 	return false
 }
 
-// ApplyEntry applies one of the three entries, or [News], and ignores any other.
-func (g *Group) ApplyEntry(index int, command any) {
-	switch entry := command.(type) {
-	case shardapi.Config:
-		// Every group takes every configuration, in order. Otherwise two of them
-		// could disagree on who hands a shard to whom.
-		if entry.Num == g.Config.Num+1 && g.Settled() {
-			g.adopt(entry)
-		}
-	case Transfer:
-		if g.rules.Awaits(g.Placement, entry) {
-			g.install(index, entry)
-		}
-	case Receipt:
-		g.Outbox = slices.DeleteFunc(g.Outbox, func(out Outgoing) bool { return out.Receipt() == entry })
-	case News:
-		g.learn(entry)
+// adopt takes every configuration, in order. Otherwise two groups could disagree
+// on who hands a shard to whom.
+func (g *Machine) adopt(config shardapi.Config) {
+	if config.Num != g.Config.Num+1 || !g.Settled() {
+		return
 	}
-}
-
-func (g *Group) adopt(config shardapi.Config) {
 	g.Config = config
 	for shard, to := range config.Shards {
 		isOver := g.Reached[shard] >= config.Num // other servers with this gid have played its part
@@ -111,8 +100,8 @@ func (g *Group) adopt(config shardapi.Config) {
 }
 
 // remove takes all that belongs to a shard out of the store, and returns it.
-func (g *Group) remove(shard int) machine.State {
-	store := g.State()
+func (g *Machine) remove(shard int) machine.State {
+	store := g.store.State()
 	return machine.State{
 		Data:     extract(store.Data, func(key string) bool { return shardapi.ShardOf(key) == shard }),
 		Sessions: extract(store.Sessions, func(id kvapi.SessionID) bool { return shardOfSession(id) == shard }),
@@ -131,12 +120,12 @@ func extract[K comparable, V any](table map[K]V, belongs func(K) bool) map[K]V {
 	return part
 }
 
-func (g *Group) install(index int, t Transfer) {
+func (g *Machine) install(index int, t Transfer) {
 	arrived := machine.New(nil)
-	if arrived.Restore(t.State) != nil {
-		return // the handler lets no such transfer into the log
+	if !g.rules.Awaits(g.Placement, t) || arrived.Restore(t.State) != nil {
+		return
 	}
-	shard, store := arrived.State(), g.State()
+	shard, store := arrived.State(), g.store.State()
 	for _, session := range shard.Sessions {
 		session.LastUsed = index // it was an index of another group's log
 	}
@@ -144,4 +133,8 @@ func (g *Group) install(index int, t Transfer) {
 	maps.Copy(store.Sessions, shard.Sessions)
 	g.lastIDs[t.Shard] = shard.LastID
 	g.Awaited[t.Shard] = false
+}
+
+func (g *Machine) forget(receipt Receipt) {
+	g.Outbox = slices.DeleteFunc(g.Outbox, func(out Outgoing) bool { return out.Receipt() == receipt })
 }

@@ -1,4 +1,4 @@
-package core
+package controller
 
 import (
 	"errors"
@@ -13,9 +13,9 @@ import (
 
 // Change makes the next configuration. One of its fields is set.
 type Change struct {
-	Join  map[int][]string `json:",omitempty"`
-	Leave []int            `json:",omitempty"`
-	Move  *Move            `json:",omitempty"`
+	Join  map[int][]string
+	Leave []int
+	Move  *Move
 }
 
 // Move gives one shard to one group.
@@ -23,7 +23,7 @@ type Move struct{ Shard, GID int }
 
 // Validate says what is wrong with c, whatever the configuration.
 func (c Change) Validate() error {
-	if c.Move != nil && !isShard(c.Move.Shard) {
+	if c.Move != nil && (c.Move.Shard < 0 || c.Move.Shard >= shardapi.NShards) {
 		return fmt.Errorf("there is no shard %d", c.Move.Shard)
 	}
 	for gid, servers := range c.Join {
@@ -37,19 +37,34 @@ func (c Change) Validate() error {
 	return nil
 }
 
-func isShard(shard int) bool { return 0 <= shard && shard < shardapi.NShards }
+// Clone returns a copy that shares no memory with c.
+func (c Change) Clone() Change {
+	c.Join, c.Leave = maps.Clone(c.Join), slices.Clone(c.Leave)
+	for gid, servers := range c.Join {
+		c.Join[gid] = slices.Clone(servers)
+	}
+	if c.Move != nil {
+		c.Move = new(*c.Move)
+	}
+	return c
+}
 
 // KeepsShards refuses a Join that would give a group other servers while its
 // shards are on the old ones.
-const KeepsShards kvapi.Refusal = "KEEPS_SHARDS"
+const KeepsShards kvapi.Code = "KEEPS_SHARDS"
 
 // strands reports whether c is such a Join. That takes a group which was among
 // the last to leave: it keeps its shards, and no move would bring them to the
-// new servers. Held is the last configuration that had groups.
-func (c Change) strands(held, last shardapi.Config) bool {
+// new servers.
+func (c Change) strands(configs []shardapi.Config) bool {
+	latest := len(configs) - 1
+	held := configs[latest] // the last configuration that had groups
+	for held.Num > 0 && len(held.Groups) == 0 {
+		held = configs[held.Num-1]
+	}
 	for gid, servers := range c.Join {
 		isSame := slices.Equal(slices.Sorted(slices.Values(servers)), slices.Sorted(slices.Values(held.Groups[gid])))
-		if len(last.Groups) == 0 && slices.Contains(held.Shards[:], gid) && !isSame {
+		if held.Num < latest && slices.Contains(held.Shards[:], gid) && !isSame {
 			return true
 		}
 	}
@@ -59,7 +74,7 @@ func (c Change) strands(held, last shardapi.Config) bool {
 // after returns the configuration that follows last. A group's servers do not
 // change while it is present, so a Join of such a group is ignored. So are a Leave
 // of one that is absent, and a Move to it.
-func (c Change) after(last shardapi.Config, rules Rules) shardapi.Config {
+func (c Change) after(last shardapi.Config, order Order) shardapi.Config {
 	next := shardapi.Config{Num: last.Num + 1, Shards: last.Shards, Groups: map[int][]string{}}
 	maps.Copy(next.Groups, c.Join)
 	maps.Copy(next.Groups, last.Groups)
@@ -67,7 +82,7 @@ func (c Change) after(last shardapi.Config, rules Rules) shardapi.Config {
 		delete(next.Groups, gid)
 	}
 	if c.Move == nil {
-		next.Shards = rebalance(last.Shards, rules.Order(next.Groups))
+		next.Shards = rebalance(last.Shards, order(next.Groups))
 	} else if next.Groups[c.Move.GID] != nil {
 		next.Shards[c.Move.Shard] = c.Move.GID
 	}

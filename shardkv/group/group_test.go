@@ -1,9 +1,8 @@
-package core
+package group
 
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -14,39 +13,35 @@ import (
 
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/kvraft/machine"
+	"github.com/raftlab/raftlab/shardkv/controller"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-func newGroup(gid int) *Group { return NewGroup(gid, machine.New(machine.Sessions{}), SafeRules{}) }
+func newGroup(gid int) *Machine { return New(gid, machine.New(machine.Sessions{}), SafeRules{}) }
 
 // commit applies entries as a server does, and returns the last one's reply.
-func commit(g *Group, entries ...any) (reply kvapi.Reply) {
+func commit(g *Machine, entries ...Entry) (reply kvapi.Reply) {
 	for _, entry := range entries {
-		index := g.State().Applied + 1
-		request, _ := entry.(kvapi.Request)
-		g.ApplyEntry(index, entry)
-		reply = g.Apply(index, request)
+		reply = g.Apply(g.store.State().Applied+1, entry)
 	}
 	return reply
 }
 
 // config gives shard 8, that of "balance", to one group, and shard 9 to group 1.
-func config(num, owner int) shardapi.Config {
-	return shardapi.Config{Num: num, Shards: [shardapi.NShards]int{8: owner, 9: 1}, Groups: map[int][]string{1: {"a"}, 2: {"b"}}}
+func config(num, owner int) NextConfig {
+	return NextConfig{Num: num, Shards: [shardapi.NShards]int{8: owner, 9: 1}, Groups: map[int][]string{1: {"a"}, 2: {"b"}}}
 }
 
-func register(shard int64) kvapi.Request {
-	return kvapi.Request{Command: kvapi.Command{Op: kvapi.Register, Amount: shard}}
-}
+func register(shard int) Registration { return Registration{Shard: shard} }
 
-func add(q, amount int64) kvapi.Request {
-	return kvapi.Request{Session: 8, Seq: q, Command: kvapi.Command{Op: kvapi.Add, Key: "balance", Amount: amount}}
+func add(q, amount int64) Request {
+	return Request{Session: 8, Seq: q, Command: kvapi.Command{Op: kvapi.Add, Key: "balance", Amount: amount}}
 }
 
 // midMove returns two groups, of which the first has packed shard 8 for the second.
-func midMove() (from, to *Group) {
+func midMove() (from, to *Machine) {
 	from, to = newGroup(1), newGroup(2)
-	other := kvapi.Request{Session: 9, Seq: 1, Command: kvapi.Command{Op: kvapi.Put, Key: "color", Value: "red"}}
+	other := Request{Session: 9, Seq: 1, Command: kvapi.Command{Op: kvapi.Put, Key: "color", Value: "red"}}
 	commit(from, config(1, 1), register(8), add(1, 110), register(9), other, config(2, 2))
 	commit(to, config(1, 1), config(2, 2))
 	return from, to
@@ -56,7 +51,7 @@ func TestARowAndItsAllocatorMoveWithTheShard(t *testing.T) {
 	from, to := midMove()
 	assert.Equal(t, WrongGroup, commit(from, add(1, 110)).Code)
 	assert.Equal(t, WrongGroup, commit(to, add(1, 110)).Code)
-	assert.Equal(t, WrongGroup, to.Query(kvapi.Request{Command: kvapi.Command{Op: kvapi.Read, Key: "balance"}}).Code)
+	assert.Equal(t, WrongGroup, to.Query(Request{Command: kvapi.Command{Op: kvapi.Read, Key: "balance"}}).Code)
 	assert.Equal(t, kvapi.SessionID(19), commit(from, register(9)).Session, "shard 9 is still served")
 
 	transfer := from.Outbox[0].Transfer
@@ -74,7 +69,14 @@ func TestASessionRunsNothingInAnotherShard(t *testing.T) {
 	g, request := newGroup(1), add(1, 1)
 	request.Command.Key = "color"
 	assert.Equal(t, kvapi.Malformed, commit(g, config(1, 1), register(8), request).Code)
-	assert.Empty(t, g.State().Data)
+	assert.Empty(t, g.store.State().Data)
+}
+
+func TestARegisterThatNamesNoShardOpensNoSession(t *testing.T) {
+	g := newGroup(1)
+	assert.Equal(t, kvapi.Malformed, commit(g, config(1, 1), Request(register(8).request())).Code)
+	assert.Empty(t, g.store.State().Sessions)
+	assert.False(t, register(shardapi.NShards).IsValid())
 }
 
 func TestLateEntriesDoNothing(t *testing.T) {
@@ -100,22 +102,45 @@ func TestAShardWithNoGroupWaitsAtItsLastOne(t *testing.T) {
 func TestASessionThatArrivesCountsAsJustUsed(t *testing.T) {
 	from, to := midMove()
 	commit(to, nil, nil, nil, from.Outbox[0].Transfer)
-	expire := kvapi.Request{Session: 8, Command: kvapi.Command{Op: kvapi.Expire}, IdleSince: 5}
+	expire := Request{Session: 8, Command: kvapi.Command{Op: kvapi.Expire}, IdleSince: 5}
 	assert.Equal(t, kvapi.SessionActive, commit(to, expire).Code)
 }
 
-func readSample(tb testing.TB, version int) []byte {
+func TestASecondEnrolmentDoesNothing(t *testing.T) {
+	g := newGroup(1)
+	reply := commit(g, News{Ticket: 1}, News{Ticket: 2, Reached: controller.Progress{8: 1}}, config(1, 1), register(8))
+	assert.Equal(t, kvapi.OK, reply.Code)
+}
+
+func TestEmptyDisksTakeNoPartInMovesThatAreOver(t *testing.T) {
+	from, _ := midMove()
+	late, news := from.Outbox[0].Transfer, News{Ticket: 3, Reached: controller.Progress{8: 3, 9: 3}}
+	first, second := newGroup(1), newGroup(2)
+	assert.Equal(t, WrongGroup, commit(first, news, config(1, 1), register(8)).Code)
+	assert.Equal(t, WrongGroup, commit(second, news, config(1, 1), config(2, 2), late, register(8)).Code)
+	for _, g := range []*Machine{first, second} {
+		commit(g, config(2, 2), config(3, 3))
+		assert.Equal(t, 3, g.Config.Num)
+		assert.Empty(t, g.Outbox)
+		assert.Zero(t, g.Progress())
+	}
+}
+
+func readSample(tb testing.TB) []byte {
 	tb.Helper()
-	data, err := os.ReadFile(fmt.Sprintf("testdata/snapshot-v%d.bin", version))
+	data, err := os.ReadFile("testdata/snapshot-v2.bin")
 	require.NoError(tb, err)
 	return data
 }
 
-func TestTheSampleOfVersion1Opens(t *testing.T) {
+func TestTheSampleOfVersion2Opens(t *testing.T) {
 	want, waiting := midMove()
-	g, data := newGroup(1), readSample(t, 1)
+	commit(want, News{Ticket: 7, Reached: controller.Progress{3: 2, 8: 1}})
+	_, snapshot := want.Snapshot()
+	g, data := newGroup(1), readSample(t)
 	require.NoError(t, g.Restore(data))
 	assert.Equal(t, want, g)
+	assert.Equal(t, data, snapshot)
 
 	require.ErrorContains(t, waiting.Restore(data), "is of group 1")
 	for i := range data {
@@ -132,20 +157,10 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 	assert.Equal(t, waiting, restarted)
 }
 
-func TestTheSampleOfVersion2Opens(t *testing.T) {
-	want, _ := midMove()
-	commit(want, News{Ticket: 7, Reached: Progress{3: 2, 8: 1}})
-	_, snapshot := want.Snapshot()
-	g, data := newGroup(1), readSample(t, 2)
-	require.NoError(t, g.Restore(data))
-	assert.Equal(t, want, g)
-	assert.Equal(t, data, snapshot)
-}
-
 // FuzzRestore gives its input a right checksum, or it would test little else.
 func FuzzRestore(f *testing.F) {
 	const header = "group snapshot\x02"
-	data := readSample(f, 2)
+	data := readSample(f)
 	f.Add(data[len(header) : len(data)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		g, data := newGroup(1), slices.Concat([]byte(header), body)

@@ -1,19 +1,11 @@
-// Package core holds the two state machines of the sharded store, [Controller]
-// and [Group]. Like package machine, on which both are built, they are pure:
-// replicas that apply the same log are in the same state.
-package core
+package group
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/raftlab/raftlab/kvraft/machine"
 )
 
-// Rules are four decisions on which the store's safety rests.
+// Rules are three decisions on which the store's safety rests.
 type Rules interface {
-	// Order lists the groups. Where a rebalance has a choice, the earlier wins.
-	Order(groups map[int][]string) []int
 	// Serves reports whether a group may run a request for shard.
 	Serves(p Placement, shard int) bool
 	// Awaits reports whether a group is to install t.
@@ -24,9 +16,6 @@ type Rules interface {
 
 // SafeRules are the store's own.
 type SafeRules struct{}
-
-// Order sorts, because each replica would range over the map in another order.
-func (SafeRules) Order(groups map[int][]string) []int { return slices.Sorted(maps.Keys(groups)) }
 
 // Serves waits for the transfer. Groups learn of a configuration at different
 // times, and only the transfer proves that the last owner has stopped.

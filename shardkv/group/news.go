@@ -1,21 +1,22 @@
-package core
+package group
 
 import (
 	"slices"
 
+	"github.com/raftlab/raftlab/shardkv/controller"
 	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
-// News is the entry with which a group learns from the [Ledger]. A group with
+// News is the entry with which a group learns from the [controller.Ledger]. A group with
 // empty disks goes through every configuration, like any other, but takes no
 // part in the moves that it knows to be over.
 type News struct {
 	// Ticket is set in a group's first news, which comes before it takes a configuration.
-	Ticket  Ticket
-	Reached Progress
+	Ticket  controller.Ticket
+	Reached controller.Progress
 }
 
-func (g *Group) learn(news News) {
+func (g *Machine) learn(news News) {
 	if news.Ticket != 0 {
 		if g.Ticket != 0 {
 			// Two leaders have enrolled. The later one may have heard of this
@@ -24,16 +25,16 @@ func (g *Group) learn(news News) {
 		}
 		g.Ticket = news.Ticket
 	}
-	g.Reached.merge(news.Reached)
-	g.Outbox = slices.DeleteFunc(g.Outbox, g.Reached.Includes)
+	g.Reached.Merge(news.Reached)
+	g.Outbox = slices.DeleteFunc(g.Outbox, func(out Outgoing) bool { return out.IsOver(g.Reached) })
 }
 
-// Includes reports whether a transfer has been installed.
-func (p Progress) Includes(out Outgoing) bool { return p[out.Shard] >= out.Num }
+// IsOver reports whether the ledger shows that the transfer has been installed.
+func (t Transfer) IsOver(reached controller.Progress) bool { return reached[t.Shard] >= t.Num }
 
 // Progress returns what this group can vouch for: the shards that it has, and
 // those that it had until it packed them.
-func (p Placement) Progress() (had Progress) {
+func (p Placement) Progress() (had controller.Progress) {
 	for _, out := range p.Outbox {
 		had[out.Shard] = max(had[out.Shard], out.Num-1)
 	}
@@ -47,7 +48,7 @@ func (p Placement) Progress() (had Progress) {
 
 // Claim asks to start the shards that next gives to this group as their first.
 // It reports whether there are any.
-func (p Placement) Claim(next shardapi.Config) (claim Report, needed bool) {
+func (p Placement) Claim(next shardapi.Config) (claim controller.Report, needed bool) {
 	claim.Founder = p.Ticket
 	for shard, to := range next.Shards {
 		if to == p.GID && p.Holders[shard] == 0 {
@@ -66,6 +67,6 @@ func (p Placement) Deserted() []Outgoing {
 // SettledBy reports whether news would end this group's wait for its shards.
 func (p Placement) SettledBy(news News) bool {
 	after := p
-	after.Reached.merge(news.Reached)
+	after.Reached.Merge(news.Reached)
 	return !p.Settled() && after.Settled()
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/message"
-	"github.com/raftlab/raftlab/kvraft/kvapi"
 )
 
 // Message is one request or reply on its way.
@@ -56,7 +55,7 @@ func (m Message) EntriesCarried() int {
 func (m Message) Label() string {
 	name := m.Method[strings.LastIndex(m.Method, ".")+1:]
 	switch {
-	case m.Kind == Heartbeat, m.Method == kvapi.SubmitRPC && m.Kind != "": // the one name of all that service's requests tells nothing
+	case m.Kind == Heartbeat, name == "Submit" && m.Kind != "": // the one name of all of a service's requests tells nothing
 		return string(m.Kind)
 	case m.ReplyTo != 0:
 		return name + " reply"

@@ -92,7 +92,7 @@ func (r *request) isOpenAfter(seq int) bool {
 // newRequest finds a request's attempts and slots too.
 func (j *judge) newRequest(op linearizability.Operation, events []record.Event) *request {
 	r := requestOf(op, events)
-	mentions := func(m *message) bool { return strings.Contains(m.Fields, `"`+op.Input.Value+`"`) }
+	mentions := func(m *message) bool { return m.Body != nil && m.Body.Holds(op.Input.Value) }
 	during := func(m *message) bool { return r.isOpenAfter(m.sent.Seq) && m.CopyOf == 0 }
 	sent := func(wanted func(*message) bool) []*message {
 		return slices.DeleteFunc(slices.Clone(j.messages), func(m *message) bool { return m.Kind != record.Request || m.from != op.Client || !wanted(m) })

@@ -5,6 +5,7 @@ package message
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,6 +46,11 @@ func (v Value) String() string {
 		v.write(&text)
 	}
 	return text.String()
+}
+
+// Holds reports whether a string is in the value, however deep.
+func (v Value) Holds(text string) bool {
+	return v.Shape == String && v.Text == text || slices.ContainsFunc(v.Items, func(item Value) bool { return item.Holds(text) })
 }
 
 func (v Value) write(text *strings.Builder) {

@@ -37,15 +37,16 @@ const (
 // NewLine describes a line of a script.
 func NewLine(text string, number int, step script.Step) Line {
 	l := Line{Text: text, Number: number, Step: step}
-	switch step := step.(type) {
+	_, afterVerb, _ := strings.Cut(text, " ") // in its writer's words, where a group is not yet its servers
+	switch step.(type) {
 	case script.Version:
 		l.Kind = VersionLine
 	case script.Setting:
 		l.Kind = SettingLine
 	case script.Goal:
-		l.Kind, l.Claim = GoalLine, brief(step.Claim.String())
+		l.Kind, l.Claim = GoalLine, afterVerb
 	case script.Expect:
-		l.Kind, l.Claim = ExpectLine, brief(step.Claim.String())
+		l.Kind, l.Claim = ExpectLine, afterVerb
 	case script.Wait:
 		l.Kind = WaitLine
 	}
@@ -155,6 +156,7 @@ var answerForms = map[script.Property]string{
 	script.Entries: "index@term …, or empty",
 	script.Vote:    "a server, or none",
 	script.Members: "voters n1 n2, learners n3",
+	script.Config:  "config 2: serves 0-4, awaits 5, sends 6",
 	script.Entry:   "a name, (s, q, command), no-op, or none",
 }
 

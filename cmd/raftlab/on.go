@@ -1,50 +1,49 @@
 package main
 
 import (
-	"runtime"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
-	"github.com/raftlab/raftlab/internal/grading/hidden"
+	"github.com/raftlab/raftlab/internal/lab/suite"
+	"github.com/raftlab/raftlab/internal/view/load"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/traces"
 )
 
 // onFlag names the code that a script is played on, if that is not the reference.
 type onFlag struct {
 	submissionFlags
 	path string
+	env  []string
 }
 
 func (f *onFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "on", "", "play the script on the submission at this `path`, in place of the reference")
 	f.submissionFlags.addTo(cmd, "--on")
+	addEnvFlag(cmd, &f.env)
 }
 
-// load is loadRun, on that code.
-func (f *onFlag) load(cmd *cobra.Command, source string) (played *record.Record, err error) {
+// load gives the run that a name stands for, on that code.
+func (f *onFlag) load(cmd *cobra.Command, name string) (*record.Record, error) {
 	if f.path == "" {
-		return loadRun(cmd.Context(), source)
+		return untilInterrupted(cmd.Context(), func() (*record.Record, error) { return load.Run(name) })
 	}
-	lesson, noLesson := traces.Find(source)
-	if noLesson != nil {
-		if lesson.Script, err = fileio.ReadText(source, traces.MaxScriptBytes>>20); err != nil {
-			return nil, err
-		}
-	}
-	script, err := hidden.Parse(source, lesson.Script)
+	text, err := load.Script(name)
 	if err != nil {
 		return nil, err
 	}
-	grader, err := newGrader(cmd, runtime.GOMAXPROCS(0))
+	job, err := suite.ScriptJob(name, text)
 	if err != nil {
 		return nil, err
 	}
-	defer closeGrader(cmd, grader, &err)
-	submission, err := f.find(grader, f.path)
+	job.Scenario, job.Env = name, f.env
+	played, err := f.replay(cmd, f.path, job, false)
 	if err != nil {
 		return nil, err
 	}
-	return grader.Play(cmd.Context(), submission, script)
+	if played.Record == nil {
+		return nil, errors.New(fileio.PrintableText(f.path + ": " + played.Test.Cause))
+	}
+	return played.Record, nil
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"slices"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // withRaft adds to the files a correct Raft of 2024, in "ann", with each old text replaced by the new.
@@ -32,7 +33,7 @@ const strandedLeader = "version 2\r\ncluster 3\nelect n1\npartition n1 | n2 n3\n
 func TestScriptsAreHiddenTestsWithPoints(t *testing.T) {
 	raftlab := inClassroom(t, withRaft(t, map[string]string{
 		"ta/rubric.toml":        "version = 2\nscripts = 'hidden'\n[tests]\n'scripts/right' = 3\n[weights]\nscripts = 8",
-		"ta/hidden/Right.TRACE": strandedLeader + "expect all has-applied y\nexpect n1 term 2",
+		"ta/hidden/Right.TRACE": strandedLeader + "expect all has-applied y",
 		"ta/hidden/wrong.trace": strandedLeader + "expect n1 has-applied x",
 		"ta/hidden/bank.trace":  "cluster 3\nelect n1\nregister a\na add k 1",
 	}))
@@ -57,29 +58,44 @@ func TestScriptsAreHiddenTestsWithPoints(t *testing.T) {
 	assert.Equal(t, 0, status, "it holds on the reference too")
 }
 
-func TestAHuntEndsInACommandThatRepeatsItsFailure(t *testing.T) {
-	raftlab := inClassroom(t, withRaft(t, map[string]string{}, "args.LastIndex >= rf.last()", "true"))
-	status, stdout, stderr := raftlab("hunt", "ann", "--test", "replication/search", "--runs", "2000", "--fresh")
-	require.Equal(t, 1, status, stdout+stderr)
-	printed := func() (words []string, digest string) {
-		_, replay, _ := strings.Cut(stdout, "replay: raftlab ")
-		replay, digest, _ = strings.Cut(replay, "\n")
-		digest, _, _ = strings.Cut(digest, "\n")
-		words, err := shell.Fields(replay, nil)
-		require.NoError(t, err)
-		return words, digest
-	}
-	words, digest := printed()
-	require.Contains(t, words, "--plan")
-	status, stdout, _ = raftlab(words...)
-	assert.Equal(t, 1, status)
-	assert.Contains(t, stdout, digest)
+// withOwnCache keeps what raftlab saves out of the user's cache, and leaves Go its own.
+func withOwnCache(t *testing.T) {
+	t.Helper()
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	require.NoError(t, err)
+	t.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+}
 
-	at := slices.Index(words, "--plan") + 1
-	words[at] = strings.ReplaceAll(words[at], ",", " ")
-	_, stdout, _ = raftlab(words...)
-	again, _ := printed()
-	assert.Equal(t, words, again, "a plan that is typed with spaces stays one word")
+// replayIn returns the arguments of the command that repeats a failure.
+func replayIn(t *testing.T, stdout string) []string {
+	t.Helper()
+	_, replay, _ := strings.Cut(stdout, "replay: raftlab ")
+	replay, _, _ = strings.Cut(replay, "\n")
+	words, err := shell.Fields(replay, nil)
+	require.NoError(t, err)
+	return words
+}
+
+func TestAHuntEndsInAScriptThatRepeatsItsFailure(t *testing.T) {
+	withOwnCache(t)
+	raftlab := inClassroom(t, withRaft(t, map[string]string{}, "args.LastIndex >= rf.last()", "true"))
+	status, hunted, stderr := raftlab("hunt", "ann", "--test", "replication/search", "--runs", "2000", "--fresh")
+	require.Equal(t, 1, status, hunted+stderr)
+	assert.Regexp(t, `\d+ runs, \d+ events`, hunted)
+	words := replayIn(t, hunted)
+	require.Equal(t, []string{"trace", "run"}, words[:2])
+	for line := range strings.Lines(contentOf(t, words[2])) {
+		assert.Contains(t, hunted, line)
+	}
+
+	status, played, stderr := raftlab(append(words, "--record", "run.jsonl")...)
+	require.Equal(t, 1, status, played+stderr)
+	run, err := record.Read(strings.NewReader(contentOf(t, "run.jsonl")))
+	require.NoError(t, err)
+	assert.Contains(t, hunted, "digest "+run.Events[len(run.Events)-1].Text)
+	assert.Contains(t, hunted, run.Finding().Summary)
+	assert.Contains(t, played, run.Finding().Summary)
 }
 
 func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {
@@ -93,11 +109,19 @@ func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {
 	require.Equal(t, 1, status, stdout+stderr)
 	assert.Contains(t, stdout, "in (*Raft).Start")
 	assert.Regexp(t, "replay: .* --race", stdout)
+
+	withOwnCache(t)
+	status, stdout, stderr = raftlab("hunt", "ann", "--test", "replication/search", "--runs", "200", "--fresh", "--race")
+	require.Equal(t, 1, status, stdout+stderr)
+	assert.Contains(t, stdout, "with race-detector")
+	status, stdout, _ = raftlab(replayIn(t, stdout)...)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stdout, "in (*Raft).Start")
 }
 
 func TestHuntsAndScriptsRefuseBadUsage(t *testing.T) {
 	raftlab := inClassroom(t, map[string]string{
-		"a/x": "", "none.toml": "version = 2\nscripts = 'a'", "old.toml": "scripts = 'bad'",
+		"a/x": "", "none.toml": "version = 2\nscripts = 'a'",
 		"bad.toml": "version = 2\nscripts = 'bad'", "bad/x.trace": "cluster 3\nflaw no-dedup",
 	})
 	for args, want := range map[string]string{
@@ -108,7 +132,6 @@ func TestHuntsAndScriptsRefuseBadUsage(t *testing.T) {
 		"hunt a --fresh --resume x":    "not both",
 		"trace run bad/x.trace --on a": `bad/x.trace:2: "flaw no-dedup" cannot be played`,
 		"grade a --rubric none.toml":   "none.toml:2: a has no .trace file",
-		"grade a --rubric old.toml":    "old.toml:1: scripts needs the line version = 2",
 		"grade a --rubric bad.toml":    "x.trace:2:",
 	} {
 		status, _, stderr := raftlab(strings.Fields(args)...)

@@ -1,8 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"slices"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 // submissionFlags says which submission at a path is meant, and how to read it.
@@ -20,20 +20,31 @@ func (f *submissionFlags) addTo(cmd *cobra.Command, path string) {
 	cmd.Flags().StringVar(&f.layout, "layout", "", "read the submission as the layout of this `name`: "+strings.Join(layout.Names(), ", "))
 }
 
-func (f *submissionFlags) find(grader *grade.Grader, path string) (submission.Source, error) {
-	kind := submission.One
-	if f.member != "" {
-		kind = submission.Class
-	}
-	found, err := grader.Find([]string{path}, kind)
+// use finds the submission at a path, and hands it to work with a grader that runs so many jobs at once.
+func (f *submissionFlags) use(cmd *cobra.Command, path string, jobs int, work func(*grade.Grader, submission.Source) error) (err error) {
+	defer outliveReader()()
+	grader, err := newGrader(cmd, jobs)
 	if err != nil {
-		return submission.Source{}, err
+		return err
 	}
-	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return f.member == "" || s.Name == f.member })
-	if i < 0 {
-		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, f.member)
+	defer closeGrader(cmd, grader, &err)
+	source, err := grader.FindOne(path, f.member)
+	if err != nil {
+		return err
 	}
-	source := found.Sources[i]
 	source.Layout = f.layout
-	return source, nil
+	return work(grader, source)
+}
+
+// replay makes one run of the submission at a path.
+func (f *submissionFlags) replay(cmd *cobra.Command, path string, job suite.Job, shrinking bool) (replayed *grade.Replayed, err error) {
+	err = f.use(cmd, path, runtime.GOMAXPROCS(0), func(grader *grade.Grader, source submission.Source) (err error) {
+		replayed, err = grader.Replay(cmd.Context(), source, job, shrinking)
+		return err
+	})
+	return replayed, err
+}
+
+func addEnvFlag(cmd *cobra.Command, env *[]string) {
+	cmd.Flags().StringArrayVar(env, "env", nil, "set a variable for the student's code, as `NAME=value`; may be repeated")
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"reflect"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
-	"github.com/raftlab/raftlab/internal/view/timeline"
 	"github.com/raftlab/raftlab/internal/view/transcript"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
@@ -124,16 +120,6 @@ func (t *virtualTime) Set(text string) error {
 	return nil
 }
 
-// tell narrates a script by its lines, unless some of its events are chosen.
-func tell(stdout io.Writer, played *record.Record, chosen transcript.Options) error {
-	isScripted := slices.ContainsFunc(played.Events, func(e record.Event) bool { return e.Kind == record.Step && e.Line > 0 })
-	if isScripted && reflect.ValueOf(chosen).IsZero() {
-		_, err := io.WriteString(stdout, traces.Narrate(played))
-		return err
-	}
-	return transcript.Write(stdout, timeline.New(played), chosen)
-}
-
 func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, html pageFlag, chosen transcript.Options) error {
 	stdout := cmd.OutOrStdout()
 	if err := cmp.Or(fileio.Spare(recordPath, recordEndings, source, on.path), html.spares(source, recordPath, on.path)); err != nil {
@@ -143,7 +129,7 @@ func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, h
 	if err != nil {
 		return err
 	}
-	if err := tell(stdout, played, chosen); err != nil {
+	if err := transcript.Tell(stdout, played, chosen); err != nil {
 		return err
 	}
 	if recordPath != "" {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,6 +127,37 @@ func TestGosOwnToolsAndTheHuntWorkInAStarter(t *testing.T) {
 	output, ok = goIn(t, dir, "test", "./mytests", "-own", "-v")
 	assert.True(t, ok, output)
 	assert.Contains(t, output, "--- PASS: TestStrandedLeader")
+}
+
+func TestAHuntsFailureCanBeKeptAsATest(t *testing.T) {
+	bugs := gallery.Bugs()
+	files, err := bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == "saves-when-length-changes" })].Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, files.Write(dir))
+	hunted, ok := goIn(t, dir, "test", "./raft", "-run", "persistence/search", "-hunt", "10m")
+	require.False(t, ok, hunted)
+	saved := regexp.MustCompile(`replay: raftlab trace run (records/\S+) --on \.`).FindStringSubmatch(hunted)
+	require.NotNil(t, saved, hunted)
+	kept, err := os.ReadFile(filepath.Join(dir, saved[1]))
+	require.NoError(t, err)
+
+	require.NoError(t, starter.Files{
+		"raft/testdata/My Bug.TRACE":   kept,
+		"raft/testdata/typo.trace":     []byte("cluster 3\r\nelekt n1\r\n"),
+		"raft/testdata/unjudged.trace": []byte("cluster 3\nelect n1\nexpect n1 term 1\n"),
+		"raft/testdata/store.trace":    []byte("cluster 3\nelect n1\nregister a\n"),
+		"raft/testdata/notes.txt":      []byte("no script"),
+	}.Write(dir))
+	output, ok := goIn(t, dir, "test", "./raft", "-run", "scripts")
+	assert.False(t, ok)
+	_, cause, _ := strings.Cut(hunted, "\nFAIL persistence/search")
+	assert.Contains(t, output, "FAIL scripts/my_bug"+strings.Join(strings.Split(cause, "\n")[:4], "\n"), "the same failure, and the same finding")
+	assert.Contains(t, output, "replay: go test ./raft -run scripts/my_bug\n")
+	assert.Contains(t, output, "raft/testdata/typo.trace:2: ")
+	assert.Contains(t, output, `raft/testdata/unjudged.trace:3: "expect n1 term 1" cannot be judged`)
+	assert.Contains(t, output, "move it to ./kvraft/testdata")
+	assert.NotContains(t, output, "notes")
 }
 
 func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {

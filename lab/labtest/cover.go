@@ -51,11 +51,11 @@ func (c *coverage) during(runTests func() int) (status int, err error) {
 		fmt.Print(goesOwn)
 		return status, err
 	}
-	worker, err := session.worker()
+	built, err := worker()
 	if err != nil {
 		return status, err
 	}
-	percent, err := c.amend(profile.String(), worker.Code.Root, worker.Statements())
+	percent, err := c.amend(profile.String(), built.Code.Root, built.Statements())
 	_, rest, _ := strings.Cut(goesOwn, "%")
 	fmt.Printf("coverage: %.1f%%%s", percent, cmp.Or(rest, " of statements\n"))
 	return status, err

@@ -6,41 +6,51 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-func describePass(seed uint64, outcome suite.Outcome) string {
+func describePass(outcome suite.Outcome) string {
 	return printed(outcome) + fmt.Sprintf("seed %d: digest %s, %.0f virtual seconds; %v\n",
-		seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
+		outcome.Job.Seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
 }
 
 // describeFailure gives a line. The summary tells the causes, once all are known.
 func describeFailure(f failure) string {
-	return printed(f.outcome) + harmless(fmt.Sprintf("%s: %s\n", f.heading(), f.outcome.Cause.Summary()))
+	return printed(f.Outcome) + suite.Printable(fmt.Sprintf("%s: %s\n", f.heading(), f.Cause.Summary()))
 }
 
-func folder(s scenario.Scenario) string {
-	return map[string]string{"raft": "./raft", "kv": "./kvraft", "kvsrv": "./kvsrv", "shards": "./shardkv"}[s.Stage.Part()]
-}
+// folders has the package of each part.
+var folders = map[string]string{"raft": "./raft", "kv": "./kvraft", "kvsrv": "./kvsrv", "shards": "./shardkv"}
+
+func folder(s scenario.Scenario) string { return folders[s.Stage.Part()] }
 
 func command(s scenario.Scenario) string {
 	race := ""
 	if underRaceDetector() {
 		race = " -race"
 	}
-	return fmt.Sprintf("go test%s %s -run %s", race, folder(s), s.Name)
+	return fmt.Sprintf("go test%s %s -run %s", race, folder(s), quoted(s.Name))
+}
+
+var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
+
+// quoted makes one word for a shell.
+func quoted(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func warnings(outcome suite.Outcome) string {
 	var text strings.Builder
 	for _, warning := range outcome.Warnings {
-		text.WriteString(harmless("  warning: " + warning.Summary() + "\n"))
+		text.WriteString(suite.Printable("  warning: " + warning.Summary() + "\n"))
 	}
 	return text.String()
 }
@@ -53,23 +63,10 @@ func printed(outcome suite.Outcome) string {
 	var text strings.Builder
 	for _, e := range outcome.Record.Events {
 		if e.Kind == record.Log {
-			text.WriteString(harmless(suite.Stamp(e)))
+			text.WriteString(suite.Printable(suite.Stamp(e)))
 		}
 	}
 	return text.String()
-}
-
-// harmless spells out control characters, so that they cannot drive a terminal.
-func harmless(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return safe.String()
 }
 
 // save writes a record under records/, and returns its path or why there is none.

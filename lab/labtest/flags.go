@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
@@ -46,20 +47,9 @@ func (s *settings) declare(flags *flag.FlagSet) {
 	})
 }
 
-func (s *settings) job(name string, seed uint64) suite.Job {
-	return suite.Job{Scenario: name, Seed: seed, Skip: s.without, Env: s.env}
-}
-
-// seedsOf gives only the seed itself where the flags describe one run.
-func (s *settings) seedsOf(chosen scenario.Scenario) (seeds []uint64) {
-	for i := range s.seeds {
-		if len(s.without) > 0 {
-			seeds = append(seeds, s.seed+i)
-		} else {
-			seeds = append(seeds, chosen.Seeds(s.seed+i)...)
-		}
-	}
-	return seeds
+// job is what the flags say of every run.
+func (s *settings) job() suite.Job {
+	return suite.Job{Seed: s.seed, Race: underRaceDetector(), Skip: s.without, Env: s.env, Cover: testing.CoverMode() != "", Record: s.print}
 }
 
 func between(target *uint64, least, most uint64) func(string) error {
@@ -71,13 +61,6 @@ func between(target *uint64, least, most uint64) func(string) error {
 		*target = number
 		return nil
 	}
-}
-
-func shortName(s scenario.Scenario) string { return strings.TrimPrefix(s.Name, string(s.Stage)+"/") }
-
-// testName gives "TestKVSnapshots" for the stage kv-snapshots, but for letter case.
-func testName(stage scenario.Stage) string {
-	return "Test" + strings.ReplaceAll(string(stage), "-", "")
 }
 
 // selectScenarios widens the -run flag, so that it also takes the name of a
@@ -93,7 +76,8 @@ func selectScenarios(run flag.Value, part string) error {
 	}
 	var tests []string
 	for _, s := range chosen {
-		tests = append(tests, "(?i)^"+testName(s.Stage)+"$/^"+shortName(s)+"$")
+		test, subtest := suite.GoTest(s)
+		tests = append(tests, "(?i)^"+test+"$/^"+regexp.QuoteMeta(subtest)+"$")
 	}
 	if namesOwnTest(pattern) {
 		tests = append(tests, pattern)
@@ -108,28 +92,10 @@ func chosenScenarios(pattern, part string) []scenario.Scenario {
 	})
 }
 
-// matching prefers a whole name, so that "snapshots" leaves kv-snapshots out.
+// matching returns the scenarios and the scripts that a pattern names.
 func matching(pattern string) []scenario.Scenario {
-	for _, form := range []string{"(?i)^(?:%s)$", "(?i)%s"} {
-		expression, err := regexp.Compile(fmt.Sprintf(form, pattern))
-		if err != nil {
-			return nil
-		}
-		var found []scenario.Scenario
-		for _, s := range scenario.All() {
-			test := testName(s.Stage)
-			for _, name := range []string{string(s.Stage), s.Name, shortName(s), test, test + "/" + shortName(s)} {
-				if expression.MatchString(name) {
-					found = append(found, s)
-					break
-				}
-			}
-		}
-		if found != nil {
-			return found
-		}
-	}
-	return nil
+	found, _ := suite.Select(pattern, append(scenario.All(), scriptTests()...)) // a bad pattern matches nothing
+	return found
 }
 
 var testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Fuzz|Example)\w*)\(`)

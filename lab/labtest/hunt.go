@@ -3,9 +3,8 @@ package labtest
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"runtime"
-	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/search"
 	"github.com/raftlab/raftlab/internal/lab/suite"
@@ -16,40 +15,37 @@ import (
 var errFound = errors.New("the hunt has found a failure")
 
 // goHunting stands in for the tests under -hunt and -exhaustive.
-func goHunting(probed func() (*suite.Worker, error), chosen []scenario.Scenario) error {
-	settings := &session.settings
-	if len(chosen) == 0 || settings.exhaustive > search.MaxExhaustive {
-		return fmt.Errorf("a hunt needs a -run that matches a scenario of this package, and places at most %d faults", search.MaxExhaustive)
+func goHunting(chosen []scenario.Scenario) (err error) {
+	if len(chosen) == 0 {
+		return errors.New("a hunt needs a -run that matches a scenario of this package")
 	}
-	worker, err := probed()
+	config := search.Config{
+		Scenarios: chosen, Seed: session.settings.seed, Time: session.settings.hunt, Exhaustive: session.settings.exhaustive,
+		Memory: filepath.Join(moduleRoot, recordsFolder, "hunt-"+session.part+".json"),
+		Jobs:   session.program.Jobs, Progress: search.PrintProgress(os.Stdout),
+	}
+	if err := config.Check(); err != nil {
+		return err
+	}
+	if config.Worker, err = session.program.Probed(); err != nil {
+		return err
+	}
+	report, err := search.Run(session.ctx, config)
 	if err != nil {
 		return err
 	}
-	shown := time.Now()
-	report, err := search.Run(session.ctx, search.Config{
-		Worker: worker, Scenarios: chosen, Seed: settings.seed, Time: settings.hunt, Exhaustive: settings.exhaustive, Jobs: runtime.GOMAXPROCS(0),
-		Memory: filepath.Join(moduleRoot, recordsFolder, "hunt-"+chosen[0].Stage.Part()+".json"),
-		Progress: func(r *search.Report) {
-			if time.Since(shown) > 10*time.Second {
-				shown = time.Now()
-				fmt.Println(r.Progress())
-			}
-		},
-	})
-	if err != nil {
-		return err
-	}
-	if show(harmless(report.String()), len(report.Failures) == 0); len(report.Failures) == 0 {
+	if show(suite.Printable(report.String()), len(report.Failures) == 0); len(report.Failures) == 0 {
 		return nil
 	}
-	found := failure{job: report.Failures[0].Job}
-	if found.Scenario, err = scenario.Find(found.job.Scenario); err != nil {
+	test, err := scenario.Find(report.Failures[0].Job.Scenario)
+	if err != nil {
 		return err
 	}
-	if err := found.shrink(worker); err != nil {
+	found, err := newFailure(test, report.Failures[0], true)
+	if err != nil {
 		return err
 	}
 	session.failures.add(found)
-	fmt.Print(session.failures.summary(session.ctx, probed))
+	fmt.Print(session.failures.summary())
 	return errFound
 }

@@ -21,8 +21,6 @@ import (
 	"syscall"
 	"testing"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -36,8 +34,9 @@ const (
 // session is the state of the one test binary.
 var session struct {
 	ctx      context.Context
+	part     string
 	settings settings
-	worker   func() (*suite.Worker, error)
+	program  *suite.Program
 	failures failures
 	coverage coverage
 	// passingPrints are those that the testing package would not show.
@@ -83,31 +82,30 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 		return err
 	}
 	tools.OnSlowBuild(tellTerminal)
-	builder := func(name string, adjust func(*suite.Build)) func() (*suite.Worker, error) {
-		return sync.OnceValues(func() (*suite.Worker, error) {
-			if err := touchSources(); err != nil {
-				return nil, err
-			}
-			spec := suite.StarterBuild(moduleRoot, filepath.Join(scratch, name), part)
-			adjust(&spec)
-			return tools.Build(ctx, spec)
-		})
-	}
-	probed := builder("probed.exe", func(b *suite.Build) { b.Probed = true })
-	session.worker = builder("worker.exe", func(b *suite.Build) { b.Race, b.Probed = underRaceDetector(), testing.CoverMode() != "" })
+	build := suite.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part)
+	build.Probed = testing.CoverMode() != ""
+	session.part, session.program = part, tools.Program(ctx, build, runtime.GOMAXPROCS(0))
 
 	switch settings := &session.settings; {
 	case len(chosenScenarios("", part)) == 0: // every stage is off, so there is nothing to hunt in or debug
 	case settings.debug:
-		return prepareDebugging(builder("", forDebugging), chosen)
+		return prepareDebugging(tools, build, chosen)
 	case settings.hunt > 0 || settings.exhaustive > 0:
-		return goHunting(probed, chosen)
+		return goHunting(chosen)
 	}
 	status, err := session.coverage.during(m.Run)
 	session.passingPrints.show(status == 0) // the testing package exits with that status
-	fmt.Print(session.failures.summary(ctx, probed), session.failures.whereToStart())
+	fmt.Print(session.failures.summary(), session.failures.whereToStart())
 	return err
 }
+
+// worker builds the one that the tests run on.
+var worker = sync.OnceValues(func() (*suite.Worker, error) {
+	if err := touchSources(); err != nil {
+		return nil, err
+	}
+	return session.program.WorkerFor(session.settings.job())
+})
 
 // touchSources makes the module's sources inputs of the test. The student's code
 // is not linked into the test binary, so otherwise go test would answer an edit
@@ -134,64 +132,47 @@ func underRaceDetector() bool {
 func Run(t *testing.T, stage scenario.Stage) {
 	t.Helper()
 	skipIfOff(t, stage)
-	worker, err := session.worker()
-	if err != nil {
+	if _, err := worker(); err != nil {
 		t.Fatal(err)
 	}
 	for _, s := range scenario.All() {
 		if s.Stage == stage {
-			t.Run(shortName(s), func(t *testing.T) {
+			_, name := suite.GoTest(s)
+			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				runScenario(t, worker, s)
+				job := session.settings.job()
+				job.Record = job.Record || session.crashed.Load()
+				runTest(t, s, job.Seeds(s, session.settings.seeds))
 			})
 		}
 	}
 }
 
-// runScenario makes the scenario's runs, and stops at the first that does not pass.
-func runScenario(t *testing.T, worker *suite.Worker, s scenario.Scenario) {
-	for batch := range slices.Chunk(session.settings.seedsOf(s), runtime.GOMAXPROCS(0)) {
-		outcomes, err := runBatch(worker, s, batch)
+// runTest stops at the first job that does not pass.
+func runTest(t *testing.T, s scenario.Scenario, jobs []suite.Job) {
+	for outcome, err := range session.program.Test(session.ctx, jobs, session.program.Jobs) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, outcome := range outcomes {
-			switch outcome.Status {
-			case record.Skipped:
-				t.Skip("turn this stage on in OptionalStages")
-			case record.Pass:
-				if !testing.Verbose() {
-					session.passingPrints.keep(s, batch[i], printed(outcome))
-				}
-				fmt.Fprint(t.Output(), describePass(batch[i], outcome))
-			default:
-				failed := failure{Scenario: s, job: session.settings.job(s.Name, batch[i]), outcome: outcome}
-				if session.settings.shrink {
-					if err := failed.shrink(worker); err != nil {
-						t.Fatal(err)
-					}
-				}
-				session.failures.add(failed)
-				fmt.Fprint(t.Output(), describeFailure(failed))
-				t.FailNow()
+		if session.coverage.add(outcome.Counts); outcome.Crashed {
+			session.crashed.Store(true)
+		}
+		switch outcome.Status {
+		case record.Skipped:
+			t.Skip("turn this stage on in OptionalStages")
+		case record.Pass:
+			if !testing.Verbose() {
+				session.passingPrints.keep(s, outcome.Job.Seed, printed(outcome))
 			}
+			fmt.Fprint(t.Output(), describePass(outcome))
+		default:
+			failed, err := newFailure(s, outcome, session.settings.shrink)
+			if err != nil {
+				t.Fatal(err)
+			}
+			session.failures.add(failed)
+			fmt.Fprint(t.Output(), describeFailure(failed))
+			t.FailNow()
 		}
 	}
-}
-
-func runBatch(worker *suite.Worker, s scenario.Scenario, seeds []uint64) ([]suite.Outcome, error) {
-	outcomes := make([]suite.Outcome, len(seeds))
-	runs, ctx := errgroup.WithContext(session.ctx)
-	for i, seed := range seeds {
-		runs.Go(func() (err error) {
-			job := session.settings.job(s.Name, seed)
-			job.Record, job.Cover = session.settings.print || session.crashed.Load(), testing.CoverMode() != ""
-			if outcomes[i], err = worker.Explain(ctx, job); outcomes[i].Crashed {
-				session.crashed.Store(true)
-			}
-			session.coverage.add(outcomes[i].Counts)
-			return err
-		})
-	}
-	return outcomes, runs.Wait()
 }

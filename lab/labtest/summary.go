@@ -1,14 +1,13 @@
 package labtest
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"runtime"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
@@ -21,37 +20,49 @@ const toldInFull = 3
 // failure is a run that did not pass.
 type failure struct {
 	scenario.Scenario
-	job     suite.Job
-	outcome suite.Outcome
-	finding *record.Finding
-	saved   string // where its record is
+	suite.Outcome
+	shrunk string // what is left of it, if it was cut down
+	saved  string // where its record is
+}
+
+// newFailure gets the run's record. A script of the student's own is never shrunk.
+func newFailure(s scenario.Scenario, outcome suite.Outcome, shrinking bool) (f failure, err error) {
+	f = failure{Scenario: s, Outcome: outcome}
+	if shrinking && outcome.Status == record.Fail && outcome.Job.File == "" {
+		if f.Outcome, err = session.program.Shrink(session.ctx, outcome, nil); err != nil {
+			return f, err
+		}
+		unsaved := f.SaveScript(filepath.Join(moduleRoot, recordsFolder))
+		if f.Job.File != "" { // commands are given from the top of the starter
+			f.Job.File = path.Join(recordsFolder, filepath.Base(f.Job.File))
+		}
+		if f.shrunk = f.DescribeShrunk(unsaved); f.Job.File != "" {
+			f.shrunk += fmt.Sprintf("To keep it as a test, copy it into the folder %s/%s.\n", folder(s), scriptsFolder)
+		}
+	}
+	f.Record, err = session.program.Recorded(session.ctx, f.Outcome)
+	return f, err
 }
 
 func (f *failure) heading() string {
-	return fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(f.outcome.Status)), f.Name, f.job.Seed)
+	return fmt.Sprintf("%s %s (seed %d)", strings.ToUpper(string(f.Status)), f.Name, f.Job.Seed)
 }
 
 // replay is the command that repeats it.
 func (f *failure) replay() string {
-	line := fmt.Sprintf("%s -seed %d", command(f.Scenario), f.job.Seed)
-	if len(f.job.Skip) > 0 {
-		line += " -without " + suite.Moves(f.job.Skip).String()
+	line, dash := fmt.Sprintf("%s -seed %d", command(f.Scenario), f.Job.Seed), "-"
+	switch {
+	case f.Job.Script != nil && f.Shrunk != nil:
+		line, dash = "raftlab trace run "+cmp.Or(f.Job.File, "FILE")+" --on .", "--"
+	case f.Job.Script != nil:
+		line = command(f.Scenario)
+	case len(f.Job.Skip) > 0:
+		line += " -without " + f.Job.Skip.String()
+	}
+	for _, variable := range f.Job.Env {
+		line += " " + dash + "env " + quoted(variable)
 	}
 	return line
-}
-
-func (f *failure) shrink(worker *suite.Worker) error {
-	shrunk, err := worker.Shrink(session.ctx, f.job, runtime.GOMAXPROCS(0))
-	if err != nil {
-		return err
-	}
-	job := shrunk.Job
-	job.Record = true
-	outcome, err := worker.Run(session.ctx, job)
-	if outcome.Status == record.Fail { // the detector may miss a race that is left in just one place
-		f.job, f.outcome = shrunk.Job, outcome
-	}
-	return err
 }
 
 // failures gathers them while the tests run.
@@ -67,23 +78,20 @@ func (f *failures) add(failed failure) {
 }
 
 // summary tells each cause once, worst first.
-func (f *failures) summary(ctx context.Context, probed func() (*suite.Worker, error)) string {
+func (f *failures) summary() string {
 	if len(f.failed) == 0 {
 		return ""
 	}
-	all := scenario.All()
+	all := append(scenario.All(), scriptTests()...)
 	place := func(failed failure) int {
 		return slices.IndexFunc(all, func(s scenario.Scenario) bool { return s.Name == failed.Name })
 	}
 	slices.SortStableFunc(f.failed, func(a, b failure) int { return place(a) - place(b) })
-	if err := f.diagnose(ctx, probed); err != nil {
+	causes, err := f.explain()
+	if err != nil {
 		return ""
 	}
 
-	var causes []record.Cause
-	for _, failed := range f.failed {
-		causes = append(causes, record.Cause{Finding: *failed.finding, Tests: []string{failed.Name}})
-	}
 	var text strings.Builder
 	for i, cause := range record.GroupByCause(causes) {
 		told := &f.failed[slices.IndexFunc(f.failed, func(failed failure) bool { return failed.Name == cause.Tests[0] })]
@@ -96,33 +104,24 @@ func (f *failures) summary(ctx context.Context, probed func() (*suite.Worker, er
 	return text.String()
 }
 
-// diagnose gives each failure its finding, and saves its record.
-func (f *failures) diagnose(ctx context.Context, probed func() (*suite.Worker, error)) error {
+// explain gives each failure its finding, and saves its record.
+func (f *failures) explain() (causes []record.Cause, err error) {
 	var outcomes []suite.Outcome
 	for _, failed := range f.failed {
-		outcomes = append(outcomes, failed.outcome)
+		outcomes = append(outcomes, failed.Outcome)
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, chosen := range suite.WithinBudget(outcomes) {
-		group.Go(func() (err error) {
-			failed := &f.failed[i]
-			run := failed.outcome.Record
-			switch {
-			case failed.outcome.Status != record.Fail || isUnwritten(run):
-				failed.finding = suite.Undiagnosed(failed.outcome)
-				failed.finding.Notes = nil
-			case chosen:
-				failed.finding, run, err = suite.Diagnose(ctx, probed, failed.job, failed.outcome)
-			default:
-				failed.finding = suite.Undiagnosed(failed.outcome)
-			}
-			run.Header.Replay = failed.replay()
-			failed.saved = save(run)
-			return err
-		})
+	findings, err := session.program.Explain(session.ctx, outcomes, suite.Explaining{
+		Unless: func(failed suite.Outcome) bool { return isUnwritten(failed.Record) },
+		OnRecord: func(i int, run *record.Record) error {
+			run.Header.Replay = f.failed[i].replay()
+			f.failed[i].saved = save(run)
+			return nil
+		},
+	})
+	for i, finding := range findings {
+		causes = append(causes, record.Cause{Finding: *finding, Tests: []string{f.failed[i].Name}})
 	}
-	return group.Wait()
+	return causes, err
 }
 
 // isUnwritten is true of a skeleton's run, in which no server sends anything.
@@ -137,18 +136,21 @@ func isUnwritten(run *record.Record) bool {
 }
 
 func (f *failure) inFull(cause record.Cause) string {
-	explained := strings.ReplaceAll(cause.Explain(f.outcome.Cause), "\n", "\n  ")
-	return harmless(fmt.Sprintf("%s\n  %s\n", f.heading(), explained)) + warnings(f.outcome) +
-		fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s\n", f.About, f.saved, f.replay())
+	explained := strings.ReplaceAll(cause.Explain(f.Cause), "\n", "\n  ")
+	return suite.Printable(fmt.Sprintf("%s\n  %s\n", f.heading(), explained)) + warnings(f.Outcome) +
+		suite.Printable(fmt.Sprintf("  tested: %s\n  record: %s\n  replay: %s\n", f.About, f.saved, f.replay())) + f.shrunk
 }
 
 func (f *failure) inBrief(cause record.Cause) string {
 	lines := cause.Lines()
-	text := fmt.Sprintf("%s: %s\n  %s\n", f.heading(), f.outcome.Cause.Summary(), strings.Join(lines[:min(len(lines), 2)], "\n  "))
+	text := fmt.Sprintf("%s: %s\n  %s\n", f.heading(), f.Cause.Summary(), strings.Join(lines[:min(len(lines), 2)], "\n  "))
 	if len(cause.Tests) > 1 {
 		text += "  also: " + strings.Join(cause.Tests[1:], ", ") + "\n"
 	}
-	return harmless(text)
+	if f.Shrunk != nil {
+		text += "  replay: " + f.replay() + "\n"
+	}
+	return suite.Printable(text)
 }
 
 func (f *failures) whereToStart() string {

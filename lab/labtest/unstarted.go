@@ -29,7 +29,7 @@ func whyOff(stage scenario.Stage) string {
 		return ""
 	}
 	if file := trueConstants()[name]; file != "" {
-		return fmt.Sprintf("the stage %s is off. To begin it, make %s false in %s/%s", stage, name, folder(scenario.Scenario{Stage: stage}), file)
+		return fmt.Sprintf("the stage %s is off. To begin it, make %s false in %s/%s", stage, name, folders[stage.Part()], file)
 	}
 	return ""
 }

@@ -1,5 +1,5 @@
 // Package worker is the process in which a student's code runs: one scenario,
-// one seed, one process. Package runner builds and starts it.
+// one seed, one process. Package suite builds and starts it.
 package worker
 
 import (
@@ -105,7 +105,7 @@ func readJob(contract lab.Contract) (job wire.Job, chosen scenario.Scenario, err
 	if err := json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &job); err != nil {
 		return job, chosen, err
 	}
-	if job.Scenario == "" { // the runner only asks whether the program gets this far
+	if job.Scenario == "" { // the suite only asks whether the program gets this far
 		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
 	}
 	if job.Script == "" {
@@ -170,7 +170,7 @@ func write(data []byte) {
 	for len(data) > 0 {
 		n, err := syscall.Write(syscall.Stdout, data)
 		if err != nil && err != syscall.EINTR {
-			syscall.Exit(1) // the runner has gone
+			syscall.Exit(1) // the suite has gone
 		}
 		data = data[max(n, 0):]
 	}

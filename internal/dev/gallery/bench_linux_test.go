@@ -19,7 +19,9 @@ func BenchmarkWorkerMemory(b *testing.B) {
 	require.NoError(b, err)
 	reference := gallery.Reference()
 	reference.Race = true
-	worker, err := reference.Build(b.Context(), toolchain, checkout, b.TempDir())
+	program, err := reference.Program(b.Context(), toolchain, checkout, b.TempDir())
+	require.NoError(b, err)
+	worker, err := program.Racing()
 	require.NoError(b, err)
 
 	var latest *exec.Cmd

@@ -3,7 +3,6 @@ package gallery_test
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,25 +55,16 @@ func bugNamed(name string) gallery.Exhibit {
 
 func diagnosed(t *testing.T, toolchain *suite.Toolchain, bug gallery.Exhibit, test string) (*record.Finding, *record.Record, suite.Outcome) {
 	t.Helper()
-	dir := t.TempDir()
-	worker, err := bug.Build(t.Context(), toolchain, checkout, dir)
+	program, err := bug.Program(t.Context(), toolchain, checkout, t.TempDir())
 	require.NoError(t, err)
-	job, failed := firstFailure(t, worker, test)
-	probed := sync.OnceValues(func() (*suite.Worker, error) { return bug.BuildProbed(t.Context(), toolchain, dir) })
-	finding, run, err := suite.Diagnose(t.Context(), probed, job, failed)
+	s, err := scenario.Find(test)
+	require.NoError(t, err)
+	var failed suite.Outcome
+	for failed, err = range program.Test(t.Context(), suite.Job{Seed: 1}.Seeds(s, 1), 1) {
+		require.NoError(t, err)
+	}
+	require.Equal(t, record.Fail, failed.Status, test)
+	finding, run, err := program.ExplainOne(t.Context(), failed)
 	require.NoError(t, err)
 	return finding, run, failed
-}
-
-func firstFailure(t *testing.T, worker *suite.Worker, name string) (job suite.Job, failed suite.Outcome) {
-	t.Helper()
-	s, err := scenario.Find(name)
-	require.NoError(t, err)
-	require.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
-		job = suite.Job{Scenario: name, Seed: seed}
-		failed, err = worker.Run(t.Context(), job)
-		require.NoError(t, err)
-		return failed.Status == record.Fail
-	}), name)
-	return job, failed
 }

@@ -13,19 +13,17 @@ import (
 
 // Failure builds a bug in dir, and returns the diagnosed record of a scenario that it fails.
 func (e Exhibit) Failure(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string, scenarios []scenario.Scenario) (*record.Record, error) {
-	worker, err := e.Build(ctx, toolchain, checkout, dir)
+	program, err := e.Program(ctx, toolchain, checkout, dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range e.likeliestFirst(e.Among(scenarios)) {
-		for _, seed := range s.Seeds(1) {
-			job := suite.Job{Scenario: s.Name, Seed: seed}
-			outcome, err := worker.Explain(ctx, job)
+		for outcome, err := range program.Test(ctx, suite.Job{Seed: 1}.Seeds(s, 1), 1) {
 			if err != nil {
 				return nil, err
 			}
 			if outcome.Status == record.Fail {
-				_, run, err := suite.Diagnose(ctx, func() (*suite.Worker, error) { return e.BuildProbed(ctx, toolchain, dir) }, job, outcome)
+				_, run, err := program.ExplainOne(ctx, outcome)
 				return run, err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -150,25 +151,15 @@ func (h hunk) apply(files starter.Files) error {
 	return nil
 }
 
-// Build writes the exhibit's starter in dir, and builds its worker there.
-func (e Exhibit) Build(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string) (*suite.Worker, error) {
+// Program writes the exhibit's starter in dir, where its workers are built too.
+func (e Exhibit) Program(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string) (*suite.Program, error) {
 	files, err := e.Starter(checkout)
 	if err != nil {
 		return nil, err
 	}
-	if err := files.Write(dir); err != nil {
-		return nil, err
-	}
 	build := suite.StarterBuild(dir, filepath.Join(dir, "worker.exe"), e.testedOn()...)
 	build.Race = e.Race
-	return toolchain.Build(ctx, build)
-}
-
-// BuildProbed builds the worker that diagnoses, in a folder where [Exhibit.Build] has been.
-func (e Exhibit) BuildProbed(ctx context.Context, toolchain *suite.Toolchain, dir string) (*suite.Worker, error) {
-	build := suite.StarterBuild(dir, filepath.Join(dir, "probed.exe"), e.testedOn()...)
-	build.Probed = true
-	return toolchain.Build(ctx, build)
+	return toolchain.Program(ctx, build, runtime.NumCPU()), files.Write(dir)
 }
 
 // The files that exhibits edit.

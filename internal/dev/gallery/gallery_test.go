@@ -55,10 +55,10 @@ func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
 		delete(aimedAt, bug.Name)
 		s, err := scenario.Find(name)
 		require.NoError(t, err)
-		worker, err := bug.Build(t.Context(), toolchain, checkout, t.TempDir())
+		program, err := bug.Program(t.Context(), toolchain, checkout, t.TempDir())
 		require.NoError(t, err)
 		assert.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
-			outcome, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: seed})
+			outcome, err := program.Run(t.Context(), suite.Job{Scenario: name, Seed: seed})
 			require.NoError(t, err)
 			return outcome.Status == record.Fail && slices.Contains(bug.Breaks, outcome.Cause.Name)
 		}), "%s misses %s", name, bug.Name)

@@ -14,13 +14,13 @@ import (
 func TestTheHabitsOfARealProcessPassAndRepeat(t *testing.T) {
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	worker, err := gallery.AllHabits().Build(t.Context(), toolchain, checkout, t.TempDir())
+	program, err := gallery.AllHabits().Program(t.Context(), toolchain, checkout, t.TempDir())
 	require.NoError(t, err)
 	for _, name := range []string{"persistence/restarts", "kv/concurrent"} {
-		first, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
+		first, err := program.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
 		require.NoError(t, err)
 		require.Equal(t, record.Pass, first.Status, first.Cause)
-		again, err := worker.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
+		again, err := program.Run(t.Context(), suite.Job{Scenario: name, Seed: 1})
 		require.NoError(t, err)
 		assert.Equal(t, first.Digest, again.Digest, name)
 	}

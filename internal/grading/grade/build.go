@@ -41,6 +41,11 @@ func (c *candidate) build(ctx context.Context, program *layout.Program, folder s
 	return withSlot(ctx, c.Grader, func() (*suite.Worker, error) {
 		for try := 1; ; try++ {
 			worker, err := c.compile(ctx, program, folder, kind, c.once)
+			if err == nil {
+				worker.Guard = func(ctx context.Context, run func() (suite.Outcome, error)) (suite.Outcome, error) {
+					return c.guard(ctx, worker, run)
+				}
+			}
 			failed, ok := errors.AsType[*suite.BuildError](err)
 			if !ok {
 				return worker, err

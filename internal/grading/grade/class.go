@@ -96,7 +96,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 		source.Layout = options.Rubric.Layout
 		names = append(names, source.Name)
 		if options.Shard.Holds(i) {
-			share, places = append(share, source), append(places, replayPrefix(source))
+			share, places = append(share, source), append(places, placeOf(source))
 		}
 	}
 	if options.Shard.Count > 0 {

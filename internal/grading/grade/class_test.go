@@ -2,6 +2,7 @@ package grade
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -148,16 +150,17 @@ func TestAFailureReplaysAndShrinks(t *testing.T) {
 	require.Equal(t, report.Fail, graded.Status)
 
 	var printed strings.Builder
-	run := Run{Test: graded.Name, Seed: graded.Seed}
-	again, err := built.replay(t.Context(), run, false, &printed)
-	require.NoError(t, err)
+	job := suite.Job{Scenario: graded.Name, Seed: graded.Seed, Output: &printed}
+	again := built.replayed(t, job, false)
 	assert.Equal(t, graded.Cause, again.Test.Cause)
 	assert.Equal(t, graded.Replay, again.Test.Replay)
 	assert.Contains(t, printed.String(), "hello from Make")
 
-	small, err := built.replay(t.Context(), run, true, nil)
-	require.NoError(t, err)
+	small := built.replayed(t, job, true)
 	assert.Equal(t, graded.Rule, small.Test.Rule)
-	assert.Less(t, small.Kept, small.Moves/4)
-	assert.Contains(t, small.Test.Replay, " --skip ")
+	var kept, moves int
+	_, err := fmt.Sscanf(small.Shrunk, "\nShrunk to %d of %d moves", &kept, &moves)
+	require.NoError(t, err)
+	assert.Less(t, kept, moves/4)
+	assert.Contains(t, small.Test.Replay, " --without ")
 }

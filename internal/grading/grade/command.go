@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -9,57 +10,39 @@ import (
 
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/lab/suite"
-	"github.com/raftlab/raftlab/lab/script"
 )
 
-// Run names one run of one test, exactly.
-type Run struct {
-	Test string
-	Seed uint64
-	Race bool  // under the race detector, which changes nothing else
-	Skip Moves // left out by shrinking
-	// Script, if set, is played, and Test is only its name. File is where it is kept.
-	Script *script.Script
-	File   string
-	// Env is variables for the student's code, as NAME=value.
-	Env []string
-}
-
-func (r Run) flags() string {
-	flags := fmt.Sprintf(" --test %s --seed %d", r.Test, r.Seed)
-	if r.Race {
-		flags += " --race"
+// command repeats a job.
+func (c *candidate) command(job suite.Job) string {
+	command := "raftlab trace run " + quote(cmp.Or(job.File, "FILE")) + " --on " + placeOf(c.source)
+	if job.Script == nil {
+		command = fmt.Sprintf("raftlab replay %s --test %s --seed %d", placeOf(c.source), job.Scenario, job.Seed)
+		if job.Race {
+			command += " --race"
+		}
+		if len(job.Skip) > 0 {
+			command += " --without " + job.Skip.String()
+		}
 	}
-	if len(r.Skip) > 0 {
-		flags += " --skip " + r.Skip.String()
+	for _, variable := range job.Env {
+		command += " --env " + quote(variable)
 	}
-	for _, variable := range r.Env {
-		flags += " --env " + quote(variable)
-	}
-	return flags
-}
-
-// command repeats the run.
-func (r Run) command(source submission.Source) string {
-	command := replayPrefix(source) + r.flags()
-	if r.Script != nil {
-		command = "raftlab trace run " + quote(r.File) + " --on" + strings.TrimPrefix(replayPrefix(source), "raftlab replay")
-	}
-	if source.Layout != "" {
-		command += " --layout " + source.Layout
+	if c.source.Layout != "" {
+		command += " --layout " + c.source.Layout
 	}
 	return command
 }
 
-func replayPrefix(source submission.Source) string {
+// placeOf gives the words by which a command finds a submission.
+func placeOf(source submission.Source) string {
 	at, err := filepath.Abs(source.Path)
 	if err != nil {
 		at = source.Path
 	}
 	if source.Member {
-		return "raftlab replay " + quote(at) + " --submission " + quote(source.Name)
+		return quote(at) + " --submission " + quote(source.Name)
 	}
-	return "raftlab replay " + quote(at)
+	return quote(at)
 }
 
 // quote prefers single quotes, within which no shell reads anything. In double
@@ -70,11 +53,4 @@ func quote(word string) string {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return quoted
-}
-
-// Moves is some of a run's faults and operations.
-type Moves = suite.Moves
-
-func (r Run) job() suite.Job {
-	return suite.Job{Scenario: r.Test, Seed: r.Seed, Skip: r.Skip, Script: r.Script, Env: r.Env}
 }

@@ -90,7 +90,7 @@ func TestPrintsChangeNeitherRunNorGrade(t *testing.T) {
 func TestAStageThatKeepsUsingUpItsTimeIsCutShort(t *testing.T) {
 	t.Parallel()
 	built := ready(t, classic(t).doing(t, "", "for n := 1; n != 0; n += 2 {}"))
-	built.plain.Limits.CPU = built.plain.Limits.Stall / 5
+	built.plain().Limits.CPU = built.plain().Limits.Stall / 5
 	options := only("elections")
 	trials, err := built.runAll(t.Context(), chosenScenarios(options), options)
 	require.NoError(t, err)

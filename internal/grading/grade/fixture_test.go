@@ -17,6 +17,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -165,4 +166,18 @@ func (l *listener) Graded(s *report.Submission, resumed bool) {
 	if l.onGraded != nil {
 		l.onGraded()
 	}
+}
+
+func (c *stack) replayed(t *testing.T, job suite.Job, shrinking bool) *Replayed {
+	t.Helper()
+	chosen, err := scenario.Find(job.Scenario)
+	require.NoError(t, err)
+	replayed, err := c.replay(t.Context(), chosen, job, shrinking)
+	require.NoError(t, err)
+	return replayed
+}
+
+func (c *stack) plain() *suite.Worker {
+	worker, _ := c.workers.Plain() // it has been built
+	return worker
 }

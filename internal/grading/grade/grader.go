@@ -107,6 +107,23 @@ func (g *Grader) Find(paths []string, kind submission.Kind) (*submission.Found, 
 	return submission.Find(paths, kind, g.scratch)
 }
 
+// FindOne returns the submission at a path or, if a member is named, that one of the class there.
+func (g *Grader) FindOne(path, member string) (submission.Source, error) {
+	kind := submission.One
+	if member != "" {
+		kind = submission.Class
+	}
+	found, err := g.Find([]string{path}, kind)
+	if err != nil {
+		return submission.Source{}, err
+	}
+	i := slices.IndexFunc(found.Sources, func(s submission.Source) bool { return member == "" || s.Name == member })
+	if i < 0 {
+		return submission.Source{}, fmt.Errorf("%s has no submission named %q", path, member)
+	}
+	return found.Sources[i], nil
+}
+
 // Caveats says what this machine has so far been unable to contain or check.
 func (g *Grader) Caveats() []string {
 	g.mu.Lock()

@@ -2,9 +2,13 @@ package grade
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/lab/search"
@@ -19,6 +23,54 @@ type Hunted struct {
 	Shrunk []*Replayed
 	// Untestable says why some of the scenarios could not be run, if so.
 	Untestable string
+}
+
+// String tells what was tried, and each failure.
+func (h *Hunted) String() string {
+	text := h.Report.String()
+	if h.Untestable != "" {
+		text = h.Untestable + "\n" + text
+	}
+	text = fileio.PrintableText(text)
+	for _, shrunk := range h.Shrunk {
+		text += "\n" + shrunk.String()
+	}
+	return text
+}
+
+// Status is a failure if the hunt found one, or if the code was too broken to hunt in.
+func (h *Hunted) Status() (report.Status, error) {
+	switch {
+	case len(h.Failures) > 0 || len(h.Stages) == 0 && (len(h.Unready) > 0 || h.Untestable != ""):
+		return report.Fail, nil
+	case len(h.Stages) == 0:
+		return report.Skipped, errors.New("the submission attempts none of the chosen stages")
+	}
+	return report.Pass, nil
+}
+
+// HuntingGround returns the scenarios of a part that a pattern names. Either may be empty.
+func HuntingGround(part, pattern string) ([]scenario.Scenario, error) {
+	ofPart := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return part != "" && s.Stage.Part() != part })
+	chosen, err := suite.Select(pattern, ofPart)
+	if err != nil {
+		return nil, fmt.Errorf("--test: %w", err)
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("--part %q with --test %q matches no test; the stages are %s", part, pattern, scenario.Stages())
+	}
+	return chosen, nil
+}
+
+// HuntsMemory names the file in the user's cache from which the hunts of one submission and shard go on.
+func HuntsMemory(path, member, shard string) (string, error) {
+	folder, err := cacheFolder("hunts")
+	if err != nil {
+		return "", fmt.Errorf("%w; give --resume FILE or --fresh", err)
+	}
+	absolute, err := filepath.Abs(path)
+	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", absolute, member, shard))
+	return filepath.Join(folder, fmt.Sprintf("%x.json", name[:8])), err
 }
 
 // Hunt fills in the configuration's worker, and keeps to the scenarios that the
@@ -49,7 +101,7 @@ func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hun
 		if !c.has(s.Stage) || !c.attempts(s.Stage) || c.stackOf(s.Stage) != c {
 			return true
 		}
-		_, err := c.workerFor(s, false)
+		err := c.whyNotRun(s)
 		if err != nil && hunted.Untestable == "" {
 			hunted.Untestable = "The stage " + string(s.Stage) + " cannot be run: " + err.Error()
 		}
@@ -69,14 +121,14 @@ func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hun
 	for i, place := range hunted.NeverRan {
 		hunted.NeverRan[i] = place.Relocated(c.program.Origin)
 	}
-	for _, failure := range hunted.Failures {
-		run := Run{Test: failure.Job.Scenario, Seed: failure.Job.Seed, Script: failure.Job.Script, Race: race}
-		shrunk, err := c.replay(context.WithoutCancel(stop), run, true, nil)
+	for _, failed := range hunted.Failures {
+		chosen, err := scenario.Find(failed.Job.Scenario)
 		if err != nil {
 			return nil, err
 		}
-		if shrunk.Test.Status == report.Pass { // only a race can hide from a second run
-			c.enter(&shrunk.Test, run, failure.Outcome)
+		shrunk, err := c.shrink(context.WithoutCancel(stop), chosen, failed, nil)
+		if err != nil {
+			return nil, err
 		}
 		hunted.Shrunk = append(hunted.Shrunk, shrunk)
 	}
@@ -85,11 +137,11 @@ func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hun
 
 func (c *stack) hunter(race bool) (*suite.Worker, error) {
 	if race {
-		return c.racing()
+		return c.workers.Racing()
 	}
-	worker, err := c.probed()
+	worker, err := c.workers.Probed()
 	if _, refused := errors.AsType[refusal](err); refused { // it goes on without coverage
-		return c.plain, nil
+		return c.workers.Plain()
 	}
 	return worker, err
 }

@@ -150,8 +150,8 @@ func (g *Grader) proveRoom() error {
 	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }
 
-// run makes a run in a slot, and does not let a sick machine pass for a crash.
-func (g *Grader) run(ctx context.Context, worker *suite.Worker, try func() (suite.Outcome, error)) (suite.Outcome, error) {
+// guard makes a run in a slot, and does not let a sick machine pass for a crash.
+func (g *Grader) guard(ctx context.Context, worker *suite.Worker, try func() (suite.Outcome, error)) (suite.Outcome, error) {
 	outcome, err := withSlot(ctx, g, func() (suite.Outcome, error) {
 		outcome, err := try()
 		if err != nil || !outcome.Crashed || outcome.Status == record.Pass || outcome.Exhausted {

@@ -64,7 +64,7 @@ func TestAWorkerThatCannotRunIsNoFailure(t *testing.T) {
 		t.Skip("it needs a shell, and the sandbox's launcher")
 	}
 	built := ready(t, classic(t))
-	built.plain.Prepare = func(cmd *exec.Cmd) error {
+	built.plain().Prepare = func(cmd *exec.Cmd) error {
 		cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", "kill -KILL $$"}
 		return nil
 	}
@@ -76,7 +76,7 @@ func TestAWorkerThatCannotRunIsNoFailure(t *testing.T) {
 	good, err := built.proveBuilds(t.Context(), false)
 	require.NoError(t, err)
 	require.NoError(t, os.Chmod(good.Path, 0o644))
-	assert.ErrorContains(t, built.probe(t.Context(), good, built.programs[layout.KV]), "this machine cannot run code that is known to be good")
+	assert.ErrorContains(t, probe(t.Context(), good, built.programs[layout.KV]), "this machine cannot run code that is known to be good")
 }
 
 func TestTestsThatTheDeadlineCutsOffAreNotRun(t *testing.T) {

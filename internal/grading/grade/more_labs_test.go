@@ -30,9 +30,7 @@ func TestTheLabsOf2025(t *testing.T) {
 	run := func(test, bug string) suite.Outcome {
 		s, err := scenario.Find(test)
 		require.NoError(t, err)
-		worker, err := c.stackOf(s.Stage).workerFor(s, false)
-		require.NoError(t, err)
-		outcome, err := worker.Run(t.Context(), suite.Job{Scenario: test, Seed: 1, Env: []string{"BUG=" + bug}})
+		outcome, err := c.stackOf(s.Stage).workers.Run(t.Context(), suite.Job{Scenario: test, Seed: 1, Env: []string{"BUG=" + bug}})
 		require.NoError(t, err)
 		return outcome
 	}

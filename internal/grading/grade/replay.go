@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -21,38 +24,43 @@ type Replayed struct {
 	Finding *report.Finding
 	// Record is nil if the code did not build.
 	Record *record.Record
-	// Kept is how many of the scenario's Moves are left, if the run was shrunk.
-	Kept, Moves int
+	// Shrunk shows what is left of the run, if it was cut down, and where its script is.
+	Shrunk string
 }
 
-// Replay repeats one run, and copies what the student's code prints to output.
-// If asked to shrink a run that fails, it first leaves out every fault and
-// operation that it can while the same rule still breaks.
-func (g *Grader) Replay(ctx context.Context, source submission.Source, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
-	chosen, err := scenario.Find(run.Test)
+// String tells the verdict, its cause, and the command that repeats the run.
+func (r *Replayed) String() string {
+	text := r.Test.TextWith(r.Finding)
+	if r.Test.Digest != "" {
+		text += fmt.Sprintf("  digest %s, with %s\n", r.Test.Digest, r.Record.Header.Go)
+	}
+	return text + r.Shrunk
+}
+
+// Replay makes one run, of a scenario or of a script. If asked to shrink a run that
+// fails, it leaves out every fault and operation that it can while the same rule still breaks.
+func (g *Grader) Replay(ctx context.Context, source submission.Source, job suite.Job, shrinking bool) (*Replayed, error) {
+	c, err := g.read(source)
 	if err != nil {
 		return nil, err
 	}
-	c, err := g.read(source)
+	chosen, err := job.On(c.layout.Contract)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.makeWorkers(ctx, chosen.Stage); err != nil {
 		return nil, err
 	}
-	return c.replay(ctx, run, shrinking, output)
-}
-
-func (c *candidate) replay(ctx context.Context, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
-	chosen, err := scenario.Find(run.Test)
-	if err != nil {
-		return nil, err
-	}
 	built, err := c.stackToRun(chosen.Stage)
 	if err != nil {
 		return nil, err
 	}
-	return built.repeat(ctx, chosen, run, shrinking, output)
+	replayed, err := built.replay(ctx, chosen, job, shrinking)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		replayed, err = &Replayed{Test: newTest(chosen, job.Seed)}, nil
+		replayed.Test.Status, replayed.Test.Cause = report.Error, refused.cause
+	}
+	return replayed, err
 }
 
 // stackToRun is stackOf for a stage that has been asked for by name.
@@ -68,61 +76,64 @@ func (c *candidate) stackToRun(stage scenario.Stage) (*stack, error) {
 	return c.stackOf(stage), nil
 }
 
-func (c *stack) repeat(ctx context.Context, chosen scenario.Scenario, run Run, shrinking bool, output io.Writer) (*Replayed, error) {
-	replayed := &Replayed{Test: newTest(chosen, run.Seed)}
-	worker, err := c.workerFor(chosen, run.Race)
-	if refused, ok := errors.AsType[refusal](err); ok {
-		replayed.Test.Status, replayed.Test.Cause = report.Error, refused.cause
-		return replayed, nil
-	}
-	if err != nil {
+func (c *stack) replay(ctx context.Context, chosen scenario.Scenario, job suite.Job, shrinking bool) (*Replayed, error) {
+	if err := c.whyNotRun(chosen); err != nil {
 		return nil, err
 	}
-
-	whole := run
 	if shrinking {
-		shrunk, err := worker.Shrink(ctx, run.job(), c.jobs)
-		if err != nil {
+		silent := job
+		silent.Output = nil
+		if first, err := c.workers.Run(ctx, silent); err != nil {
 			return nil, err
+		} else if first.Status == record.Fail {
+			return c.shrink(ctx, chosen, first, job.Output)
 		}
-		run.Skip, run.Script, replayed.Kept, replayed.Moves = shrunk.Skip, shrunk.Script, shrunk.Kept, shrunk.Moves
 	}
-	job := run.job()
-	job.Record, job.Output, job.Stamped = true, output, true
-	outcome, err := worker.Run(ctx, job)
+	job.Record = true
+	outcome, err := c.workers.Run(ctx, job)
 	if err != nil {
 		return nil, err
-	}
-	if replayed.Moves > 0 && outcome.Status != record.Fail {
-		// The detector may miss a race that is left in just one place.
-		return c.repeat(ctx, chosen, whole, false, output)
 	}
 	if outcome.Status == record.Skipped {
 		return nil, fmt.Errorf("the submission does not attempt the optional stage %s", chosen.Stage)
 	}
-	c.enter(&replayed.Test, run, outcome)
+	return c.tell(ctx, chosen, outcome)
+}
+
+// shrink saves a search's script in the user's cache, since the submission is not ours to change.
+func (c *stack) shrink(ctx context.Context, chosen scenario.Scenario, failed suite.Outcome, output io.Writer) (*Replayed, error) {
+	short, err := c.workers.Shrink(ctx, failed, output)
+	if err != nil {
+		return nil, err
+	}
+	folder, unsaved := cacheFolder("scripts")
+	if unsaved == nil {
+		unsaved = short.SaveScript(folder)
+	}
+	replayed, err := c.tell(ctx, chosen, short)
+	if err == nil {
+		replayed.Shrunk = short.DescribeShrunk(unsaved)
+	}
+	return replayed, err
+}
+
+func (c *stack) tell(ctx context.Context, chosen scenario.Scenario, outcome suite.Outcome) (*Replayed, error) {
+	replayed := &Replayed{Test: newTest(chosen, outcome.Job.Seed)}
+	c.enter(&replayed.Test, outcome)
 	replayed.Test.Digest = outcome.Digest
 	if outcome.Status == record.Fail {
-		finding, diagnosed, err := c.diagnose(ctx, run.job(), outcome)
+		finding, run, err := c.workers.ExplainOne(ctx, outcome)
 		if err != nil {
 			return nil, err
 		}
-		replayed.Finding, outcome.Record = &report.Finding{Finding: *finding, Tests: []string{run.Test}}, diagnosed
+		replayed.Finding, outcome.Record = &report.Finding{Finding: *finding.Relocated(c.program.Origin), Tests: []string{chosen.Name}}, run
 	}
-	replayed.Record = c.localized(outcome.Record, run)
+	replayed.Record = c.localized(outcome.Record, outcome.Job)
 	return replayed, nil
 }
 
-// localized gives the files that a record's checks and finding name their paths in the
-// submission, and the record the command that repeats it.
-func (c *stack) localized(run *record.Record, of Run) *record.Record {
-	run.Header.Replay = of.command(c.source)
-	for i, event := range run.Events {
-		if event.Check != nil {
-			run.Events[i].Check = event.Check.Relocated(c.program.Origin)
-		} else if event.Finding != nil {
-			run.Events[i].Finding = event.Finding.Relocated(c.program.Origin)
-		}
-	}
-	return run
+// cacheFolder is where raftlab keeps files of one kind from one command to the next.
+func cacheFolder(kind string) (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "raftlab", kind), err
 }

@@ -39,7 +39,7 @@ func BenchmarkLabShare(b *testing.B) {
 		code = load(b, given)
 	}
 	built := ready(b, code)
-	worker, profile := built.plain, filepath.Join(b.TempDir(), "perf.data")
+	worker, profile := built.plain(), filepath.Join(b.TempDir(), "perf.data")
 	worker.Prepare = func(cmd *exec.Cmd) error {
 		cmd.Path, cmd.Args = perf, append([]string{perf, "record", "-qBN", "--no-bpf-event", "-e", "cpu-clock", "-F", "2000", "-g", "-o", profile}, cmd.Args...)
 		return nil

@@ -31,11 +31,7 @@ type stack struct {
 
 	// program is the highest layer that builds and starts, with all below it.
 	program *layout.Program
-	plain   *suite.Worker
-	// racing builds the worker with the race detector, when first it is needed.
-	racing func() (*suite.Worker, error)
-	// probed builds the one that diagnoses, when first a run has failed.
-	probed func() (*suite.Worker, error)
+	workers *suite.Program
 }
 
 // makeWorkers builds the stacks that some stages run on, and no other.
@@ -86,10 +82,11 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 	if err != nil {
 		return err
 	}
-	if err := c.probe(ctx, worker, program); err != nil {
+	if err := probe(ctx, worker, program); err != nil {
 		return err
 	}
-	c.program, c.plain = program, worker
+	c.program = program
+	c.workers = &suite.Program{Plain: func() (*suite.Worker, error) { return worker, nil }, Jobs: c.jobs}
 	if c.layout.Family == layout.Starter && layer <= layout.KV { // optional, as below
 		c.layout.Contract.Membership = true
 	}
@@ -97,24 +94,24 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 		// These are optional. The worker skips the ones that the server does not attempt.
 		c.layout.Contract.Expiry, c.layout.Contract.Windows = true, true
 	}
-	c.racing = sync.OnceValues(func() (*suite.Worker, error) {
+	c.workers.Racing = sync.OnceValues(func() (*suite.Worker, error) {
 		racing, err := c.build(ctx, program, folder, racingWorker)
 		if err == nil && layer > layout.KV {
 			racing.Limits.Goroutines = maxRacing
 		}
 		return racing, err
 	})
-	c.probed = sync.OnceValues(func() (*suite.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
+	c.workers.Probed = sync.OnceValues(func() (*suite.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
 	return nil
 }
 
 // probe starts a worker with nothing to run. An init that exits or never ends
 // is then met once, and not again in every test.
-func (c *candidate) probe(ctx context.Context, worker *suite.Worker, program *layout.Program) error {
+func probe(ctx context.Context, worker *suite.Worker, program *layout.Program) error {
 	usual := worker.Limits
 	defer func() { worker.Limits = usual }()
 	worker.Limits.CPU = startLimit
-	outcome, err := c.run(ctx, worker, func() (suite.Outcome, error) { return worker.Run(ctx, suite.Job{}) })
+	outcome, err := worker.Run(ctx, suite.Job{})
 	if err != nil || outcome.Status == record.Pass {
 		return err
 	}

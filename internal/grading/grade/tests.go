@@ -27,8 +27,10 @@ type trial struct {
 	report.Test
 	simulated time.Duration
 	exhausted bool
-	// The run that gave the test its status, if that is not a pass.
-	worst *failedRun
+	// worst is the run that gave the test its status, if that is not a pass, and stack is what made it.
+	worst   suite.Outcome
+	stack   *stack
+	finding *record.Finding
 }
 
 func chosenScenarios(options Options) []scenario.Scenario {
@@ -117,25 +119,20 @@ func (c *candidate) runAll(ctx context.Context, scenarios []scenario.Scenario, o
 		if isHopeless(i) {
 			trials[i] = trial{Test: newTest(s, options.Seed)}
 			trials[i].Status, trials[i].Cause = report.Fail, fmt.Sprintf("not run: %d tests of this stage had already used up their time", maxExhausted)
-			trials[i].Replay = Run{Test: s.Name, Seed: options.Seed}.command(c.source)
+			trials[i].Replay = c.command(suite.Job{Scenario: s.Name, Seed: options.Seed})
 		}
 	}
 	return trials, nil
 }
 
-// runsOf lists the runs of a test. Those under the race detector come last,
+// jobsOf lists the runs of a test. Those under the race detector come last,
 // being the dearest, and repeat earlier ones.
-func runsOf(s scenario.Scenario, options Options) []Run {
-	var plain, raced []Run
-	for suite := range uint64(options.Seeds) {
-		for _, seed := range s.Seeds(options.Seed + suite) {
-			plain = append(plain, Run{Test: s.Name, Seed: seed})
-		}
-		if s.Race {
-			raced = append(raced, Run{Test: s.Name, Seed: options.Seed + suite, Race: true})
-		}
+func jobsOf(s scenario.Scenario, options Options) []suite.Job {
+	jobs := suite.Job{Seed: options.Seed}.Seeds(s, uint64(options.Seeds))
+	if s.Runs = 1; s.Race {
+		jobs = append(jobs, suite.Job{Seed: options.Seed, Race: true}.Seeds(s, uint64(options.Seeds))...)
 	}
-	return append(plain, raced...)
+	return jobs
 }
 
 // runTest runs a scenario until a run fails, or all have been made.
@@ -147,49 +144,47 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 	case !c.attempts(s.Stage), isUnread && !s.Stage.Core() && options.Rubric.Weights[string(s.Stage)] == 0:
 		return skipped(t, report.NotAttempted), nil
 	}
-	return c.stackOf(s.Stage).runRuns(ctx, s, runsOf(s, options), options)
+	return c.stackOf(s.Stage).runJobs(ctx, s, jobsOf(s, options), options.Seed)
 }
 
-func (c *stack) runRuns(ctx context.Context, s scenario.Scenario, runs []Run, options Options) (trial, error) {
-	t := trial{Test: newTest(s, options.Seed)}
+func (c *stack) runJobs(ctx context.Context, s scenario.Scenario, jobs []suite.Job, seed uint64) (trial, error) {
+	t := trial{Test: newTest(s, seed), stack: c}
+	if err := c.whyNotRun(s); err != nil {
+		return c.hinder(ctx, t, jobs[0], err)
+	}
 	t.Status = report.Pass
 	var digests []string
-	for _, run := range runs {
-		worker, err := c.workerFor(s, run.Race)
-		if errors.Is(err, errNoRaceDetector) {
-			break
-		}
-		var outcome suite.Outcome
-		if err == nil {
-			outcome, err = c.runOnce(ctx, worker, run, false)
-		}
-		if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
-			t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause
-			break
-		}
-		if refused, ok := errors.AsType[refusal](err); ok {
-			t.Status, t.Cause, t.Replay = report.Error, refused.cause, run.command(c.source)
-			break
-		}
+	for outcome, err := range c.workers.Test(ctx, jobs, 1) {
 		if err != nil {
-			return t, err
+			return c.hinder(ctx, t, outcome.Job, err)
 		}
 		if outcome.Status == record.Skipped && !s.Stage.Core() {
 			return skipped(t, report.NotAttempted), nil
 		} else if outcome.Status == record.Skipped {
 			return skipped(t, "the submission does not attempt this optional stage"), nil
 		}
-		if !run.Race {
+		if !outcome.Job.Race {
 			digests, t.simulated = append(digests, outcome.Digest), t.simulated+outcome.Simulated
 			t.Digest = hash(digests...)
 		}
-		if c.enter(&t.Test, run, outcome) {
-			t.worst = &failedRun{c, worker, run, outcome}
+		if c.enter(&t.Test, outcome) {
+			t.worst = outcome
 		}
-		if t.Status == report.Fail {
-			t.exhausted = outcome.Exhausted
-			break
-		}
+		t.exhausted = outcome.Status == record.Fail && outcome.Exhausted
+	}
+	return t, nil
+}
+
+// hinder says in a test why a job could not be run. It returns the errors that are the machine's.
+func (c *stack) hinder(ctx context.Context, t trial, job suite.Job, err error) (trial, error) {
+	if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
+		t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause
+	} else if refused, ok := errors.AsType[refusal](err); ok {
+		t.Status, t.Cause, t.Replay = report.Error, refused.cause, c.command(job)
+	} else if errors.Is(err, errNoRaceDetector) {
+		c.caveat("data races were not looked for: " + err.Error())
+	} else {
+		return t, err
 	}
 	return t, nil
 }
@@ -199,16 +194,8 @@ func skipped(t trial, why string) trial {
 	return t
 }
 
-func (c *stack) runOnce(ctx context.Context, worker *suite.Worker, run Run, recorded bool) (suite.Outcome, error) {
-	return c.run(ctx, worker, func() (suite.Outcome, error) {
-		job := run.job()
-		job.Record = recorded
-		return worker.Run(ctx, job)
-	})
-}
-
 // enter counts a run towards its test, and reports whether it is the worst so far.
-func (c *stack) enter(test *report.Test, run Run, outcome suite.Outcome) bool {
+func (c *stack) enter(test *report.Test, outcome suite.Outcome) bool {
 	test.Runs++
 	for _, warning := range outcome.Warnings {
 		told := report.Warning{Rule: warning.Name, Summary: warning.Relocated(c.program.Origin).Summary()}
@@ -220,10 +207,10 @@ func (c *stack) enter(test *report.Test, run Run, outcome suite.Outcome) bool {
 	if report.Worse(test.Status, status) == test.Status {
 		return false
 	}
-	test.Status, test.Seed = status, run.Seed
+	test.Status, test.Seed = status, outcome.Job.Seed
 	if outcome.Cause != nil {
 		test.Enter(outcome.Cause.Relocated(c.program.Origin))
-		test.Replay = run.command(c.source)
+		test.Replay = c.command(outcome.Job)
 	}
 	return true
 }
@@ -240,20 +227,13 @@ func orObstacle(ctx context.Context, err error) error {
 	return err
 }
 
-// workerFor returns the worker that can run a scenario, or why there is none.
-func (c *stack) workerFor(s scenario.Scenario, race bool) (*suite.Worker, error) {
+// whyNotRun is nil if the workers can run a scenario.
+func (c *stack) whyNotRun(s scenario.Scenario) error {
 	if err := c.broken[layout.LayerOf(s.Stage.Layer())]; err != nil {
-		return nil, err
+		return err
 	}
 	if why := c.layout.Uncallable[s.Stage]; why != "" {
-		return nil, refusal{why}
+		return refusal{why}
 	}
-	if !race {
-		return c.plain, nil
-	}
-	worker, err := c.racing()
-	if errors.Is(err, errNoRaceDetector) {
-		c.caveat("data races were not looked for: " + err.Error())
-	}
-	return worker, err
+	return nil
 }

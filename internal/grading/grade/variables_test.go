@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 // of2026 is a correct solution whose servers the course would run as processes.
@@ -82,8 +83,7 @@ func TestAPackageVariableIsNoDiskIn2026(t *testing.T) {
 		return f.without("kvraft1/server.go").without("kvraft1/client.go").with(files{"raft1/saved.go": "package raft\nvar saved [9][]byte"}).
 			replacing(t, "persister.ReadRaftState()", "saved[me]", "rf.disk.Save(state.Bytes(), rf.snapshot)", "saved[rf.me] = state.Bytes()")
 	}
-	replayed, err := ready(t, inMemory(of2026(t))).replay(t.Context(), Run{Test: "persistence/restarts", Seed: 1}, false, nil)
-	require.NoError(t, err)
+	replayed := ready(t, inMemory(of2026(t))).replayed(t, suite.Job{Scenario: "persistence/restarts", Seed: 1}, false)
 	assert.Equal(t, report.Fail, replayed.Test.Status)
 	assert.NotNil(t, replayed.Finding)
 
@@ -120,12 +120,11 @@ func TestOnlyARaceWithinAServerIsOneIn2026(t *testing.T) {
 		func tick() { for { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 			ticks++ } }
 		func started() { go tick(); if os.Getenv("TWICE") != "" { go tick() } }`))
-	if _, err := built.racing(); errors.Is(err, errNoRaceDetector) {
+	if _, err := built.workers.Racing(); errors.Is(err, errNoRaceDetector) {
 		t.Skip(err)
 	}
 	for env, cause := range map[string]string{"TWICE=": "^$", "TWICE=1": `(?s)^Data Race.*raft1/started.go:5`} {
-		replayed, err := built.replay(t.Context(), Run{Test: firstTest, Seed: 1, Race: true, Env: []string{env}}, false, nil)
-		require.NoError(t, err)
+		replayed := built.replayed(t, suite.Job{Scenario: firstTest, Seed: 1, Race: true, Env: []string{env}}, false)
 		assert.Regexp(t, cause, replayed.Test.Cause)
 	}
 }

@@ -8,6 +8,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -26,7 +27,7 @@ type Config struct {
 	// Scenarios are those to hunt in.
 	Scenarios []scenario.Scenario
 	Seed      uint64
-	// The hunt ends after so many Runs or so much wall Time. Zero is no limit.
+	// The hunt ends after so many Runs or so much wall Time. Zero is no limit, but a hunt with none gets two minutes.
 	// With no Time, the same hunt makes the same runs, whatever Jobs is.
 	Runs int
 	Time time.Duration
@@ -39,12 +40,26 @@ type Config struct {
 	// Memory, if set, is a file from which the hunt resumes, and which it keeps up to date.
 	Memory string
 	Jobs   int
-	// Progress, if set, is called every few runs.
+	// Progress, if set, is called every few runs. [PrintProgress] makes one.
 	Progress func(*Report)
 }
 
-// MaxExhaustive is the most faults that an exhaustive hunt places. One more would be billions of runs.
-const MaxExhaustive = 4
+// maxExhaustive is the most faults that an exhaustive hunt places. One more would be billions of runs.
+const maxExhaustive = 4
+
+// defaultTime is that of a hunt that nothing else would end.
+const defaultTime = 2 * time.Minute
+
+// Check refuses a hunt that cannot be made. It is quick, and so comes before any build.
+func (c Config) Check() error {
+	switch {
+	case c.Time < 0 || c.Runs < 0 || c.Jobs < 1:
+		return errors.New("a hunt's time, runs and jobs must be above 0")
+	case c.Exhaustive < 0 || c.Exhaustive > maxExhaustive:
+		return fmt.Errorf("an exhaustive hunt places from 1 to %d faults", maxExhaustive)
+	}
+	return nil
+}
 
 // batchSize is how many runs are chosen before the outcome of any is known.
 const batchSize = 32
@@ -73,6 +88,9 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 		return nil, err
 	}
 	h := &hunter{Config: config, memory: memory, report: &Report{Earlier: memory.Runs, Dropped: memory.dropped}, savedAt: time.Now()}
+	if config.Time == 0 && config.Runs == 0 && config.Exhaustive == 0 {
+		config.Time = defaultTime
+	}
 	if config.Time > 0 {
 		h.deadline = time.Now().Add(config.Time)
 	}
@@ -125,12 +143,12 @@ func (h *hunter) dropUnreadyStages(ctx context.Context) error {
 		}
 	}
 	outcomes, err := h.runAll(ctx, basics, func() bool { return false })
-	var failures []Failure
+	var failures []suite.Outcome
 	for i, outcome := range outcomes {
 		h.coverage.add(outcome)
 		h.report.CPU += outcome.CPU
 		if outcome.Status == record.Fail {
-			h.report.Unready, failures = append(h.report.Unready, basics[i].Scenario), append(failures, Failure{basics[i], outcome})
+			h.report.Unready, failures = append(h.report.Unready, basics[i].Scenario), append(failures, outcome)
 		}
 		if outcome.Status == record.Fail || outcome.Status == record.Skipped {
 			h.Scenarios = slices.DeleteFunc(slices.Clone(h.Scenarios), func(s scenario.Scenario) bool { return s.Stage == stages[i] })
@@ -172,7 +190,7 @@ func (h *hunter) play(ctx context.Context, batch []suite.Job, chooser strategy) 
 		h.memory.Runs++
 		novelty := h.coverage.add(outcome)
 		if outcome.Status == record.Fail {
-			h.failed(Failure{batch[i], outcome})
+			h.failed(outcome)
 		}
 		if outcome.Status != record.Pass {
 			novelty = 0
@@ -190,8 +208,8 @@ func (h *hunter) play(ctx context.Context, batch []suite.Job, chooser strategy) 
 
 const saveEvery = 30 * time.Second
 
-func (h *hunter) failed(failure Failure) {
-	sameRule := func(old Failure) bool { return old.Outcome.Cause.Rule == failure.Outcome.Cause.Rule }
+func (h *hunter) failed(failure suite.Outcome) {
+	sameRule := func(old suite.Outcome) bool { return old.Cause.Rule == failure.Cause.Rule }
 	if known := h.report.Failures; len(known) == 0 || h.KeepGoing && !slices.ContainsFunc(known, sameRule) {
 		h.report.Failures = append(known, failure)
 		h.memory.rememberFailure(failure.Job)

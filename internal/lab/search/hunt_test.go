@@ -38,14 +38,11 @@ var flawed = sync.OnceValues(func() (*suite.Worker, error) {
 		return nil, err
 	}
 	bug := bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == "saves-when-length-changes" })]
-	files, err := bug.Starter(os.DirFS("../../.."))
-	if err == nil {
-		err = files.Write(dir)
-	}
+	program, err := bug.Program(ctx, toolchain, os.DirFS("../../.."), dir)
 	if err != nil {
 		return nil, err
 	}
-	return bug.BuildProbed(ctx, toolchain, dir)
+	return program.Probed()
 })
 
 func hunted(t *testing.T, test string, config search.Config) *search.Report {
@@ -67,19 +64,35 @@ func TestAFailureIsFoundShrunkAndTriedFirstNextTime(t *testing.T) {
 	found := first.Failures[0]
 	assert.NotContains(t, first.String(), "No run failed")
 
-	worker, _ := flawed()
-	shrunk, err := worker.Shrink(t.Context(), found.Job, 2)
+	program := suite.Program{Plain: flawed, Jobs: 2}
+	shrunk, err := program.Shrink(t.Context(), found, nil)
 	require.NoError(t, err)
-	assert.Less(t, len(shrunk.Script.Actions()), len(found.Job.Script.Actions()))
-	again, err := worker.Run(t.Context(), shrunk.Job)
+	assert.Less(t, len(shrunk.Job.Script.Actions()), len(found.Job.Script.Actions()))
+	assert.Equal(t, found.Cause.Rule, shrunk.Cause.Rule)
+
+	folder := t.TempDir()
+	require.NoError(t, shrunk.SaveScript(folder))
+	saved := shrunk.Job.File
+	text, err := os.ReadFile(saved)
 	require.NoError(t, err)
-	require.Equal(t, record.Fail, again.Status)
-	assert.Equal(t, found.Outcome.Cause.Rule, again.Cause.Rule)
+	job, err := suite.ScriptJob(saved, text)
+	require.NoError(t, err)
+	again, err := program.Run(t.Context(), job)
+	require.NoError(t, err)
+	assert.Equal(t, shrunk.Digest, again.Digest)
+
+	require.NoError(t, shrunk.SaveScript(folder))
+	assert.Equal(t, saved, shrunk.Job.File, "the same script needs no second file")
+	require.NoError(t, os.WriteFile(saved, []byte("edited"), 0o600))
+	require.NoError(t, shrunk.SaveScript(folder))
+	assert.NotEqual(t, saved, shrunk.Job.File)
+	text, _ = os.ReadFile(saved)
+	assert.Equal(t, "edited", string(text))
 
 	second := hunted(t, "persistence/search", search.Config{Runs: 1, Memory: memory})
 	assert.Equal(t, first.Runs, second.Earlier)
 	require.Len(t, second.Failures, 1)
-	assert.Equal(t, found.Outcome.Digest, second.Failures[0].Outcome.Digest)
+	assert.Equal(t, found.Digest, second.Failures[0].Digest)
 }
 
 func TestAHuntThatFindsNothingSaysWhatNeverRan(t *testing.T) {

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"iter"
 	"path"
 	"slices"
@@ -15,15 +16,10 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// Failure is a run that failed, as it was found. [suite.Worker.Shrink] cuts it down.
-type Failure struct {
-	Job     suite.Job
-	Outcome suite.Outcome
-}
-
 // Report is what a hunt has tried and found.
 type Report struct {
-	Failures []Failure
+	// Failures are as they were found. [suite.Program.Shrink] cuts one down.
+	Failures []suite.Outcome
 	Stages   []scenario.Stage
 	// Unready names the basic scenarios that failed. Their stages were left out.
 	Unready []string
@@ -68,6 +64,21 @@ func (r *Report) describeCoverage(statements []record.Place, ran []uint32) {
 // Progress gives the counts so far, in a line.
 func (r *Report) Progress() string {
 	return fmt.Sprintf("%d runs, %d events, %.0f virtual minutes, %d states of the cluster", r.Runs, r.Events, r.Simulated.Minutes(), r.States)
+}
+
+// PrintProgress prints a line after 1, 2 and 4 seconds, and so on up to one a minute.
+func PrintProgress(out io.Writer) func(*Report) {
+	var began time.Time
+	next := time.Second
+	return func(r *Report) {
+		if began.IsZero() {
+			began = time.Now()
+		}
+		if elapsed := time.Since(began); elapsed >= next {
+			fmt.Fprintf(out, "%6v  %s\n", elapsed.Round(time.Second), r.Progress())
+			next += min(next, time.Minute)
+		}
+	}
 }
 
 // String says how much was tried and, if nothing was found, which lines never ran.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab/record"
@@ -21,8 +23,8 @@ const (
 
 // prints joins what each goroutine prints into whole lines.
 type prints struct {
-	// output gets the text as it comes, and lines gets it as [Stamp] gives it.
-	output, lines io.Writer
+	// lines, if set, gets each as [Stamp] gives it.
+	lines io.Writer
 
 	unfinished  []*printedLine // oldest first
 	logLines    int
@@ -47,9 +49,7 @@ func (r *frameReader) readPrint(node, goroutine, text string) {
 	if r.printed += len(text); r.printed > wire.MaxPrinted {
 		return
 	}
-	if text = r.unplace(text); r.output != nil {
-		_, _ = io.WriteString(r.output, text) // the run goes on even if nobody reads this
-	}
+	text = r.unplace(text)
 	for len(r.unfinished) > 0 && r.now-r.unfinished[0].At > lineSpan {
 		r.finishLine(r.unfinished[0])
 	}
@@ -86,7 +86,7 @@ func (r *frameReader) finishLine(line *printedLine) {
 	r.unfinished = slices.DeleteFunc(r.unfinished, func(other *printedLine) bool { return other == line })
 	line.Text = strings.TrimRight(line.text.String(), "\r")
 	if r.lines != nil {
-		_, _ = io.WriteString(r.lines, Stamp(line.Event))
+		_, _ = io.WriteString(r.lines, Printable(Stamp(line.Event))) // the run goes on even if nobody reads this
 	}
 	r.lastPrinted = strings.Clone(line.Text[:min(len(line.Text), maxLogLine)])
 	if line.place >= 0 {
@@ -99,4 +99,17 @@ func (r *frameReader) finishLines() {
 	for len(r.unfinished) > 0 {
 		r.finishLine(r.unfinished[0])
 	}
+}
+
+// Printable writes control characters as escapes, so that a student's text cannot drive a terminal.
+func Printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
 }

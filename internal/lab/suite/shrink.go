@@ -2,7 +2,10 @@ package suite
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,47 +19,121 @@ const maxTrials = 400
 // mostMoves is more than any scenario has.
 const mostMoves = 2000
 
-// Shrunk is a job that has been cut down.
+// Shrunk says how far a failure has been cut down.
 type Shrunk struct {
-	Job
-	// Kept is how many of its Moves are left. Both are 0 if the job does not fail.
+	// Kept is how many of its Moves are left.
 	Kept, Moves int
+	// Script is the text that plays it, if it is a search's.
+	Script string
 }
 
 // Shrink leaves out every fault and operation that it can while the same rule
-// still breaks, with so many runs at once. A search gets a short script.
-func (w *Worker) Shrink(ctx context.Context, job Job, jobs int) (Shrunk, error) {
-	without := func(skip Moves) (Outcome, error) {
-		return w.Run(ctx, Job{Scenario: job.Scenario, Seed: job.Seed, Script: job.Script, Env: job.Env, Skip: skip})
+// still breaks, and returns the short run with its record. What that run prints
+// goes to output. A search's failure becomes a script, for [Outcome.SaveScript].
+func (p *Program) Shrink(ctx context.Context, failed Outcome, output io.Writer) (Outcome, error) {
+	whole := failed.Job
+	if s, err := scenario.Find(whole.Scenario); whole.Script == nil && err == nil {
+		whole.Script = s.Script(whole.Seed)
 	}
-	failure, err := without(job.Skip)
-	if err != nil || failure.Status != record.Fail {
-		return Shrunk{Job: job}, err
+	total, err := p.countMoves(ctx, whole, failed)
+	if err != nil {
+		return failed, err
 	}
-	steps, total := job.Script, 0
-	if s, err := scenario.Find(job.Scenario); steps == nil && err == nil {
-		steps = s.Script(job.Seed)
-	}
-	if steps != nil {
-		total = len(steps.Actions())
-	}
-	if total == 0 { // a run that fails never comes to its later moves, so an empty one counts them
-		empty, err := without(Moves{}.others(mostMoves))
-		if err != nil {
-			return Shrunk{}, err
+	keeping := func(kept Moves) Job {
+		job := whole
+		if job.Skip = kept.others(total); job.Script != nil {
+			job.Script, job.Skip = job.Script.Without(job.Skip), nil
 		}
-		if total = max(failure.Moves, empty.Moves); empty.Crashed {
-			total = mostMoves
-		}
+		return job
 	}
-	kept, err := shrink(Moves(job.Skip).others(total), jobs, func(kept []int) (bool, error) {
-		trial, err := without(Moves(kept).others(total))
-		return trial.Status == record.Fail && trial.Cause.Rule == failure.Cause.Rule, err
+	isSame := func(o Outcome) bool { return o.Status == record.Fail && o.Cause.Rule == failed.Cause.Rule }
+	all := whole.Skip.others(total)
+	fewest, err := shrink(all, p.Jobs, func(kept []int) (bool, error) {
+		trial, err := p.Run(ctx, keeping(kept))
+		return isSame(trial), err
 	})
-	if job.Skip = Moves(kept).others(total); steps != nil {
-		job.Script, job.Skip = steps.Without(job.Skip), nil
+	if err != nil {
+		return failed, err
 	}
-	return Shrunk{job, len(kept), total}, err
+
+	// The race detector is kept only if the failure needs it. It may miss a race
+	// that is left in just one place, or miss it altogether.
+	kept, short := all, keeping(fewest)
+	failed.Job = keeping(all)
+	for _, short.Race = range slices.Compact([]bool{false, whole.Race}) {
+		trial, err := p.Run(ctx, short)
+		if err != nil {
+			return failed, err
+		}
+		if isSame(trial) {
+			failed, kept = trial, fewest
+			break
+		}
+	}
+	job, shrunk := failed.Job, &Shrunk{Kept: len(kept), Moves: total}
+	if job.Script != nil { // the last run is of the very text that the student gets
+		shrunk.Script = scriptOf(failed)
+		written, err := ScriptJob("", []byte(shrunk.Script))
+		if err != nil {
+			return failed, err
+		}
+		job.Script = written.Script
+	}
+	job.Record, job.Output = true, output
+	last, err := p.Run(ctx, job)
+	if isSame(last) {
+		failed = last
+	}
+	failed.Shrunk = shrunk
+	return failed, err
+}
+
+func (p *Program) countMoves(ctx context.Context, job Job, failed Outcome) (int, error) {
+	if job.Script != nil {
+		return len(job.Script.Actions()), nil
+	}
+	// A run that fails never comes to its later moves, so an empty one counts them.
+	job.Skip = Moves{}.others(mostMoves)
+	empty, err := p.Run(ctx, job)
+	if empty.Crashed {
+		return mostMoves, err
+	}
+	return max(failed.Moves, empty.Moves), err
+}
+
+// testsDoings are what a test does to the cluster. The other events follow from these.
+var testsDoings = []record.Kind{record.Step, record.Note, record.Move, record.Start, record.Call}
+
+// DescribeShrunk shows what is left of a failure: its script, or else what the test does.
+// Unsaved is why the script is in no file, if it is not.
+func (o *Outcome) DescribeShrunk(unsaved error) string {
+	if o.Shrunk == nil {
+		return ""
+	}
+	var text strings.Builder
+	if o.Shrunk.Script != "" {
+		fmt.Fprintf(&text, "\nShrunk to %d of %d steps, this is the script:\n\n", o.Shrunk.Kept, o.Shrunk.Moves)
+		for line := range strings.Lines(o.Shrunk.Script) {
+			text.WriteString("    " + line)
+		}
+		if unsaved != nil {
+			return text.String() + Printable(fmt.Sprintf("\nThe script could not be saved: %v. Copy its lines to a file, and give that as FILE.\n", unsaved))
+		}
+		return text.String() + Printable(fmt.Sprintf("\nIt is saved as %s\n", o.Job.File))
+	}
+	if o.Shrunk.Moves == 0 || o.Record == nil {
+		return ""
+	}
+	fmt.Fprintf(&text, "\nShrunk to %d of %d moves, this is what the test does:\n", o.Shrunk.Kept, o.Shrunk.Moves)
+	for _, event := range o.Record.Events {
+		if event.Kind == record.Checked && event.Check.Status == record.Fail {
+			break // later moves only tidy up
+		}
+		if slices.Contains(testsDoings, event.Kind) {
+			fmt.Fprintf(&text, "%10s  %s\n", record.Clock(event.At), Printable(event.Sentence().String()))
+		}
+	}
+	return text.String()
 }
 
 // shrink returns as few of the moves as it can find for which fails still

@@ -81,8 +81,14 @@ func run(t *testing.T, build func() (*Worker, error), habit string, job Job) Out
 	if job.Scenario == "" {
 		job.Scenario = "elections/new-leader"
 	}
-	outcome, err := worker.Explain(t.Context(), job)
+	outcome, err := worker.Run(t.Context(), job)
 	require.NoError(t, err)
+	if outcome.Status != record.Pass {
+		program := Program{Plain: func() (*Worker, error) { return &worker, nil }}
+		program.Racing = program.Plain
+		outcome.Record, err = program.Recorded(t.Context(), outcome)
+		require.NoError(t, err)
+	}
 	return outcome
 }
 
@@ -187,7 +193,7 @@ func TestProbesLeaveEachPrintInItsPlace(t *testing.T) {
 func TestPrintsAreWholeLinesAndSeeTheJobsVariables(t *testing.T) {
 	for _, build := range []func() (*Worker, error){plain, racing} {
 		var output strings.Builder
-		outcome := run(t, build, "print", Job{Record: true, Output: &output, Stamped: true, Env: []string{"WORD=hello"}})
+		outcome := run(t, build, "print", Job{Record: true, Output: &output, Env: []string{"WORD=hello"}})
 		require.Equal(t, record.Pass, outcome.Status, outcome.Cause)
 		assert.Regexp(t, `(?m)^ +\d\.\d{3}s n\d  in pieces: true hello$`, output.String())
 		assert.True(t, slices.ContainsFunc(outcome.Record.Events, func(e record.Event) bool { return e.Text == "in pieces: true hello" && e.Node != "" }))

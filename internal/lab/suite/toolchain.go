@@ -1,6 +1,9 @@
-// Package suite builds a student's code into a worker, and runs scenarios on
-// it, each in a process of its own. Whatever that code does, be it to panic,
-// spin, exit or race, the runner comes back with an outcome.
+// Package suite runs, shrinks and explains the lab's tests on someone's code, for
+// go test, the grader, the hunt and the gallery alike.
+//
+// A [Job] says which run is meant, and a [Program] makes it, in a worker process of
+// its own. Whatever the code does, be it to panic, spin, exit or race, the run
+// ends in an [Outcome].
 package suite
 
 import (

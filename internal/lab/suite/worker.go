@@ -21,7 +21,6 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/lab/script"
 	_ "github.com/raftlab/raftlab/lab/tests" // for the whole table of stages
 )
 
@@ -51,6 +50,9 @@ type Worker struct {
 	// Prepare, if set, may change each command before it starts, so as to
 	// contain it. Dir is a scratch folder that is removed after the run.
 	Prepare func(*exec.Cmd) error
+	// Guard, if set, makes each run, and may hold it back or repeat it. So it is
+	// not given a run whose prints are shown.
+	Guard func(ctx context.Context, run func() (Outcome, error)) (Outcome, error)
 
 	sites []overlay.Site // nil unless it has probes
 	// hiddenFields gives where each unexported field is declared, by "raft.Args.term".
@@ -66,41 +68,13 @@ func (w *Worker) Statements() (places []record.Place) {
 	return places
 }
 
-// Job is one run of one scenario.
-type Job struct {
-	// Scenario may be empty, to see only whether the program gets past its init functions.
-	Scenario string
-	Seed     uint64
-	// Skip leaves out some of the run's faults and operations, numbered from
-	// 0 up to [Outcome.Moves].
-	Skip []int
-	// Script, if set, is played in place of a scenario, which then only names the record.
-	Script *script.Script
-	// Cover fills in the outcome's Counts and States. The counts need [Build.Probed].
-	Cover bool
-	// Record keeps the events and the student's log lines in [Outcome.Record].
-	// That is slower, and changes nothing else.
-	Record bool
-	// Output, if set, receives what the student's code prints.
-	Output io.Writer
-	// Stamped has Output get whole lines, as [Stamp] gives them.
-	Stamped bool
-	// Env is variables for the student's code, as NAME=value. It gets none otherwise.
-	Env []string
-
-	probeUntil time.Duration // when a worker with probes stops watching, if not at the end
-}
-
-func (j Job) scriptText() string {
-	if j.Script == nil {
-		return ""
-	}
-	return j.Script.String()
-}
-
 // Outcome is how a run ended.
 type Outcome struct {
 	wire.Verdict
+	// Job repeats the run. It leaves out how the run was watched.
+	Job Job
+	// Shrunk is set if [Program.Shrink] has cut the job down.
+	Shrunk *Shrunk
 	// Crashed says that the process died or was stopped before its scenario ended.
 	Crashed bool
 	// Exhausted says that it was stopped for having used up its time.
@@ -116,7 +90,15 @@ type Outcome struct {
 // Run runs a job. An error means that the job could not be run or was
 // cancelled; nothing that the student's code does is an error.
 // A run that the machine disturbs is made again.
-func (w *Worker) Run(ctx context.Context, job Job) (outcome Outcome, err error) {
+func (w *Worker) Run(ctx context.Context, job Job) (Outcome, error) {
+	run := func() (Outcome, error) { return w.persevere(ctx, job) }
+	if w.Guard == nil || job.Output != nil {
+		return run()
+	}
+	return w.Guard(ctx, run)
+}
+
+func (w *Worker) persevere(ctx context.Context, job Job) (outcome Outcome, err error) {
 	// A hang counts only the second time, as the worker may have been suspended.
 	hasHung := false
 	for range maxTries {
@@ -138,10 +120,7 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 	limited, cancel := awakeTimeout(ctx, patience*w.Limits.CPU)
 	defer cancel()
 
-	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{output: job.Output}}
-	if job.Stamped {
-		frames.prints = prints{lines: job.Output}
-	}
+	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{lines: job.Output}}
 	// What a run prints is shown to its student, who is not to learn this machine's folders.
 	frames.unplace = strings.NewReplacer(scratch, ".", w.Path, filepath.Base(w.Path)).Replace
 	stderr := new(crashLog)
@@ -159,11 +138,12 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 	}
 
 	complaints := frames.unplace(stderr.String())
-	outcome := Outcome{CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	outcome := Outcome{Job: job.unwatched(), CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+	outcome.Job.Race = w.Race
 	if frames.verdict != nil {
 		outcome.Verdict = *frames.verdict
 	} else {
-		// The runner kills at the limit on waiting, and a sandbox may at that on processor time.
+		// A worker is killed at the limit on waiting, and a sandbox may kill it at that on processor time.
 		outcome.timedOut = limited.Err() != nil
 		if err := disturbance(waited, cmd.ProcessState, complaints); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
 			return Outcome{}, err
@@ -179,29 +159,14 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 		outcome.Status, outcome.Cause = record.Fail, race
 	}
 	if job.Output != nil {
-		_, _ = io.WriteString(job.Output, complaints) // the outcome stands even if nobody reads this
+		_, _ = io.WriteString(job.Output, Printable(complaints)) // the outcome stands even if nobody reads this
 	}
 	if job.Record {
 		outcome.steps = frames.steps
 		outcome.Record = frames.record(record.Header{Name: job.Scenario, Seed: job.Seed, Go: w.Go}, outcome)
+		job.annotate(outcome.Record)
 	}
 	return outcome, nil
-}
-
-// Explain runs a job, and if it does not pass returns it with its record.
-// Passing runs, which are most, are thus spared the cost of one.
-func (w *Worker) Explain(ctx context.Context, job Job) (Outcome, error) {
-	first, err := w.Run(ctx, job)
-	if err != nil || job.Record || first.Status == record.Pass {
-		return first, err
-	}
-	job.Record = true
-	again, err := w.Run(ctx, job)
-	if again.Status != first.Status { // as a limit on processor time may be
-		first.Record = again.Record
-		return first, err
-	}
-	return again, err
 }
 
 func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {

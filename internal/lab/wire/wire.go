@@ -1,4 +1,4 @@
-// Package wire is what passes between a runner and the worker that it starts.
+// Package wire is what passes between package suite and the worker that it starts.
 //
 // The job is the worker's one argument. The worker answers in frames on its
 // standard output, one a line. A frame starts with a token that the student's

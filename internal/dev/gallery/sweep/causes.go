@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
 	"github.com/raftlab/raftlab/internal/lab/suite"
@@ -57,30 +55,22 @@ func (s sweeper) diagnose(ctx context.Context, bugs []gallery.Exhibit) error {
 }
 
 func (s sweeper) causesOf(ctx context.Context, bug gallery.Exhibit) ([]record.Cause, error) {
-	worker, err := s.build(ctx, bug)
+	program, err := s.build(ctx, bug)
 	if err != nil {
 		return nil, err
 	}
-	failures, err := failing(ctx, worker, *firstSeed, bug.Among(s.scenarios), *quick)
+	failures, err := failing(ctx, program, *firstSeed, bug.Among(s.scenarios), *quick)
 	if err != nil {
 		return nil, err
 	}
-	probed := sync.OnceValues(func() (*suite.Worker, error) {
-		return bug.BuildProbed(ctx, s.toolchain, filepath.Join(s.scratch, "exhibit"))
-	})
 	var outcomes []suite.Outcome
 	for _, t := range failures {
-		outcomes = append(outcomes, t.outcome)
+		outcomes = append(outcomes, t.Outcome)
 	}
+	findings, err := program.Explain(ctx, outcomes, suite.Explaining{})
 	var causes []record.Cause
-	for i, chosen := range suite.WithinBudget(outcomes) {
-		finding := suite.Undiagnosed(outcomes[i])
-		if chosen {
-			if finding, _, err = suite.Diagnose(ctx, probed, failures[i].job, outcomes[i]); err != nil {
-				return nil, err
-			}
-		}
-		causes = append(causes, record.Cause{Finding: *finding, Tests: []string{failures[i].job.Scenario}})
+	for i, finding := range findings {
+		causes = append(causes, record.Cause{Finding: *finding, Tests: []string{outcomes[i].Job.Scenario}})
 	}
-	return record.GroupByCause(causes), nil
+	return record.GroupByCause(causes), err
 }

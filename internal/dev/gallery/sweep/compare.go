@@ -63,16 +63,16 @@ func (s sweeper) slowestFirst(ctx context.Context, bugs []gallery.Exhibit) (_ []
 }
 
 func (s sweeper) moreSeeds(ctx context.Context, bug gallery.Exhibit, limit time.Duration) (spent time.Duration, found bool, err error) {
-	worker, err := s.build(ctx, bug)
+	program, err := s.build(ctx, bug)
 	if err != nil {
 		return 0, false, err
 	}
 	fixed := slices.DeleteFunc(bug.Among(s.scenarios), isSearch)
 	for seed := *firstSeed; ; seed++ {
 		for batch := range slices.Chunk(fixed, runtime.NumCPU()) {
-			trials, err := try(ctx, worker, seed, batch...)
+			trials, err := try(ctx, program, seed, batch...)
 			for _, t := range trials {
-				spent, found = spent+t.cpu, found || t.outcome.Status == record.Fail
+				spent, found = spent+t.cpu, found || t.Status == record.Fail
 			}
 			if err != nil || found || spent > limit {
 				return spent, found, err

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"runtime"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
@@ -11,15 +10,11 @@ import (
 )
 
 func (s sweeper) huntIn(ctx context.Context, e gallery.Exhibit, progress func(*search.Report)) (*search.Report, error) {
-	files, err := e.Starter(checkout)
+	program, err := s.build(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(s.scratch, "exhibit")
-	if err := files.Write(dir); err != nil {
-		return nil, err
-	}
-	worker, err := e.BuildProbed(ctx, s.toolchain, dir)
+	worker, err := program.Probed()
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +39,7 @@ func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) er
 			e.Name, report.Progress(), report.CPU.Seconds(), report.Inconclusive, heaps[len(heaps)/2]>>10, heaps[len(heaps)-1]>>10)
 		for _, failure := range report.Failures {
 			alarms++
-			fmt.Printf("FALSE ALARM on %s: %s -seed %d\n%v  %v\n", e.Name, failure.Job.Scenario, failure.Job.Seed, failure.Job.Script, failure.Outcome.Cause)
+			fmt.Printf("FALSE ALARM on %s: %s -seed %d\n%v  %v\n", e.Name, failure.Job.Scenario, failure.Job.Seed, failure.Job.Script, failure.Cause)
 		}
 	}
 	if alarms > 0 {

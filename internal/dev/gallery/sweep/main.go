@@ -107,8 +107,8 @@ func sweep(ctx context.Context) error {
 	return errors.New("say bugs, causes, slips, variations, reference, hunt, compare or write DIR")
 }
 
-func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Worker, error) {
-	return e.Build(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
+func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Program, error) {
+	return e.Program(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
 }
 
 func write(exhibits []gallery.Exhibit, dir string) error {

@@ -17,38 +17,35 @@ import (
 
 // trial is one scenario on one seed of the suite.
 type trial struct {
-	job       suite.Job     // its last run
-	outcome   suite.Outcome // of that run: the first that did not pass, if any
-	warned    []string      // the rules, in all runs
-	runs      int
-	cpu       time.Duration
-	simulated time.Duration
+	suite.Outcome          // of its last run: the first that did not pass, if any
+	warned        []string // the rules, in all runs
+	runs          int
+	cpu           time.Duration
+	simulated     time.Duration
 }
 
 func (t trial) String() string {
-	return fmt.Sprintf("%s (seed %d)\n  %v", t.job.Scenario, t.job.Seed, t.outcome.Cause)
+	return fmt.Sprintf("%s (seed %d)\n  %v", t.Job.Scenario, t.Job.Seed, t.Cause)
 }
 
 // try runs the scenarios side by side.
-func try(ctx context.Context, worker *suite.Worker, seed uint64, scenarios ...scenario.Scenario) ([]trial, error) {
+func try(ctx context.Context, program *suite.Program, seed uint64, scenarios ...scenario.Scenario) ([]trial, error) {
 	trials := make([]trial, len(scenarios))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.NumCPU())
 	for i, s := range scenarios {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			t := &trials[i]
-			for _, runSeed := range s.Seeds(seed) {
-				t.job = suite.Job{Scenario: s.Name, Seed: runSeed}
-				t.outcome, err = worker.Run(ctx, t.job)
-				t.runs, t.cpu, t.simulated = t.runs+1, t.cpu+t.outcome.CPU, t.simulated+t.outcome.Simulated
-				for _, warning := range t.outcome.Warnings {
+			for outcome, err := range program.Test(ctx, suite.Job{Seed: seed}.Seeds(s, 1), 1) {
+				t.Outcome, t.runs, t.cpu, t.simulated = outcome, t.runs+1, t.cpu+outcome.CPU, t.simulated+outcome.Simulated
+				for _, warning := range outcome.Warnings {
 					t.warned = append(t.warned, warning.Name)
 				}
-				if err != nil || t.outcome.Status != record.Pass {
-					break
+				if err != nil || outcome.Status != record.Pass {
+					return err
 				}
 			}
-			return err
+			return nil
 		})
 	}
 	return trials, group.Wait()
@@ -58,23 +55,23 @@ func try(ctx context.Context, worker *suite.Worker, seed uint64, scenarios ...sc
 func (s sweeper) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 	alarms := 0
 	for _, e := range exhibits {
-		worker, err := s.build(ctx, e)
+		program, err := s.build(ctx, e)
 		if err != nil {
 			return err
 		}
 		var total trial
 		before := alarms
 		for i := range *seeds {
-			trials, err := try(ctx, worker, *firstSeed+i, e.Among(s.scenarios)...)
+			trials, err := try(ctx, program, *firstSeed+i, e.Among(s.scenarios)...)
 			if err != nil {
 				return err
 			}
 			for _, t := range trials {
 				total.runs, total.cpu, total.simulated = total.runs+t.runs, total.cpu+t.cpu, total.simulated+t.simulated
 				if i := slices.IndexFunc(gallery.Slips(), func(slip gallery.Exhibit) bool { return slices.Contains(t.warned, slip.Warns) }); i >= 0 {
-					fmt.Printf("warning on %s: %s in %s\n", e.Name, gallery.Slips()[i].Warns, t.job.Scenario)
+					fmt.Printf("warning on %s: %s in %s\n", e.Name, gallery.Slips()[i].Warns, t.Job.Scenario)
 				}
-				if t.outcome.Status != record.Pass {
+				if t.Status != record.Pass {
 					alarms++
 					fmt.Printf("FALSE ALARM on %s: %v\n", e.Name, t)
 				}

@@ -12,14 +12,14 @@ import (
 func (s sweeper) warn(ctx context.Context, slips []gallery.Exhibit) error {
 	missed := 0
 	for _, slip := range slips {
-		worker, err := s.build(ctx, slip)
+		program, err := s.build(ctx, slip)
 		if err != nil {
 			return err
 		}
 		warned, order := uint64(0), slip.Among(s.scenarios)
 		for i := range *seeds {
 			for _, next := range order {
-				trials, err := try(ctx, worker, *firstSeed+i, next)
+				trials, err := try(ctx, program, *firstSeed+i, next)
 				if err != nil {
 					return err
 				}

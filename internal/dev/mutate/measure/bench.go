@@ -42,12 +42,11 @@ func (b *bench) gradeOriginal(ctx context.Context) error {
 }
 
 func (b *bench) grade(ctx context.Context, stages []scenario.Stage) (source submission.Source, graded report.Submission, err error) {
-	found, err := b.grader.Find([]string{b.folder}, submission.One)
-	if err != nil {
+	if source, err = b.grader.FindOne(b.folder, ""); err != nil {
 		return source, graded, err
 	}
-	graded, err = b.grader.UntilFailure(ctx, found.Sources[0], stages, *failures)
-	return found.Sources[0], graded, err
+	graded, err = b.grader.UntilFailure(ctx, source, stages, *failures)
+	return source, graded, err
 }
 
 func (b *bench) try(ctx context.Context, number int, m mutate.Mutant) (r result, err error) {
@@ -102,7 +101,7 @@ func (b *bench) hunt(ctx context.Context, source submission.Source, stages []sce
 	r.finding.Summary = found.Progress()
 	if len(found.Failures) > 0 {
 		first := found.Failures[0]
-		r.fate, r.test, r.rule = hunted, first.Job.Scenario, first.Outcome.Cause.Name
+		r.fate, r.test, r.rule = hunted, first.Job.Scenario, first.Cause.Name
 		r.finding.Summary = fmt.Sprintf("after %d runs: --seed %d %q", found.Runs, first.Job.Seed, first.Job.Script)
 	}
 	return nil

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/raftlab/raftlab/internal/grading/layout"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -76,7 +76,8 @@ func TestAWorkerThatCannotRunIsNoFailure(t *testing.T) {
 	good, err := built.proveBuilds(t.Context(), false)
 	require.NoError(t, err)
 	require.NoError(t, os.Chmod(good.Path, 0o644))
-	assert.ErrorContains(t, probe(t.Context(), good, built.programs[layout.KV]), "this machine cannot run code that is known to be good")
+	_, err = built.guard(t.Context(), good, func() (suite.Outcome, error) { return good.Run(t.Context(), suite.Job{}) })
+	assert.ErrorContains(t, err, "this machine cannot run code that is known to be good")
 }
 
 func TestTestsThatTheDeadlineCutsOffAreNotRun(t *testing.T) {

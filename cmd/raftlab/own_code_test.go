@@ -45,14 +45,14 @@ func TestScriptsAreHiddenTestsWithPoints(t *testing.T) {
 	for _, test := range result.Submissions[0].Tests {
 		got = append(got, test.Name+" "+string(test.Status)+" "+test.Score.String())
 	}
-	assert.Equal(t, []string{"scripts/right pass 6", "scripts/bank skipped 0", "scripts/wrong fail 0"}, got)
+	assert.Equal(t, []string{"scripts/right pass 4.8", "scripts/bank error 0", "scripts/wrong fail 0"}, got)
 
 	words, err := shell.Fields(result.Submissions[0].Tests[2].Replay, nil)
 	require.NoError(t, err)
 	status, stdout, _ = raftlab(words[1:]...)
 	assert.Equal(t, 1, status)
 	assert.Contains(t, stdout, "Nobody gets x.\n\n> propose x")
-	assert.Contains(t, stdout, `line 10: x at n1: wanted "applied", got "not applied"`)
+	assert.Contains(t, stdout, `line 10: x at n1: wanted applied, got not applied`)
 
 	status, _, _ = raftlab("trace", "run", "ta/hidden/Right.TRACE")
 	assert.Equal(t, 0, status, "it holds on the reference too")

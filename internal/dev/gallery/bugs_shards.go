@@ -1,5 +1,7 @@
 package gallery
 
+import "github.com/raftlab/raftlab/lab/record"
+
 const (
 	shardRulesGo    = "shardkv/group/rules.go"
 	rebalanceGo     = "shardkv/controller/change.go"
@@ -12,13 +14,6 @@ const (
 	reconfigureGo   = "shardkv/reconfigure.go"
 	shardClerkGo    = "shardkv/clerk.go"
 	shardServerGo   = "shardkv/server.go"
-
-	oneHistory   = "Configuration History"
-	oneChange    = "Configuration Change"
-	shardBalance = "Shard Balance"
-	fewestMoves  = "Fewest Moves"
-	ownership    = "Shard Ownership"
-	availability = "Shard Availability"
 )
 
 // trustsClerks opens any session that it has not seen, and allows gaps, as a
@@ -30,45 +25,45 @@ var trustsClerks = both(
 
 var controllerBugs = in("shards", []Exhibit{
 	{
-		Name: "rebalance-in-map-order", Breaks: rules(oneHistory, fewestMoves, oneChange),
+		Name: "rebalance-in-map-order", Breaks: rules(record.ConfigurationHistory, record.FewestMoves, record.ConfigurationChange),
 		Story: `The rebalance ranges over the map of groups. Each replica's assignment is balanced, and they differ,
 			which shows only when the leader changes.`,
 		edit: swap(configsGo, "slices.Sorted(", "slices.Collect("),
 	},
 	{
-		Name: "rebalance-deals-afresh", Breaks: rules(fewestMoves),
+		Name: "rebalance-deals-afresh", Breaks: rules(record.FewestMoves),
 		Story: `Each rebalance deals all the shards out again. The loads are even, and nearly every shard moves.`,
 		edit:  swap(rebalanceGo, "rebalance(last.Shards,", "rebalance([shardapi.NShards]int{},"),
 	},
 	{
-		Name: "larger-share-by-gid", Breaks: rules(fewestMoves),
+		Name: "larger-share-by-gid", Breaks: rules(record.FewestMoves),
 		Story: `The larger shares go to the lowest gids, and not to the groups that have most. Now and then one shard too many moves.`,
 		edit:  swap(rebalanceGo, "return load[b] - load[a]", "return 0"),
 	},
 	{
-		Name: "share-rounded-up", Breaks: rules(shardBalance),
+		Name: "share-rounded-up", Breaks: rules(record.ShardBalance),
 		Story: `Every group may hold the even share rounded up. Ten shards on three groups end as 4, 4 and 2.`,
 		edit:  swap(rebalanceGo, "for i := range owners {", "for i := range (len(owners) + len(gids) - 1) / len(gids) * len(gids) {"),
 	},
 	{
-		Name: "query-beyond-is-empty", Breaks: rules(oneHistory, linearizability),
+		Name: "query-beyond-is-empty", Breaks: rules(record.ConfigurationHistory, record.Linearizability),
 		Story: `A Query for a configuration that does not exist yet is answered with the zero value, and not with the latest.`,
 		edit: swap(configsGo, "if query.Num < 0 || query.Num >= len(m.state.Configs) {",
 			"if query.Num >= len(m.state.Configs) {\nreturn Answer{Code: kvapi.OK}\n} else if query.Num < 0 {"),
 	},
 	{
-		Name: "move-rebalances", Breaks: rules(oneChange),
+		Name: "move-rebalances", Breaks: rules(record.ConfigurationChange),
 		Story: `Every change ends in a rebalance, which undoes a Move or moves another shard for it.`,
 		edit:  swap(rebalanceGo, "\treturn next\n", "next.Shards = rebalance(next.Shards, order(next.Groups))\nreturn next\n"),
 	},
 	{
-		Name: "change-runs-again", Breaks: rules(oneHistory, oneChange),
+		Name: "change-runs-again", Breaks: rules(record.ConfigurationHistory, record.ConfigurationChange),
 		Story: `To join twice is thought to be harmless, so the controller keeps no table. A resent change makes a second
 			configuration, and may undo a later change.`,
 		edit: swap(configsGo, "case q == h:", "case false:"),
 	},
 	{
-		Name: "query-from-local-state", Breaks: rules(oneHistory, linearizability),
+		Name: "query-from-local-state", Breaks: rules(record.ConfigurationHistory, record.Linearizability),
 		Story: `A server that believes it leads answers Query from its own state. A deposed one passes off an old configuration as the latest.`,
 		edit: swap(controllerGo, "serve = c.replica.Read", `serve = func(query controller.Command) (answer controller.Answer, code kvapi.Code) {
 				if !c.replica.Leads() {
@@ -79,7 +74,7 @@ var controllerBugs = in("shards", []Exhibit{
 			}`),
 	},
 	{
-		Name: "configs-share-groups", Breaks: rules(oneHistory),
+		Name: "configs-share-groups", Breaks: rules(record.ConfigurationHistory),
 		Story: `A new configuration shares its map of groups with the last, so a change rewrites history.`,
 		edit: swap(configsGo, "m.state.Configs = append(", `if last := &m.state.Configs[next.Num-1]; last.Num > 0 {
 				last.Groups = next.Groups
@@ -89,16 +84,16 @@ var controllerBugs = in("shards", []Exhibit{
 })
 
 // losesShard is how the loss of a shard's state can show. Without its row, the reference's clerk panics.
-var losesShard = rules(linearizability, liveness, "Panic")
+var losesShard = rules(record.Linearizability, record.Liveness, record.Panic)
 
 var shardBugs = in("shards", []Exhibit{
 	{
-		Name: "move-without-table", Breaks: rules(linearizability),
+		Name: "move-without-table", Breaks: rules(record.Linearizability),
 		Story: `A transfer holds the shard's data and not its session rows. A write whose reply was lost runs again at the new owner.`,
 		edit:  both(trustsClerks, swap(shardRulesGo, "replica := machine.New(nil)", "shard.Sessions = nil\nreplica := machine.New(nil)")),
 	},
 	{
-		Name: "arriving-rows-ignored", Breaks: rules(linearizability),
+		Name: "arriving-rows-ignored", Breaks: rules(record.Linearizability),
 		Story: `A group keeps the rows of a shard that has left, and when the shard comes back adds only those that it lacks.
 			Its own are older.`,
 		edit: both(trustsClerks,
@@ -111,13 +106,13 @@ var shardBugs = in("shards", []Exhibit{
 		edit:  swap(moveGo, "g.lastIDs[t.Shard] = shard.LastID", ""),
 	},
 	{
-		Name: "serves-before-transfer", Breaks: rules(linearizability, ownership, "Panic"),
+		Name: "serves-before-transfer", Breaks: rules(record.Linearizability, record.ShardOwnership, record.Panic),
 		Story: `A group serves a shard as soon as a configuration gives it that. It answers from an empty shard, and the transfer then
 			overwrites what was written.`,
 		edit: both(trustsClerks, swap(shardRulesGo, " && !p.Awaited[shard]", "")),
 	},
 	{
-		Name: "owner-checked-in-handler", Breaks: rules(linearizability),
+		Name: "owner-checked-in-handler", Breaks: rules(record.Linearizability),
 		Story: `The handler checks whose shard it is, and the apply loop does not. A write that gets into the log just behind a
 			configuration runs at the old owner, after the shard was packed.`,
 		edit: both(trustsClerks,
@@ -127,7 +122,7 @@ var shardBugs = in("shards", []Exhibit{
 				} else if machine.IsQuery(*request) {`)),
 	},
 	{
-		Name: "reads-any-shard", Breaks: rules(linearizability, ownership),
+		Name: "reads-any-shard", Breaks: rules(record.Linearizability, record.ShardOwnership),
 		Story: `Only writes are checked against the configuration. A clerk that has not heard of a move reads from the old group.`,
 		edit: both(swap(groupGo, "if !g.rules.Serves(g.Placement, ShardFor(request)) {", "if false {"),
 			swap(groupGo, "case !g.rules.Serves(g.Placement, shard):", "case !g.rules.Serves(g.Placement, shard) && request.Command.Op != kvapi.Read:")),
@@ -190,12 +185,12 @@ var shardBugs = in("shards", []Exhibit{
 		edit:  swap(groupSnapshotGo, "w.JSON(g.Config)", "w.JSON(shardapi.Config{})"),
 	},
 	{
-		Name: "groups-never-snapshot", Breaks: rules("Log Compaction", "Shard Deletion"),
+		Name: "groups-never-snapshot", Breaks: rules(record.LogCompaction, record.ShardDeletion),
 		Story: `The group's server ignores maxraftstate.`,
 		edit:  swap(shardServerGo, "MaxRaftState: maxraftstate", "MaxRaftState: -1"),
 	},
 	{
-		Name: "new-identity-at-new-group", Breaks: rules(linearizability),
+		Name: "new-identity-at-new-group", Breaks: rules(record.Linearizability),
 		Story: `The clerk takes a move to mean that its request did not run, and sends it to the new group as a new one.`,
 		edit: both(
 			swap(shardClerkGo, "for config := ck.known(); ctx.Err() == nil; config = ck.after(ctx, config) {", `first := ck.known().Shards[shard]
@@ -206,7 +201,7 @@ var shardBugs = in("shards", []Exhibit{
 			swap("kvraft/clerk_course.go", " && command.Op == kvapi.Get", "")),
 	},
 	{
-		Name: "clerk-waits-for-gone-group", Breaks: rules(liveness),
+		Name: "clerk-waits-for-gone-group", Breaks: rules(record.Liveness),
 		Story: `The clerk asks the controller only when it is told WRONG_GROUP. A group that has left and shut down never tells it so.`,
 		edit: swap(shardClerkGo, "return reply, answered && reply.Code != WrongGroup", `if !answered && gid != 0 && rsm.Pause(ctx, pollEvery) {
 				return ck.try(ctx, config, shard, request)
@@ -214,12 +209,12 @@ var shardBugs = in("shards", []Exhibit{
 			return reply, answered && reply.Code != WrongGroup`),
 	},
 	{
-		Name: "never-deletes", Breaks: rules("Shard Deletion"),
+		Name: "never-deletes", Breaks: rules(record.ShardDeletion),
 		Story: `A shard is copied into its transfer, and its data stays behind too.`,
 		edit:  swap(moveGo, "extract(store.Data,", "extract(maps.Clone(store.Data),"),
 	},
 	{
-		Name: "stops-during-change", Breaks: rules(availability),
+		Name: "stops-during-change", Breaks: rules(record.ShardAvailability),
 		Story: `A group serves nothing while it awaits any shard, so one group that is down stops shards that it never had.`,
 		edit:  swap(shardRulesGo, "!p.Awaited[shard]", "p.Settled()"),
 	},

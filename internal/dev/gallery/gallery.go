@@ -16,6 +16,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -25,9 +26,9 @@ type Exhibit struct {
 	// Story tells the mistake and its symptom, or why the variation is correct.
 	Story string
 	// Breaks is the rules that a failure may rightly name. A variation has none.
-	Breaks []string
+	Breaks []record.Rule
 	// Warns is the rule under which a slip gets a warning.
-	Warns string
+	Warns record.Rule
 	// Race says that only the race detector can see it.
 	Race bool
 
@@ -59,7 +60,7 @@ func in(part string, exhibits []Exhibit) []Exhibit {
 	return exhibits
 }
 
-func rules(names ...string) []string { return names }
+func rules(list ...record.Rule) []record.Rule { return list }
 
 // noAssertions goes into every bug. A student's Raft has none of the
 // reference's assertions, so a bug that they caught would prove nothing of the lab.
@@ -181,18 +182,5 @@ const (
 	windowGo      = "kvraft/machine/window.go"
 )
 
-// The rules that exhibits break, as failures name them.
-const (
-	applyOrder      = "Apply Order"
-	completeness    = "Leader Completeness"
-	electionSafety  = "Election Safety"
-	linearizability = "Linearizability"
-	liveness        = "Liveness"
-	majorityCommit  = "Majority Commit"
-	sameCommand     = "State Machine Safety"
-	sessionContract = "Session Contract"
-	termsRise       = "Terms Never Fall"
-)
-
 // losesEntries is how the loss of a committed entry can show.
-var losesEntries = rules(completeness, sameCommand)
+var losesEntries = rules(record.LeaderCompleteness, record.StateMachineSafety)

@@ -60,7 +60,7 @@ func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
 		assert.True(t, slices.ContainsFunc(s.Seeds(1), func(seed uint64) bool {
 			outcome, err := program.Run(t.Context(), suite.Job{Scenario: name, Seed: seed})
 			require.NoError(t, err)
-			return outcome.Status == record.Fail && slices.Contains(bug.Breaks, outcome.Cause.Name)
+			return outcome.Status == record.Fail && slices.Contains(bug.Breaks, outcome.Cause.Rule)
 		}), "%s misses %s", name, bug.Name)
 	}
 	assert.Empty(t, aimedAt)

@@ -62,7 +62,7 @@ type Grades struct {
 func (g *Grades) Obstacle() error {
 	for _, s := range g.Submissions {
 		for _, t := range s.Tests {
-			if t.NotRun && !t.Unscored && t.Cause != errDeadline.cause {
+			if t.NotRun && !t.Unscored && !t.PastDeadline {
 				return fmt.Errorf("the grade of %s is provisional: %s", s.Name, t.Cause)
 			}
 		}

@@ -8,15 +8,25 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
+// enterReplay gives a test the commands that repeat a job.
+func (c *candidate) enterReplay(test *report.Test, job suite.Job) {
+	if test.Replay = c.command(job); job.Script == nil {
+		test.StudentsReplay = c.commandOn(".", job)
+	}
+}
+
 // command repeats a job.
-func (c *candidate) command(job suite.Job) string {
-	command := "raftlab trace run " + quote(cmp.Or(job.File, "FILE")) + " --on " + placeOf(c.source)
+func (c *candidate) command(job suite.Job) string { return c.commandOn(placeOf(c.source), job) }
+
+func (c *candidate) commandOn(place string, job suite.Job) string {
+	command := "raftlab trace run " + quote(cmp.Or(job.File, "FILE")) + " --on " + place
 	if job.Script == nil {
-		command = fmt.Sprintf("raftlab replay %s --test %s --seed %d", placeOf(c.source), job.Scenario, job.Seed)
+		command = fmt.Sprintf("raftlab replay %s --test %s --seed %d", place, job.Scenario, job.Seed)
 		if job.Race {
 			command += " --race"
 		}

@@ -119,7 +119,7 @@ func (c *candidate) runAll(ctx context.Context, scenarios []scenario.Scenario, o
 		if isHopeless(i) {
 			trials[i] = trial{Test: newTest(s, options.Seed)}
 			trials[i].Status, trials[i].Cause = report.Fail, fmt.Sprintf("not run: %d tests of this stage had already used up their time", maxExhausted)
-			trials[i].Replay = c.command(suite.Job{Scenario: s.Name, Seed: options.Seed})
+			c.enterReplay(&trials[i].Test, suite.Job{Scenario: s.Name, Seed: options.Seed})
 		}
 	}
 	return trials, nil
@@ -179,8 +179,10 @@ func (c *stack) runJobs(ctx context.Context, s scenario.Scenario, jobs []suite.J
 func (c *stack) hinder(ctx context.Context, t trial, job suite.Job, err error) (trial, error) {
 	if hindered, ok := errors.AsType[obstacle](orObstacle(ctx, err)); ok {
 		t.Status, t.NotRun, t.Cause = report.Inconclusive, true, hindered.cause
+		t.PastDeadline = hindered == errDeadline
 	} else if refused, ok := errors.AsType[refusal](err); ok {
-		t.Status, t.Cause, t.Replay = report.Error, refused.cause, c.command(job)
+		t.Status, t.Cause = report.Error, refused.cause
+		c.enterReplay(&t.Test, job)
 	} else if errors.Is(err, errNoRaceDetector) {
 		c.caveat("data races were not looked for: " + err.Error())
 	} else {
@@ -210,7 +212,7 @@ func (c *stack) enter(test *report.Test, outcome suite.Outcome) bool {
 	test.Status, test.Seed = status, outcome.Job.Seed
 	if outcome.Cause != nil {
 		test.Enter(outcome.Cause.Relocated(c.program.Origin))
-		test.Replay = c.command(outcome.Job)
+		c.enterReplay(test, outcome.Job)
 	}
 	return true
 }

@@ -189,6 +189,8 @@ type Test struct {
 	Failure *record.Check `json:"failure,omitempty"`
 	// Replay is a shell command that repeats the run.
 	Replay string `json:"replay"`
+	// StudentsReplay does that in the student's own folder. A script has none.
+	StudentsReplay string `json:"students_replay,omitempty"`
 	// Record is the file that holds the run's record, if those were kept.
 	Record   string    `json:"record,omitempty"`
 	Warnings []Warning `json:"warnings,omitempty"`
@@ -200,7 +202,9 @@ type Test struct {
 	Unattempted bool `json:"unattempted,omitempty"`
 	Required    bool `json:"required,omitempty"`
 	// NotRun marks a test that is inconclusive through no fault of the student's.
-	NotRun           bool    `json:"not_run,omitempty"`
+	NotRun bool `json:"not_run,omitempty"`
+	// PastDeadline says that the grader's deadline, and not the machine, kept it from running.
+	PastDeadline     bool    `json:"-"`
 	SimulatedSeconds float64 `json:"simulated_seconds,omitempty"`
 	// Score is what is left of the test's share. A test that passes loses
 	// some of it if its stage earns nothing, or if the total is capped.

@@ -40,14 +40,14 @@ func saved(t *testing.T, text string) string {
 	return file
 }
 
-func TestTheSampleComesBackWithOnlyItsFailureAdded(t *testing.T) {
+func TestTheSampleComesBackWithOnlyNewFieldsAdded(t *testing.T) {
 	want, err := os.ReadFile(sampleFile)
 	require.NoError(t, err)
 	r := sample(t)
 	assert.JSONEq(t, written(t, "json", r), written(t, "json", reread(t, r)))
 	for _, s := range r.Submissions {
 		for i := range s.Tests {
-			s.Tests[i].Failure = nil
+			s.Tests[i].Failure, s.Tests[i].StudentsReplay = nil, ""
 		}
 	}
 	assert.JSONEq(t, string(want), written(t, "json", r))
@@ -66,12 +66,14 @@ func reread(t *testing.T, r *Report) *Report {
 
 func TestWhatAnOlderReportHasAsWordsIsReadIntoFields(t *testing.T) {
 	tests := reread(t, &Report{Version: Version, Submissions: []Submission{{Name: "a", Status: Fail, Tests: []Test{
-		{Status: Fail, Rule: "Speed", Cause: "Speed: slow", Warnings: []Warning{{Summary: "Apply Order (§5.3): again"}}},
+		{Status: Fail, Rule: "Speed", Cause: "Speed: slow", Replay: "raftlab replay '/a --test b' --test kv/speed --race",
+			Warnings: []Warning{{Summary: "Apply Order (§5.3): again"}}},
 		{Status: Fail, Cause: NotAttempted + ", and the rubric requires it"},
 		{Status: Skipped, Cause: "the submission's layout does not have this stage"},
 	}}}}).Submissions[0].Tests
 	assert.Equal(t, record.BudgetHarm, tests[0].Severity())
 	assert.Equal(t, "Apply Order", tests[0].Warnings[0].Rule)
+	assert.Equal(t, "raftlab replay . --test kv/speed --race", tests[0].StudentsReplay)
 	tests[1].Require(false)
 	assert.Equal(t, Test{Status: Skipped, Cause: NotAttempted, Unattempted: true, Unscored: true}, tests[1])
 	assert.False(t, tests[2].Unattempted)

@@ -27,6 +27,9 @@ func (r *Report) upgrade() {
 }
 
 func (t *Test) upgrade() {
+	if at := strings.LastIndex(t.Replay, " --test "); at >= 0 && t.StudentsReplay == "" && t.Stage != ScriptStage {
+		t.StudentsReplay = "raftlab replay ." + t.Replay[at:]
+	}
 	switch {
 	case t.Failure != nil, t.Unattempted, t.Required:
 	case t.Rule != "":

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -22,7 +21,7 @@ func (s *Submission) ForStudent() *Submission {
 	own.Flags, own.Tests = nil, slices.Clone(s.Tests)
 	numbered := map[string]string{} // what each script is called, in place of its name
 	for i, t := range s.Tests {
-		own.Tests[i].Replay, own.Tests[i].Record = t.StudentsReplay(), ""
+		own.Tests[i].Replay, own.Tests[i].Record = t.StudentsReplay, ""
 		if t.Stage == ScriptStage {
 			numbered[t.Name] = fmt.Sprintf("%s/%d", ScriptStage, len(numbered)+1)
 			own.Tests[i] = t.verdictOnly(numbered[t.Name])
@@ -76,14 +75,4 @@ func (t *Test) verdictOnly(name string) Test {
 		shown.Cause = withheld
 	}
 	return shown
-}
-
-// StudentsReplay is the command that repeats the test in the student's own folder.
-// A script has none.
-func (t *Test) StudentsReplay() string {
-	at := strings.LastIndex(t.Replay, " --test ")
-	if at < 0 || t.Stage == ScriptStage {
-		return ""
-	}
-	return "raftlab replay ." + t.Replay[at:]
 }

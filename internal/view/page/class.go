@@ -32,7 +32,7 @@ func (c *Class) SaveFailure(submission string, test *report.Test, r *record.Reco
 		return nil
 	}
 	shown := *r
-	shown.Header.Replay = test.StudentsReplay()
+	shown.Header.Replay = test.StudentsReplay
 	return save(filepath.Join(c.folder, failureFile(submission, test)), &shown, setting{Subtitle: submission})
 }
 

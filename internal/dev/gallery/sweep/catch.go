@@ -35,7 +35,7 @@ func (s sweeper) catch(ctx context.Context, bugs []gallery.Exhibit) error {
 			case len(failures) == 0:
 				fmt.Printf("MISSED %s on seed %d\n", bug.Name, *firstSeed+i)
 				continue
-			case !slices.Contains(bug.Breaks, failures[0].Cause.Name):
+			case !slices.Contains(bug.Breaks, failures[0].Cause.Rule):
 				fmt.Printf("WRONG RULE for %s: %v\n", bug.Name, failures[0])
 				continue
 			}

@@ -17,8 +17,8 @@ import (
 
 // trial is one scenario on one seed of the suite.
 type trial struct {
-	suite.Outcome          // of its last run: the first that did not pass, if any
-	warned        []string // the rules, in all runs
+	suite.Outcome               // of its last run: the first that did not pass, if any
+	warned        []record.Rule // in all runs
 	runs          int
 	cpu           time.Duration
 	simulated     time.Duration
@@ -39,7 +39,7 @@ func try(ctx context.Context, program *suite.Program, seed uint64, scenarios ...
 			for outcome, err := range program.Test(ctx, suite.Job{Seed: seed}.Seeds(s, 1), 1) {
 				t.Outcome, t.runs, t.cpu, t.simulated = outcome, t.runs+1, t.cpu+outcome.CPU, t.simulated+outcome.Simulated
 				for _, warning := range outcome.Warnings {
-					t.warned = append(t.warned, warning.Name)
+					t.warned = append(t.warned, warning.Rule)
 				}
 				if err != nil || outcome.Status != record.Pass {
 					return err
@@ -69,7 +69,7 @@ func (s sweeper) pass(ctx context.Context, exhibits []gallery.Exhibit) error {
 			for _, t := range trials {
 				total.runs, total.cpu, total.simulated = total.runs+t.runs, total.cpu+t.cpu, total.simulated+t.simulated
 				if i := slices.IndexFunc(gallery.Slips(), func(slip gallery.Exhibit) bool { return slices.Contains(t.warned, slip.Warns) }); i >= 0 {
-					fmt.Printf("warning on %s: %s in %s\n", e.Name, gallery.Slips()[i].Warns, t.Job.Scenario)
+					fmt.Printf("warning on %s: %s in %s\n", e.Name, gallery.Slips()[i].Warns.Name, t.Job.Scenario)
 				}
 				if t.Status != record.Pass {
 					alarms++

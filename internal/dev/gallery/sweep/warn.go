@@ -29,7 +29,7 @@ func (s sweeper) warn(ctx context.Context, slips []gallery.Exhibit) error {
 				}
 			}
 		}
-		fmt.Printf("%-27s %-34s %s on %d of %d seeds\n", slip.Name, order[0].Name, slip.Warns, warned, *seeds)
+		fmt.Printf("%-27s %-34s %s on %d of %d seeds\n", slip.Name, order[0].Name, slip.Warns.Name, warned, *seeds)
 		missed += int(*seeds - warned)
 	}
 	if missed > 0 {

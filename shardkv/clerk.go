@@ -65,8 +65,10 @@ func (ck *Clerk) transport(shard int) kvraft.Transport {
 }
 
 func (ck *Clerk) try(ctx context.Context, config shardapi.Config, shard int, request kvapi.Request) (reply kvapi.Reply, served bool) {
-	gid, answered := config.Shards[shard], false
-	if owner := ck.peers.group(gid, config.Groups[gid]); request.Command.Op == kvapi.Register {
+	gid := config.Shards[shard]
+	owner := ck.peers.group(gid, config.Groups[gid])
+	var answered bool
+	if request.Command.Op == kvapi.Register {
 		reply, answered = registerRPC.Round(ctx, owner, group.Registration{Shard: shard, Window: request.Window})
 	} else {
 		reply, answered = submitRPC.Round(ctx, owner, request)

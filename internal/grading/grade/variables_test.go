@@ -110,7 +110,7 @@ func TestInitialisationThatCannotBeRepeatedIsShared(t *testing.T) {
 	result := ready(t, f.starting(t, `import "math/rand"; `+code)).result(t, firstTest)
 	assert.Equal(t, report.Pass, result.Status, result.Cause)
 	require.Len(t, result.Warnings, 1)
-	assert.Contains(t, result.Warnings[0], "the servers share their package variables")
+	assert.Contains(t, result.Warnings[0].Summary, "the servers share their package variables")
 }
 
 func TestOnlyARaceWithinAServerIsOneIn2026(t *testing.T) {

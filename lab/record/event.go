@@ -92,6 +92,8 @@ type Event struct {
 
 	Line  int    `json:"line,omitempty"`
 	Prose string `json:"prose,omitempty"`
+	// Gist is a note's text in a few words, for a picture.
+	Gist string `json:"gist,omitempty"`
 
 	Term   int  `json:"term,omitempty"`
 	Leader bool `json:"leader,omitempty"`

@@ -17,9 +17,9 @@ func (i *Inferred) Held(names map[string]string) []string {
 }
 
 // OnDisk gives what the server held when it last saved, and names what has changed since.
-func (i *Inferred) OnDisk(names map[string]string) string {
+func (i *Inferred) OnDisk(names map[string]string) (text string, differs bool) {
 	if i.Saved == nil {
-		return ""
+		return "", false
 	}
 	saved, held := persistent(i.Saved), persistent(&i.Raft)
 	var stale []string
@@ -28,11 +28,11 @@ func (i *Inferred) OnDisk(names map[string]string) string {
 			stale = append(stale, name)
 		}
 	}
-	text := "at last save: " + strings.Join(named(names, saved), " ")
+	text = "at last save: " + strings.Join(named(names, saved), " ")
 	if stale != nil {
 		text += " (differs now: " + strings.Join(stale, ", ") + ")"
 	}
-	return text
+	return text, stale != nil
 }
 
 func persistent(r *Raft) []Pair {

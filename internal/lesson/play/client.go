@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"testing/synctest"
 
 	"github.com/raftlab/raftlab/internal/lesson/reference"
@@ -11,6 +12,7 @@ import (
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/adapt"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
@@ -256,7 +258,7 @@ type attempt struct {
 func (cl *client) sent(a *attempt) {
 	cl.attempts++
 	a.number = cl.attempts
-	cl.player.note(cl.Name, "sends %v to %s", a.request, a.at)
+	cl.tell("waits", "sends %v to %s", a.request, a.at)
 
 	id := identityOf(a.origin)
 	switch op := a.request.Command.Op; {
@@ -270,17 +272,22 @@ func (cl *client) sent(a *attempt) {
 	}
 }
 
+// tell records what the client does or sees, with a few words for a picture.
+func (cl *client) tell(gist, format string, args ...any) {
+	cl.player.Emit(record.Event{Kind: record.Note, Node: cl.Name, Text: fmt.Sprintf(format, args...), Gist: gist})
+}
+
 func (cl *client) answered(a *attempt) {
 	if a.err != nil {
-		cl.player.note(cl.Name, "hears nothing from %s", a.at)
+		cl.tell("hears nothing", "hears nothing from %s", a.at)
 		learn(a.op, adapt.Output(kvapi.Result{}, a.err), a.err.Error())
 		return
 	}
 	cl.latest = answerTo(a.request.Command.Op, a.reply)
-	if a.number == cl.attempts {
-		cl.player.note(cl.Name, "gets %v from %s", cl.latest, a.at)
+	if gets := fmt.Sprint("gets ", cl.latest); a.number == cl.attempts {
+		cl.tell(gets, "%s from %s", gets, a.at)
 	} else {
-		cl.player.note(cl.Name, "gets %v from %s, on the earlier attempt %v", cl.latest, a.at, a.request)
+		cl.tell(gets, "%s from %s, on the earlier attempt %v", gets, a.at, a.request)
 	}
 
 	if a.reply.Session != 0 {

@@ -29,9 +29,9 @@ func (p painter) vote(lane *timeline.Lane) string {
 func (p painter) outlooks() (lines []string) {
 	var progress, timers []string
 	for _, lane := range p.lanes(true) {
-		if now, known := p.ProgressAt(lane, p.at); known {
-			before, _ := p.ProgressAt(lane, p.since)
-			progress = append(progress, marked(fmt.Sprintf("%s %d/%d", lane.Name, now.Next, now.Match), now != before))
+		if now := lane.Progress.At(p.at); now != nil {
+			before := lane.Progress.At(p.since)
+			progress = append(progress, marked(fmt.Sprintf("%s %d/%d", lane.Name, now.Next, now.Match), before == nil || *now != *before))
 		}
 		if left := p.TimerAt(lane, p.at); left > 0 {
 			timers = append(timers, fmt.Sprint(lane.Name, " ", left.Round(time.Millisecond)))

@@ -19,6 +19,7 @@ type builder struct {
 	Timeline
 	traffic
 	placement placement
+	followers map[int][]record.Follower // by the lane of their leader
 
 	steps    map[int]script.Step // by Event.Line
 	laneOf   map[string]int      // by name
@@ -30,15 +31,14 @@ type builder struct {
 	findingAt int
 	lastSeq   int
 	names     map[string]map[string]string // each server's, for the parts of its state
-	saved     map[string]string            // the fact that tells what each server last saved
 }
 
 func newBuilder(r *record.Record) *builder {
 	b := &builder{
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
-		traffic:  newTraffic(), steps: stepsOf(r),
+		traffic:  newTraffic(), steps: stepsOf(r), followers: map[int][]record.Follower{},
 		laneOf: map[string]int{}, momentOf: map[int]int{},
-		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, saved: map[string]string{},
+		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{},
 	}
 	b.Replay = fileio.PrintableLine(r.Header.Replay)
 	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.InferredState, record.Apply}
@@ -72,7 +72,11 @@ func compareNames(a, b string) int {
 func (b *builder) addLane(name string, server bool) {
 	if name != "" && b.lane(name) == None {
 		b.laneOf[name] = len(b.Lanes)
-		b.Lanes = append(b.Lanes, Lane{Name: brief(name), Server: server})
+		lane := Lane{Name: brief(name), First: None}
+		if server {
+			lane.Server, lane.Group, lane.First = true, brief(record.GroupName(name)), 0
+		}
+		b.Lanes = append(b.Lanes, lane)
 	}
 }
 
@@ -110,6 +114,7 @@ func (b *builder) add(e *record.Event) {
 			b.updateClient(&b.Lanes[lane], e)
 		}
 	}
+	b.updateProgress()
 }
 
 func (b *builder) addMoment(e *record.Event) {
@@ -144,11 +149,13 @@ func (b *builder) beginStep(e *record.Event) {
 	}
 	step := Step{Text: fileio.PrintableLine(e.Text), Line: e.Line, Prose: fileio.PrintableText(e.Prose)}
 	if e.Line > 0 {
-		step.Lines = []Line{NewLine(step.Text, e.Line, b.steps[e.Line])}
-		step.Lines[0].First = b.now()
-		if b.fold(step.Lines[0], step.Prose) {
+		line := NewLine(step.Text, e.Line, b.steps[e.Line])
+		line.First = b.now()
+		b.addToDesign(line)
+		if b.fold(line, step.Prose) {
 			return
 		}
+		step.Lines, step.Kind = []Line{line}, line.Kind
 	}
 	if n := len(b.Steps); n > 0 {
 		before := &b.Steps[n-1]
@@ -172,6 +179,7 @@ func (b *builder) finish() *Timeline {
 	}
 	last := &b.Steps[len(b.Steps)-1]
 	last.Last, last.Until = b.now(), b.Moments[b.now()].At
+	b.findFirstMoments()
 	b.gatherQuestions()
 	b.levelPackets()
 	if b.cause != nil {

@@ -19,16 +19,22 @@ type Failure struct {
 	Blamed   []int  `json:"blamed,omitempty"` // lanes
 	Clues    []Clue `json:"clues,omitempty"`
 
-	// These are the parts of the summary. Line is the script's, or 0.
-	Rule   string `json:"rule"`
-	Line   int    `json:"line"`
-	Detail string `json:"detail"`
+	// OfHistory is set if the clients' history is not linearizable.
+	OfHistory bool `json:"ofHistory"`
+	// Stop is set if a line of a script stopped the run: a false expectation, or a step that cannot happen.
+	Stop *Stop `json:"stop,omitempty"`
 
 	// Story is set if the clues follow one request, and are not events in their own words.
 	Story bool `json:"story"`
 
 	Finding *Finding `json:"finding,omitempty"`
 	Opening Opening  `json:"opening"`
+}
+
+// Stop is the line at which a script stopped, and why.
+type Stop struct {
+	Line int    `json:"line"`
+	Why  string `json:"why"`
 }
 
 // Clue is a moment that led to the failure, and what it means.
@@ -57,8 +63,11 @@ func (b *builder) explain() {
 	more := strings.Join(b.cause.Remarks(), "\n")
 	f := &Failure{
 		Verdict: brief(b.cause.Verdict()), Summary: brief(b.cause.Summary()), More: fileio.PrintableText(more),
-		Rule: brief(b.cause.Name), Line: b.cause.Line, Detail: brief(b.cause.Detail),
-		Expected: b.cause.Expected, Moment: b.causeAt, Finding: b.shownFinding(),
+		OfHistory: b.cause.Rule == record.Linearizability,
+		Expected:  b.cause.Expected, Moment: b.causeAt, Finding: b.shownFinding(),
+	}
+	if b.cause.Line > 0 {
+		f.Stop = &Stop{b.cause.Line, brief(b.cause.Detail)}
 	}
 	for _, name := range b.cause.Nodes {
 		if lane := b.lane(name); lane != None {

@@ -7,8 +7,12 @@ import (
 
 // History is the clients' operations, as Porcupine judges them.
 type History struct {
-	Verdict    string      `json:"verdict"`
-	Summary    string      `json:"summary"`
+	Verdict string `json:"verdict"`
+	Summary string `json:"summary"`
+	// Rejected is set if no order of the operations explains their answers.
+	Rejected bool `json:"rejected"`
+	// KnownAt is the first moment at which a reader has seen all that the verdict rests on.
+	KnownAt    int         `json:"knownAt"`
 	Operations []Operation `json:"operations,omitempty"` // in the order of their calls
 }
 
@@ -16,6 +20,10 @@ type History struct {
 type Operation struct {
 	Lane int    `json:"lane"`
 	Text string `json:"text"` // "get name → A"
+	// Request is the start of that text, "get name". Kind and Key are its parts.
+	Request string `json:"request"`
+	Kind    string `json:"kind"`
+	Key     string `json:"key"`
 	// Call and Return are moments. Return is None if the outcome stayed unknown.
 	Call   int `json:"call"`
 	Return int `json:"return"`
@@ -37,6 +45,7 @@ func (t *Timeline) Judge(r *record.Record) History {
 	for _, o := range operations {
 		shown := Operation{
 			Lane: t.Moments[momentAt[o.Call]].Lane, Text: brief(o.String()), Call: momentAt[o.Call], Return: None,
+			Request: brief(o.Input.String()), Kind: brief(string(o.Input.Kind)), Key: brief(o.Input.Key),
 		}
 		if o.Output.Outcome != linearizability.Unknown {
 			shown.Return = momentAt[o.Return]
@@ -46,8 +55,14 @@ func (t *Timeline) Judge(r *record.Record) History {
 	for place, i := range result.Order {
 		h.Operations[i].Order = place + 1
 	}
+	h.Rejected = result.Verdict == linearizability.NotLinearizable
 	for _, i := range result.Witness {
-		h.Operations[i].InCounterexample, h.Operations[i].Culprit = true, i == result.Violation.Culprit
+		o := &h.Operations[i]
+		o.InCounterexample, o.Culprit = true, i == result.Violation.Culprit
+		h.KnownAt = max(h.KnownAt, o.Call, o.Return)
+	}
+	if len(result.Witness) == 0 {
+		h.KnownAt = t.Steps[len(t.Steps)-1].First
 	}
 	return h
 }

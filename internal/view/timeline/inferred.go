@@ -12,8 +12,12 @@ func (b *builder) updateInferred(lane *Lane, e *record.Event) {
 		b.names[e.Node] = state.Names
 	}
 	facts := state.Held(b.names[e.Node])
-	if b.saved[lane.Name] = state.OnDisk(b.names[e.Node]); b.saved[lane.Name] != "" {
-		facts = append(facts, b.saved[lane.Name])
+	var saved Saved
+	if text, stale := state.OnDisk(b.names[e.Node]); text != "" {
+		facts, saved = append(facts, text), Saved{brief(text), stale}
+	}
+	if saved != lane.Saved.At(now) {
+		lane.Saved.set(now, saved)
 	}
 	for i := range facts {
 		facts[i] = brief(facts[i])
@@ -32,11 +36,8 @@ func (b *builder) updateInferred(lane *Lane, e *record.Event) {
 // forgetInferred keeps only what the server had last saved.
 func (b *builder) forgetInferred(lane *Lane) {
 	now := b.now()
-	var facts []string
-	if saved := b.saved[lane.Name]; saved != "" {
-		facts = []string{brief(saved)}
-	}
-	lane.Facts.set(now, facts)
+	facts := slices.Clone(lane.Facts.At(now))
+	lane.Facts.set(now, slices.DeleteFunc(facts, func(fact string) bool { return fact != lane.Saved.At(now).Text }))
 	lane.Log.set(now, Log{})
 	for path := range lane.Fields {
 		lane.setField(now, path, "")

@@ -15,6 +15,7 @@ func (b *builder) updateStanding(lane *Lane, e *record.Event) {
 		is = Standing{Role: Down, Term: was.Term}
 		if lane.Outlook != nil {
 			lane.Outlook.set(b.now(), Outlook{})
+			delete(b.followers, b.lane(e.Node))
 		}
 	case record.Restart:
 		is = Standing{Term: was.Term}
@@ -93,5 +94,15 @@ func (b *builder) updateClient(lane *Lane, e *record.Event) {
 	if scripted && e.Kind == record.Note || !scripted && (e.Kind == record.Call || e.Kind == record.Return) {
 		seen := b.Moments[b.now()].Tag
 		lane.Facts.set(b.now(), lastFew(maxSeen, lane.Facts.At(b.now()), seen))
+		lane.News.set(b.now(), cmp.Or(brief(e.Gist), seen))
+	}
+}
+
+// findFirstMoments lets each client appear with the first moment on its lane.
+func (b *builder) findFirstMoments() {
+	for i, m := range b.Moments {
+		if m.Lane != None && b.Lanes[m.Lane].First == None {
+			b.Lanes[m.Lane].First = i
+		}
 	}
 }

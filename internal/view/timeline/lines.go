@@ -110,6 +110,13 @@ func (e Expectation) Accepts(guess string) bool {
 	return slices.Equal(words(guess), words(e.Answer))
 }
 
+func (b *builder) addToDesign(line Line) {
+	with, isOption := line.Step.(script.With)
+	if _, isFlaw := line.Step.(script.Flaw); isFlaw || isOption && with.Option != script.SoftExpects {
+		b.Design = append(b.Design, brief(line.Step.String()))
+	}
+}
+
 // fold adds a line to the step before it, if it belongs there.
 func (b *builder) fold(line Line, prose string) bool {
 	if len(b.Steps) == 0 || line.Number == 0 || prose != "" || line.Kind != ExpectLine && !line.IsSetup() {
@@ -118,7 +125,7 @@ func (b *builder) fold(line Line, prose string) bool {
 	b.Moments[line.First].Level = Routine
 	step := &b.Steps[len(b.Steps)-1]
 	if step.Lines = append(step.Lines, line); step.Lines[0].Kind == VersionLine {
-		step.Text = step.Lines[1].Text
+		step.Text, step.Kind = step.Lines[1].Text, step.Lines[1].Kind
 	}
 	return true
 }

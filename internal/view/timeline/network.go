@@ -25,7 +25,7 @@ func (b *builder) partition(e *record.Event) Network {
 		lead := 0 // of the servers in reach over those out of it
 		for server := 0; server < len(b.Lanes) && b.isServer(server); server++ {
 			switch {
-			case b.isServer(lane) && record.GroupName(b.Lanes[lane].Name) != record.GroupName(b.Lanes[server].Name):
+			case b.isServer(lane) && b.Lanes[lane].Group != b.Lanes[server].Group:
 			case cut[[2]int{lane, server}]:
 				lead--
 			default:

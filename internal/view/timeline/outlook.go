@@ -6,16 +6,14 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// Outlook is a server's election timer, and what it knows of its peers if it leads.
+// Outlook is a server's election timer.
 type Outlook struct {
-	At        time.Duration `json:"at"`
-	Timer     time.Duration `json:"timer,omitempty"` // what was left of it then
-	Followers []Follower    `json:"followers,omitempty"`
+	At    time.Duration `json:"at"`
+	Timer time.Duration `json:"timer,omitempty"` // what was left of it then
 }
 
-// Follower is a leader's nextIndex and matchIndex for a lane.
-type Follower struct {
-	Lane  int `json:"lane"`
+// Progress is a leader's nextIndex and matchIndex for a follower.
+type Progress struct {
 	Next  int `json:"next"`
 	Match int `json:"match"`
 }
@@ -30,11 +28,37 @@ func (b *builder) addOutlook(e *record.Event) {
 		b.Faults.set(b.now(), faults)
 		return
 	}
-	outlook := Outlook{At: e.At, Timer: e.Outlook.Timer}
-	for _, f := range e.Outlook.Followers {
-		outlook.Followers = append(outlook.Followers, Follower{b.lane(f.Node), f.Next, f.Match})
+	b.Lanes[lane].Outlook.set(b.now(), Outlook{At: e.At, Timer: e.Outlook.Timer})
+	b.followers[lane] = e.Outlook.Followers
+}
+
+// updateProgress believes the leader of the latest term, where two have a view of one follower.
+func (b *builder) updateProgress() {
+	for i := range b.Lanes {
+		lane := &b.Lanes[i]
+		if len(b.followers) == 0 && lane.Progress == nil {
+			continue
+		}
+		was, is := lane.Progress.At(b.now()), b.progressOf(i)
+		if (was == nil) != (is == nil) || is != nil && *is != *was {
+			lane.Progress.set(b.now(), is)
+		}
 	}
-	b.Lanes[lane].Outlook.set(b.now(), outlook)
+}
+
+func (b *builder) progressOf(lane int) (progress *Progress) {
+	if b.Lanes[lane].Standing.At(b.now()).Role == Leader {
+		return nil
+	}
+	latest := 0
+	for leader := range b.Lanes {
+		for _, f := range b.followers[leader] {
+			if term := b.Lanes[leader].Standing.At(b.now()).Term; b.lane(f.Node) == lane && term > latest {
+				progress, latest = &Progress{f.Next, f.Match}, term
+			}
+		}
+	}
+	return progress
 }
 
 // TimeAt returns the time at which a reader of a moment stands: that of the
@@ -53,20 +77,4 @@ func (t *Timeline) TimerAt(lane *Lane, moment int) time.Duration {
 		return outlook.Timer
 	}
 	return max(0, outlook.Timer-max(0, t.TimeAt(moment)-outlook.At))
-}
-
-// ProgressAt returns what the leader of the latest term knows of a lane.
-func (t *Timeline) ProgressAt(lane *Lane, moment int) (progress Follower, known bool) {
-	if lane.Standing.At(moment).Role == Leader {
-		return Follower{}, false
-	}
-	term := 0
-	for _, leader := range t.Lanes {
-		for _, f := range leader.Outlook.At(moment).Followers {
-			if its := leader.Standing.At(moment).Term; f.Lane != None && &t.Lanes[f.Lane] == lane && its > term {
-				progress, known, term = f, true, its
-			}
-		}
-	}
-	return progress, known
 }

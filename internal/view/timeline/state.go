@@ -35,16 +35,34 @@ func (t *Track[T]) set(moment int, value T) {
 
 // Lane is a server or a client.
 type Lane struct {
-	Name     string          `json:"name"`
-	Server   bool            `json:"server"`
+	Name   string `json:"name"`
+	Server bool   `json:"server"`
+	// Group names a server's Raft group: "n" for n2, and "g1" for g1-2.
+	Group string `json:"group,omitempty"`
+	// First is the moment from which it exists. A script may declare a client late.
+	First int `json:"first"`
+
 	Standing Track[Standing] `json:"standing,omitempty"`
 	Log      Track[Log]      `json:"log,omitempty"`
 	Outlook  Track[Outlook]  `json:"outlook,omitempty"`
+	// Progress is what the leader of the latest term knows of a server, or nil.
+	Progress Track[*Progress] `json:"progress,omitempty"`
+	// News is the last thing that a client did or saw, in a few words.
+	News Track[string] `json:"news,omitempty"`
+	// Saved is what a student's server held at its last save. It is also one of the facts.
+	Saved Track[Saved] `json:"saved,omitempty"`
 	// Facts is B, D and a for a server, or its inferred state, and what it has seen
 	// for a client. A fact that was not there at an earlier moment has changed since.
 	Facts Track[[]string] `json:"facts,omitempty"`
 	// Fields is the rest of a student's structs, by path. A field with no value is not there.
 	Fields map[string]Track[string] `json:"fields,omitempty"`
+}
+
+// Saved describes a server's disk.
+type Saved struct {
+	Text string `json:"text"`
+	// Stale is set if the server has changed its persistent state since it saved.
+	Stale bool `json:"stale"`
 }
 
 // Standing is a node's place in the cluster.

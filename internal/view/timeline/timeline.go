@@ -42,6 +42,8 @@ type Timeline struct {
 	// Faults are a script's lines that wait for a message.
 	Faults Track[[]string] `json:"faults,omitempty"`
 	Goals  []Goal          `json:"goals,omitempty"`
+	// Design is a script's flaws and options, as lines.
+	Design []string `json:"design,omitempty"`
 
 	eventMoments []int // the moment that each event of the record belongs to
 }
@@ -49,8 +51,9 @@ type Timeline struct {
 // Step is a line of a script or a move of a scenario, with all that followed.
 // Setup and expectations that have no prose of their own join the step before them.
 type Step struct {
-	Text string `json:"text"`
-	Line int    `json:"line"` // 0 outside a script
+	Text string   `json:"text"`
+	Line int      `json:"line"`           // 0 outside a script
+	Kind LineKind `json:"kind,omitempty"` // of that line
 	// Prose is the step's own, or else that of the passage which it continues.
 	Prose     string `json:"prose"`
 	Continues bool   `json:"continues"`

@@ -34,7 +34,9 @@ func (b *builder) describe(m *Moment, e *record.Event) {
 	case record.Sent, record.Duplicated, record.Held, record.Delivered, record.Lost:
 		return // the arrow is its tag
 	case record.Log:
-		m.Level = Detail
+		m.Level, words.Verb = Detail, ""
+	case record.Assigned:
+		words.Rest = fmt.Sprint("config ", e.Assignment.Config)
 	case record.Save:
 		if m.Level = Detail; b.Scripted() {
 			m.Level = Routine

@@ -29,6 +29,8 @@ type request struct {
 type response struct {
 	Script string           `json:"script,omitempty"`
 	Run    *timeline.Judged `json:"run,omitempty"`
+	// Switched is set if the line changed the design, so that the whole run is new.
+	Switched bool `json:"switched,omitempty"`
 
 	Error string `json:"error,omitempty"`
 	// ErrorLine is set if the fault is in the script that was sent.
@@ -67,5 +69,6 @@ func (s *Server) respond(asked []byte) response {
 		return response{Error: fileio.PrintableLine(err.Error())}
 	}
 	s.last = run
-	return response{Script: run.Script, Run: &timeline.Judged{Timeline: run.Timeline, History: run.Judge(run.Record)}}
+	judged := timeline.Judged{Timeline: run.Timeline, History: run.Judge(run.Record)}
+	return response{Script: run.Script, Run: &judged, Switched: IsSwitch(q.Line)}
 }

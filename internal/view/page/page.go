@@ -6,8 +6,6 @@ package page
 import (
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
-	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -20,9 +18,6 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-//go:embed templates style script
-var assets embed.FS
-
 // The templates are parsed on first use, so that other commands start no slower.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
@@ -31,45 +26,6 @@ var templates = sync.OnceValue(func() *template.Template {
 		"style": style,
 	}).ParseFS(assets, "templates/*.html"))
 })
-
-func style(names ...string) template.CSS {
-	return template.CSS(join("style", append([]string{"base.css"}, names...))) //nolint:gosec // our own files
-}
-
-// program is a page's script, with the hash by which the page allows it.
-type program struct {
-	Text template.JS
-	Hash string
-}
-
-// programOf joins files that share one scope, in this order.
-func programOf(names ...string) func() program {
-	return sync.OnceValue(func() program {
-		text := join("script", names)
-		hash := sha256.Sum256(text)
-		return program{template.JS(text), base64.StdEncoding.EncodeToString(hash[:])} //nolint:gosec // our own files
-	})
-}
-
-var (
-	indexProgram = programOf("theme.js", "index.js")
-	runProgram   = programOf(
-		"theme.js", "dom.js", "run.js", "layout.js", "labels.js", "targets.js", "diagram.js", "legend.js",
-		"story.js", "quiz.js", "failure.js", "logs.js", "panels.js", "prints.js", "history.js", "shards.js", "ring.js", "flights.js", "playback.js",
-		"engine.js", "branch.js", "share.js", "editor.js", "menu.js", "actions.js", "playground.js", "view.js", "controls.js")
-)
-
-func join(folder string, names []string) []byte {
-	var joined []byte
-	for _, name := range names {
-		content, err := assets.ReadFile(folder + "/" + name)
-		if err != nil {
-			panic(err) // it is embedded
-		}
-		joined = append(joined, content...)
-	}
-	return joined
-}
 
 // link leads from a run's page to one beside it. A small screen shows its sign.
 type link struct{ Text, Href, Sign string }

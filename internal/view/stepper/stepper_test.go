@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/view/internal/sample"
-	"github.com/raftlab/raftlab/internal/view/whatif"
+	"github.com/raftlab/raftlab/internal/view/timeline"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
 )
@@ -225,7 +225,7 @@ func TestRunReadsATerminalsBytes(t *testing.T) {
 	require.NoError(t, Run(t.Context(), lesson(t, "balance-110-115"), keys, new(bytes.Buffer)))
 	script, err := os.ReadFile("balance-110-115-what-if.trace")
 	require.NoError(t, err)
-	assert.True(t, strings.HasSuffix(string(script), "elect n1\n\n# "+whatif.Prose+"\ncrash n1\n"), string(script))
+	assert.True(t, strings.HasSuffix(string(script), "elect n1\n\n# "+timeline.WhatIfProse+"\ncrash n1\n"), string(script))
 }
 
 func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {

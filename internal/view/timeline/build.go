@@ -163,6 +163,7 @@ func (b *builder) beginStep(e *record.Event) {
 		step.Continues = step.Prose == ""
 		step.Prose = cmp.Or(step.Prose, before.Prose)
 	}
+	step.WhatIf = step.Prose == WhatIfProse
 	b.Steps = append(b.Steps, step)
 }
 

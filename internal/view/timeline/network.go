@@ -13,6 +13,14 @@ func (b *builder) partition(e *record.Event) Network {
 		return Network{}
 	}
 	network := Network{Text: brief(describeCuts(e))}
+	// A partition replaces all other cuts, so its own line tells the whole network.
+	if e.Sides != nil {
+		var sides []string
+		for _, side := range e.Sides {
+			sides = append(sides, strings.Join(side, " "))
+		}
+		network = Network{Text: brief(e.Text), Sides: brief(strings.Join(sides, " | "))}
+	}
 	cut := map[[2]int]bool{}
 	for _, link := range e.Cuts {
 		from, to := b.lane(link.From), b.lane(link.To)
@@ -39,12 +47,8 @@ func (b *builder) partition(e *record.Event) Network {
 	return network
 }
 
-// describeCuts tells the whole network: "cut n1 ↔ n2 n3, n2 → n3". A partition
-// replaces all other cuts, so its own line does that.
+// describeCuts tells the whole network: "cut n1 ↔ n2 n3, n2 → n3".
 func describeCuts(e *record.Event) string {
-	if e.Sides != nil {
-		return e.Text
-	}
 	down := map[record.Link]bool{}
 	for _, link := range e.Cuts {
 		down[link] = true

@@ -98,6 +98,8 @@ func (l Log) Equal(other Log) bool {
 // Network is the partition in force, if any.
 type Network struct {
 	Text string `json:"text"` // empty while every link is up
+	// Sides is the shorter text of a partition: "n1 n2 | n3".
+	Sides string `json:"sides,omitempty"`
 	// Cuts is every link that is down, as the lanes that it leads from and to.
 	Cuts [][2]int `json:"cuts,omitempty"`
 	// Isolated is the lanes that cannot talk with a majority of the servers: for a server, of its group.

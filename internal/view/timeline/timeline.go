@@ -48,6 +48,9 @@ type Timeline struct {
 	eventMoments []int // the moment that each event of the record belongs to
 }
 
+// WhatIfProse heads the lines that a reader has put in the place of a script's own.
+const WhatIfProse = "What if the run goes on like this instead?"
+
 // Step is a line of a script or a move of a scenario, with all that followed.
 // Setup and expectations that have no prose of their own join the step before them.
 type Step struct {
@@ -57,8 +60,10 @@ type Step struct {
 	// Prose is the step's own, or else that of the passage which it continues.
 	Prose     string `json:"prose"`
 	Continues bool   `json:"continues"`
-	First     int    `json:"first"`
-	Last      int    `json:"last"`
+	// WhatIf is set if that prose is [WhatIfProse].
+	WhatIf bool `json:"whatIf,omitempty"`
+	First  int  `json:"first"`
+	Last   int  `json:"last"`
 	// Until is when it ends, which may be later than its last moment.
 	Until time.Duration `json:"until"`
 

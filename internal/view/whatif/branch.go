@@ -13,9 +13,6 @@ import (
 	"github.com/raftlab/raftlab/lab/script"
 )
 
-// Prose heads the lines that take the place of a script's own.
-const Prose = "What if the run goes on like this instead?"
-
 // Place is where a reader stands: after a moment, and at a time before the next.
 type Place struct {
 	Moment int           `json:"moment"`
@@ -107,8 +104,8 @@ func (r *Run) upTo(at Place) (*source, error) {
 	kept = max(kept, 1)
 	dropped := kept < len(s.lines)
 	s.rows, s.lines = s.rows[:s.lines[kept-1].Number], s.lines[:kept]
-	if dropped && !s.has(timeline.GoalLine) && !slices.Contains(s.rows, "# "+Prose) && r.proseAfter(kept) {
-		s.rows = append(s.rows, "", "# "+Prose)
+	if dropped && !s.has(timeline.GoalLine) && !slices.Contains(s.rows, "# "+timeline.WhatIfProse) && r.proseAfter(kept) {
+		s.rows = append(s.rows, "", "# "+timeline.WhatIfProse)
 	}
 	return s, nil
 }

@@ -1,116 +1,176 @@
-// The run, as package timeline made it, and the questions that a view asks of it.
+// A run, as package timeline made it, and the questions that a view asks of it.
 
-const NONE = -1;
-const LEVELS = ["all", "folded", "outline", "evidence"]; // by timeline.Level
+/** @import { Filter, Lane, Log, Mark, Message, Standing, Timeline, Track } from "./types.js" */
+import { countWhile } from "./base/numbers.js";
+import { shortenApart } from "./base/text.js";
 
-function fromBase64(packed) {
-  const text = atob(packed.replaceAll("-", "+").replaceAll("_", "/"));
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
+export const NONE = -1;
+export const LEVELS = ["all", "folded", "outline", "evidence"]; // by timeline.Level
+export const EVIDENCE = LEVELS.indexOf("evidence");
+export const MILLISECOND = 1e6;
 
-const unzipped = (packed, format) => new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream(format));
-
-const recorded = await new Response(unzipped($("data").textContent, "gzip")).json();
-// A lesson is laid out for a lecture hall, and a failure for finding its cause.
-const hall = document.body.classList.contains("hall");
-const scripted = recorded.steps[0].line > 0;
-
-// The playground replaces the run, and all of these with it.
-let run, lanes, steps, moments, messages, failure, operations, clues, finding, opening, printed, lastMoment, shortNames;
-
-function setRun(next) {
-  run = next;
-  ({ lanes = [], steps, moments, messages = [], failure } = run);
-  ({ operations = [] } = run.history);
-  clues = failure?.clues ?? [];
-  finding = failure?.finding;
-  // A run that failed by surprise opens at the cause, as far as that is known, and a lesson at its start.
-  opening = failure && !hall && !failure.expected ? failure.opening : null;
-  printed = [...moments.keys()].filter((i) => moments[i].kind === "log");
-  lastMoment = moments.length - 1;
-  shortNames = shortenApart(lanes.map((lane) => lane.name), 9);
-}
-
-setRun(recorded);
-
-// countWhile returns how many items at the start of a sorted list pass the test.
-function countWhile(list, test) {
-  let [low, high] = [0, list.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (test(list[middle])) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-const valueAt = (track = [], moment) => track[countWhile(track, (change) => change.from <= moment) - 1]?.value;
+/** @type {<T>(track: Track<T> | undefined, moment: number) => T | undefined} */
+export const valueAt = (track = [], moment) => track[countWhile(track, (change) => change.from <= moment) - 1]?.value;
 
 // spansOf lists the values that a track takes between two moments.
-function spansOf(track = [], first, last) {
+/** @type {<T>(track: Track<T> | undefined, first: number, last: number) => {from: number, to: number, value: T}[]} */
+export const spansOf = (track = [], first, last) => {
   const spans = [];
   const start = Math.max(0, countWhile(track, (change) => change.from <= first) - 1);
   for (let i = start; i < track.length && track[i].from <= last; i++) {
     spans.push({ ...track[i], to: track[i + 1]?.from ?? NONE });
   }
   return spans;
-}
+};
 
-const stepAt = (moment) => countWhile(steps, (step) => step.last < moment);
+/** @type {(lane: Lane, moment: number) => Standing} */
+export const standingAt = (lane, moment) => valueAt(lane.standing, moment) ?? { role: "", term: 0 };
 
-// timeAt is the time of a moment, or the end of its step if it is the last.
-const timeAt = (moment) => (steps[stepAt(moment)].last === moment ? steps[stepAt(moment)].until : moments[moment].at);
+/** @type {(lane: Lane, moment: number) => Log} */
+export const logAt = (lane, moment) => ({ entries: [], commit: 0, snapshot: 0, ...valueAt(lane.log, moment) });
 
-const momentAt = (time) => Math.max(0, countWhile(moments, (moment) => moment.at <= time) - 1);
+// LOOKS has the style of each role that is drawn differently from a follower.
+export const LOOKS = new Map([["leader", "leader"], ["candidate", "candidate"], ["pre-candidate", "candidate"], ["down", "down"]]);
 
-const standingAt = (lane, moment) => ({ role: "", term: 0, ...valueAt(lane.standing, moment) });
+/** @type {(m: Message, at: number) => boolean} */
+export const isInNetwork = (m, at) => m.sent <= at && (m.ended === NONE || m.ended > at);
 
-// progressAt is what the leader of the latest term knows of a lane, if anything.
-function progressAt(lane, moment) {
-  const leaders = lanes.filter((other) => valueAt(other.outlook, moment)?.followers?.some((follower) => lanes[follower.lane] === lane));
-  const [leader] = leaders.sort((a, b) => standingAt(b, moment).term - standingAt(a, moment).term);
-  if (standingAt(lane, moment).role === "leader") return undefined;
-  return valueAt(leader?.outlook, moment)?.followers?.find((follower) => lanes[follower.lane] === lane);
-}
+/** @type {(m: Message, at: number) => boolean} */
+export const isHeld = (m, at) => m.held !== undefined && m.held <= at && isInNetwork(m, at);
 
-// groupOf gives "n" for the lane of n2, and "g1" for that of g1-2.
-const groupOf = (index) => lanes[index].name.replace(/-?\d+$/, "");
+/** @param {number} time */
+export const seconds = (time) => (time / 1e9).toFixed(3) + "s";
 
-// serverGroups lists the lanes of each Raft group.
-function serverGroups() {
-  const servers = [...lanes.keys()].filter((i) => lanes[i].server);
-  return [...new Set(servers.map(groupOf))].map((group) => servers.filter((i) => groupOf(i) === group));
-}
+export class Run {
+  // A run that is told as a lesson opens at its start, and keeps back what is still to come.
+  /** @param {Timeline} timeline @param {boolean} isLesson */
+  constructor(timeline, isLesson) {
+    const { lanes = [], steps, moments, failure } = timeline;
+    this.isLesson = isLesson;
+    this.name = timeline.name;
+    this.verdict = timeline.verdict;
+    this.digest = timeline.digest;
+    this.opaque = timeline.opaque;
+    this.inferred = timeline.inferred;
+    this.design = timeline.design ?? [];
+    this.goals = timeline.goals;
+    this.network = timeline.network;
+    this.shards = timeline.shards;
+    this.faults = timeline.faults;
+    this.history = timeline.history;
+    this.operations = timeline.history.operations ?? [];
+    this.messages = timeline.messages ?? [];
 
-// reached is false of what a lesson has yet to come to, and so keeps back.
-const reached = (moment, at) => !hall || moment <= at;
+    this.steps = steps;
+    this.scripted = steps[0].line > 0;
+    this.moments = moments;
+    this.lastMoment = moments.length - 1;
+    this.printed = [...moments.keys()].filter((i) => moments[i].kind === "log");
 
-function shows(filter, index) {
-  const { kind, level, lane, message } = moments[index];
-  if (filter.prints ? kind !== "log" : level < filter.level) return false;
-  if (filter.lane === NONE || lane === NONE) return true;
-  return message === NONE ? lane === filter.lane : [messages[message].from, messages[message].to].includes(filter.lane);
-}
+    this.lanes = lanes;
+    this.shortNames = shortenApart(lanes.map((lane) => lane.name), 9);
+    this.servers = [...lanes.keys()].filter((i) => lanes[i].server);
+    this.clients = [...lanes.keys()].filter((i) => !lanes[i].server);
+    this.groupNames = [...new Set(this.servers.map((i) => lanes[i].group))];
+    this.groups = this.groupNames.map((name) => this.servers.filter((i) => lanes[i].group === name));
 
-// seek returns the nearest shown moment in a direction, with the mark if one is given.
-function seek(filter, from, direction, mark) {
-  for (let i = from + direction; i >= 0 && i <= lastMoment; i += direction) {
-    if ((!mark || moments[i].mark === mark) && shows(filter, i)) return i;
+    this.failure = failure;
+    this.clues = failure?.clues ?? [];
+    this.opening = failure && !isLesson && !failure.expected ? failure.opening : undefined;
   }
-  return NONE;
+
+  /** @param {number} moment */
+  stepAt(moment) {
+    return countWhile(this.steps, (step) => step.last < moment);
+  }
+
+  // stepOfLine returns the step that plays a line of the script, or the latest before it.
+  /** @param {number} line */
+  stepOfLine(line) {
+    return Math.max(0, countWhile(this.steps, (step) => step.line <= line) - 1);
+  }
+
+  // timeAt is the time of a moment, or the end of its step if it is the last.
+  /** @param {number} moment */
+  timeAt(moment) {
+    const step = this.steps[this.stepAt(moment)];
+    return step.last === moment ? step.until : this.moments[moment].at;
+  }
+
+  /** @param {number} time */
+  momentAt(time) {
+    return Math.max(0, countWhile(this.moments, (moment) => moment.at <= time) - 1);
+  }
+
+  /** @param {{at: number, time: number}} place */
+  endsStep({ at, time }) {
+    const step = this.steps[this.stepAt(at)];
+    return at === step.last && time >= step.until;
+  }
+
+  // reached is false of a moment that a lesson has yet to come to.
+  /** @param {number} moment @param {number} at */
+  reached(moment, at) {
+    return !this.isLesson || moment <= at;
+  }
+
+  // lanesAt leaves out the clients that the script has yet to declare.
+  /** @param {number} at */
+  lanesAt(at) {
+    return [...this.lanes.keys()].filter((i) => this.lanes[i].first !== NONE && this.lanes[i].first <= at);
+  }
+
+  // peersOf lists the servers of a server's group, itself included. A client has none.
+  /** @param {number} lane */
+  peersOf(lane) {
+    return this.groups.find((group) => group.includes(lane)) ?? [];
+  }
+
+  /** @param {number} from @param {number} to @param {number} at */
+  isCut(from, to, at) {
+    return valueAt(this.network, at)?.cuts?.some((link) => link[0] === from && link[1] === to) ?? false;
+  }
+
+  /** @param {Filter} filter @param {number} index */
+  shows(filter, index) {
+    const { kind, level, lane, message } = this.moments[index];
+    if (filter.prints ? kind !== "log" : level < filter.level) return false;
+    if (filter.lane === NONE || lane === NONE) return true;
+    return message === NONE ? lane === filter.lane : [this.messages[message].from, this.messages[message].to].includes(filter.lane);
+  }
+
+  // seek returns the nearest shown moment in a direction, with the mark if one is given.
+  /** @param {Filter} filter @param {number} from @param {number} direction @param {Mark} [mark] */
+  seek(filter, from, direction, mark) {
+    for (let i = from + direction; i >= 0 && i <= this.lastMoment; i += direction) {
+      if ((!mark || this.moments[i].mark === mark) && this.shows(filter, i)) return i;
+    }
+    return NONE;
+  }
+
+  // underway lists the shown messages that are on their way at some time between two moments.
+  /** @param {Filter} filter @param {number} first @param {number} last */
+  underway(filter, first, last) {
+    return this.messages.filter((m) => m.sent <= last && (m.ended === NONE || m.ended > first) && this.shows(filter, m.sent));
+  }
+
+  /** @type {(moment: number) => Message | undefined} */
+  messageAt(moment) {
+    return this.messages[this.moments[moment].message];
+  }
+
+  /** @param {Message} m */
+  isClients(m) {
+    return !this.lanes[m.from].server || !this.lanes[m.to].server;
+  }
+
+  /** @param {Message} m */
+  route(m) {
+    return `${m.label} ${this.lanes[m.from].name}→${this.lanes[m.to].name}`;
+  }
+
+  /** @param {number} moment */
+  clock(moment) {
+    return seconds(this.moments[moment].at);
+  }
 }
-
-// underway lists the shown messages that are on their way at some time between two moments.
-const underway = (filter, first, last) =>
-  messages.filter((m) => m.sent <= last && (m.ended === NONE || m.ended > first) && shows(filter, m.sent));
-
-const seconds = (time) => (time / 1e9).toFixed(3) + "s";
-
-const clock = (moment) => seconds(moments[moment].at);
-
-const route = (message) => `${message.label} ${lanes[message.from].name}→${lanes[message.to].name}`;
-
-const fieldsAt = (moment) => messages[moments[moment].message]?.fields;
-

@@ -1,0 +1,54 @@
+// The playground's keys and buttons, and its start.
+
+/** @import { Keys } from "../control/input.js" */
+/** @import { Playground } from "../types.js" */
+import { $, element, em } from "../base/dom.js";
+import { say } from "../control/status.js";
+import { state } from "../state.js";
+import { openClients, openDesign, openLaneMenu, openMenuOf, openMessages } from "./actions.js";
+import { act, furnishBranch, runTime, startOver, undo } from "./branch.js";
+import { listenToEditor, setEditorText, showEditor } from "./editor.js";
+import { askEngine, inTurn } from "./engine.js";
+import { listenToMenu } from "./menu.js";
+import { download, share } from "./share.js";
+
+/** @type {(playground: Playground) => Keys} */
+export const playgroundKeys = (playground) => ({
+  r: runTime,
+  u: undo,
+  m: openMessages,
+  k: openClients,
+  o: () => openDesign(playground),
+  s: () => showEditor(Boolean($("editor").hidden)),
+  ":": () => document.getElementById("what-if")?.focus(),
+  ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => [number, () => openLaneMenu(number - 1)])),
+});
+
+function listenToWhatIf() {
+  const input = element("what-if", HTMLInputElement);
+  input.onkeydown = async ({ key }) => {
+    if (key === "Escape") input.blur();
+    const line = input.value.trim();
+    if (key === "Enter" && line && (await act(line)) && input.value.trim() === line) input.value = "";
+  };
+}
+
+/** @param {Playground} playground */
+export function openPlayground(playground) {
+  listenToMenu(openMenuOf);
+  listenToEditor();
+  setEditorText(state.branch.script);
+  furnishBranch();
+  $("download").onclick = download;
+  $("share").onclick = share;
+  $("start-over").onclick = () => startOver(playground);
+  if (playground.empty && innerWidth >= 80 * em()) showEditor(true);
+  if (!playground.engine) return;
+  listenToWhatIf();
+  // The recording is on show by now. Playing its script once leaves the engine ready for the first action.
+  requestAnimationFrame(() => inTurn(async () => {
+    const answer = await askEngine({ script: state.branch.script });
+    if ("error" in answer) say(answer.error, true);
+    else document.body.dataset.loaded = "yes";
+  }));
+}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,12 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/delivery"
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/internal/grading/rubric"
 	"github.com/raftlab/raftlab/internal/grading/submission"
-	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -30,7 +26,7 @@ const (
 )
 
 type gradeFlags struct {
-	reportFlags
+	delivery                delivery.Options
 	options                 grade.Options
 	as, shard, records, due string
 	final                   bool
@@ -62,7 +58,7 @@ unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has
 		Args: atLeastOne("grade takes the PATH of a submission or a class"),
 		RunE: flags.run,
 	}
-	flags.addTo(cmd)
+	addDeliveryFlags(cmd, &flags.delivery)
 	flags.html.addTo(cmd)
 	set := cmd.Flags()
 	set.StringVar(&flags.options.Part, "part", "", "grade only raft, kv, kvsrv or shards; the last two score only if named here or in a rubric")
@@ -92,14 +88,14 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err := f.complete(cmd); err != nil {
 		return err
 	}
-	if err := f.prepare(paths...); err != nil {
+	to, err := delivery.Prepare(f.delivery, cmd.OutOrStdout(), cmd.ErrOrStderr(), paths...)
+	if err != nil {
 		return err
 	}
 	if err := f.prepareFolders(paths); err != nil {
 		return err
 	}
-	earlier, _ := report.Read(f.earlierReport()) // there is most often none
-	f.options.Rubric, f.options.Progress = cmp.Or(f.rubric, rubric.Default()), newProgress(cmd.ErrOrStderr())
+	f.options.Rubric, f.options.Progress = to.Rubric(), newProgress(cmd.ErrOrStderr())
 
 	defer outliveReader()()
 	grader, err := newGrader(cmd, f.jobs)
@@ -111,7 +107,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(f.passOverOwnFolders(class), f.rehearse(class)); err != nil {
+	if err := to.Admit(class, f.records, f.html.folder); err != nil {
 		return err
 	}
 	graded, err := grader.Grade(cmd.Context(), class.Sources, f.options)
@@ -119,66 +115,25 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	graded.PassedOver, graded.Picked = class.PassedOver, !class.HasClass
-	if earlier != nil && earlier.WasScoredPerFault() {
-		printRescored(cmd, earlier.Scores(), graded.Report)
-	}
-	if err := cmp.Or(f.joinSheets(graded.Report), f.overrides.CheckRange(graded.Report)); err != nil {
+	to.NoteRegraded(graded.Report)
+	if err := to.Join(graded.Report); err != nil {
 		return err
 	}
-	f.printNotes(cmd, graded.Report, grader.Caveats())
-	if err := errors.Join(f.deliver(cmd, graded.Report), f.html.saveIndex(cmd, graded.Report)); err != nil {
+	if err := errors.Join(to.Deliver(graded.Report, grader.Caveats()), f.html.saveIndex(cmd, graded.Report)); err != nil {
 		return err
 	}
 	return cmp.Or(graded.Delivered(), graded.Obstacle(), exitFor(graded.Status()))
 }
 
-// passOverOwnFolders keeps what the TA has put among the submissions from being graded.
-func (f *gradeFlags) passOverOwnFolders(class *submission.Found) error {
-	class.PassOver(append(f.rubricFiles(), f.feedback, f.records, f.html.folder)...)
-	// A file that is there already may be a student's, unless an earlier grade has marked its folder.
-	if _, err := os.Lstat(f.output); errors.Is(err, fs.ErrNotExist) && class.PassOver(f.output) {
-		return fileio.MarkOutput(filepath.Dir(f.output))
-	}
-	return nil
-}
-
-// rehearse finds, from the names alone, what would keep the report from being written.
-func (f *gradeFlags) rehearse(class *submission.Found) error {
-	var blank report.Report
-	for _, source := range class.Sources {
-		// Whatever a class's students have handed in is theirs, even if it looks like a report.
-		if err := fileio.Spare(f.output, nil, source.Places()...); err != nil && class.HasClass {
-			return err
-		}
-		blank.Submissions = append(blank.Submissions, report.Submission{Name: source.Name, Students: slices.Clone(source.Students), Site: source.Site})
-	}
-	if err := f.joinSheets(&blank); err != nil {
-		return err
-	}
-	_, err := f.format.Fits(&blank)
-	return err
-}
-
 // prepareFolders makes the folders for records and pages, and has the grader fill them.
 func (f *gradeFlags) prepareFolders(paths []string) error {
-	if f.records != "" {
-		f.options.OnFailure, f.options.Keeping = f.keepRecord, f.records
-		if err := fileio.Spare(f.records, nil, paths...); err != nil {
-			return err
-		}
-		if err := fileio.MarkOutput(f.records); err != nil {
+	if records := delivery.Records(f.records); records != "" {
+		f.options.OnFailure, f.options.Keeping = records.Keep, f.records
+		if err := records.Claim(paths...); err != nil {
 			return err
 		}
 	}
 	return f.html.attach(&f.options)
-}
-
-// earlierReport is the file that the report will replace, or "".
-func (f *gradeFlags) earlierReport() string {
-	if info, err := os.Stat(f.output); err == nil && info.Mode().IsRegular() && f.format.Name == "json" {
-		return f.output
-	}
-	return ""
 }
 
 // complete checks the flags, and fills in the options from them.
@@ -216,21 +171,6 @@ func (f *gradeFlags) complete(cmd *cobra.Command) (err error) {
 		f.options.Resume = filepath.Join(cache, "raftlab", "resume")
 	}
 	return nil
-}
-
-func (f *gradeFlags) keepRecord(name string, test *report.Test, run *record.Record) error {
-	folder := filepath.Join(f.records, fileio.FileName(name))
-	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return err
-	}
-	test.Record = filepath.Join(folder, fmt.Sprintf("%s-%d.jsonl", fileio.FileName(strings.ReplaceAll(test.Name, "/", "-")), test.Seed))
-	return saveRecord(test.Record, run)
-}
-
-var recordEndings = []string{".jsonl"}
-
-func saveRecord(file string, run *record.Record) error {
-	return fileio.Write(file, func(w io.Writer) error { return record.Write(w, run) })
 }
 
 // closeGrader says what the grader could not do, and clears its scratch folder.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/delivery"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
@@ -74,7 +75,7 @@ func (f *replayFlags) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 		if f.record != "" {
-			if err := saveRecord(f.record, replayed.Record); err != nil {
+			if err := delivery.SaveRecord(f.record, replayed.Record); err != nil {
 				return err
 			}
 		}

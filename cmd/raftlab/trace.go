@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
+	"github.com/raftlab/raftlab/internal/grading/delivery"
 	"github.com/raftlab/raftlab/internal/view/transcript"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/traces"
@@ -133,7 +134,7 @@ func runTrace(cmd *cobra.Command, source string, on onFlag, recordPath string, h
 		return err
 	}
 	if recordPath != "" {
-		if err := saveRecord(recordPath, played); err != nil {
+		if err := delivery.SaveRecord(recordPath, played); err != nil {
 			return err
 		}
 	}

@@ -10,15 +10,17 @@ RELEASE      ?= $(shell git describe --tags --always --dirty)
 ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT         := .bin/actionlint-$(ACTIONLINT_VERSION)
 
-# The release whose API, formats and starter must keep working.
-RELEASED        := c34279be0f6de15f9d20eefb84e28f9fa87f2693
-APIDIFF_VERSION := v0.0.0-20260824195058-e88cd73687aa
-APIDIFF         := .bin/apidiff-$(APIDIFF_VERSION)
+# For the JSDoc types of the page's script.
+TYPESCRIPT_VERSION := 6.0.3
 
-.PHONY: test lint compat soak gallery causes variations hunts fuzz bench picture dist wine
+# The releases whose programs, files and starters must keep working, and the one that the benchmarks compare with.
+RELEASES := c34279be0f6de15f9d20eefb84e28f9fa87f2693 31cd653d2dcd7620dba2f7d6ddafdf8f6cfb8227
+RELEASED ?= $(firstword $(RELEASES))
+
+.PHONY: test lint compat sample soak gallery causes variations hunts fuzz bench picture dist wine
 
 # The packages in which goroutines share state. The others mostly start workers or compute.
-RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/scenario ./internal/grading/grade
+RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/drive ./lab/tests ./internal/grading/grade
 
 test:
 	go test $(filter-out $(shell go list $(RACED)),$(shell go list ./...))
@@ -28,6 +30,7 @@ test:
 lint: $(LINT) $(ACTIONLINT)
 	go build ./...
 	go vet ./...
+	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project internal/view/page/script
 	$(LINT) run ./...
 	RAFTLAB_ACTIONLINT=$(CURDIR)/$(ACTIONLINT) go test ./internal/grading/bundle -run Actionlint
 
@@ -39,12 +42,13 @@ $(LINT):
 	GOBIN=$(CURDIR)/.bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	mv .bin/golangci-lint $@
 
-compat: $(APIDIFF)
-	internal/dev/compat.sh $(RELEASED) $(CURDIR)/$(APIDIFF)
+compat:
+	internal/dev/compat.sh $(RELEASES)
 
-$(APIDIFF):
-	GOBIN=$(CURDIR)/.bin go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
-	mv .bin/apidiff $@
+# Each commit draws its own few exhibits, so that over time CI tries them all.
+sample:
+	$(SWEEP) -sample 2 -draw $(shell git rev-parse HEAD) variations
+	$(SWEEP) -sample 3 -draw $(shell git rev-parse HEAD) -quick bugs
 
 soak:
 	go test ./internal/dev/randomtest -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000

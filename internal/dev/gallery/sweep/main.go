@@ -13,9 +13,11 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -32,6 +34,8 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the suite")
 	seeds     = flag.Uint64("seeds", 1, "how many seeds")
 	only      = flag.String("only", "", "a `pattern` for the exhibits")
+	sample    = flag.Int("sample", 0, "take only this `many` of the exhibits")
+	draw      = flag.String("draw", "", "a `text`, such as a commit's hash, that decides which ones -sample takes")
 	run       = flag.String("run", "", "a `pattern` for the scenarios")
 	quick     = flag.Bool("quick", false, "stop at the first scenario that catches a bug, on the first seed too")
 	records   = flag.String("records", "", "a `folder` for the record of each bug's first failure")
@@ -69,7 +73,7 @@ func sweep(ctx context.Context) error {
 		return err
 	}
 	chosen := func(list ...gallery.Exhibit) []gallery.Exhibit {
-		return slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) })
+		return drawn(slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) }))
 	}
 
 	s := sweeper{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
@@ -105,6 +109,16 @@ func sweep(ctx context.Context) error {
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
 	return errors.New("say bugs, causes, slips, variations, reference, hunt, compare or write DIR")
+}
+
+// drawn returns the sample, or every exhibit if none is asked for.
+func drawn(list []gallery.Exhibit) []gallery.Exhibit {
+	if *sample <= 0 || *sample >= len(list) {
+		return list
+	}
+	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(*draw)))) //nolint:gosec // it must repeat
+	random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return list[:*sample]
 }
 
 func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Program, error) {

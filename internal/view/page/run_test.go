@@ -121,7 +121,7 @@ func TestNothingOverlapsOrSpillsOnAPhone(t *testing.T) {
 
 func TestAFailureOpensAtItsViolationWithHeartbeatsFolded(t *testing.T) {
 	p := open(t, saved(t, studentsFailure(2000)), "", laptop)
-	assert.Contains(t, p.text("#failure h2"), "FAIL State Machine Safety: n1 and n2 differ")
+	assert.Contains(t, p.text("#failure h2"), "FAIL State Machine Safety (§5.4.3): n1 and n2 differ")
 	assert.Contains(t, p.text("#events .current"), "FAIL")
 	assert.Equal(t, "1|2", p.text("#diagram .pin"), "both clues are on screen, however far apart")
 	assert.Equal(t, "n1|n2", p.text("#diagram .blamed"))

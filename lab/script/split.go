@@ -15,16 +15,7 @@ const (
 	maxWordBytes = 200
 )
 
-// Split returns the lines of a script, with no steps in them: the text need not
-// make sense. Prose after the last step comes as a final line with no text.
-func Split(text string) (lines []Line, err *Error) {
-	all, err := split(text)
-	for _, w := range all {
-		lines = append(lines, w.Line)
-	}
-	return lines, err
-}
-
+// split returns the lines of a script. Prose after the last step comes as a final line with no text.
 func split(script string) ([]*words, *Error) {
 	if len(script) > MaxBytes {
 		return nil, &Error{Message: fmt.Sprintf("a script may be at most %d MiB long", MaxBytes>>20)}

@@ -101,7 +101,7 @@ dist:
 		os=$${platform%/*}; arch=$${platform#*/}; name=raftlab-$(RELEASE)-$$os-$$arch; \
 		mkdir -p dist/$$name; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -tags dist -trimpath -ldflags '-s -w -X main.release=$(RELEASE)' -o dist/$$name/ ./cmd/raftlab; \
-		cp -R README.md docs dist/$$name/; \
+		cp -R README.md CHANGELOG.md docs dist/$$name/; \
 		go test ./internal/dev/prebuild -count 1 -run Folder -folder $(CURDIR)/dist/$$name; \
 		if [ $$os = windows ]; then archive=$$name.zip; else archive=$$name.tar.gz; fi; \
 		(cd dist; rm -f $$archive; case $$archive in *.zip) zip -qr $$archive $$name;; *) tar -czf $$archive $$name;; esac; rm -r $$name); \

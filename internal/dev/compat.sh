@@ -58,7 +58,7 @@ check_files() {
 check_starter() {
 	./released new starter >/dev/null
 	for lab in raft kvraft kvsrv shardkv; do
-		[ ! -d "starter/$lab" ] || cp -R "source/$lab" starter
+		[ ! -d "starter/$lab" ] || tar -c -C source --exclude '*_test.go' "$lab" | tar -x -C starter
 	done
 	must "its solved starter does not pass" "$raftlab" grade starter --rubric rubric.toml
 	must "its starter cannot be updated" "$raftlab" new --update starter

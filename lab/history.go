@@ -33,9 +33,8 @@ func (cl *Client) Call(input linearizability.Input) *Operation {
 // Begin is [Client.Call] for work that the history has no operation for, such
 // as a change of configuration. The record gets a remark.
 func (cl *Client) Begin(what string) record.Clue {
-	remark := record.Event{Kind: record.Note, Node: cl.Name, Text: cl.Name + " calls " + what}
-	clue := cl.cluster.Emit(remark)
-	clue.Text = remark.Text
+	clue := cl.cluster.Emit(record.Event{Kind: record.Note, Node: cl.Name, Text: "calls " + what})
+	clue.Text = cl.Name + " calls " + what
 	cl.attempts = newAttempts(clue, words(what))
 	return clue
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/labrpc"
@@ -80,9 +79,7 @@ func (r *Run) headStart(candidate *lab.Server, voters []*lab.Server) {
 	theirs := 0
 	for _, x := range voters {
 		theirs = max(theirs, x.Term())
-		if r.Moves().Play(fault.Pause{Server: x.Name}) == nil {
-			defer r.Play(fault.Resume{Server: x.Name})
-		}
+		defer r.Moves().PauseToSteer(x.Name)()
 	}
 	r.Await(2*Timeout, func() bool { return candidate.Term() > theirs+2 })
 }

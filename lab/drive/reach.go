@@ -15,8 +15,8 @@ import (
 type Reach struct {
 	// Service says that the code is a key/value store, and not a bare Raft.
 	Service bool
-	// Appends says that its clerk has Append, and Sums that it has add and withdraw.
-	Appends, Sums bool
+	// Sums says that its clerk has add and withdraw.
+	Sums bool
 }
 
 // Unplayable returns the first line that needs the reference, or a call that the clerk lacks.
@@ -61,8 +61,6 @@ func (r Reach) whyNoCall(command kvapi.Command) string {
 		return "only the reference has business keys"
 	case command.Op == kvapi.Withdraw && !r.Sums:
 		return "this store has no withdraw"
-	case (command.Op == kvapi.Append || command.Op == kvapi.Add) && !r.Appends:
-		return "this course's store has no Append"
 	}
 	return ""
 }

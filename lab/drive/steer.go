@@ -28,14 +28,16 @@ type steering struct {
 	isDisturbed bool
 
 	// These are for a service.
-	store   *Store
-	clients map[string]*steeredClerk
-	summed  map[string]bool // the keys whose amounts are appended
+	store    *Store
+	clients  map[string]*steeredClerk
+	summed   map[string]bool // the keys whose amounts are appended
+	versions map[string]*versionedKey
 	sharding
 }
 
 func newSteering(r *Run, steps *script.Script, reach Reach) *steering {
 	s := &steering{Reach: reach, timers: steps.Has(script.Timers), proposals: map[string]*lab.Proposal{}, clients: map[string]*steeredClerk{}, summed: map[string]bool{}}
+	s.versions, s.polls = map[string]*versionedKey{}, map[*lab.Server][]time.Duration{}
 	s.Driver = NewDriver(r, steps, s)
 	s.unjudged = reach.reasons(steps)
 	return s
@@ -97,6 +99,9 @@ func (s *steering) stand(limit time.Duration, candidates ...*lab.Server) (won bo
 	defer func() { s.standing = nil }()
 	e := s.watchElection(candidates...)
 	defer e.end()
+	if s.Leader(candidates...) == nil { // one may yet win the term that it is in
+		e.oldTerm = 0
+	}
 	for deadline := s.Now() + limit; !s.Await(Timeout/2, e.isWon); {
 		if s.Now() > deadline {
 			return false

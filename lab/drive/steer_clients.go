@@ -87,10 +87,13 @@ func (s *steering) open(c *steeredClerk, at string) {
 	}
 }
 
-const fillerKey = "filler"
+const (
+	fillerKey  = "filler"
+	labsClient = "the-lab"
+)
 
 func (s *steering) writeFiller(at *lab.Server) {
-	s.call(s.declare("the-lab"), kvapi.Command{Op: kvapi.Put, Key: fillerKey, Value: "x"}, at.Name)
+	s.call(s.declare(labsClient), kvapi.Command{Op: kvapi.Put, Key: fillerKey, Value: "x"}, at.Name)
 }
 
 func (s *steering) call(c *steeredClerk, command kvapi.Command, at string) {
@@ -105,10 +108,12 @@ func (s *steering) call(c *steeredClerk, command kvapi.Command, at string) {
 	case command.Op == kvapi.Add && !s.Sums:
 		input, s.summed[command.Key] = lin.Input{Kind: lin.Append, Key: command.Key, Value: fmt.Sprintf("%+d", command.Amount)}, true
 		s.Note("this store has no add, so %s appends %q, and the lab sums what is read", c.Name, input.Value)
-	case s.Impl.Versioned:
-		input.Kind, input.Version = lin.PutVersioned, s.store.Versions[command.Key]
 	}
-	c.Start(input)
+	if s.Impl.Versioned {
+		s.startVersioned(c, input)
+	} else {
+		c.Start(input)
+	}
 	s.attempt(c, s.serverFor(command.Key, at))
 }
 

@@ -3,12 +3,14 @@ package drive
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/internal/lab/message"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/script"
 	"github.com/raftlab/raftlab/labrpc"
+	"github.com/raftlab/raftlab/shardkv/shardapi"
 )
 
 // sharding is how a sharded store is steered. A group reaches the controller
@@ -21,7 +23,13 @@ type sharding struct {
 	config     lab.ShardConfig // the latest
 
 	polling, handing []*lab.Server
+	// polls has the times of each server's latest calls to the controller.
+	polls map[*lab.Server][]time.Duration
 }
+
+// maxPolls is how often a server reaches the controller within one [Heartbeat]. In virtual time nothing else holds
+// back a group that polls with no pause, and the controller's log would grow until the run had used up its time.
+const maxPolls = 12
 
 func (s *steering) startGroups() {
 	if s.Script.Groups.Count == 0 {
@@ -39,14 +47,24 @@ func (s *steering) isController(x *lab.Server) bool {
 
 // steerBetweenGroups does not ask which of two groups calls, since one design pushes shards and another pulls them.
 func (s *steering) steerBetweenGroups(sender, receiver *lab.Server) labrpc.Fate {
-	mayCall := slices.Contains(s.handing, sender) || slices.Contains(s.handing, receiver)
+	isFree := s.Script.Has(script.Polls)
+	mayCall := isFree || slices.Contains(s.handing, sender) || slices.Contains(s.handing, receiver)
 	if s.isController(receiver) {
-		mayCall = slices.Contains(s.polling, sender)
+		mayCall = (isFree || slices.Contains(s.polling, sender)) && s.admitPoll(sender)
 	}
-	if mayCall || s.Script.Has(script.Polls) {
+	if mayCall {
 		return labrpc.Pass
 	}
 	return labrpc.Drop
+}
+
+func (s *steering) admitPoll(sender *lab.Server) bool {
+	s.polls[sender] = slices.DeleteFunc(s.polls[sender], func(at time.Duration) bool { return s.Now()-at >= Heartbeat })
+	if len(s.polls[sender]) == maxPolls {
+		return false
+	}
+	s.polls[sender] = append(s.polls[sender], s.Now())
+	return true
 }
 
 // spareController keeps a fault on a client's messages to those with the groups.
@@ -77,9 +95,31 @@ func (s *steering) serveGroups(step script.Step) {
 		s.let(&s.polling, step.Groups)
 	case script.HandOver:
 		s.let(&s.handing, step.Groups)
+	case script.MoveShard:
+		if own, differs := s.ownShards()[step.Shard]; differs {
+			s.Note("in this store the keys of shard %d are in shard %d", step.Shard, own)
+			step.Shard = own
+		}
+		if s.config.Shards[step.Shard] == s.Script.GID(step.To) {
+			s.Note("%s has that shard already", step.To)
+		}
+		s.reconfigure(step)
 	default:
 		s.reconfigure(step)
 	}
+}
+
+// ownShards gives this store's number for each shard that holds a key of the script's, where it is not the reference's.
+func (s *steering) ownShards() map[int]int {
+	own := map[int]int{}
+	for _, step := range s.Script.Actions() {
+		if call, ok := script.Unwrapped(step).(script.Call); ok {
+			if scripts, stores := shardapi.ShardOf(call.Command.Key), s.Impl.Sharded.ShardOf(call.Command.Key); scripts != stores {
+				own[scripts] = stores
+			}
+		}
+	}
+	return own
 }
 
 // let opens the network to one group after another, for long enough that the slowest will have used it.
@@ -132,10 +172,10 @@ func (s *steering) askMover(boot lab.ClerkBoot, step script.Step) lab.ShardConfi
 	switch step := step.(type) {
 	case script.Join:
 		maps.Copy(next.Groups, s.serversByGID(step.Groups))
-		spread(next)
+		s.spread(next)
 	case script.Leave:
 		maps.DeleteFunc(next.Groups, func(gid int, _ []string) bool { return slices.Contains(step.Groups, groupName(gid)) })
-		spread(next)
+		s.spread(next)
 	case script.MoveShard:
 		next.Shards[step.Shard] = s.Script.GID(step.To)
 	}
@@ -149,11 +189,15 @@ func (s *steering) askMover(boot lab.ClerkBoot, step script.Step) lab.ShardConfi
 	return s.mover.Query()
 }
 
-// spread gives each group a stretch of the shards.
-func spread(config lab.ShardConfig) {
+// spread gives each group a stretch of the shards, in the order of the script's numbers.
+func (s *steering) spread(config lab.ShardConfig) {
 	gids := append(slices.Sorted(maps.Keys(config.Groups)), 0)
 	for shard := range config.Shards {
 		config.Shards[shard] = gids[shard*len(config.Groups)/len(config.Shards)]
+	}
+	own := s.ownShards()
+	for _, shard := range slices.Sorted(maps.Keys(own)) {
+		config.Shards[own[shard]] = gids[shard*len(config.Groups)/shardapi.NShards]
 	}
 }
 

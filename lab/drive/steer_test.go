@@ -99,8 +99,8 @@ func TestWhatCannotBeJudgedIsKnownBeforeTheRunAndDoesNotPass(t *testing.T) {
 
 func TestWhatCannotBePlayedIsRefusedByItsLine(t *testing.T) {
 	for _, lines := range []string{
-		"flaw no-dedup", "with pre-vote", "log n1 1", "stage rsm", "stage kvv", "client a; expire a", "client a; a status 1", "client a; a add k 1",
-		"client a; repeat 2 a append k v", "register b window 2",
+		"flaw no-dedup", "with pre-vote", "log n1 1", "stage rsm", "stage kvv", "client a; expire a", "client a; a status 1",
+		"client a; repeat 2 a withdraw k 1", "register b window 2",
 	} {
 		steps := parse(t, "cluster 3; "+lines)
 		_, err := scenario.OfScript(steps, lab.Contract{Versioned: true})

@@ -24,9 +24,9 @@ func (r *Run) StartTask(client *lab.Client, what string, work, then func()) *Tas
 		time.Sleep(delay)
 		work()
 	}, func() {
-		text := client.Name + " is done with " + what
+		text := "is done with " + what
 		t.End = r.Emit(record.Event{Kind: record.Note, Node: client.Name, Text: text})
-		t.End.Text, t.Done = text, true
+		t.End.Text, t.Done = client.Name+" "+text, true
 		if then != nil {
 			then()
 		}

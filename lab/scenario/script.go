@@ -83,7 +83,7 @@ func Unjudged(s *script.Script, contract lab.Contract) []*script.Error {
 }
 
 func (d Definition) reach(contract lab.Contract) drive.Reach {
-	return drive.Reach{Service: d.Layer.Clerk != nil, Appends: !contract.Versioned, Sums: contract.Sessions && !d.Layer.Extra}
+	return drive.Reach{Service: d.Layer.Clerk != nil, Sums: contract.Sessions && !d.Layer.Extra}
 }
 
 // StageOf returns the stage that a script names, or else the first that has what it needs.

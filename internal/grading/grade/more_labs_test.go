@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/traces"
 )
 
 func readyFor(t *testing.T, f files, stages ...scenario.Stage) *candidate {
@@ -58,6 +60,16 @@ func TestTheLabsOf2025(t *testing.T) {
 		if assert.Equal(t, record.Fail, outcome.Status, planted.bug) {
 			assert.Contains(t, outcome.Cause.String(), planted.says, planted.bug)
 		}
+	}
+
+	lesson, err := traces.Find("shard-move-retry")
+	require.NoError(t, err)
+	for balance, want := range map[string]record.Status{"115": record.Inconclusive, "125": record.Fail} {
+		job, err := suite.ScriptJob(lesson.Name, bytes.ReplaceAll(lesson.Script, []byte("got 115"), []byte("got "+balance)))
+		require.NoError(t, err)
+		outcome, err := c.stackOf(scenario.ShardKV).workers.Run(t.Context(), job)
+		require.NoError(t, err)
+		assert.Equal(t, want, outcome.Status, "a lesson with add, on a store with versions: %v", outcome.Cause)
 	}
 }
 

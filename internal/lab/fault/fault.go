@@ -103,6 +103,7 @@ type Player struct {
 	thaw          map[string]func()           // what ends each one's freeze or pause
 	steer         func(*labrpc.Packet, record.MessageKind) labrpc.Fate
 	steered       *labrpc.Packet // the latest that steer has lost or held
+	pausedToSteer []string
 	remembering   *Selector
 	remembered    map[labrpc.Link][]*labrpc.Packet
 	armed         map[string]bool // by CrashAt

@@ -75,8 +75,22 @@ func (p *Player) Interceptions() []*Interception { return p.interceptions }
 // is spent on one that steer loses or holds.
 func (p *Player) Steer(steer func(*labrpc.Packet, record.MessageKind) labrpc.Fate) { p.steer = steer }
 
-// WasSteered reports whether steer has just decided the fate of this packet.
-func (p *Player) WasSteered(packet *labrpc.Packet) bool { return p.steered == packet }
+// WasSteered reports whether steer has just decided the fate of this packet, or it waits for [Player.PauseToSteer].
+func (p *Player) WasSteered(packet *labrpc.Packet) bool {
+	return p.steered == packet || slices.Contains(p.pausedToSteer, packet.To)
+}
+
+// PauseToSteer pauses a server, if it can, where no line of a script asks for that.
+func (p *Player) PauseToSteer(server string) (resume func()) {
+	if p.Play(Pause{server}) != nil {
+		return func() {}
+	}
+	p.pausedToSteer = append(p.pausedToSteer, server)
+	return func() {
+		p.pausedToSteer = slices.DeleteFunc(p.pausedToSteer, func(name string) bool { return name == server })
+		_ = p.Play(Resume{server}) // it fails only if the server has crashed meanwhile
+	}
+}
 
 // fateOf lets the oldest interception that wants a packet decide.
 func (p *Player) fateOf(packet *labrpc.Packet) labrpc.Fate {

@@ -12,6 +12,8 @@ import (
 type events struct {
 	sentences []*sentence
 	known     map[record.Sentence]*sentence // without their subjects
+	// steered has the messages that the lab has held or lost to bring a step about. What becomes of them is no news.
+	steered map[int]bool
 }
 
 type sentence struct {
@@ -21,7 +23,9 @@ type sentence struct {
 	applied  int // the index, if it tells of an apply
 }
 
-func newEvents() events { return events{known: map[record.Sentence]*sentence{}} }
+func newEvents() events {
+	return events{known: map[record.Sentence]*sentence{}, steered: map[int]bool{}}
+}
 
 func (h *events) add(e record.Event) {
 	switch {
@@ -29,15 +33,15 @@ func (h *events) add(e record.Event) {
 		h.sentences = append(h.sentences, &sentence{Sentence: e.Sentence()})
 	case e.Kind == record.Apply:
 		h.share(e.Sentence()).applied = e.Index
+	case e.Text == record.Steered:
+		h.steered[e.Message.ID] = true
+	case (e.Kind == record.Lost || e.Kind == record.Delivered) && h.steered[e.Message.ID]:
 	case isNews(e):
 		h.share(e.Sentence())
 	}
 }
 
 func isNews(e record.Event) bool {
-	if e.Text == record.Steered {
-		return false
-	}
 	switch m := e.Message; e.Kind {
 	case record.Snapshot, record.Installed, record.Held, record.Duplicated:
 		return true

@@ -139,6 +139,7 @@ func (s *steering) reconfigure(step script.Step) {
 	boot, change := s.admin.ClerkBoot(), s.askController
 	if s.Impl.Versioned {
 		change = s.askMover
+		s.electInEachGroup()
 	}
 	var next lab.ShardConfig
 	t := s.StartTask(s.admin, step.String(), func() { next = change(boot, step) }, nil)
@@ -147,6 +148,16 @@ func (s *steering) reconfigure(step script.Step) {
 	s.config = next
 	s.NoteConfig(next)
 	s.Finish()
+}
+
+// electInEachGroup is for a controller that calls the groups, and cannot answer until they have leaders.
+func (s *steering) electInEachGroup() {
+	for _, name := range s.Script.GroupNames() {
+		group := s.named(s.Script.ServersOf(name))
+		if s.Leader(group...) == nil && group[0].Up() {
+			s.Campaign(group[:1])
+		}
+	}
 }
 
 func (s *steering) askController(boot lab.ClerkBoot, step script.Step) lab.ShardConfig {
@@ -167,7 +178,7 @@ func (s *steering) askController(boot lab.ClerkBoot, step script.Step) lab.Shard
 // askMover is for the courses whose controller is told the next configuration,
 // and moves the shards before it returns. The groups then have nothing to poll or hand over.
 func (s *steering) askMover(boot lab.ClerkBoot, step script.Step) lab.ShardConfig {
-	next := lab.ShardConfig{Num: s.config.Num + 1, Shards: slices.Clone(s.config.Shards), Groups: map[int][]string{}}
+	next := lab.ShardConfig{Num: max(s.config.Num, 1) + 1, Shards: slices.Clone(s.config.Shards), Groups: map[int][]string{}}
 	maps.Copy(next.Groups, s.config.Groups)
 	switch step := step.(type) {
 	case script.Join:
@@ -179,13 +190,12 @@ func (s *steering) askMover(boot lab.ClerkBoot, step script.Step) lab.ShardConfi
 	case script.MoveShard:
 		next.Shards[step.Shard] = s.Script.GID(step.To)
 	}
-	if s.mover == nil {
+	if s.mover == nil { // in those courses the first group begins with every shard
 		s.mover = s.Impl.Sharded.Mover(boot)
-		s.mover.InitConfig(next)
-	} else {
-		s.mover.Query()
-		s.mover.ChangeConfigTo(next)
+		s.mover.InitConfig(lab.ShardConfig{Num: 1, Shards: slices.Repeat([]int{1}, len(next.Shards)), Groups: s.serversByGID([]string{groupName(1)})})
 	}
+	s.mover.Query()
+	s.mover.ChangeConfigTo(next)
 	return s.mover.Query()
 }
 

@@ -5,8 +5,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"golang.org/x/mod/modfile"
 
@@ -80,6 +82,9 @@ func (p *Plan) carryOut(dir string, manifest []byte) error {
 	for _, name := range p.Removed {
 		if err := os.Remove(filepath.Join(dir, filepath.FromSlash(name))); err != nil {
 			return err
+		}
+		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+			_ = syscall.Rmdir(filepath.Join(dir, filepath.FromSlash(folder))) // it fails unless the folder is empty
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.contents)) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -63,7 +64,7 @@ func TestAnUpdateAddsTheLabsAndLosesNothing(t *testing.T) {
 		"lab/run.go":  bytes.ReplaceAll(latest["lab/run.go"], []byte("\n"), []byte("\r\n")),
 	}
 	replaced := starter.Files{
-		"lab/cluster.go": []byte("with my prints"), "HANDOUT.md": []byte("with my notes"), "lab/gone.go": []byte("old"), "lab/gone2.go": []byte("old, with my prints"),
+		"lab/cluster.go": []byte("with my prints"), "HANDOUT.md": []byte("with my notes"), "lab/gone.go": []byte("old"), "lab/was/here/gone.go": []byte("old"), "lab/gone2.go": []byte("old, with my prints"),
 	}
 	older := maps.Clone(latest)
 	maps.DeleteFunc(older, func(name string, _ []byte) bool {
@@ -72,7 +73,7 @@ func TestAnUpdateAddsTheLabsAndLosesNothing(t *testing.T) {
 	maps.Copy(older, own)
 	maps.Copy(older, replaced)
 	const hashOfOld = "cba06b5736fa"
-	older[".raftlab-files"] = slices.Concat(older[".raftlab-files"], []byte(hashOfOld+" lab/gone.go\r\n"+hashOfOld+" lab/gone2.go\n"))
+	older[".raftlab-files"] = slices.Concat(older[".raftlab-files"], []byte(hashOfOld+" lab/gone.go\r\n"+hashOfOld+" lab/gone2.go\n"+hashOfOld+" lab/was/here/gone.go\n"))
 
 	done, got := updated(t, older)
 	assert.Equal(t, []string{"shardkv"}, done.Labs)
@@ -81,6 +82,7 @@ func TestAnUpdateAddsTheLabsAndLosesNothing(t *testing.T) {
 	assert.Equal(t, []string{"lab/life.go", "lab/mine/mine.go", "raft/raftapi/mine.go"}, done.Strays)
 	assert.NotContains(t, done.Lines(), "Your own files are as they were.")
 	assert.Contains(t, done.Lines(), "  lab/gone2.go")
+	assert.NoDirExists(t, filepath.Join(done.KeptIn, "..", "..", "lab", "was"))
 	want := maps.Clone(latest)
 	maps.Copy(want, own)
 	delete(want, "kvsrv/server.go")

@@ -103,10 +103,11 @@ func scriptOf(failed Outcome) string {
 		settings := len(steps.Lines) - len(steps.Actions())
 		steps = &script.Script{Lines: slices.Insert(slices.Clone(steps.Lines), settings, script.Line{Step: script.With{Option: script.RaceDetector}})}
 	}
-	return steps.Annotated(fmt.Sprintf(`A search found this schedule, and the code failed with:
-  %s
-To play it: raftlab trace run THIS-FILE --on YOUR-CODE
-The server a is the first leader, and b and c are its followers.`, strings.ReplaceAll(Printable(failed.Cause.Summary()), "\uFFFD", "?")))
+	return steps.Annotated(fmt.Sprintf(`A search found these steps. The code failed with:
+%s
+
+In the steps, a is a server that has led, and b and c are two others.
+To play them: raftlab trace run THIS-FILE --on YOUR-CODE`, strings.ReplaceAll(Printable(failed.Cause.Summary()), "\uFFFD", "?")))
 }
 
 // SaveScript writes the script that a failure has been shrunk to, if any, in a

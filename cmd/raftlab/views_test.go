@@ -51,7 +51,7 @@ func TestViewsRefuseBadInputAndLeaveNothingBehind(t *testing.T) {
 	t.Chdir(t.TempDir())
 	files := map[string]string{
 		"good.trace":   "cluster 1\n",
-		"newer.jsonl":  `{"format":"raftlab-record","version":3}`,
+		"newer.jsonl":  `{"format":"raftlab-record","version":99}`,
 		"broken.jsonl": `{"format":"raftlab-record","version":1}` + "\n{\n" + `{"kind":"end"}`,
 		"other.json":   `{"version":1,"submissions":[]}`,
 	}
@@ -59,7 +59,7 @@ func TestViewsRefuseBadInputAndLeaveNothingBehind(t *testing.T) {
 		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	}
 	for args, want := range map[string]string{
-		"step newer.jsonl":                         "newer.jsonl: line 1: raftlab-record version 3 is newer",
+		"step newer.jsonl":                         "newer.jsonl: line 1: raftlab-record version 99 is newer",
 		"run broken.jsonl --html out.html":         "broken.jsonl: line 2: not an event",
 		"step other.json":                          "other.json: line 1: not a raftlab record",
 		"step figure8":                             `did you mean "figure-8"?`,

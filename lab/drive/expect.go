@@ -49,6 +49,10 @@ func (d *Driver) expect(claim script.Claim) {
 		check.Nodes, check.Seen = servers, record.Pair{Key: s.What, Value: s.Got}
 		switch {
 		case s.Want != s.Got && !isSoft:
+			if claim == script.Linearizable(true) {
+				why := d.CheckHistory()
+				check.More, check.Evidence = append([]record.Remark{{Text: why.Detail}}, why.More...), why.Evidence
+			}
 			d.Fail(check)
 		case s.Want != s.Got:
 			check.Status = record.Warn

@@ -43,7 +43,7 @@ func gradeCommand() *cobra.Command {
 		Long: `Grade one submission or a whole class.
 
 A PATH is a folder, a .zip or a .tar.gz, in the layout of raftlab new or of MIT's
-labs from 2018 to 2026, or a class of those: a folder, or a download from Canvas,
+labs up to 2026, or a class of those: a folder, or a download from Canvas,
 Moodle or Gradescope. It is never changed. The same code gets the same grade, and
 each failure comes with a command that repeats it.
 An interrupted class resumes when the same command is given again.

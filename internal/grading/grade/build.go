@@ -68,20 +68,21 @@ func (g *Grader) blame(ctx context.Context, program *layout.Program, output stri
 	if race && g.lacksRaceDetector(output) {
 		return true, errNoRaceDetector
 	}
-	complaint := g.tidyOutput(program.Localize(output))
+	localized, isAdapters := program.Localize(output)
+	complaint := g.tidyOutput(localized)
 	isNamed, isOffline := program.IsNamedIn(complaint), unreachable.MatchString(output)
 	if !isNamed || isOffline || !g.hasBuilt.Load() {
 		if _, err := g.proveBuilds(ctx, race); err != nil {
 			return true, err
 		}
 	}
-	switch adapter, isAdapters := strings.CutPrefix(complaint, "."+string(filepath.Separator)); {
+	switch {
 	case isOffline:
 		return false, obstacle{"a package that it imports could not be downloaded: " + complaint}
 	case strings.HasSuffix(complaint, "signal: killed"):
 		return false, obstacle{"its build was stopped from outside, as when memory runs short: " + complaint}
 	case isAdapters:
-		return true, refusal{"it does not have the course's API: " + adapter}
+		return true, refusal{"it does not have the course's API: " + complaint}
 	}
 	return isNamed, refusal{"it does not build: " + complaint}
 }

@@ -43,6 +43,10 @@ func TestEachLayoutIsGraded(t *testing.T) {
 		layout string
 		files  files
 	}{
+		"the API from before 2018": {"MIT 2017", classic(t).replacing(t,
+			"rf.disk.Save(state.Bytes(), rf.snapshot)", "rf.disk.SaveSnapshot(rf.snapshot); rf.disk.SaveRaftState(state.Bytes())",
+			"SnapshotValid", "UseSnapshot", "CommandIndex", "Index", "KVServer struct", "RaftKV struct", "*KVServer", "*RaftKV", "&KVServer", "&RaftKV",
+			`"KVServer.`, `"RaftKV.`, `"6.5840/`, `"`).under("src")},
 		"a GOPATH": {"MIT 2018", noSnapshotAPI.with(sabotage).replacing(t, `"6.5840/`, `"`, "package kvraft", "package raftkv").under("src")},
 		"relative imports, saved on Windows": {
 			"MIT 2020", noSnapshotAPI.replacing(t, `"6.5840/`, `"../`, "\n", "\r\n", "package raft", "\ufeffpackage raft"),
@@ -125,7 +129,7 @@ func TestALayerThatIsBrokenLeavesThoseBelowStanding(t *testing.T) {
 	for cause, f := range map[string]files{
 		"it does not build: kvraft1/server.go:27:29: undefined: oops": modern(t).replacing(t, "Kill() {}", "Kill() {oops}"),
 		"it does not start: Panic: oops":                              modern(t).with(files{"kvraft1/init.go": `package kvraft; func init() { panic("oops") }`}),
-		"it does not have the course's API":                           modern(t).replacing(t, "func MakeClerk(", "func NewClerk("),
+		"it does not have the course's API: undefined: kvraft.MakeClerk": modern(t).replacing(t, "func MakeClerk(", "func NewClerk("),
 	} {
 		t.Run(strings.Split(cause, ":")[0], func(t *testing.T) {
 			t.Parallel()

@@ -64,13 +64,16 @@ func (b blanks) SingleVariables() (variables []string) {
 	return slices.DeleteFunc(variables, func(name string) bool { return name == "_" })
 }
 
+// ourPrefix begins the name of each file that we add to a student's package.
+const ourPrefix = "raftlab_"
+
 // template returns a file of ours for the named package, or nil if there is none.
 func (a *assembly) template(name, clause string) *source {
 	text := render(name, blanks{Project: a.Project, Package: clause})
 	if text == nil {
 		return nil
 	}
-	file := a.parse("raftlab_"+strings.ReplaceAll(path.Base(name), "-", "_")+".go", text)
+	file := a.parse(ourPrefix+strings.ReplaceAll(path.Base(name), "-", "_")+".go", text)
 	file.ours = true
 	return file
 }

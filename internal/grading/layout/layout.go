@@ -32,14 +32,16 @@ type Layout struct {
 	CondInstall bool
 	// SnapshotTerm: ApplyMsg has that field, which from 2023 nothing needs.
 	SnapshotTerm bool
+	// Before2018: ApplyMsg has Index and UseSnapshot, and a snapshot is saved apart from Raft's state.
+	Before2018 bool
 	// MessageInAPI: to 2024, the student has moved ApplyMsg to a package raftapi of their own.
 	MessageInAPI bool
 	// Kill: servers are told of their crash. In 2026 they are not.
 	Kill bool
 	// Processes: each server has package variables of its own, as in 2026.
 	Processes bool
-	// RaftField is the KV server's field that holds its Raft, to 2024.
-	RaftField string
+	// KVServer is the name of the service's type, and RaftField its field that holds its Raft, to 2024.
+	KVServer, RaftField string
 	// Single: to 2024, there is a store of one server, as in that year alone.
 	Single bool
 
@@ -102,8 +104,11 @@ func (p *Project) modernLayout(year int) Layout {
 	}
 }
 
-// classicYear gives 2023 for 2024 too, whose Raft and service are the same.
+// classicYear gives 2023 for 2024 too, whose Raft and service are the same, and 2017 for any earlier year.
 func (p *Project) classicYear() int {
+	if p.api.has("message", "Index") && !p.api.has("message", "CommandIndex") {
+		return 2017
+	}
 	// The module had this name only in years that had snapshots.
 	isLate := p.prefix == "6.5840"
 	// An earlier Raft may well have a Snapshot, or a SnapshotValid, of the student's own design.
@@ -129,8 +134,12 @@ func (p *Project) classicLayout(year int) Layout {
 		Contract:     lab.Contract{Reapply: true, Snapshots: year >= 2021, ReapplyWithSnapshots: year == 2021},
 		CondInstall:  (year == 2021 || year == 2022) && p.api.has("rf", "CondInstallSnapshot"),
 		SnapshotTerm: p.api.has("message", "SnapshotTerm"), MessageInAPI: !p.api.ownsMessage && p.packages[raftAPIRole] != nil,
-		RaftField: p.raftField(kvRole, "KVServer"), Single: p.packages[singleRole].exists(),
+		Before2018: year < 2018, KVServer: "KVServer", Single: p.packages[singleRole].exists(),
 	}
+	if layout.Before2018 && !p.declared(kvRole).hasAny("KVServer") {
+		layout.KVServer = "RaftKV"
+	}
+	layout.RaftField = p.raftField(kvRole, layout.KVServer)
 	if year >= 2023 || layout.CondInstall && p.prefix == "6.5840" {
 		layout.Name = "MIT 2023-24"
 	}

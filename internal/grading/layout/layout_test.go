@@ -195,8 +195,12 @@ func TestOnlyImportPathsChange(t *testing.T) {
 		assert.Contains(t, program.files, "student/tools/util/u.go")
 		assert.NotContains(t, program.files, "student/mr/mr.go")
 		assert.NotContains(t, program.files, "student/tools/util/test.go")
-		assert.Equal(t, "src/raft/raft.go:7:2: no, at src/tools/util/u.go:1 in f",
-			program.Localize("../student/raft/raft.go:7:2: no, at tools/util/u.go:1 in f"))
+		message, isOurs := program.Localize("../student/raft/raft.go:7:2: no, at tools/util/u.go:1 in f")
+		assert.Equal(t, "src/raft/raft.go:7:2: no, at src/tools/util/u.go:1 in f", message)
+		assert.False(t, isOurs)
+		message, isOurs = program.Localize("./adapter.go:4:2: no Make\n../student/raft/raftlab_raft_bridge.go:3:1: no Persister")
+		assert.Equal(t, "no Make\nno Persister", message)
+		assert.True(t, isOurs)
 	}
 }
 

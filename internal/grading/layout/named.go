@@ -9,7 +9,7 @@ import (
 
 // Names lists the layouts that a rubric, or --layout, may name.
 func Names() []string {
-	return []string{"starter", "mit-2018", "mit-2020", "mit-2021", "mit-2022", "mit-2023", "mit-2024", "mit-2025", "mit-2026"}
+	return []string{"starter", "mit-2017", "mit-2018", "mit-2020", "mit-2021", "mit-2022", "mit-2023", "mit-2024", "mit-2025", "mit-2026"}
 }
 
 // CheckName accepts one of [Names], or "" for a layout that is to be read from the code.

@@ -67,7 +67,7 @@ func (p *Program) Fingerprint() string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-var builtPath = regexp.MustCompile(`(?:\.\.[/\\])?(?:` + studentModule + `(?:@v0\.0\.0)?[/\\])?([^\s:()"]+\.go):`)
+var builtPath = regexp.MustCompile(`(?:\.\.[/\\])?(?:` + studentModule + `(?:@v0\.0\.0)?[/\\])?([^\s:()"]+\.go)(:[\d:]* ?)`)
 
 // Origin gives a file of the program its path in the submission, if it has one.
 func (p *Program) Origin(file string) string {
@@ -75,14 +75,24 @@ func (p *Program) Origin(file string) string {
 }
 
 // Localize gives the files that the compiler's message names their paths in the submission.
-func (p *Program) Localize(message string) string {
-	return builtPath.ReplaceAllStringFunc(message, func(match string) string {
-		file := filepath.ToSlash(builtPath.FindStringSubmatch(match)[1])
-		if p.origins[path.Join(studentModule, file)] == "" && p.origins[file] == "" {
-			return match
+// It leaves out the places in our own files, which the student cannot see, and reports whether the message begins in one.
+func (p *Program) Localize(message string) (localized string, isOurs bool) {
+	isFirst := true
+	localized = builtPath.ReplaceAllStringFunc(message, func(match string) string {
+		parts := builtPath.FindStringSubmatch(match)
+		file, position := filepath.ToSlash(parts[1]), parts[2]
+		isStudents := p.origins[path.Join(studentModule, file)] != "" || p.origins[file] != ""
+		isAdapters := !isStudents && (p.files[path.Join(WorkerFolder, file)] != nil || strings.HasPrefix(path.Base(file), ourPrefix))
+		isOurs, isFirst = isOurs || isFirst && isAdapters, false
+		switch {
+		case isStudents:
+			return p.Origin(file) + position
+		case isAdapters:
+			return ""
 		}
-		return p.Origin(file) + ":"
+		return match
 	})
+	return localized, isOurs
 }
 
 // IsNamedIn reports whether a message that has been localized names a file of the submission's.

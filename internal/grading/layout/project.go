@@ -1,5 +1,5 @@
 // Package layout makes a worker out of a submission in any layout that the
-// grader knows: our starter, or MIT's labs of 2018 to 2026.
+// grader knows: our starter, or MIT's labs up to 2026.
 //
 // [Read] finds the student's packages and tells the layout from their features.
 // [Project.Assemble] then writes them out as a module of their own, which keeps

@@ -147,13 +147,17 @@ func isClassFolder(folder string) bool {
 	hasFiles := slices.ContainsFunc(found.PassedOver, func(entry report.PassedOver) bool { return !isClutter(entry.Name) && entry.Reason != isOutput })
 	for _, candidate := range found.Sources {
 		u := candidate.uploads[0]
-		if hasFiles = hasFiles || u.isLoose || !u.isFolder(); len(holding) < 2 && u.mayHoldRaft() {
+		hasFiles = hasFiles || u.isLoose || !u.isFolder()
+		if (len(holding) < 2 || areAssignments(holding)) && u.mayHoldRaft() {
 			holding = append(holding, candidate.Name)
 		}
 	}
+	if areAssignments(holding) {
+		return false
+	}
 	// With one Raft among several folders it could be either. A README, or a
 	// folder named after the course, speaks for one student's work.
-	return len(holding) == 2 || !hasFiles && (len(holding) == 0 || !coursework.MatchString(holding[0]))
+	return len(holding) >= 2 || !hasFiles && (len(holding) == 0 || !coursework.MatchString(holding[0]) && !assignmentFolder.MatchString(holding[0]))
 }
 
 var coursework = regexp.MustCompile(`(?i)6\.?(824|5840)|^labs?(\b|\d|_)`)

@@ -139,6 +139,13 @@ func (o *opener) open(u upload) (*Tree, error) {
 		tree.Raft, tree.Notes = found.rafts[0], unopened(found.others)
 		return tree, nil
 	}
+	if err == nil && len(found.rafts) > 1 {
+		if tree.Raft = furthest(tree.FS, found.rafts); tree.Raft != "" {
+			others := slices.DeleteFunc(found.rafts, func(raft string) bool { return raft == tree.Raft })
+			tree.Notes = []string{fmt.Sprintf("it has a folder for each assignment; %s has the most code and was graded, and not %s", tree.Raft, strings.Join(others, " or "))}
+			return tree, nil
+		}
+	}
 	defer tree.Close()
 	if err != nil {
 		return nil, err

@@ -160,6 +160,28 @@ func TestTwoRootsAreNotGuessedBetween(t *testing.T) {
 	}
 }
 
+func TestAFolderForEachAssignmentIsOneStudent(t *testing.T) {
+	const written = aRaft + "\nfunc elect() {}\nfunc replicate() {}\nfunc persist() {}\n"
+	repository := files{
+		"assignment1-1/src/main/wc.go": "package main", "assignment3/src/raft/raft.go": written, "assignment4/src/raft/raft.go": written,
+		"assignment5/src/raft/raft.go": aRaft, "assignment5/src/kvraft/server.go": "package raftkv",
+	}
+	for _, want := range []string{"assignment4/src/raft", "assignment5/src/raft"} {
+		for _, at := range []string{repository.folder(t, "ann"), save(t, "ann.zip", repository.zip(t))} {
+			assert.Equal(t, []string{"ann: " + want}, opened(t, Auto, at))
+		}
+		repository["assignment5/src/raft/raft.go"] = written
+	}
+
+	for _, names := range [][]string{{"lab3-1", "lab3-2"}, {"assignment4711", "assignment4712"}, {"lab2", "lab3", "zoe"}} {
+		class := files{}
+		for _, name := range names {
+			class[name+"/raft/raft.go"] = aRaft
+		}
+		assert.Len(t, opened(t, Auto, class.folder(t, "class")), len(names))
+	}
+}
+
 func TestFindRefuses(t *testing.T) {
 	class := files{"ann/raft/raft.go": aRaft, "ann.zip": "", "notes.txt": ""}.folder(t, "class")
 	for at, want := range map[string]string{

@@ -2,7 +2,6 @@
 # Checks that what a release gave its users still works with this checkout.
 # "make compat" runs it:  compat.sh RELEASED-COMMIT...
 set -euo pipefail
-export GOFLAGS=-trimpath # so that the build cache is of use in a new folder
 checkout=$PWD module=$(go list -m)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -63,8 +62,8 @@ check_starter() {
 	must "its solved starter does not pass" "$raftlab" grade starter --rubric rubric.toml
 	must "its starter cannot be updated" "$raftlab" new --update starter
 	[ ! -d source/internal/starter/files/mytests ] || cp source/internal/starter/files/mytests/scenario_test.go.txt starter/mytests/scenario_test.go
-	must "its starter does not work after an update" go -C starter test ./raft ./mytests -run 'TestElections|TestStrandedLeader'
-	must "its starter's other labs do not build after an update" go -C starter vet ./kvraft ./kvsrv ./shardkv
+	must "its starter does not work after an update" go -C starter test -trimpath ./raft ./mytests -run 'TestElections|TestStrandedLeader'
+	must "its starter's other labs do not build after an update" go -C starter vet -trimpath ./kvraft ./kvsrv ./shardkv
 }
 
 go build -o "$raftlab" ./cmd/raftlab

@@ -127,8 +127,8 @@ func TestTheStarter(t *testing.T) {
 func TestALayerThatIsBrokenLeavesThoseBelowStanding(t *testing.T) {
 	t.Parallel()
 	for cause, f := range map[string]files{
-		"it does not build: kvraft1/server.go:27:29: undefined: oops": modern(t).replacing(t, "Kill() {}", "Kill() {oops}"),
-		"it does not start: Panic: oops":                              modern(t).with(files{"kvraft1/init.go": `package kvraft; func init() { panic("oops") }`}),
+		"it does not build: kvraft1/server.go:27:29: undefined: oops":    modern(t).replacing(t, "Kill() {}", "Kill() {oops}"),
+		"it does not start: Panic: oops":                                 modern(t).with(files{"kvraft1/init.go": `package kvraft; func init() { panic("oops") }`}),
 		"it does not have the course's API: undefined: kvraft.MakeClerk": modern(t).replacing(t, "func MakeClerk(", "func NewClerk("),
 	} {
 		t.Run(strings.Split(cause, ":")[0], func(t *testing.T) {

@@ -114,7 +114,7 @@ func TestANamedLayoutDecidesTheStagesAndTheRules(t *testing.T) {
 	for _, name := range Names()[1:] {
 		assert.Equal(t, "MIT "+strings.TrimPrefix(name, "mit-"), readAs(t, name, "raft", late).Name)
 	}
-	assert.ErrorContains(t, CheckName("mit-2019"), `there is no layout "mit-2019"; the layouts are starter, mit-2018, `)
+	assert.ErrorContains(t, CheckName("mit-2019"), `there is no layout "mit-2019"; the layouts are starter, mit-2017, `)
 }
 
 func TestTheCoursesPackagesAreKnownWhateverTheirNames(t *testing.T) {

@@ -81,14 +81,14 @@ func (p *Program) Localize(message string) (localized string, isOurs bool) {
 	localized = builtPath.ReplaceAllStringFunc(message, func(match string) string {
 		parts := builtPath.FindStringSubmatch(match)
 		file, position := filepath.ToSlash(parts[1]), parts[2]
-		isStudents := p.origins[path.Join(studentModule, file)] != "" || p.origins[file] != ""
-		isAdapters := !isStudents && (p.files[path.Join(WorkerFolder, file)] != nil || strings.HasPrefix(path.Base(file), ourPrefix))
+		origin := cmp.Or(p.origins[path.Join(studentModule, file)], p.origins[file])
+		isAdapters := strings.HasPrefix(origin, ourPrefix) || origin == "" && p.files[path.Join(WorkerFolder, file)] != nil
 		isOurs, isFirst = isOurs || isFirst && isAdapters, false
 		switch {
-		case isStudents:
-			return p.Origin(file) + position
 		case isAdapters:
 			return ""
+		case origin != "":
+			return origin + position
 		}
 		return match
 	})

@@ -1,4 +1,4 @@
-// Command raftlab plays lessons, writes a starter, grades submissions and
+// Command raftlab plays lessons, writes a starter, runs tests, grades submissions and
 // judges histories. It holds flags and wiring only.
 package main
 
@@ -61,6 +61,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newCommand(), traceCommand(), checkCommand(), gradeCommand(), replayCommand(), huntCommand(), mergeCommand(), bundleCommand())
+	root.AddCommand(newCommand(), testCommand(), traceCommand(), checkCommand(), gradeCommand(), replayCommand(), huntCommand(), mergeCommand(), bundleCommand())
 	return root
 }

@@ -87,3 +87,19 @@ func TestNewSparesTheWorkingFolderUnderAnyName(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, work, string(kept))
 }
+
+func TestTheExitStatusOfTest(t *testing.T) {
+	t.Chdir("../../internal/gotest/testdata/module")
+	for args, want := range map[string]struct {
+		status exitStatus
+		output string
+	}{
+		"--run Skip":                  {0, "0 passed, 0 failed, 1 skipped"},
+		"--run EndExit --format JSON": {exitFailed, `"message": "it exits after printing: apply error"`},
+		"--run Nothing":               {exitBadInput, "no test matches"},
+	} {
+		status, stdout, stderr := commandLine(t.Context(), strings.Fields("test ./counter "+args)...)
+		assert.Equal(t, int(want.status), status, args)
+		assert.Contains(t, stdout+stderr, want.output, args)
+	}
+}

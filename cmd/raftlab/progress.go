@@ -27,11 +27,15 @@ type progress struct {
 func newProgress(out io.Writer) *progress { return &progress{out: out} }
 
 func (p *progress) Begin(submissions, tests int) {
-	file, ok := p.out.(*os.File)
-	p.total = submissions
-	p.bar = progressbar.NewOptions(max(1, submissions*tests),
-		progressbar.OptionSetWriter(p.out), progressbar.OptionSetVisibility(ok && term.IsTerminal(int(file.Fd()))),
-		progressbar.OptionSetDescription("grading"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
+	p.total, p.bar = submissions, newBar(p.out, "grading", submissions*tests, true)
+}
+
+// newBar returns one that is drawn only on a terminal.
+func newBar(out io.Writer, description string, steps int, wanted bool) *progressbar.ProgressBar {
+	file, ok := out.(*os.File)
+	return progressbar.NewOptions(max(1, steps),
+		progressbar.OptionSetWriter(out), progressbar.OptionSetVisibility(wanted && ok && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionSetDescription(description), progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 }
 

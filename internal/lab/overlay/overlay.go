@@ -6,7 +6,7 @@
 // binary alone, and the installed Go is never changed.
 //
 // The edits are in edits.go, and what they call is in runtime.go.txt.
-// Those to the student's own files are in student.go.
+// Those to the student's own files are in student.go, and those for anyone's test binary in tests.go.
 package overlay
 
 import (
@@ -44,10 +44,13 @@ func after(anchor, code string) edit    { return edit{anchor, anchor + "\n" + co
 
 // Write puts the overlay for the Go at goroot into dir, and returns the file
 // to pass to -overlay.
-func Write(goroot, dir string) (string, error) {
+func Write(goroot, dir string) (string, error) { return write(goroot, dir, nil, nil) }
+
+func write(goroot, dir string, moreAdditions map[string]string, morePatches []patch) (string, error) {
 	source := filepath.Join(goroot, "src")
 	files := maps.Clone(additions)
-	for _, p := range patches {
+	maps.Copy(files, moreAdditions)
+	for _, p := range slices.Concat(patches, morePatches) {
 		path, text, err := p.apply(os.DirFS(source))
 		if err != nil {
 			return "", err

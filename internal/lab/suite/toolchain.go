@@ -159,6 +159,9 @@ func (e goEnv) usersToolchainSetting() string {
 	return ""
 }
 
+// GoRoot returns the folder of the release, as the go command will see it.
+func (t *Toolchain) GoRoot() string { return t.goroot }
+
 // Command returns the go command with these arguments, pinned to this release.
 func (t *Toolchain) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(t.goroot, "bin", "go"), args...)

@@ -1,0 +1,3 @@
+module example.org/course
+
+go 1.15

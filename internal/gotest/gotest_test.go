@@ -87,7 +87,8 @@ func TestAModulesOwnTests(t *testing.T) {
 		var text bytes.Buffer
 		require.NoError(t, tested(t, only(s, "TestEnd", 1, 1)).WriteText(&text))
 		for _, want := range []string{
-			"0 passed, 3 failed",
+			"0 passed, 4 failed",
+			"TestEndWrapped (seed 1): Fatal: no leader in term 3\n",
 			"TestEndHang (seed 1): it has not finished after 10m0s of virtual time\n  at counter/counter.go:12 in (*Counter).Get",
 			"1 × [sync.Mutex.Lock] counter/counter.go:12",
 			"TestEndPanic (seed 1): panic: runtime error: invalid memory address or nil pointer dereference\n  at counter/counter.go:12",

@@ -55,6 +55,13 @@ func (s *Session) judge(e *ending) Run {
 		}
 	} else if len(e.complaints) > 0 {
 		run.Place, run.Message, _ = strings.Cut(e.complaints[0], ": ")
+	} else if e.fatal != "" {
+		message, more, _ := strings.Cut(strings.TrimSpace(e.fatal), "\n")
+		run.Message = message
+		for line := range strings.Lines(more) { // which are mostly the calls that led there
+			run.Stack = append(run.Stack, strings.TrimSpace(line))
+			run.Place = run.Stack[0]
+		}
 	} else if _, traces, found := e.after(timeoutMark); found {
 		run.Message, run.Simulated = fmt.Sprintf("it has not finished after %v of virtual time", s.Timeout), s.Timeout.Seconds()
 		run.Place, run.Stack = s.crowd(traces)

@@ -140,6 +140,8 @@ type ending struct {
 	stderr         limitedBuffer
 	// said is the lines of package testing, and complaints those among them that fail a test.
 	said, complaints []string
+	// fatal is what a Fatalf of the tester's own has printed.
+	fatal string
 	// last is the latest lines of all, with their times. Every line goes to prints, if that is set.
 	last    []string
 	prints  io.Writer
@@ -171,6 +173,8 @@ func (e *ending) hear(writer, text string) {
 	switch writer {
 	case "f":
 		e.complaints = append(e.complaints, strings.TrimSpace(text))
+	case "w":
+		e.fatal += text
 	case "t":
 		e.said = append(e.said, strings.TrimSpace(text))
 	}

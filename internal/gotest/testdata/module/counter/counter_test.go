@@ -65,3 +65,13 @@ func TestChild(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+type tester struct{ t *testing.T }
+
+func (s *tester) Fatalf(format string, args ...interface{}) {
+	fmt.Print("Fatal: ")
+	fmt.Printf(format+"\n", args...)
+	s.t.FailNow()
+}
+
+func TestEndWrapped(t *testing.T) { (&tester{t}).Fatalf("no leader in term %d", 3) }

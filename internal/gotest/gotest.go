@@ -105,17 +105,21 @@ func Build(ctx context.Context, o Options, scratch string) (s *Session, err erro
 	return s, nil
 }
 
-// writeOverlay covers Go's library and the user's own packages.
+// writeOverlay covers Go's library, and the loops of every other package.
 func (s *Session) writeOverlay(packages []listed) (index string, err error) {
 	dir, err := os.MkdirTemp(s.scratch, "overlay")
 	if err != nil {
 		return "", err
 	}
 	index, err = overlay.WriteForTests(s.tools.GoRoot(), dir)
+	done := map[string]bool{"": true}
 	for _, p := range packages {
 		importPath, _, _ := strings.Cut(p.ImportPath, " ")
-		if err == nil && p.isOwn(packages) && p.Dir != "" && s.own[importPath] == "" && !strings.HasSuffix(importPath, ".test") {
+		if p.Dir != "" && p.isOwn(packages) && !strings.HasSuffix(importPath, ".test") {
 			s.own[importPath] = p.Dir
+		}
+		if err == nil && !p.Standard && !done[p.Dir] {
+			done[p.Dir] = true
 			index, err = overlay.Extend(index, p.Dir, func(name string) bool { return !strings.Contains(name, "/") }, nil, nil, dir)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/raftlab/raftlab/internal/grading/report"
 )
 
-func module(t *testing.T) string {
+func newModule(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/module")))
@@ -43,7 +43,7 @@ func tested(t *testing.T, s *Session) *Report {
 
 func TestAModulesOwnTests(t *testing.T) {
 	t.Parallel()
-	dir := module(t)
+	dir := newModule(t)
 	s, err := build(t, dir, "./...")
 	require.NoError(t, err)
 
@@ -57,7 +57,7 @@ func TestAModulesOwnTests(t *testing.T) {
 		assert.Contains(t, f.Message, "counted ")
 		assert.Contains(t, f.Replay, "raftlab test ./counter --run '^TestLostUpdate$' --seed ")
 
-		noisy := module(t)
+		noisy := newModule(t)
 		source, err := os.ReadFile(filepath.Join(noisy, "counter/counter.go"))
 		require.NoError(t, err)
 		edited := strings.NewReplacer(`import "sync"`, `import ("sync"; "log")`, "// PRINT", `log.Print("read ", map[int]int{n: n})`).Replace(string(source))
@@ -134,9 +134,30 @@ func TestLayoutsWithNoGoMod(t *testing.T) {
 	}
 }
 
+func TestATimerStopsALongSearchInADependency(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for _, name := range []string{"go.mod", "go.sum"} { // ours, so that nothing is downloaded
+		text, err := os.ReadFile("../../" + name)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "search_test.go"), []byte(`package search
+		import ("testing"; "time"; "github.com/anishathalye/porcupine")
+		func TestSearch(t *testing.T) {
+			history := make([]porcupine.Operation, 60)
+			for i := range history { history[i] = porcupine.Operation{Input: i, Return: 1} }
+			model := porcupine.Model{Init: func() any { return 0 }, Step: func(state, input, _ any) (bool, any) { return input != 0, state }}
+			if result := porcupine.CheckOperationsTimeout(model, history, 10*time.Millisecond); result != porcupine.Unknown { t.Fatal(result) }
+		}`), 0o600))
+	s, err := build(t, dir, ".")
+	require.NoError(t, err)
+	assert.Empty(t, tested(t, s).Failures)
+}
+
 func TestWhatCannotRunSaysWhy(t *testing.T) {
 	t.Parallel()
-	dir := module(t)
+	dir := newModule(t)
 	_, err := build(t, dir, "./absent")
 	require.ErrorContains(t, err, "absent")
 

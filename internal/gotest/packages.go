@@ -14,15 +14,28 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/internal/fileio"
 )
 
 // listed is what "go list" says of a package.
 type listed struct {
 	ImportPath, Dir, ForTest  string
 	Standard, DepOnly         bool
-	Module                    *struct{ Main bool }
+	Module                    *module
 	TestGoFiles, XTestGoFiles []string
 	Error                     *struct{ Err string }
+}
+
+type module struct {
+	Path, Dir string
+	Main      bool
+	Replace   *struct{ Version string }
+}
+
+// isDownloaded is true of a module in Go's module cache, where no overlay may reach.
+func (m *module) isDownloaded() bool {
+	return m != nil && !m.Main && m.Dir != "" && (m.Replace == nil || m.Replace.Version != "")
 }
 
 // isOwn is true of the user's packages and of the course's, and false of Go's library and of dependencies.
@@ -114,7 +127,41 @@ func (s *Session) find(ctx context.Context) (best []listed, err error) {
 	if fewest < 0 {
 		return nil, refusals
 	}
-	return best, nil
+	return s.copyDownloads(ctx, best)
+}
+
+// copyDownloads has the build use a copy of each downloaded module, so that loops there
+// can be made to take time too. Porcupine, for one, searches until a timer stops it.
+func (s *Session) copyDownloads(ctx context.Context, packages []listed) ([]listed, error) {
+	var replacements []string
+	for _, p := range packages {
+		if !p.Module.isDownloaded() {
+			continue
+		}
+		copied := filepath.Join(s.scratch, "modules", fileio.FileName(p.Module.Path))
+		replacement := "-replace=" + p.Module.Path + "=" + copied
+		if slices.Contains(replacements, replacement) {
+			continue
+		}
+		if err := os.CopyFS(copied, os.DirFS(p.Module.Dir)); err != nil {
+			return nil, err
+		}
+		// A module from before Go had modules has no go.mod, and its copy needs one.
+		if _, err := os.Stat(filepath.Join(copied, "go.mod")); err != nil {
+			if err := os.WriteFile(filepath.Join(copied, "go.mod"), []byte("module "+p.Module.Path+"\n"), 0o600); err != nil {
+				return nil, err
+			}
+		}
+		replacements = append(replacements, replacement)
+	}
+	if replacements == nil {
+		return packages, nil
+	}
+	edit := slices.Concat([]string{"mod", "edit"}, replacements, []string{filepath.Join(s.scratch, "copy.mod")})
+	if output, err := s.goCommand(ctx, s.mode, edit...).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("go mod edit: %w: %s", err, output)
+	}
+	return s.list(ctx, s.mode)
 }
 
 func (s *Session) list(ctx context.Context, m mode) (packages []listed, err error) {

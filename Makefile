@@ -27,6 +27,8 @@ test:
 	go test -race $(RACED)
 	@go test -v -run BrowserIsInstalled ./internal/view/page
 
+# The linter's cache holds absolute paths, so a checkout must not share it with another.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.bin/lint-cache
 lint: $(LINT) $(ACTIONLINT)
 	go build ./...
 	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project internal/view/page/script

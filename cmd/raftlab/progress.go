@@ -66,8 +66,17 @@ func (p *progress) Graded(s *report.Submission, resumed bool) {
 // newGrader returns one that says on a terminal why a first build is slow.
 func newGrader(cmd *cobra.Command, jobs int) (*grade.Grader, error) {
 	grader, err := grade.New(cmd.Context(), jobs)
-	if file, _ := cmd.ErrOrStderr().(*os.File); err == nil && isTerminal(file) {
-		grader.OnSlowBuild(func(line string) { fmt.Fprintln(file, "\r"+line) })
+	if err == nil {
+		grader.OnSlowBuild(tellTerminal(cmd))
 	}
 	return grader, err
+}
+
+// tellTerminal returns a function that shows a line, if someone is watching.
+func tellTerminal(cmd *cobra.Command) func(line string) {
+	return func(line string) {
+		if file, _ := cmd.ErrOrStderr().(*os.File); isTerminal(file) {
+			fmt.Fprintln(file, "\r"+line)
+		}
+	}
 }

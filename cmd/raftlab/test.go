@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,12 +13,15 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/gotest"
+	"github.com/raftlab/raftlab/internal/grading/delivery"
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 type testFlags struct {
-	options       gotest.Options
-	shard, format string
+	options               gotest.Options
+	shard, format, record string
+	html                  pageFlag
 }
 
 func testCommand() *cobra.Command {
@@ -35,7 +39,7 @@ Exit status: 0 all passed, 1 a test failed or the code did not build, 2 bad usag
 or tests that need sockets or child processes. docs/test.md has the rest.`,
 		Example: `  raftlab test ./raft
   raftlab test ./raft --run Figure8Unreliable --seeds 500
-  raftlab test ./raft --run '^TestFigure8Unreliable3C$' --seed 212`,
+  raftlab test ./raft --run '^TestFigure8Unreliable3C$' --seed 212 --html run.html`,
 		RunE: flags.run,
 	}
 	set, o := cmd.Flags(), &flags.options
@@ -48,6 +52,8 @@ or tests that need sockets or child processes. docs/test.md has the rest.`,
 	set.StringVar(&flags.shard, "shard", "", "make only share `I/N` of the runs")
 	set.StringVar(&flags.format, "format", "text", "text or json")
 	set.BoolVar(&o.Debug, "debug", false, "build one run for Delve, and print the command that starts it")
+	set.StringVar(&flags.record, "record", "", "save the first failing run in this `file`, for raftlab trace step")
+	flags.html.addTo(cmd)
 	return cmd
 }
 
@@ -71,8 +77,9 @@ func (f *testFlags) complete(cmd *cobra.Command, packages []string) (err error) 
 			return err
 		}
 	}
+	o.Tap, o.OnSlowBuild = f.record != "" || f.html.file != "", tellTerminal(cmd)
 	o.Dir, err = os.Getwd()
-	return err
+	return cmp.Or(err, fileio.Spare(f.record, recordEndings), f.html.spares(f.record))
 }
 
 func (f *testFlags) run(cmd *cobra.Command, packages []string) error {
@@ -85,8 +92,8 @@ func (f *testFlags) run(cmd *cobra.Command, packages []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	session, err := gotest.Build(cmd.Context(), f.options, scratch)
-	if refused, ok := errors.AsType[*gotest.BuildError](err); ok {
-		cmd.PrintErrln(fileio.PrintableText(refused.Error()))
+	if refused, ok := errors.AsType[*suite.BuildError](err); ok {
+		cmd.PrintErrln(fileio.PrintableText(refused.Output))
 		return exitFailed
 	} else if err != nil {
 		return err
@@ -106,10 +113,35 @@ func (f *testFlags) run(cmd *cobra.Command, packages []string) error {
 	if f.format == "json" {
 		write = tested.WriteJSON
 	}
-	if err := write(cmd.OutOrStdout()); err != nil || tested.Failed == 0 {
+	if err := write(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	if err := f.draw(cmd, session, tested); err != nil || tested.Failed == 0 {
 		return err
 	}
 	return exitFailed
+}
+
+// draw saves the first run that failed, or else the first of all.
+func (f *testFlags) draw(cmd *cobra.Command, session *gotest.Session, tested *gotest.Report) error {
+	if !f.options.Tap || len(tested.Runs) == 0 {
+		return nil
+	}
+	run := tested.Runs[0]
+	if tested.Failed > 0 {
+		run = tested.Failures[0].Run
+	}
+	recorded, err := session.Record(cmd.Context(), run)
+	if err == nil && f.record != "" {
+		err = delivery.SaveRecord(f.record, recorded)
+	}
+	if err == nil {
+		err = f.html.save(recorded)
+	}
+	if err == nil {
+		cmd.PrintErrf("\nraftlab: %s (seed %d) is in %s\n", run.Test, run.Seed, fileio.PrintableLine(cmp.Or(f.html.file, f.record)))
+	}
+	return err
 }
 
 func debugTest(cmd *cobra.Command, session *gotest.Session) error {

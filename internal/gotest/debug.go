@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/raftlab/raftlab/internal/fileio"
 )
 
 // PrepareDebugging keeps the one run's binary in a folder, and returns the command that starts it in Delve.
@@ -32,9 +34,9 @@ func (s *Session) PrepareDebugging(folder string) (command string, err error) {
 		return "", err
 	}
 	words := slices.Concat([]string{"env", "RAFTLAB_SIM_BY_HAND=1"}, s.variables(jobs[0].seed),
-		[]string{"dlv", "exec", "--wd", jobs[0].dir, "--init", startup, binary, "--"}, s.arguments(jobs[0]))
+		[]string{"dlv", "exec", "--wd", jobs[0].dir, "--init", startup, binary, "--"}, s.arguments(jobs[0].test))
 	for i, word := range words {
-		words[i] = quoted(word)
+		words[i] = fileio.ShellWord(word)
 	}
 	return strings.Join(words, " "), nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,11 +33,15 @@ type Options struct {
 	Seeds, Jobs int
 	Shard       report.Shard
 	Race, Debug bool
+	// Tap builds the tests so that [Session.Record] can be used.
+	Tap bool
 	// Timeout is for each test, in virtual time.
 	Timeout time.Duration
 
 	// Prints gets all that the test prints, if there is only one run.
 	Prints io.Writer
+	// OnSlowBuild is as for [suite.Toolchain.OnSlowBuild].
+	OnSlowBuild func(line string)
 }
 
 // Session has the tests built.
@@ -48,6 +53,8 @@ type Session struct {
 	// own has the folder of each of the user's packages, by its import path.
 	own   map[string]string
 	tests []test
+	// tapped says that the course's labrpc is among them, and can report its messages.
+	tapped bool
 }
 
 type test struct {
@@ -55,11 +62,6 @@ type test struct {
 	// pkg is its package as a command names it: "./raft".
 	pkg, dir, binary string
 }
-
-// BuildError is a package that the compiler refused.
-type BuildError struct{ Package, Output string }
-
-func (e *BuildError) Error() string { return e.Package + " does not build:\n" + e.Output }
 
 // Build compiles the tests. It keeps files in scratch, and writes nothing in the user's folder.
 func Build(ctx context.Context, o Options, scratch string) (s *Session, err error) {
@@ -76,6 +78,10 @@ func Build(ctx context.Context, o Options, scratch string) (s *Session, err erro
 	if s.tools, err = suite.FindToolchain(ctx, scratch); err != nil {
 		return nil, err
 	}
+	if o.OnSlowBuild != nil {
+		s.tools.OnSlowBuild(o.OnSlowBuild)
+	}
+	defer s.tools.Building()()
 	packages, err := s.find(ctx)
 	if err != nil {
 		return nil, err
@@ -120,10 +126,22 @@ func (s *Session) writeOverlay(packages []listed) (index string, err error) {
 		}
 		if err == nil && !p.Standard && !done[p.Dir] {
 			done[p.Dir] = true
-			index, err = overlay.Extend(index, p.Dir, func(name string) bool { return !strings.Contains(name, "/") }, nil, nil, dir)
+			index, err = overlay.Extend(index, p.Dir, func(name string) bool { return !strings.Contains(name, "/") }, s.tap(p.Dir), nil, dir)
 		}
 	}
 	return index, err
+}
+
+// tap returns the edits to a package that is the course's labrpc.
+func (s *Session) tap(dir string) map[string][]overlay.Edit {
+	const name = "labrpc.go"
+	source, _ := os.ReadFile(filepath.Join(dir, name)) // most packages have none
+	edits := overlay.Tap(source)
+	if edits == nil || !s.Tap {
+		return nil
+	}
+	s.tapped = true
+	return map[string][]overlay.Edit{name: edits}
 }
 
 func (s *Session) compile(ctx context.Context, p listed, index string) error {
@@ -131,31 +149,28 @@ func (s *Session) compile(ctx context.Context, p listed, index string) error {
 	if !strings.HasPrefix(built.pkg, ".") {
 		built.pkg = "./" + built.pkg
 	}
-	// These are the flags of the lab's workers, so that both find Go's library in the build cache.
-	flags := []string{"-trimpath", "-buildvcs=false", "-vet=off", fmt.Sprint("-race=", s.Race), "-overlay", index, "-gcflags=all=-dwarf=false", "-ldflags=-s -w"}
+	var debugged []string
 	if s.Debug {
-		flags = flags[:len(flags)-2]
-		for importPath := range s.own {
-			flags = append(flags, "-gcflags="+importPath+"=-N -l")
-		}
+		debugged = slices.Sorted(maps.Keys(s.own))
 	}
+	flags := append(suite.BuildFlags(s.Race, debugged), "-vet=off", "-overlay", index)
 	cmd := s.goCommand(ctx, s.mode, slices.Concat([]string{"test", "-c", "-o", built.binary}, flags, s.mode.flags, []string{built.pkg})...)
 	if !s.Race {
 		cmd.Env = append(cmd.Env, "CGO_ENABLED=0")
 	}
 	output, err := cmd.CombinedOutput()
 	if _, refused := errors.AsType[*exec.ExitError](err); refused && ctx.Err() == nil {
-		return &BuildError{built.pkg, strings.TrimSpace(string(output))}
+		return &suite.BuildError{Output: built.pkg + " does not build:\n" + strings.TrimSpace(string(output))}
 	} else if err != nil {
 		return errors.Join(ctx.Err(), err)
 	}
 
-	listing, err := s.start(ctx, built, 1, nil, "-test.list", "^(Test|Example|Fuzz)")
-	if err != nil {
+	listing := new(ending)
+	if err := s.start(ctx, job{built, 1}, listing, "-test.list", "^(Test|Example|Fuzz)"); err != nil {
 		return err
 	}
 	if listing.status != 0 {
-		return &BuildError{built.pkg, "it dies before its first test: " + s.judge(listing).Message}
+		return &suite.BuildError{Output: built.pkg + " dies before its first test: " + s.judge(listing).Message}
 	}
 	for _, built.name = range listing.said {
 		s.tests = append(s.tests, built)

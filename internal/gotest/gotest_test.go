@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/grading/report"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 )
 
 func newModule(t *testing.T) string {
@@ -163,7 +164,7 @@ func TestWhatCannotRunSaysWhy(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "counter/broken.go"), []byte("package counter\nvar n int = oops\n"), 0o600))
 	_, err = build(t, dir, "./counter")
-	var refused *BuildError
+	var refused *suite.BuildError
 	require.ErrorAs(t, err, &refused)
 	assert.Contains(t, refused.Output, "broken.go:2:13: undefined: oops")
 }

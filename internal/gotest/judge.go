@@ -15,10 +15,8 @@ import (
 
 // What Go, and the overlay, write to standard error as a process ends.
 const (
-	raceMark    = "WARNING: DATA RACE"
 	timeoutMark = "panic: test timed out"
 	stoppedMark = "raftlab: stopped: "
-	exitMark    = "raftlab: exit after: "
 )
 
 // after returns the rest of the line that begins with a mark on standard error, and all that follows it.
@@ -34,7 +32,7 @@ func (e *ending) need() string {
 	return need
 }
 
-// judge says how a run ended. Whatever came first is the cause.
+// judge says how a run ended. A race comes first, as it may cause any other failure.
 func (s *Session) judge(e *ending) Run {
 	run := Run{Status: Passed, Simulated: e.simulated.Seconds(), CPU: e.cpu.Seconds()}
 	if e.status == 0 {
@@ -45,13 +43,11 @@ func (s *Session) judge(e *ending) Run {
 		return run
 	}
 	run.Status, run.Last = Failed, e.last
-	if _, report, found := e.after(raceMark); found {
-		report, _, _ = strings.Cut(report, "\n\nGoroutine ")
+	if races := stack.ReadRaces(e.stderr.kept.String()); races != nil {
 		run.Message = "a data race"
-		for _, access := range stack.Parse(report) {
-			what, _, _ := strings.Cut(access.Heading, " at ")
+		for _, access := range races[0] {
 			run.Place = cmp.Or(run.Place, s.placeOf(access))
-			run.Stack = append(run.Stack, fmt.Sprintf("%s at %s", strings.ToLower(what), s.placeOf(access)))
+			run.Stack = append(run.Stack, access.Heading+" at "+s.placeOf(access))
 		}
 	} else if len(e.complaints) > 0 {
 		run.Place, run.Message, _ = strings.Cut(e.complaints[0], ": ")
@@ -75,29 +71,24 @@ func (s *Session) judge(e *ending) Run {
 }
 
 func (s *Session) judgeDeath(e *ending, run *Run) {
-	run.Message = fmt.Sprint("it exits with status ", e.status)
-	for _, mark := range []string{"panic: ", "fatal error: ", exitMark} {
-		why, rest, found := e.after(mark)
-		if !found {
-			continue
+	death, found := stack.ReadDeath(e.stderr.kept.String())
+	for _, trace := range death.Traces {
+		if run.Stack = s.ownCalls(trace); run.Stack != nil {
+			break
 		}
-		for _, trace := range stack.Parse(rest) {
-			if run.Stack = s.ownCalls(trace); run.Stack != nil {
-				break
-			}
-		}
-		switch {
-		case mark != exitMark:
-			run.Message = mark + why
-		case run.Stack == nil || slices.Contains(e.said, "FAIL"):
-			run.Message, run.Stack = "it fails, and gives no message", nil
-		default:
-			run.Message = "it exits after printing: " + why
-		}
-		if run.Stack != nil {
-			run.Place = run.Stack[0]
-		}
-		return
+	}
+	switch {
+	case !found:
+		run.Message = fmt.Sprint("it exits with status ", e.status)
+	case death.Kind != "":
+		run.Message = death.Kind + ": " + death.Message
+	case run.Stack == nil || slices.Contains(e.said, "FAIL"):
+		run.Message, run.Stack = "it fails, and gives no message", nil
+	default:
+		run.Message = "it exits after printing: " + death.Message
+	}
+	if run.Stack != nil {
+		run.Place = run.Stack[0]
 	}
 }
 

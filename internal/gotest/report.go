@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/raftlab/raftlab/internal/fileio"
 )
 
@@ -97,7 +95,7 @@ func (r *Report) addFailure(run Run) {
 }
 
 func (s *Session) replay(run Run) string {
-	command := fmt.Sprintf("raftlab test %s --run %s --seed %d", quoted(run.Package), quoted(s.pattern(run.Test)), run.Seed)
+	command := fmt.Sprintf("raftlab test %s --run %s --seed %d", fileio.ShellWord(run.Package), fileio.ShellWord(s.pattern(run.Test)), run.Seed)
 	if s.Race {
 		command += " --race"
 	}
@@ -105,11 +103,6 @@ func (s *Session) replay(run Run) string {
 		command += fmt.Sprint(" --timeout ", s.Timeout)
 	}
 	return command
-}
-
-func quoted(word string) string {
-	text, _ := syntax.Quote(word, syntax.LangBash) // it fails only on a NUL, which no name or argument has
-	return text
 }
 
 // WriteJSON writes every run.
@@ -140,15 +133,20 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
-func (f Failure) details(withPrints bool) (lines []string) {
-	if f.Place != "" {
-		lines = append(lines, "at "+f.Place)
+func (r Run) places() (lines []string) {
+	if r.Place != "" {
+		lines = append(lines, "at "+r.Place)
 	}
-	for i, line := range f.Stack {
-		if i > 0 || line != f.Place {
+	for i, line := range r.Stack {
+		if i > 0 || line != r.Place {
 			lines = append(lines, "  "+line)
 		}
 	}
+	return lines
+}
+
+func (f Failure) details(withPrints bool) []string {
+	lines := f.places()
 	if f.Of > 1 {
 		const most = 10
 		seeds := strings.Trim(fmt.Sprint(f.Seeds[:min(most, len(f.Seeds))]), "[]")

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/internal/lab/suite"
@@ -24,7 +22,7 @@ func (c *candidate) enterReplay(test *report.Test, job suite.Job) {
 func (c *candidate) command(job suite.Job) string { return c.commandOn(placeOf(c.source), job) }
 
 func (c *candidate) commandOn(place string, job suite.Job) string {
-	command := "raftlab trace run " + quote(cmp.Or(job.File, "FILE")) + " --on " + place
+	command := "raftlab trace run " + fileio.ShellWord(cmp.Or(job.File, "FILE")) + " --on " + place
 	if job.Script == nil {
 		command = fmt.Sprintf("raftlab replay %s --test %s --seed %d", place, job.Scenario, job.Seed)
 		if job.Race {
@@ -35,7 +33,7 @@ func (c *candidate) commandOn(place string, job suite.Job) string {
 		}
 	}
 	for _, variable := range job.Env {
-		command += " --env " + quote(variable)
+		command += " --env " + fileio.ShellWord(variable)
 	}
 	if c.source.Layout != "" {
 		command += " --layout " + c.source.Layout
@@ -50,17 +48,7 @@ func placeOf(source submission.Source) string {
 		at = source.Path
 	}
 	if source.Member {
-		return quote(at) + " --submission " + quote(source.Name)
+		return fileio.ShellWord(at) + " --submission " + fileio.ShellWord(source.Name)
 	}
-	return quote(at)
-}
-
-// quote prefers single quotes, within which no shell reads anything. In double
-// quotes, which the library takes for a word with an apostrophe, "!" recalls history.
-func quote(word string) string {
-	quoted, _ := syntax.Quote(word, syntax.LangBash) // it fails only on a NUL, which no path holds
-	if strings.HasPrefix(quoted, `"`) || quoted == word && strings.Contains(word, "!") {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return quoted
+	return fileio.ShellWord(at)
 }

@@ -55,9 +55,7 @@ func (e *BuildError) Error() string { return "the code does not build:\n" + e.Ou
 
 // Build compiles a worker, with the runtime overlay.
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
-	if t.tellSlow != nil {
-		defer time.AfterFunc(slowBuild, *t.tellSlow).Stop()
-	}
+	defer t.Building()()
 	probes := new(overlay.Probes)
 	err := t.compileOverlaid(ctx, b, probes)
 	// The edits may apply and then not compile. That is no fault of the student's.
@@ -79,8 +77,17 @@ const slowBuild = 8 * time.Second
 // OnSlowBuild has tell called once, with a line to show, if a build takes some seconds.
 func (t *Toolchain) OnSlowBuild(tell func(line string)) {
 	t.tellSlow = new(sync.OnceFunc(func() {
-		tell("Still building. A first build includes the lab, and a copy of Go's runtime and library that makes runs repeat. Go's cache keeps those.")
+		tell("Still building. A first build includes a copy of Go's runtime and library that makes runs repeat. Go's cache keeps it.")
 	}))
+}
+
+// Building begins to time a build, for [Toolchain.OnSlowBuild].
+func (t *Toolchain) Building() (done func()) {
+	if t.tellSlow == nil {
+		return func() {}
+	}
+	timer := time.AfterFunc(slowBuild, *t.tellSlow)
+	return func() { timer.Stop() }
 }
 
 func (t *Toolchain) compileOverlaid(ctx context.Context, b Build, probes *overlay.Probes) (err error) {
@@ -140,15 +147,26 @@ func (t *Toolchain) compile(ctx context.Context, b Build, flags ...string) error
 	})
 }
 
+// BuildFlags are the same for all that is built with the overlay, so that each
+// finds Go's library in the build cache. Debugged is the packages that Delve must follow.
+func BuildFlags(race bool, debugged []string) []string {
+	flags := []string{"-trimpath", "-buildvcs=false", fmt.Sprint("-race=", race)}
+	if debugged == nil { // without symbols and debug information the link takes half the time
+		return append(flags, "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+	}
+	for _, pattern := range debugged {
+		flags = append(flags, "-gcflags="+pattern+"=-N -l")
+	}
+	return flags
+}
+
 // commandFor returns a go command that sees the packages as the build does.
 func (t *Toolchain) commandFor(ctx context.Context, b Build, flags []string, args ...string) *exec.Cmd {
-	args = append(args, "-trimpath", "-buildvcs=false", fmt.Sprint("-race=", b.Race))
+	var debugged []string
 	if b.Debug {
-		args = append(args, "-gcflags="+b.Code.Root+"/...=-N -l")
-	} else { // without symbols and debug information the link takes half the time
-		args = append(args, "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+		debugged = []string{b.Code.Root + "/..."}
 	}
-	cmd := t.Command(ctx, slices.Concat(args, flags, b.Flags, []string{b.Package})...)
+	cmd := t.Command(ctx, slices.Concat(args, BuildFlags(b.Race, debugged), flags, b.Flags, []string{b.Package})...)
 	cmd.Dir, cmd.Env = b.Dir, slices.Concat(cmd.Env, []string{"PWD="}, b.Env)
 	if b.Prepare != nil {
 		b.Prepare(cmd)

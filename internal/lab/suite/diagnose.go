@@ -1,8 +1,8 @@
 package suite
 
 import (
+	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,30 +14,21 @@ import (
 // maxFrames is how many of the student's calls a panic shows.
 const maxFrames = 3
 
-var (
-	deathLine  = regexp.MustCompile(`(?m)(?:^panic|fatal error): (.{0,300})`)
-	exitLine   = regexp.MustCompile(`(?m)^raftlab: exit after: (.*)`) // written by the overlay
-	raceAccess = regexp.MustCompile(`(?i)^(?:previous )?((?:atomic )?(?:read|write)) at `)
-)
-
 // diagnoseDeath says why a worker gave no verdict.
 func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut bool, code lab.Code) *record.Check {
-	match := deathLine.FindStringSubmatchIndex(stderr)
+	death, _ := stack.ReadDeath(stderr)
 	switch {
 	case timedOut:
 		return record.Hang.Broken(nil, "the run did not end, and made little use of the processor; is it waiting for a file, a socket or a signal?")
-	case match == nil:
+	case death.Kind == "":
 		check := record.EarlyExit.Broken(nil, "the process ended (%v) before the scenario did; was it os.Exit or log.Fatal?", state)
-		check.Printed = lastPrinted
-		if exit := exitLine.FindStringSubmatchIndex(stderr); exit != nil {
-			check.More, check.Printed = studentsCalls(stderr[exit[1]:], code), strings.ToValidUTF8(stderr[exit[2]:exit[3]], "")
-		}
+		check.More, check.Printed = studentsCalls(death.Traces, code), cmp.Or(death.Message, lastPrinted)
 		return check
 	}
 
-	message := strings.TrimSuffix(stderr[match[2]:match[3]], " [recovered, repanicked]")
+	message := death.Message
 	if message == "stack overflow" {
-		for _, trace := range stack.Parse(stderr[match[1]:]) {
+		for _, trace := range death.Traces {
 			if call, found := stack.Recursion(code.Students(trace)); found {
 				check := record.Panic.Broken(nil, "endless recursion: a call leads back to itself until the stack overflows")
 				check.More = []record.Remark{{At: call}}
@@ -50,13 +41,13 @@ func diagnoseDeath(stderr, lastPrinted string, state *os.ProcessState, timedOut 
 		rule = record.MemoryLimit
 	}
 	check := rule.Broken(nil, "%s", message)
-	check.More = studentsCalls(stderr[match[1]:], code)
+	check.More = studentsCalls(death.Traces, code)
 	return check
 }
 
 // studentsCalls gives the student's innermost calls, in the first trace that has any.
-func studentsCalls(traces string, code lab.Code) (remarks []record.Remark) {
-	for _, trace := range stack.Parse(traces) {
+func studentsCalls(traces []stack.Trace, code lab.Code) (remarks []record.Remark) {
+	for _, trace := range traces {
 		calls := code.Students(trace)
 		for _, call := range calls[:min(len(calls), maxFrames)] {
 			remarks = append(remarks, record.Remark{At: call})
@@ -70,15 +61,11 @@ func studentsCalls(traces string, code lab.Code) (remarks []record.Remark) {
 
 // diagnoseRace describes the first race that the student's code had a part in, or is nil.
 func diagnoseRace(stderr string, code lab.Code) *record.Check {
-	for _, report := range strings.Split(stderr, "WARNING: DATA RACE")[1:] {
+	for _, accesses := range stack.ReadRaces(stderr) {
 		race := record.DataRace.Broken(nil, "two goroutines use the same memory, with no lock or channel to order them")
 		labsOwn := true
-		for _, trace := range stack.Parse(report) {
-			match := raceAccess.FindStringSubmatch(trace.Heading)
-			if match == nil || len(race.Where) == 2 {
-				continue
-			}
-			access, calls := strings.ToLower(match[1]), code.Students(trace)
+		for _, trace := range accesses {
+			access, calls := trace.Heading, code.Students(trace)
 			if len(calls) == 0 {
 				race.Where = append(race.Where, record.Remark{Text: access + " in the lab's code, on memory that it was handed"})
 				continue

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
@@ -57,16 +55,10 @@ func newBuilder(r *record.Record) *builder {
 			named[e.Node], named[e.Peer] = true, true
 		}
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(named), compareNames) {
+	for _, name := range slices.SortedFunc(maps.Keys(named), record.CompareNames) {
 		b.addLane(name, false)
 	}
 	return b
-}
-
-// compareNames puts c2 before c10.
-func compareNames(a, b string) int {
-	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
-	return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 func (b *builder) addLane(name string, server bool) {
@@ -197,7 +189,7 @@ func (b *builder) finish() *Timeline {
 
 // usualReplay is for a record that does not say where its code or its script is.
 func (b *builder) usualReplay() string {
-	name, _ := syntax.Quote(b.Name, syntax.LangBash) // it fails only on a NUL, which is not printable
+	name := fileio.ShellWord(b.Name)
 	if b.Scripted() {
 		return "raftlab trace run " + name
 	}

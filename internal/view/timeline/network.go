@@ -1,8 +1,6 @@
 package timeline
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/lab/record"
@@ -12,7 +10,7 @@ func (b *builder) partition(e *record.Event) Network {
 	if len(e.Cuts) == 0 {
 		return Network{}
 	}
-	network := Network{Text: brief(describeCuts(e))}
+	network := Network{Text: brief(record.DescribeCuts(e.Cuts))}
 	// A partition replaces all other cuts, so its own line tells the whole network.
 	if e.Sides != nil {
 		var sides []string
@@ -45,32 +43,4 @@ func (b *builder) partition(e *record.Event) Network {
 		}
 	}
 	return network
-}
-
-// describeCuts tells the whole network: "cut n1 ↔ n2 n3, n2 → n3".
-func describeCuts(e *record.Event) string {
-	down := map[record.Link]bool{}
-	for _, link := range e.Cuts {
-		down[link] = true
-	}
-	var starts []string
-	ends := map[string][]string{}
-	for _, link := range e.Cuts {
-		start := cmp.Or(link.From, "all") + " →"
-		if down[record.Link{From: link.To, To: link.From}] {
-			if start = cmp.Or(link.From, "all") + " ↔"; link.From >= link.To {
-				continue
-			}
-		}
-		if ends[start] == nil {
-			starts = append(starts, start)
-		}
-		ends[start] = append(ends[start], cmp.Or(link.To, "all"))
-	}
-	slices.Sort(starts)
-	for i, start := range starts {
-		slices.SortFunc(ends[start], compareNames)
-		starts[i] += " " + strings.Join(ends[start], " ")
-	}
-	return "cut " + strings.Join(starts, ", ")
 }

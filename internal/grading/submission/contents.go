@@ -13,8 +13,9 @@ import (
 
 // contents is what a walk of a tree turned up.
 type contents struct {
-	rafts  []string // folders that could be the Raft to grade
-	others []string // files that are not Go
+	rafts   []string // folders that could be the Raft to grade
+	sources []string
+	others  []string // files that are not Go
 }
 
 // A pattern finds these, not a parser, so that a Raft with a syntax error is
@@ -30,9 +31,8 @@ var errTooManyFiles = fmt.Errorf("it holds more than the limit of %d files", max
 // any other, so a backup such as raft_old is no rival to raft.
 func readContents(tree fs.FS) (contents, error) {
 	var (
-		found   contents
-		sources []string
-		seen    int
+		found contents
+		seen  int
 	)
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if seen++; seen > maxFiles {
@@ -47,7 +47,7 @@ func readContents(tree fs.FS) (contents, error) {
 			return fs.SkipDir
 		case entry.IsDir() || isClutter(entry.Name()):
 		case IsSource(entry.Name()):
-			sources = append(sources, name)
+			found.sources = append(found.sources, name)
 		case entry.Type().IsRegular():
 			found.others = append(found.others, name)
 		}
@@ -57,11 +57,11 @@ func readContents(tree fs.FS) (contents, error) {
 		return contents{}, err
 	}
 
-	named := slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return !IsRaftFolder(path.Dir(name)) })
+	named := slices.DeleteFunc(slices.Clone(found.sources), func(name string) bool { return !IsRaftFolder(path.Dir(name)) })
 	if found.rafts = foldersWithMake(tree, named, func(makes int) bool { return makes > 0 }); found.rafts != nil {
 		return found, nil
 	}
-	if found.rafts = foldersWithMake(tree, sources, func(makes int) bool { return makes == 1 }); found.rafts != nil {
+	if found.rafts = foldersWithMake(tree, found.sources, func(makes int) bool { return makes == 1 }); found.rafts != nil {
 		return found, nil
 	}
 	// With no Make anywhere, the build will say what the folder lacks.

@@ -143,21 +143,27 @@ func isClassFolder(folder string) bool {
 	if err != nil || len(found.Sources) < 2 {
 		return false
 	}
-	var holding []string
+	var holding, folders []string
 	hasFiles := slices.ContainsFunc(found.PassedOver, func(entry report.PassedOver) bool { return !isClutter(entry.Name) && entry.Reason != isOutput })
 	for _, candidate := range found.Sources {
 		u := candidate.uploads[0]
 		hasFiles = hasFiles || u.isLoose || !u.isFolder()
-		if (len(holding) < 2 || areAssignments(holding)) && u.mayHoldRaft() {
+		if len(holding) < 2 && u.mayHoldRaft() {
 			holding = append(holding, candidate.Name)
 		}
+		if !u.isLoose {
+			folders = append(folders, filepath.Base(u.location))
+		}
 	}
-	if areAssignments(holding) {
-		return false
+	if root, err := os.OpenRoot(folder); err == nil {
+		defer root.Close()
+		if areAssignments(rootFS{root}, folders) {
+			return false
+		}
 	}
 	// With one Raft among several folders it could be either. A README, or a
 	// folder named after the course, speaks for one student's work.
-	return len(holding) >= 2 || !hasFiles && (len(holding) == 0 || !coursework.MatchString(holding[0]) && !assignmentFolder.MatchString(holding[0]))
+	return len(holding) >= 2 || !hasFiles && (len(holding) == 0 || !coursework.MatchString(holding[0]))
 }
 
 var coursework = regexp.MustCompile(`(?i)6\.?(824|5840)|^labs?(\b|\d|_)`)

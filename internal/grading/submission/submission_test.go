@@ -151,7 +151,7 @@ func TestAClass(t *testing.T) {
 }
 
 func TestTwoRootsAreNotGuessedBetween(t *testing.T) {
-	versions := files{".git/HEAD": "", "new/raft/raft.go": aRaft, "old/raft/raft.go": aRaft}
+	versions := files{".git/HEAD": "", "new/raft/raft.go": aRaft, "old/raft/raft.go": aRaft + work("ann", "Debugs")}
 	for _, at := range []string{versions.folder(t, "ann"), save(t, "ann.zip", versions.zip(t))} {
 		lines := opened(t, Auto, at)
 		require.Len(t, lines, 1)
@@ -160,26 +160,50 @@ func TestTwoRootsAreNotGuessedBetween(t *testing.T) {
 	}
 }
 
-func TestAFolderForEachAssignmentIsOneStudent(t *testing.T) {
-	const written = aRaft + "\nfunc elect() {}\nfunc replicate() {}\nfunc persist() {}\n"
-	repository := files{
-		"assignment1-1/src/main/wc.go": "package main", "assignment3/src/raft/raft.go": written, "assignment4/src/raft/raft.go": written,
-		"assignment5/src/raft/raft.go": aRaft, "assignment5/src/kvraft/server.go": "package raftkv",
+// work is some lines that only one person would write.
+func work(person, what string) (text string) {
+	for i := range 30 {
+		text += fmt.Sprintf("\nfunc %s%s%d() {}", person, what, i)
 	}
-	for _, want := range []string{"assignment4/src/raft", "assignment5/src/raft"} {
+	return text
+}
+
+func TestAFolderForEachAssignmentIsOneStudent(t *testing.T) {
+	elects := aRaft + work("ann", "Elects")
+	replicates := elects + work("ann", "Replicates")
+	repository := files{
+		"pa1-1/src/main/wc.go": "package main", "pa3/src/raft/raft.go": elects, "pa4/src/raft/raft.go": replicates, "notes/plan.txt": "",
+		"pa5/src/raft/raft.go": aRaft, "pa5/src/kvraft/server.go": "package raftkv" + work("course", "Serves"),
+	}
+	for _, want := range []string{"pa4/src/raft", "pa5/src/raft"} {
 		for _, at := range []string{repository.folder(t, "ann"), save(t, "ann.zip", repository.zip(t))} {
 			assert.Equal(t, []string{"ann: " + want}, opened(t, Auto, at))
 		}
-		repository["assignment5/src/raft/raft.go"] = written
+		repository["pa5/src/raft/raft.go"] = replicates
 	}
+	for want, repository := range map[string]files{
+		"mp2/raft":    {"mp1/mr/worker.go": "package mr", "mp2/raft/raft.go": elects},
+		"a2/a2b/raft": {"a1/raft/raft.go": elects, "a2/a2a/raft/raft.go": elects, "a2/a2b/raft/raft.go": replicates},
+		"store/raft":  {".git/HEAD": "", "log/raft/raft.go": elects, "store/raft/raft.go": elects, "store/kvraft/server.go": "package kvraft" + work("ann", "Serves")},
+	} {
+		assert.Equal(t, []string{"ann: " + want}, opened(t, Auto, repository.folder(t, "ann")))
+	}
+}
 
-	for _, names := range [][]string{{"lab3-1", "lab3-2"}, {"assignment4711", "assignment4712"}, {"lab2", "lab3", "zoe"}} {
-		class := files{}
-		for _, name := range names {
-			class[name+"/raft/raft.go"] = aRaft
-		}
-		assert.Len(t, opened(t, Auto, class.folder(t, "class")), len(names))
+func TestAClassIsNotTakenForAssignments(t *testing.T) {
+	anns, bobs := aRaft+work("ann", "Elects"), aRaft+work("bob", "Elects")+work("bob", "Replicates")
+	further := anns + work("ann", "Replicates")
+	for why, class := range map[string]files{
+		"two people":         {"project1/raft/raft.go": anns, "project2/raft/raft.go": bobs},
+		"a copy with a slip": {"project1/raft/raft.go": anns, "project2/raft/raft.go": anns + "\nvar slip int"},
+		"two repositories":   {"lab1/raft/raft.go": anns, "lab2/raft/raft.go": further, "lab1/.git/HEAD": "", "lab2/.git/HEAD": ""},
+		"one did nothing":    {"ann/raft/raft.go": anns, "bob/raft/raft.go": aRaft},
+		"students' numbers":  {"s4711/raft/raft.go": anns, "s4712/raft/raft.go": aRaft},
+	} {
+		assert.Len(t, opened(t, Auto, class.folder(t, "class")), 2, why)
 	}
+	tracked := files{".git/HEAD": "", "lab1/raft/raft.go": anns, "lab2/raft/raft.go": bobs}
+	assert.Contains(t, opened(t, Auto, tracked.folder(t, "class"))[0], "add --as class")
 }
 
 func TestFindRefuses(t *testing.T) {

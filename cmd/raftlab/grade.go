@@ -51,6 +51,7 @@ An interrupted class resumes when the same command is given again.
 Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage,
 unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has the rest.`,
 		Example: `  raftlab grade .
+  raftlab grade . --test 3B
   raftlab grade lab3-handin.tar.gz --part raft
   raftlab grade submissions --rubric rubric.toml --format csv --output grades.csv
   raftlab grade download.zip --final --roster gradebook.csv --format json --output grades.json
@@ -62,6 +63,7 @@ unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has
 	flags.html.addTo(cmd)
 	set := cmd.Flags()
 	set.StringVar(&flags.options.Part, "part", "", "grade only raft, kv, kvsrv or shards; the last two score only if named here or in a rubric")
+	set.StringVar(&flags.options.Test, "test", "", "grade only this `name`: a part of the course's labs such as 3B, a stage or a scenario")
 	set.Uint64Var(&flags.options.Seed, "seed", 1, "the first seed")
 	set.IntVar(&flags.options.Seeds, "seeds", 1, "run each test on `N` times its usual number of seeds")
 	set.BoolVar(&flags.final, "final", false, fmt.Sprintf("for the grade that counts: --seeds %d, so that a rare fault is seldom missed", finalSeeds))
@@ -138,7 +140,7 @@ func (f *gradeFlags) prepareFolders(paths []string) error {
 
 // complete checks the flags, and fills in the options from them.
 func (f *gradeFlags) complete(cmd *cobra.Command) (err error) {
-	f.options.Part, f.as = strings.ToLower(f.options.Part), strings.ToLower(f.as)
+	f.options.Part, f.options.Test, f.as = strings.ToLower(f.options.Part), strings.TrimSpace(f.options.Test), strings.ToLower(f.as)
 	switch {
 	case f.options.Part != "" && !slices.Contains(scenario.Parts(), f.options.Part):
 		return fmt.Errorf("there is no part %q; there are raft, kv, kvsrv and shards", f.options.Part)

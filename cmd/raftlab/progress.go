@@ -50,7 +50,10 @@ func (p *progress) Step() {
 func (p *progress) Graded(s *report.Submission, resumed bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done++; p.total == 1 {
+	if p.done++; p.done == p.total {
+		_ = p.bar.Finish() // a submission's year may have other tests than were counted
+	}
+	if p.total == 1 {
 		return
 	}
 	remark := ""

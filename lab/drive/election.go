@@ -61,16 +61,9 @@ func (e *election) end() {
 // instant that the candidate wins, before a heartbeat of its has arrived. It may
 // not win, if its log is behind: that is no failure.
 func (r *Run) TryToElect(limit time.Duration, candidate *lab.Server, voters ...*lab.Server) bool {
-	_, won := r.StandFor(limit, candidate, voters...)
-	return won
-}
-
-// StandFor is [Run.TryToElect], and also tells whether the candidate asked for votes at all.
-func (r *Run) StandFor(limit time.Duration, candidate *lab.Server, voters ...*lab.Server) (stood, won bool) {
 	e := r.callElection(candidate, voters...)
 	defer e.end()
-	won = r.Await(limit, e.isWon)
-	return len(e.asked) > 0, won
+	return r.Await(limit, e.isWon)
 }
 
 // headStart pauses the voters until the candidate's term is well past theirs.

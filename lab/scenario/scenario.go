@@ -36,7 +36,11 @@ type Scenario struct {
 	Runs int
 	// Beyond says that it does what the course's own tests never do: late or
 	// duplicated requests, one-way cuts, a crash at a chosen message, an even cluster.
+	// A test in the grader's package reads the record of each scenario that lacks this mark.
 	Beyond bool
+	// Since, if set, is the first year in which the course asked for what it tests.
+	// Code of an earlier year is not given the scenario.
+	Since int
 	// Race says that it is short and bursty, and so the best use of a race detector.
 	Race bool
 	// Basic says that it asks for the least that its stage is about. Code that

@@ -20,6 +20,7 @@ import (
 type Options struct {
 	Rubric *rubric.Rubric
 	Part   string // one of scenario.Parts, or "" for all
+	Test   string // a part of the course's labs, a stage or a scenario, or "" for all
 	Seed   uint64
 	Seeds  int // times the usual number of runs of each test
 	Shard  report.Shard
@@ -42,6 +43,9 @@ type Options struct {
 	Keeping string
 
 	Progress Progress
+
+	// isAlone says that the class is one submission.
+	isAlone bool
 }
 
 // Progress hears how the grading goes, from many goroutines at once.
@@ -81,13 +85,13 @@ func (g *Grades) Delivered() error {
 // Grade grades the submissions that are in the shard. Whatever they do, each
 // gets a grade: an error is the machine's, or an interrupt.
 func (g *Grader) Grade(ctx context.Context, class []submission.Source, options Options) (*Grades, error) {
-	options.Rubric = options.Rubric.For(options.Part)
-	tests := chosenScenarios(options)
+	options.Rubric, options.isAlone = options.Rubric.For(options.Part, options.Test), len(class) == 1
+	tests := options.scenarios()
 	if len(tests) == 0 && options.Rubric.Hidden() == nil {
 		return nil, fmt.Errorf("the rubric has no stage in the part %s", options.Part)
 	}
 	result := &report.Report{Version: report.Version, Shard: options.Shard, Settings: report.Settings{
-		Go: g.host.GoVersion, Lab: g.labHash(), Seed: options.Seed, Seeds: options.Seeds, Part: options.Part,
+		Go: g.host.GoVersion, Lab: g.labHash(), Seed: options.Seed, Seeds: options.Seeds, Part: options.Part, Test: options.Test,
 	}}
 	options.Rubric.Describe(&result.Settings)
 	var share []submission.Source
@@ -113,6 +117,9 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 		}
 	}
 
+	if options.Test != "" {
+		tests, _ = options.named(tests, everyYear...) // a bad name is reported with the first submission
+	}
 	options.Progress.Begin(len(share), len(tests))
 	result.Submissions = make([]report.Submission, len(share))
 	group, ctx := errgroup.WithContext(ctx)

@@ -92,7 +92,7 @@ func TestAStageThatKeepsUsingUpItsTimeIsCutShort(t *testing.T) {
 	built := ready(t, classic(t).doing(t, "", "for n := 1; n != 0; n += 2 {}"))
 	built.plain().Limits.CPU = built.plain().Limits.Stall / 5
 	options := only("elections")
-	trials, err := built.runAll(t.Context(), chosenScenarios(options), options)
+	trials, err := built.runAll(t.Context(), options.scenarios(), options)
 	require.NoError(t, err)
 	require.Greater(t, len(trials), maxExhausted)
 	for i, trial := range trials {

@@ -119,7 +119,7 @@ func TestTheStarter(t *testing.T) {
 	reference := load(t, "../../../raft").under("raft").with(load(t, "../../../kvraft").under("kvraft")).with(files{"raft/raftapi/raftapi.go": "not Go"})
 	built = ready(t, reference)
 	for _, stage := range []string{"snapshots", "sessions", "windows", "membership"} {
-		result := built.result(t, chosenScenarios(only(stage))[0].Name)
+		result := built.result(t, only(stage).scenarios()[0].Name)
 		assert.Equal(t, report.Pass, result.Status, result.Cause)
 	}
 }
@@ -156,7 +156,7 @@ func TestTheRSMStage(t *testing.T) {
 	t.Parallel()
 	correct := modern(t)
 	built := ready(t, correct)
-	for _, s := range chosenScenarios(only("rsm")) {
+	for _, s := range only("rsm").scenarios() {
 		result := built.result(t, s.Name)
 		assert.Equal(t, report.Pass, result.Status, "%s: %s", s.Name, result.Cause)
 	}

@@ -13,7 +13,7 @@ import (
 func (c *candidate) runScripts(ctx context.Context, options Options) (trials []trial, err error) {
 	for _, script := range options.Rubric.Hidden() {
 		chosen, unplayable := script.On(c.layout.Contract)
-		if !script.IsIn(options.Part) {
+		if !script.IsIn(options.Part, options.Test) {
 			continue
 		}
 		t := trial{Test: newTest(chosen, script.Seed)}

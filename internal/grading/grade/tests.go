@@ -33,12 +33,6 @@ type trial struct {
 	finding *record.Finding
 }
 
-func chosenScenarios(options Options) []scenario.Scenario {
-	return slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
-		return !options.Rubric.Grades(string(s.Stage)) || options.Part != "" && s.Stage.Part() != options.Part
-	})
-}
-
 func newTest(s scenario.Scenario, seed uint64) report.Test {
 	return report.Test{Name: s.Name, Part: s.Stage.Part(), Stage: string(s.Stage), Seed: seed, BeyondCourse: s.Beyond}
 }
@@ -50,7 +44,10 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 		defer cancel()
 	}
 	c.once = true
-	scenarios := chosenScenarios(options)
+	scenarios, only, err := c.choose(options)
+	if err != nil {
+		return report.Submission{}, err
+	}
 	var stages []scenario.Stage
 	for _, s := range scenarios {
 		stages = append(stages, s.Stage)
@@ -68,6 +65,7 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	}
 	trials = append(trials, scripted...)
 	graded := c.describe()
+	graded.Only = only
 	if graded.Findings, err = c.explain(ctx, trials, options); err != nil {
 		return report.Submission{}, err
 	}

@@ -24,10 +24,11 @@ type Script struct {
 	Text []byte
 }
 
-// IsIn reports whether the script runs on a part of the coursework. The part "" is all of it.
-func (s *Script) IsIn(part string) bool {
+// IsIn reports whether the script runs under a --part and a --test. Either may be "", for all.
+func (s *Script) IsIn(part, test string) bool {
 	stage, _ := scenario.StageOf(s.Script) // ReadFolder has checked it
-	return part == "" || part == stage.Part()
+	isNamed := test == "" || strings.EqualFold(test, Stage) || strings.EqualFold(test, s.TestName())
+	return isNamed && (part == "" || part == stage.Part())
 }
 
 // Hash changes with what the script does, and not with its prose.

@@ -3,10 +3,14 @@ package layout
 import (
 	"fmt"
 	"go/ast"
+	"io/fs"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/grading/submission"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -27,6 +31,8 @@ type Layout struct {
 	Name     string // "MIT 2023-24"
 	Family   Family
 	Contract lab.Contract
+	// Years has the years of the course that it may be of, the likeliest first. The starter follows 2024.
+	Years []int
 
 	// CondInstall: the service asks CondInstallSnapshot before it adopts a snapshot.
 	CondInstall bool
@@ -51,7 +57,7 @@ type Layout struct {
 
 // StarterLayout is the layout of what raftlab new writes.
 func StarterLayout() Layout {
-	return Layout{Name: "raftlab starter", Family: Starter, Kill: true, Contract: lab.Contract{Snapshots: true, Sessions: true}}
+	return Layout{Name: "raftlab starter", Family: Starter, Years: []int{2024}, Kill: true, Contract: lab.Contract{Snapshots: true, Sessions: true}}
 }
 
 // usualGo is the language of code that comes with no go.mod. Before 1.22 all
@@ -98,7 +104,7 @@ func (p *Project) modernYear() int {
 
 func (p *Project) modernLayout(year int) Layout {
 	return Layout{
-		Name: fmt.Sprint("MIT ", year), Family: Modern, Kill: year == 2025, Processes: year == 2026,
+		Name: fmt.Sprint("MIT ", year), Family: Modern, Years: []int{year}, Kill: year == 2025, Processes: year == 2026,
 		SnapshotTerm: p.api.has("message", "SnapshotTerm") || p.packages[raftAPIRole] == nil,
 		Contract:     lab.Contract{Snapshots: true, Reapply: true, Versioned: true},
 	}
@@ -130,7 +136,7 @@ func (p *Project) classicYear() int {
 
 func (p *Project) classicLayout(year int) Layout {
 	layout := Layout{
-		Name: fmt.Sprint("MIT ", year), Family: Classic, Kill: true,
+		Name: fmt.Sprint("MIT ", year), Family: Classic, Years: []int{year}, Kill: true,
 		Contract:     lab.Contract{Reapply: true, Snapshots: year >= 2021, ReapplyWithSnapshots: year == 2021},
 		CondInstall:  (year == 2021 || year == 2022) && p.api.has("rf", "CondInstallSnapshot"),
 		SnapshotTerm: p.api.has("message", "SnapshotTerm"), MessageInAPI: !p.api.ownsMessage && p.packages[raftAPIRole] != nil,
@@ -141,9 +147,27 @@ func (p *Project) classicLayout(year int) Layout {
 	}
 	layout.RaftField = p.raftField(kvRole, layout.KVServer)
 	if year >= 2023 || layout.CondInstall && p.prefix == "6.5840" {
-		layout.Name = "MIT 2023-24"
+		layout.Name, layout.Years = "MIT 2023-24", p.yearsByTests()
 	}
 	return layout
+}
+
+var electionTest = regexp.MustCompile(`func Test\w+([23])A\(`)
+
+// yearsByTests tells 2023 from 2024 by the names of the course's tests, as Raft went from lab 2 to lab 3.
+func (p *Project) yearsByTests() []int {
+	folder := p.packages[raftRole].folder
+	entries, _ := fs.ReadDir(p.tree, folder) // its sources have been read
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), "_test.go") {
+			continue
+		}
+		text, _ := submission.ReadText(p.tree, path.Join(folder, entry.Name())) // a grade needs no test
+		if match := electionTest.FindSubmatch(text); match != nil {
+			return map[string][]int{"2": {2023}, "3": {2024}}[string(match[1])]
+		}
+	}
+	return []int{2024, 2023}
 }
 
 // asksBeforeInstalling tells a CondInstallSnapshot that is in use from one that

@@ -31,6 +31,6 @@ func (p *Project) named(name string) Layout {
 		return p.modernLayout(year)
 	}
 	layout := p.classicLayout(year)
-	layout.Name, layout.Single = fmt.Sprint("MIT ", year), year == 2024
+	layout.Name, layout.Years, layout.Single = fmt.Sprint("MIT ", year), []int{year}, year == 2024
 	return layout
 }

@@ -68,7 +68,7 @@ func settingChanges(a, b Settings) []string {
 	var changes []string
 	for _, setting := range [][3]string{
 		{"Go", a.Go, b.Go}, {"the lab", a.Lab, b.Lab}, {"the rubric", a.Rubric, b.Rubric}, {"--part", a.Part, b.Part},
-		{"--seed", fmt.Sprint(a.Seed), fmt.Sprint(b.Seed)}, {"--seeds", fmt.Sprint(a.Seeds), fmt.Sprint(b.Seeds)},
+		{"--test", a.Test, b.Test}, {"--seed", fmt.Sprint(a.Seed), fmt.Sprint(b.Seed)}, {"--seeds", fmt.Sprint(a.Seeds), fmt.Sprint(b.Seeds)},
 	} {
 		if setting[1] != setting[2] {
 			changes = append(changes, fmt.Sprintf("%s was %q, and is %q", setting[0], setting[1], setting[2]))

@@ -195,6 +195,9 @@ func (f Format) writeMoodle(w io.Writer, r *Report) error {
 	rows := [][]string{{"Identifier", "Full name", "Email address", "Grade", "Last modified (grade)", "Feedback comments"}}
 	for _, g := range p.grades {
 		comment := string(g.Status) + ", " + g.Result()
+		if g.Only != "" {
+			comment += ", only " + g.Only
+		}
 		for _, line := range g.ForStudent().Account() {
 			comment += "; " + strings.Join(strings.Fields(line), " ")
 		}

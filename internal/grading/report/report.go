@@ -94,6 +94,7 @@ type Settings struct {
 	Seed  uint64 `json:"seed"`
 	Seeds int    `json:"seeds"` // how many times the usual number
 	Part  string `json:"part,omitempty"`
+	Test  string `json:"test,omitempty"`
 	// Rubric is a hash of the weights and rules. Credit and Layout are two of its settings.
 	Rubric string `json:"rubric"`
 	Credit string `json:"credit,omitempty"`
@@ -115,6 +116,8 @@ type Submission struct {
 	Site     Site      `json:"site,omitempty"`
 	Stranger bool      `json:"stranger,omitempty"` // it matches no one on the roster
 	Late     bool      `json:"late,omitempty"`     // it costs no points
+	// Only says which tests the score is of, if --test chose some: "3B (replication)".
+	Only string `json:"only,omitempty"`
 	// Provisional says that some tests were not run, and so the score may change.
 	Provisional bool      `json:"provisional,omitempty"`
 	Override    *Override `json:"override,omitempty"`

@@ -171,6 +171,9 @@ func (s *Submission) Title() string {
 // Marks is the words that belong beside the score.
 func (s *Submission) Marks() []string {
 	var marks []string
+	if s.Only != "" {
+		marks = append(marks, "only "+s.Only)
+	}
 	if s.Override != nil {
 		marks = append(marks, "overridden")
 	}

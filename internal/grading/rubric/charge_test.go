@@ -43,17 +43,17 @@ func TestWhatFailuresCost(t *testing.T) {
 		rules    map[string]record.Rule
 		lost     []string
 	}{
-		"a test loses its share": {"", map[string]record.Rule{"elections/new-leader": liveness}, []string{"2.4 Liveness (liveness): elections/new-leader"}},
+		"a test loses its share": {"", map[string]record.Rule{"elections/new-leader": liveness}, []string{"4 Liveness (liveness): elections/new-leader"}},
 		"an even cluster, in three tests": {
 			"", map[string]record.Rule{"elections/no-quorum": safety, "elections/random": safety, "replication/even-split": safety},
 			[]string{
-				"2 Election Safety (safety): elections/no-quorum and 1 more", "0.57 Election Safety (safety): replication/even-split",
-				"2.43 a safety failure caps the total at 95%: elections/no-quorum",
+				"1.2 Election Safety (safety): elections/no-quorum and 1 more", "0.5 Election Safety (safety): replication/even-split",
+				"3.3 a safety failure caps the total at 95%: elections/no-quorum",
 			},
 		},
 		"many races, one in a basic test": {
-			"", map[string]record.Rule{"elections/first-leader": race, "replication/leader-away": race, "snapshots/install": race},
-			[]string{"2.4 Data Race (race): elections/first-leader", "0.6 Data Race (race): replication/leader-away"},
+			"", map[string]record.Rule{"replication/basic": race, "persistence/restarts": race, "snapshots/install": race},
+			[]string{"1.23 Data Race (race): replication/basic", "1.71 Data Race (race): persistence/restarts", "0.06 Data Race (race): snapshots/install"},
 		},
 		"no snapshot code":                    {"", map[string]record.Rule{"kv-snapshots/size": record.LogCompaction}, []string{"10 a basic test fails: kv-snapshots/size"}},
 		"the same, with ordinary basic tests": {"basic_tests = 'ordinary'\n[costs]\nbudget.least = 0", map[string]record.Rule{"kv-snapshots/size": record.LogCompaction}, []string{"1 Log Compaction (budget): kv-snapshots/size"}},
@@ -61,7 +61,7 @@ func TestWhatFailuresCost(t *testing.T) {
 			"[costs]\nsafety.least = 12", map[string]record.Rule{"sessions/random": safety},
 			[]string{"1 Election Safety (safety): sessions/random", "11 a safety failure caps the total at 88%: sessions/random"},
 		},
-		"a test that counts double": {"[tests]\n'Elections/new-leader' = 2", map[string]record.Rule{"elections/new-leader": liveness}, []string{"4 Liveness (liveness): elections/new-leader"}},
+		"a test that counts double": {"[tests]\n'Elections/new-leader' = 2", map[string]record.Rule{"elections/new-leader": liveness}, []string{"6 Liveness (liveness): elections/new-leader"}},
 		"an unscored test":          {"[tests]\n'elections/random' = 0", map[string]record.Rule{"elections/random": safety}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -98,7 +98,7 @@ func forSamples(t *testing.T, check func(*testing.T, sample)) {
 		s := sample{Rand: rand.New(rand.NewPCG(seed, 0)), broken: map[string]record.Rule{}}
 		part := append(scenario.Parts(), "", "", "")[s.IntN(7)]
 		absent := scenario.Stages()[s.IntN(len(scenario.Stages()))]
-		s.rules = defaults.For(part)
+		s.rules = defaults.For(part, "")
 		s.scenarios = slices.DeleteFunc(slices.Clone(all), func(sc scenario.Scenario) bool {
 			return sc.Stage == absent || part != "" && sc.Stage.Part() != part || s.rules.Weights[string(sc.Stage)] == 0
 		})

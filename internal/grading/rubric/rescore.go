@@ -17,7 +17,7 @@ func (r *Rubric) Describe(settings *report.Settings) {
 // Rescore scores a saved report again. It refuses where the rubric asks for
 // other runs than the report has, and notes the stages that were never run.
 func (r *Rubric) Rescore(saved *report.Report) error {
-	r = r.For(saved.Settings.Part)
+	r = r.For(saved.Settings.Part, saved.Settings.Test)
 	if r.Layout != saved.Settings.Layout {
 		return fmt.Errorf("the report was graded with layout = %q, and the rubric has layout = %q; grade the class again", saved.Settings.Layout, r.Layout)
 	}
@@ -28,7 +28,7 @@ func (r *Rubric) Rescore(saved *report.Report) error {
 		if !s.HandedIn() {
 			continue
 		}
-		if err := r.keepOwnScripts(s, saved.Settings.Part); err != nil {
+		if err := r.keepOwnScripts(s, saved.Settings); err != nil {
 			return fmt.Errorf("%w. merge runs nothing, so grade the class again with this rubric", err)
 		}
 		for _, test := range s.Tests {
@@ -38,7 +38,7 @@ func (r *Rubric) Rescore(saved *report.Report) error {
 	}
 	saved.FillMissing()
 	for _, stage := range scenario.Stages() {
-		isInPart := saved.Settings.Part == "" || saved.Settings.Part == stage.Part()
+		isInPart := saved.Settings.Test == "" && (saved.Settings.Part == "" || saved.Settings.Part == stage.Part())
 		if isInPart && len(run) > 0 && r.Weights[string(stage)] > 0 && !run[string(stage)] {
 			saved.Note("the rubric has the stage " + string(stage) + ", which was not run and is left out")
 		}
@@ -48,13 +48,13 @@ func (r *Rubric) Rescore(saved *report.Report) error {
 
 // keepOwnScripts drops the results of scripts that the rubric does not have,
 // and checks that each script that it has was played as it now stands.
-func (r *Rubric) keepOwnScripts(s *report.Submission, part string) error {
+func (r *Rubric) keepOwnScripts(s *report.Submission, settings report.Settings) error {
 	s.Tests = slices.DeleteFunc(s.Tests, func(t report.Test) bool {
 		return t.Stage == hidden.Stage && !slices.ContainsFunc(r.hidden, func(script *hidden.Script) bool { return script.TestName() == t.Name })
 	})
 	for _, script := range r.hidden {
 		switch i := slices.IndexFunc(s.Tests, func(t report.Test) bool { return t.Name == script.TestName() }); {
-		case !script.IsIn(part):
+		case !script.IsIn(settings.Part, settings.Test):
 		case i < 0:
 			return fmt.Errorf("the script %s was never played on %s", script.File, s.Name)
 		case s.Tests[i].Script == "":

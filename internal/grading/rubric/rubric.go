@@ -123,17 +123,19 @@ func (r *Rubric) Grades(stage string) bool {
 	return listed
 }
 
-// For returns the rules for grading one part. Where that is a lab beyond Raft
-// and its service, and the rubric gives it no points, it has its usual ones.
-func (r *Rubric) For(part string) *Rubric {
-	stages := slices.DeleteFunc(scenario.Stages(), func(s scenario.Stage) bool { return s.Part() != part || s.Core() })
-	if len(stages) == 0 || slices.ContainsFunc(stages, func(s scenario.Stage) bool { return r.Weights[string(s)] > 0 }) {
-		return r
-	}
+// For returns the rules for grading under a --part and a --test. Where those may ask for
+// a lab beyond Raft and its service, and the rubric gives it no points, it has its usual ones.
+func (r *Rubric) For(part, test string) *Rubric {
 	rules := *r
 	rules.Weights = maps.Clone(r.Weights)
-	for _, stage := range stages {
-		rules.Weights[string(stage)] = float64(stage.Points())
+	for _, asked := range scenario.Parts() {
+		stages := slices.DeleteFunc(scenario.Stages(), func(s scenario.Stage) bool { return s.Part() != asked || s.Core() })
+		if asked != part && test == "" || slices.ContainsFunc(stages, func(s scenario.Stage) bool { return r.Weights[string(s)] > 0 }) {
+			continue
+		}
+		for _, stage := range stages {
+			rules.Weights[string(stage)] = float64(stage.Points())
+		}
 	}
 	return &rules
 }

@@ -18,7 +18,7 @@ func kvScenarios() []scenario.Scenario {
 	five := []int{5}
 	return []scenario.Scenario{
 		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken unasked", Basic: true, Servers: five, Play: drive.OnStore(oneClient)},
-		{Name: "speed", About: "an operation does not wait for the next heartbeat", Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
+		{Name: "speed", About: "an operation does not wait for the next heartbeat", Since: 2021, Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
 		{
 			Name: "concurrent", About: "several clients at once see one order of events",
 			Race: true, Scheduling: scenario.Jostled, Play: trial{clerks: 5}.run,
@@ -32,9 +32,9 @@ func kvScenarios() []scenario.Scenario {
 			Servers: []int{7}, Play: trial{clerks: 15, lossy: true, partitions: true, crashes: true}.run,
 		},
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, even under a new leader", Race: true, Play: drive.OnStore(lostReply(0))},
-		{Name: "slow-commit", About: "an entry commits long after its handler has given up", Play: drive.OnStore(slowCommit)},
+		{Name: "slow-commit", About: "an entry commits long after its handler has given up", Beyond: true, Play: drive.OnStore(slowCommit)},
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, Play: drive.OnStore(lateRequests)},
-		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Runs: 3, Play: drive.OnStore(frozenLeader)},
+		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Beyond: true, Runs: 3, Play: drive.OnStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, Servers: drive.AnySize, Play: drive.OnStore(randomStore(nil))},
 		scenario.Search(&plan.KV, 3, 2),
 	}
@@ -45,7 +45,7 @@ func kvSnapshotScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "install", About: "a server far behind catches up by snapshot, and then makes a majority", Play: drive.OnStore(storeCatchUp)},
 		{Name: "size", About: "the log and the snapshot both stay small", Basic: true, Play: drive.OnStore(smallSnapshots)},
-		{Name: "speed", About: "snapshots do not slow operations down", Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
+		{Name: "speed", About: "snapshots do not slow operations down", Since: 2021, Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
 		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, Play: trial{clerks: 3, crashes: true, trimmed: true}.run},
 		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", Servers: five, Play: trial{clerks: 20, crashes: true, trimmed: true}.run},
 		{Name: "lossy", About: "the store comes back from its snapshot while messages are lost", Servers: five, Play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.run},
@@ -168,10 +168,9 @@ func storeCatchUp(s *drive.Store) {
 	c.Complete(s.Write("k0"), leader, behind)
 	s.MustBeTrimmed(8 * drive.MaxRaftState)
 
-	s.Step("it is made to lead, so that clients see its state")
-	if s.TryToElect(drive.CampaignTime, behind, followers[1]) {
-		s.Sides([]*lab.Server{leader})
-	}
+	s.Step("it alone can lead next, so clients see its state")
+	s.Sides([]*lab.Server{leader})
+	c.Complete(s.Read("k1"), followers...)
 }
 
 func smallSnapshots(s *drive.Store) {

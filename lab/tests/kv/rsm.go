@@ -101,9 +101,10 @@ func replayed(c *counters) {
 	}
 
 	c.Step("all restart, and the stranded entries may yet commit")
-	c.Heal()
+	pair := []*lab.Server{leader, c.Except(leader)[0]} // the longer log wins
+	c.Only(pair...)
 	c.RestartAll()
-	c.TryToElect(drive.Timeout, leader, c.Except(leader)...)
+	c.Elected(pair...)
 	c.Heal()
 	c.mustReturn(c.submitMany(c.Elected(), crowd), "it was called on the leader")
 }

@@ -17,14 +17,14 @@ func electionScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", Basic: true, Play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, Play: newLeader},
-		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", Play: secondReign},
+		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", Beyond: true, Play: secondReign},
 		{Name: "no-quorum", About: "half the servers or fewer elect nobody", Servers: []int{4}, Beyond: true, Play: noQuorum},
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", Servers: []int{7}, Play: manyCuts},
 		{
 			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",
 			Beyond: true, Runs: 2, Play: func(r *drive.Run) { secondVote(r, heartbeatBetween) },
 		},
-		{Name: "late-votes", About: "a vote counts only in the term it was given for", Servers: []int{3, 5}, Runs: 2, Play: lateVotes},
+		{Name: "late-votes", About: "a vote counts only in the term it was given for", Servers: []int{3, 5}, Beyond: true, Runs: 2, Play: lateVotes},
 		{
 			Name: "random", About: "one leader a term under any mix of network faults",
 			Runs: 2, Beyond: true, Servers: drive.AnySize, Scheduling: scenario.Jostled, Play: randomElections,

@@ -27,7 +27,7 @@ func replicationScenarios() []scenario.Scenario {
 		{Name: "concurrent-starts", About: "commands started at the same moment all commit", Scheduling: scenario.Jostled, Race: true, Play: concurrentStarts},
 		{Name: "long-repair", About: "long logs that have diverged are repaired in good time", Servers: five, Play: longRepair},
 		{Name: "rpc-count", About: "an election, a burst of commands and an idle second take few RPCs", Scheduling: scenario.Plain, Play: rpcCount},
-		{Name: "rpc-bytes", About: "an entry is sent to each follower about once", Scheduling: scenario.Plain, Play: rpcBytes},
+		{Name: "rpc-bytes", About: "an entry is sent to each follower about once", Since: 2020, Scheduling: scenario.Plain, Play: rpcBytes},
 		{Name: "lossy", About: "commands commit while messages are lost and delayed", Servers: five, Play: lossyAgreement},
 		{Name: "stale-candidate", About: "a candidate whose log is behind is refused, however long that log is", Play: staleCandidate},
 		{
@@ -35,7 +35,7 @@ func replicationScenarios() []scenario.Scenario {
 			Runs: 2, Play: func(r *drive.Run) { figure8(r, func(*lab.Server) {}) },
 		},
 		{Name: "refusals-keep-timer", About: "a request that is refused does not put off the election", Runs: 2, Beyond: true, Play: refusalsKeepTimer},
-		{Name: "late-acks", About: "what a follower acknowledged in an earlier term does not count in this one", Servers: five, Play: lateAcks},
+		{Name: "late-acks", About: "what a follower acknowledged in an earlier term does not count in this one", Servers: five, Beyond: true, Play: lateAcks},
 		{Name: "late-appends", About: "an old AppendEntries does not cut newer entries off the log", Beyond: true, Runs: 2, Play: lateAppends},
 		{Name: "ack-of-less", About: "an acknowledgement counts only for the entries that were sent", Runs: 2, Play: ackOfLess},
 		{
@@ -158,7 +158,10 @@ func quiet(r *drive.Run) {
 }
 
 func rpcCount(r *drive.Run) {
-	const perElection, perBurst, perIdleSecond, burst = 30, 42, 60, 12
+	const perElection, perIdleSecond, burst = 30, 60, 12
+	// The course allows 42. On its network, which takes no time, a burst commits in a few
+	// steps. Here each command may commit alone, and a leader may tell both followers each time.
+	const perBurst = 42 + 2*burst
 	calls := r.Net.GetTotalCount
 
 	leader := r.Elected()

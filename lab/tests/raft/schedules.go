@@ -16,50 +16,64 @@ import (
 // The schedules in this file each lead a cluster to one spot where a plausible
 // Raft goes wrong. Chance alone seldom gets there.
 
+// staleCandidate has many rounds, because the stale server times out first in only about half.
 func staleCandidate(r *drive.Run) {
-	r.Rounds(2, "a server that missed a commit stands for election", func(*rand.Rand) bool {
+	r.Rounds(8, "a server that missed a commit stands for election", func(*rand.Rand) bool {
 		old, followers := r.Level()
 		r.Split(old)
 		r.Propose(old, 6) // a longer log, but of an older term
-		r.Agree(followers...)
-		longerStood, won := r.StandFor(3*drive.Timeout, old, followers[0])
-		if won {
-			r.Agree(old, followers[0])
-		}
+		voter := drive.Without(followers, r.Agree(followers...).Server)[0]
+		r.Only(old, voter)
+		r.Agree(old, voter)
 
 		leader, followers := r.Level()
 		r.Split(followers[0]) // the same term, but a shorter log
 		r.Agree(leader, followers[1])
-		shorterStood, won := r.StandFor(3*drive.Timeout, followers[0], followers[1])
-		if won {
-			r.Agree(followers...)
-		}
-		return longerStood && shorterStood
+		stood, stop := r.WatchFor(followers[0], drive.IsCall)
+		defer stop()
+		r.Only(followers...)
+		r.Agree(followers...)
+		return *stood
 	})
 	r.Converge()
+}
+
+// nextLeader leaves two servers alone, and returns in the very instant that one
+// of them wins an election, before a heartbeat of its has arrived. It may return nil.
+func nextLeader(r *drive.Run, a, b *lab.Server) (winner *lab.Server) {
+	old := max(a.Term(), b.Term())
+	r.Only(a, b)
+	r.Await(drive.CampaignTime, func() bool {
+		if leader := r.Leader(a, b); leader != nil && leader.Term() > old {
+			winner = leader
+		}
+		return winner != nil
+	})
+	return winner
 }
 
 // figure8 calls deposed on each leader that has been cut off with its entry.
 func figure8(r *drive.Run, deposed func(*lab.Server)) {
 	r.Rounds(2, "an old entry reaches a majority while a rival holds a newer one at its index", func(*rand.Rand) bool {
 		holder, followers := r.Level()
-		rival, voter := followers[0], followers[1]
 
 		r.Step("%s takes an entry that reaches nobody", holder.Name)
 		r.Only(holder)
 		older := r.Propose(holder, 1)
 		deposed(holder)
 
-		r.Step("%s is elected, and takes another at that index", rival.Name)
-		if !r.TryToElect(drive.CampaignTime, rival, voter) {
+		rival := nextLeader(r, followers[0], followers[1])
+		if rival == nil {
 			return false
 		}
+		voter := drive.Without(followers, rival)[0]
+		r.Step("%s is elected, and takes another at that index", rival.Name)
 		r.Only(rival)
 		newer := r.Propose(rival, 1)
 		deposed(rival)
 
 		r.Step("%s is elected again, and copies its old entry to %s", holder.Name, voter.Name)
-		if !r.TryToElect(drive.CampaignTime, holder, voter) {
+		if nextLeader(r, holder, voter) != holder { // its log is the longer, so it alone can win
 			return false
 		}
 		r.Advance(4 * drive.Heartbeat)

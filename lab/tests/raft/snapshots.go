@@ -27,9 +27,12 @@ func snapshotScenarios() []scenario.Scenario {
 		{Name: "install-after-crash-lossy", About: "a server that was down catches up by snapshot while messages are lost", Play: catchUp(crash, lossy)},
 		{Name: "restart-all", About: "the snapshot survives restarts, and later saves, and indexes keep rising", Play: restartFromSnapshots},
 		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, Runs: 2, Play: staleSnapshot},
-		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", Play: matchingSuffix},
+		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", Beyond: true, Play: matchingSuffix},
 		{Name: "conflicting-suffix", About: "a snapshot replaces a log that disagrees with it", Runs: 2, Play: conflictingSuffix},
-		{Name: "slow-reader", About: "snapshots and entries reach a slow service in order", Scheduling: scenario.Jostled, Race: true, Runs: 4, Play: slowReader},
+		{
+			Name: "slow-reader", About: "snapshots and entries reach a slow service in order",
+			Beyond: true, Scheduling: scenario.Jostled, Race: true, Runs: 4, Play: slowReader,
+		},
 		{
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50, Crashes: true}),

@@ -31,6 +31,7 @@ func shardScenarios() []scenario.Scenario {
 		{Name: "restarts", About: "nothing is lost or repeated when all groups crash between changes", Play: layout{3, 3 * tinyRaftState}.play(shardTrial{crashes: true}.run)},
 		{Name: "lossy", About: "nothing is lost or repeated while messages are lost and shards move", Play: layout{3, tinyRaftState}.play(shardTrial{lossy: true}.run)},
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, although its shard has moved", Play: twoTrimmed.play(replyLostBeforeMove)},
+		{Name: "slow-requests", About: "a group refuses a request that set out before its shard moved", Beyond: true, Play: two.play(slowRequests)},
 		{Name: "late-transfer", About: "a transfer that arrives again, after its shard has moved on or come back, has no effect", Beyond: true, Play: two.play(lateTransfers)},
 		{Name: "stale-messages", About: "a message about an earlier move of a shard is not taken for one about this move", Beyond: true, Play: two.play(staleMessages)},
 		{Name: "behind-a-change", About: "a write that follows a change in the log does not run at the old group", Beyond: true, Play: two.play(requestsBehindChange)},
@@ -110,27 +111,35 @@ func toClerks(clerks []*drive.Clerk) drive.Filter {
 	return func(s *fault.Selector) { s.To = among(clerks) }
 }
 
+// slowRequests reaches the old group even with a clerk that asks for the configuration each time.
+func slowRequests(s *shards) {
+	crew := s.crew()
+	for _, operation := range []func(string) lin.Input{s.Read, s.Write} {
+		s.Rounds(1, "requests reach the old group after a move", func(*rand.Rand) bool {
+			stop := s.Intercept(labrpc.Hold, fromClerks(crew), drive.To(s.groupServers()...))
+			for shard, c := range crew {
+				c.Start(operation(s.keys[shard]))
+			}
+			s.Advance(drive.Heartbeat)
+			held := stop()
+			s.shift(s.groups[1])
+			s.restart(slices.DeleteFunc(s.groupServers(), (*lab.Server).Up)...)
+			s.Forward()
+			s.Drain()
+			s.readAll(s.Janitor)
+			return held > 0
+		})
+	}
+}
+
 func wrongGroup(s *shards) {
 	crew := s.crew()
 	for _, operation := range []func(string) lin.Input{s.Read, s.Write} {
 		s.Rounds(1, "clients that have not heard of a move go to the old group", func(dice *rand.Rand) bool {
-			begin := func() {
-				for shard, c := range crew {
-					c.Start(operation(s.keys[shard]))
-				}
-			}
-			if s.mover == nil { // its clerks keep a configuration until it fails them
-				s.Play(fault.Cut{From: among(crew), To: s.ServerNames(), BothWays: true})
-				s.shift(s.anyToggle(dice))
-				begin()
-			} else { // and these may ask for one each time
-				stop := s.Intercept(labrpc.Hold, fromClerks(crew), drive.To(s.groupServers()...))
-				begin()
-				s.Advance(drive.Heartbeat)
-				stop()
-				s.shift(s.groups[1])
-				s.restart(slices.DeleteFunc(s.groupServers(), (*lab.Server).Up)...)
-				s.Forward()
+			s.Play(fault.Cut{From: among(crew), To: s.ServerNames(), BothWays: true})
+			s.shift(s.anyToggle(dice))
+			for shard, c := range crew {
+				c.Start(operation(s.keys[shard]))
 			}
 			s.Advance(2 * drive.Heartbeat)
 			s.Heal()

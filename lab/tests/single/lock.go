@@ -20,7 +20,7 @@ import (
 func lockScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "basic", About: "a second client waits until the first lets go", Basic: true, Play: onLocks(takingTurns)},
-		{Name: "two-locks", About: "locks with different names are independent", Play: onLocks(twoLocks)},
+		{Name: "two-locks", About: "locks with different names are independent", Since: 2026, Play: onLocks(twoLocks)},
 		{Name: "contention", About: "of ten clients, one holds the lock at a time", Race: true, Scheduling: scenario.Jostled, Play: onLocks(contention(nil))},
 		{Name: "lossy", About: "one holds the lock at a time while messages are lost", Play: onLocks(contention(func(*rand.Rand) labrpc.Faults { return labrpc.Unreliable() }))},
 		{Name: "doubtful-acquire", About: "an Acquire whose Put ends in doubt finds out who has the lock", Play: onLocks(doubtfulAcquire)},

@@ -148,17 +148,48 @@ func warmGrade(b *testing.B, binary string, flags ...string) cost {
 	require.NoError(b, os.WriteFile(rubric, []byte(coreRubric), 0o600))
 	timed(b, solution(b), nil, binary, "grade", ".", "--rubric", rubric)
 	dir := solution(b)
-	for _, pattern := range []string{"raft*", "*/raft*", "*/*/raft*"} {
-		folders, _ := filepath.Glob(filepath.Join(dir, pattern, "raft.go"))
-		for _, file := range folders {
-			edit(b, filepath.Dir(file), "raft")
-		}
+	for _, folder := range foldersWith(dir, "raft*/raft.go") {
+		edit(b, folder, "raft")
 	}
 	return timed(b, dir, nil, append([]string{binary, "grade", ".", "--rubric", rubric}, flags...)...)
 }
 
 func BenchmarkWarmGrade(b *testing.B) {
 	sideBySide(b, func(binary string) float64 { return warmGrade(b, binary).wall.Seconds() })
+}
+
+// foldersWith finds the folders of the files that match, near the top of a solution.
+func foldersWith(dir, pattern string) (folders []string) {
+	for _, above := range []string{"", "*", "*/*"} {
+		files, _ := filepath.Glob(filepath.Join(dir, above, pattern))
+		for _, file := range files {
+			folders = append(folders, filepath.Dir(file))
+		}
+	}
+	return slices.Compact(folders)
+}
+
+// BenchmarkCourseSuites runs the tests that came with RAFTLAB_SOLUTION, for Raft and
+// its service, with go test in real time. It compares a grade of the same code.
+func BenchmarkCourseSuites(b *testing.B) {
+	dir := solution(b)
+	suites := slices.Concat(foldersWith(dir, "raft*/*_test.go"), foldersWith(dir, "kvraft*/*_test.go"), foldersWith(dir, "kvraft*/rsm/*_test.go"))
+	if len(suites) == 0 {
+		b.Skip("RAFTLAB_SOLUTION must name a solution that has the course's tests")
+	}
+	ours, _ := checkers(b)
+	for b.Loop() {
+		var course time.Duration
+		for _, suite := range suites {
+			timed(b, suite, nil, "go", "test", "-vet=off", "-run=^$") // compiles the tests
+			ran := timed(b, suite, nil, "go", "test", "-vet=off", "-count=1", "-timeout=30m")
+			require.Regexp(b, `(?m)^ok\s`, string(ran.output), "a suite that fails stops early, so its time says nothing")
+			course += ran.wall
+		}
+		graded := warmGrade(b, ours).wall
+		b.ReportMetric(course.Seconds(), "course-s")
+		b.ReportMetric(graded.Seconds(), "grade-s")
+	}
 }
 
 // BenchmarkHuntRate counts virtual seconds, as the release does not report its events.

@@ -1,10 +1,9 @@
 package main
 
-import "fmt"
-
-// courseSeconds is how long the course's Raft and KV suites take on a correct
-// solution. It is a stated baseline, measured elsewhere: nothing here runs them.
-const courseSeconds = 776
+import (
+	"fmt"
+	"os"
+)
 
 var (
 	once   = []string{"-benchtime=1x"}
@@ -14,11 +13,14 @@ var (
 // Ten times the work is in proportion if it takes under 12 times as long.
 var benchmarks = []benchmark{
 	{"./internal/grading/grade", "DefaultGrade", []string{"-benchtime=3x"}, func(m metrics) []row {
-		seconds := m.in("ns/op") / 1e9
-		return []row{
-			under("a default grade, after an edit", seconds, 20, " s", ""),
-			atLeast("  faster than the course's suites", courseSeconds/seconds, 40, "×", fmt.Sprintf("%d s, stated: measured elsewhere", courseSeconds)),
+		return []row{under("a default grade, after an edit", m.in("ns/op")/1e9, 20, " s", "")}
+	}},
+	{"./cmd/raftlab", "CourseSuites", once, func(m metrics) []row {
+		if os.Getenv("RAFTLAB_SOLUTION") == "" { // the project has no copy of the course's tests
+			return nil
 		}
+		baseline := fmt.Sprintf("the course's suites in real time: %s, against %s", figure(m.in("course-s"), " s"), figure(m.in("grade-s"), " s"))
+		return []row{atLeast("a grade of RAFTLAB_SOLUTION, faster", m.in("course-s")/m.in("grade-s"), 40, "×", baseline)}
 	}},
 	{"./internal/grading/grade", "Diagnosis", []string{"-benchtime=3x"}, func(m metrics) []row {
 		return []row{under("a failing grade with findings, time", m.in("time-ratio"), 2, "×", "the same without")}

@@ -35,6 +35,8 @@ type Exhibit struct {
 	edit []hunk
 	// parts is those of the coursework that it is tested on, if not Raft and its service.
 	parts []string
+	// isStudents says that the edit is to the Raft in testdata/student, which takes the place of the reference's.
+	isStudents bool
 }
 
 // hunk replaces text in the files that match a pattern.
@@ -88,7 +90,9 @@ func (e Exhibit) Unedited() Exhibit {
 
 // Among returns the scenarios that its worker can run.
 func (e Exhibit) Among(scenarios []scenario.Scenario) []scenario.Scenario {
-	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario.Scenario) bool { return !slices.Contains(e.testedOn(), s.Stage.Part()) })
+	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario.Scenario) bool {
+		return !slices.Contains(e.testedOn(), s.Stage.Part()) || e.isStudents && s.Stage == scenario.Membership
+	})
 }
 
 func (e Exhibit) testedOn() []string {
@@ -105,7 +109,12 @@ func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	folders := []string{"raft", "kvraft"}
+	folders, edit := []string{"raft", "kvraft"}, e.edit
+	if e.isStudents {
+		folders, edit = []string{"kvraft"}, both(studentsRaft(), edit)
+	} else if len(e.Breaks) > 0 {
+		edit = both(edit, noAssertions)
+	}
 	for part, folder := range map[string]string{"kvsrv": "kvsrv", "shards": "shardkv"} {
 		if slices.Contains(e.parts, part) {
 			folders = append(folders, folder)
@@ -121,10 +130,6 @@ func (e Exhibit) Starter(checkout fs.FS) (starter.Files, error) {
 		if err != nil {
 			return nil, err
 		}
-	}
-	edit := e.edit
-	if len(e.Breaks) > 0 {
-		edit = both(edit, noAssertions)
 	}
 	for _, h := range edit {
 		if err := h.apply(files); err != nil {

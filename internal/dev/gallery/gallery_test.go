@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,9 +24,9 @@ func TestEveryEditStillFitsTheReference(t *testing.T) {
 		require.NoError(t, err)
 		files, err := e.Starter(checkout)
 		require.NoError(t, err)
-		assert.False(t, assert.ObjectsAreEqual(unedited, files), "%s changes nothing", e.Name)
+		assert.Equal(t, e.Name == "student", assert.ObjectsAreEqual(unedited, files), "whether %s changes nothing", e.Name)
 		asserts := bytes.Contains(files["raft/raft.go"], []byte("AssertInvariants"))
-		assert.Equal(t, len(e.Breaks) == 0, asserts, "%s: a variation keeps the assertions, and a bug drops them", e.Name)
+		assert.Equal(t, len(e.Breaks) == 0 && !strings.HasPrefix(e.Name, "student"), asserts, "%s: a variation keeps the assertions, and a bug drops them", e.Name)
 		assert.NotEmpty(t, e.Story, e.Name)
 	}
 }

@@ -57,5 +57,5 @@ func Variations() []Exhibit {
 			edit: both(noOp, swap(optionsGo, "o.PreVote", "true"), swap(optionsGo, "o.CheckQuorum", "true"), sessionlessReads,
 				swap("kvraft/server.go", "Options{MaxRaftState: maxraftstate}", "Options{MaxRaftState: maxraftstate, LeaderShortcut: true, Raft: raft.Options{ReadIndex: true}}")),
 		},
-	}, slices.Concat(habits(), singleServerVariations, shardVariations)...)
+	}, slices.Concat(habits(), styles(), singleServerVariations, shardVariations)...)
 }

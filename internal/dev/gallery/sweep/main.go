@@ -122,7 +122,17 @@ func drawn(list []gallery.Exhibit) []gallery.Exhibit {
 }
 
 func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Program, error) {
-	return e.Program(ctx, s.toolchain, checkout, filepath.Join(s.scratch, "exhibit"))
+	dir, err := s.emptied("exhibit")
+	if err != nil {
+		return nil, err
+	}
+	return e.Program(ctx, s.toolchain, checkout, dir)
+}
+
+// emptied returns a scratch folder, without the files of the exhibit that was in it.
+func (s sweeper) emptied(name string) (string, error) {
+	dir := filepath.Join(s.scratch, name)
+	return dir, os.RemoveAll(dir)
 }
 
 func write(exhibits []gallery.Exhibit, dir string) error {

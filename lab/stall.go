@@ -64,10 +64,12 @@ func (w Watch) stalled(wanted string, seen []record.Remark) *record.Check {
 	if len(w.group) == 1 && w.group[0].Up() && !w.group[0].running.node.hasRaft() {
 		stall := record.Liveness.Broken(names, "%s within %v, although it could reach %s", wanted, waited, names[0])
 		stall.More = append(seen, w.cluster.blockedGoroutines(w.group[0].running.owner)...)
+		stall.Since = w.began
 		return stall
 	}
 	stall := record.Liveness.Broken(names, "%s within %v, although %s could all talk", wanted, waited, strings.Join(names, " "))
 	stall.More = slices.Concat(seen, []record.Remark{{Text: w.diagnose()}, {Text: w.states()}}, w.leadersGoroutines())
+	stall.Since = w.began
 	return stall
 }
 
@@ -143,7 +145,7 @@ func (c *Cluster) Deadlock() *record.Check {
 	for _, s := range c.all {
 		if call, since := s.running.oldestOpenCall(); call != "" && c.Now()-since >= stuckAfter {
 			deadlock := record.Deadlock.Broken([]string{s.Name}, "%s on %s has not returned since %s", call, s.Name, record.Clock(since))
-			deadlock.More = c.blockedGoroutines(s.running.owner)
+			deadlock.More, deadlock.Since = c.blockedGoroutines(s.running.owner), since
 			return deadlock
 		}
 	}

@@ -77,7 +77,7 @@ func (f *failures) add(failed failure) {
 	f.failed = append(f.failed, failed)
 }
 
-// summary tells each cause once, worst first.
+// summary tells each cause once.
 func (f *failures) summary() string {
 	if len(f.failed) == 0 {
 		return ""

@@ -12,18 +12,12 @@ type Cause struct {
 	Tests []string `json:"tests"`
 }
 
-// GroupByCause joins the causes that tell of one mistake, and puts the worst first.
-// Of equals, the surer and then the earlier comes first.
+// GroupByCause joins the findings that have the same Cause. The surest comes first, since a guess
+// is often an echo of it. Of equals the worst does, and then the one of the earliest test.
 func GroupByCause(causes []Cause) []Cause {
-	certainties := []Certainty{WrongStep, Symptom, Guess, Undiagnosed}
-	bySureness := func(a, b Cause) int {
-		return slices.Index(certainties, a.Certainty) - slices.Index(certainties, b.Certainty)
-	}
-	worstFirst := func(a, b Cause) int { return cmp.Or(a.Severity.Compare(b.Severity), bySureness(a, b)) }
-
 	groups := []Cause{}
-	for _, next := range slices.SortedStableFunc(slices.Values(causes), func(a, b Cause) int { return cmp.Or(bySureness(a, b), worstFirst(a, b)) }) {
-		i := slices.IndexFunc(groups, func(group Cause) bool { return group.explains(next.Finding) })
+	for _, next := range causes {
+		i := slices.IndexFunc(groups, func(group Cause) bool { return group.Cause == next.Cause && group.Certainty == next.Certainty })
 		if i < 0 {
 			next.Tests = slices.Clone(next.Tests)
 			groups = append(groups, next)
@@ -32,17 +26,23 @@ func GroupByCause(causes []Cause) []Cause {
 		groups[i].Tests = append(groups[i].Tests, next.Tests...)
 		groups[i].Severity = slices.MinFunc([]Severity{groups[i].Severity, next.Severity}, Severity.Compare)
 	}
-	slices.SortStableFunc(groups, worstFirst)
+	doubt := func(c Cause) int {
+		return slices.Index([]Certainty{WrongStep, Symptom, Guess, Undiagnosed}, c.Certainty)
+	}
+	slices.SortStableFunc(groups, func(a, b Cause) int { return cmp.Or(doubt(a)-doubt(b), a.Severity.Compare(b.Severity)) })
 	return groups
 }
 
-// explains is true of the same cause, and of a less sure finding that points first at this one's function.
-func (f *Finding) explains(other Finding) bool {
-	if f.Cause == other.Cause {
-		return true
+// Shared says what the finding's tests have in common. Only a wrong step is known to be their cause.
+func (c *Cause) Shared() string {
+	switch c.Certainty {
+	case WrongStep:
+		return "the same wrong step"
+	case Undiagnosed:
+		return "the same message"
+	default:
+		return "the same lines"
 	}
-	return f.Certainty == WrongStep && other.Certainty != WrongStep && other.Severity != RaceHarm && len(other.Where) > 0 &&
-		other.Where[0].File == f.Where[0].File && other.Where[0].Function == f.Where[0].Function
 }
 
 // Explain tells a failure, with the finding after its summary.
@@ -56,11 +56,7 @@ func (c *Cause) Explain(failure *Check) string {
 		lines = append(append(lines, "What the lab saw:"), rest...)
 	}
 	if len(c.Tests) > 1 {
-		lead := "The same cause broke"
-		if c.Certainty != WrongStep {
-			lead = "These failed alike"
-		}
-		lines = append(lines, lead+": "+strings.Join(c.Tests[1:], ", "))
+		lines = append(lines, "These tests lead to "+c.Shared()+": "+strings.Join(c.Tests[1:], ", "))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestCausesAreToldOnceAndWorstFirst(t *testing.T) {
+func TestCausesAreToldOnceAndSurestFirst(t *testing.T) {
 	cause := func(test, key string, severity Severity, certainty Certainty, function string) Cause {
 		return Cause{Finding{Cause: key, Severity: severity, Certainty: certainty, Where: []Place{{File: "raft.go", Function: function}}}, []string{test}}
 	}
@@ -21,6 +21,6 @@ func TestCausesAreToldOnceAndWorstFirst(t *testing.T) {
 	}) {
 		tests = append(tests, group.Tests)
 	}
-	assert.Equal(t, [][]string{{"two leaders", "two leaders again", "stall"}, {"other"}, {"race"}, {"slow"}}, tests)
+	assert.Equal(t, [][]string{{"two leaders", "two leaders again"}, {"other"}, {"race"}, {"stall"}, {"slow"}}, tests)
 	assert.NotNil(t, GroupByCause(nil), "so that it is written as []")
 }

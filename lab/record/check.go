@@ -33,6 +33,8 @@ type Check struct {
 	Index int `json:"index,omitempty"`
 	Op    int `json:"op,omitempty"`
 	Line  int `json:"line,omitempty"`
+	// Since is when a stall began: what was awaited has not happened from then on.
+	Since time.Duration `json:"since,omitempty"`
 	// Seen is what the check looked at, and what it found there.
 	Seen Pair `json:"seen,omitzero"`
 

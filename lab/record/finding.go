@@ -11,6 +11,8 @@ import (
 // verdict, and never changes one.
 type Finding struct {
 	Severity Severity `json:"severity"`
+	// Kind is the kind of mistake, in a few words that are the same for all code: "vote not saved".
+	Kind string `json:"kind,omitempty"`
 	// Summary says what went wrong: "n3 granted n2 a vote that it had not saved".
 	Summary string `json:"summary"`
 	// Cause is the same for findings that tell of one mistake in different runs.
@@ -19,6 +21,9 @@ type Finding struct {
 	Certainty Certainty `json:"certainty"`
 	// Forbids is the rule that the step breaks, with its place in the paper.
 	Forbids string `json:"forbids,omitempty"`
+	// Why says what the rule is for, and Lesson names the lesson that shows it.
+	Why    string `json:"why,omitempty"`
+	Lesson string `json:"lesson,omitempty"`
 	// Where has at most three places in the student's files, likeliest first.
 	Where []Place `json:"where"`
 
@@ -44,7 +49,7 @@ type Certainty string
 
 // The certainties, falling.
 const (
-	// WrongStep is a step that was seen to break a rule, of a kind that leads to this failure.
+	// WrongStep is a step that was seen to break a rule, about the term, the entry or the request at which this failure showed.
 	WrongStep Certainty = "wrong-step"
 	// Symptom is where the failure was seen to happen, as with a panic or a race.
 	// The mistake may lie elsewhere.
@@ -120,13 +125,15 @@ func (r *Record) Finding() *Finding {
 
 // Headline gives the summary, and says how much it claims.
 func (f *Finding) Headline() string {
-	switch f.Certainty {
-	case WrongStep:
+	switch {
+	case f.Certainty == WrongStep:
 		return fmt.Sprintf("First wrong step, at %s: %s.", Clock(f.At), f.Summary)
-	case Symptom:
+	case f.Certainty == Symptom:
 		return fmt.Sprintf("Where it showed: %s.", f.Summary)
-	case Guess:
+	case f.Certainty == Guess:
 		return fmt.Sprintf("The step at fault was not seen, so these places are a guess: %s.", f.Summary)
+	case f.Kind != "":
+		return fmt.Sprintf("No line can be named, but this was seen: %s.", f.Summary)
 	default:
 		return "There is no diagnosis."
 	}
@@ -147,5 +154,16 @@ func (f *Finding) Lines() []string {
 	add("  before: %s", f.Before)
 	add("  after:  %s", f.After)
 	add("The rule: %s.", f.Forbids)
-	return slices.Concat(lines, f.Notes, texts(f.Story))
+	return slices.Concat(lines, f.Notes, texts(f.Story), f.Teaching())
+}
+
+// Teaching names the kind of mistake, says why its rule exists, and points to the lesson that shows it.
+func (f *Finding) Teaching() (lines []string) {
+	if f.Why != "" {
+		lines = append(lines, fmt.Sprintf("Why %q matters: %s", f.Kind, f.Why))
+	}
+	if f.Lesson != "" {
+		lines = append(lines, "A lesson shows it: raftlab trace run "+f.Lesson)
+	}
+	return lines
 }

@@ -37,11 +37,6 @@ func Main(impl lab.Implementation) {
 	captureOutput(job)
 	sim.Outside(func() { watch(job) })
 
-	if job.Probe {
-		probe.Start(job.ProbeUntil, job.Code.Path, func(step *probe.Step) { sendSoon(wire.Frame{Step: step}) })
-		sim.BeforeDying(flush)
-	}
-
 	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
 	var verdict wire.Verdict
 	if job.Cover {
@@ -50,13 +45,14 @@ func Main(impl lab.Implementation) {
 	if job.Record {
 		options.Sink = func(e record.Event) { send(wire.Frame{Event: &e}) }
 	}
-	if job.Probe {
-		options.Sink = func(e record.Event) {
-			probe.Flush()
-			sendSoon(wire.Frame{Event: &e})
-		}
+	if job.Watch != nil {
+		options.Sink = startProbes(job, &verdict)
 	}
-	verdict.Result, verdict.Moves = chosen.Run(impl, options)
+	if job.Scenario == wire.Calibration {
+		verdict.Result = calibrate(impl, options)
+	} else {
+		verdict.Result, verdict.Moves = chosen.Run(impl, options)
+	}
 	verdict.Warnings = append(verdict.Warnings, warnings(job.Code)...)
 	if job.Cover {
 		verdict.Counts = sim.Counts()
@@ -107,6 +103,9 @@ func readJob(contract lab.Contract) (job wire.Job, chosen scenario.Scenario, err
 	}
 	if job.Scenario == "" { // the suite only asks whether the program gets this far
 		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
+	}
+	if job.Scenario == wire.Calibration {
+		return job, chosen, nil
 	}
 	if job.Script == "" {
 		chosen, err = scenario.Find(job.Scenario)

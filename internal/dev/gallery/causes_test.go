@@ -21,8 +21,8 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	for _, c := range []struct{ bug, test, says string }{
 		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote"},
 		{"no-dedup", "kv/lost-reply", "a second time"},
-		{"duplicates-by-content", "kv/search", "not seen to run it"},
-		{"applies-under-lock", "snapshots/trim", "never let it go"},
+		{"duplicates-by-content", "kv/search", "no server was seen to run it"},
+		{"applies-under-lock", "snapshots/trim", "has held it since"},
 	} {
 		bug := bugNamed(c.bug)
 		finding, run, failed := diagnosed(t, toolchain, bug, c.test)

@@ -19,6 +19,21 @@ func (s *Submission) FindingOf(test string) *Finding {
 	return nil
 }
 
+// PutScoredFindingsFirst moves to the end the findings that cost no points.
+func (s *Submission) PutScoredFindingsFirst() {
+	unscored := map[string]bool{}
+	for _, t := range s.Tests {
+		unscored[t.Name] = t.Unscored
+	}
+	rank := func(f Finding) int {
+		if slices.ContainsFunc(f.Tests, func(test string) bool { return !unscored[test] }) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(s.Findings, func(a, b Finding) int { return rank(a) - rank(b) })
+}
+
 // writeFindings tells each cause once, by the first test that it broke.
 func writeFindings(out io.Writer, s *Submission) {
 	for _, f := range s.Findings {
@@ -44,7 +59,7 @@ func (s *Submission) explained(t Test) *Test {
 	case f.Tests[0] == t.Name:
 		t.Cause = f.Explain(t.Failure)
 	case f.Certainty != record.Undiagnosed:
-		t.Cause += "\nFor its cause, see " + f.Tests[0] + "."
+		t.Cause += "\nIt leads to " + f.Shared() + " as " + f.Tests[0] + "; see there."
 	}
 	return &t
 }

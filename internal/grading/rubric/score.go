@@ -21,6 +21,7 @@ func (r *Rubric) Score(s *report.Submission) {
 	}
 	sheet := r.newSheet(s.Tests)
 	sheet.charge()
+	s.PutScoredFindingsFirst()
 
 	s.Status, s.Score, s.MaxScore, s.Cause = report.Skipped, 0, 0, ""
 	s.Stages, s.Deductions = []report.Stage{}, sheet.deductions

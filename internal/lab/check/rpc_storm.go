@@ -27,6 +27,8 @@ type rpcStorm struct {
 	calls  int
 	since  time.Duration
 	routes map[route]int
+	// rising is when the calls were a tenth of a storm.
+	rising time.Duration
 }
 
 type route struct{ from, to, method string }
@@ -39,7 +41,10 @@ func (n *rpcStorm) observe(g *Group, e *record.Event) {
 		n.calls, n.since = 0, e.At
 		clear(n.routes)
 	}
-	if n.calls++; n.calls <= stormCalls-stormSample {
+	if n.calls++; n.calls == stormCalls/10 {
+		n.rising = e.At
+	}
+	if n.calls <= stormCalls-stormSample {
 		return
 	}
 	this := route{e.Node, e.Peer, e.Message.Method}
@@ -50,7 +55,7 @@ func (n *rpcStorm) observe(g *Group, e *record.Event) {
 	}
 	breach := record.RPCStorm.Broken([]string{this.from, this.to}, "the servers made over %d calls in %v; %d of the last %d were %s from %s to %s",
 		stormCalls, (e.At - n.since).Round(time.Millisecond), n.routes[this], n.calls-stormCalls+stormSample, this.method, this.from, this.to)
-	if e.Message.Fields != "" { // or else the run is not recorded
+	if breach.Since = n.rising; e.Message.Fields != "" { // or else the run is not recorded
 		breach.Add("the latest holds %s", e.Message.Fields)
 	}
 	g.report(breach, append(g.landmarks.Latest(3, 0, this.from, this.to), e.Clue())...)

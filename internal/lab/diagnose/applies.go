@@ -1,9 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -11,80 +8,104 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-var startsOrInstalls = regexp.MustCompile(`(?i)^make$|persist|restore|installsnapshot|\.snapshot$`)
+// makesApplyMsg goes by the fields that the course's API names.
+func makesApplyMsg(at overlay.Site) bool {
+	return uses(at, "CommandValid", "CommandIndex", "SnapshotValid", "UseSnapshot")
+}
 
-var sendsApply = regexp.MustCompile(`(?i)appl\w* *<-|<- *(\w+\.)?(\w*appl\w*|msg)\b`)
+// applier returns Raft's code that makes what goes on applyCh, whether it ran or not.
+func (j *judge) applier() suspects {
+	return j.inRaft(slices.Concat(j.where(func(at overlay.Site) bool { return uses(at, "CommandIndex") }), j.where(makesApplyMsg)))
+}
 
-// wrongApply explains a failure in what came on applyCh, when every log was sound.
-func (j *judge) wrongApply(failure *record.Check) *wrongStep {
+// wrongApply is for a failure in what came on applyCh, when no step was seen to harm a log.
+func (j *judge) wrongApply() *wrongStep {
 	var last *record.Event
 	for _, m := range j.moments {
-		if e := m.event; e != nil && (e.Kind == record.Apply || e.Kind == record.Installed) && slices.Contains(failure.Nodes, e.Node) {
+		if e := m.event; e != nil && (e.Kind == record.Apply || e.Kind == record.Installed) && slices.Contains(j.failure.Nodes, e.Node) {
 			last = e
 		}
 	}
 	if last == nil || j.latest[last.Node] == nil {
-		return nil
+		return j.lastWork()
 	}
 	p := j.latest[last.Node]
-	if failure.Rule == record.ApplyOrder && len(failure.Nodes) > 0 { // the first broke the order
-		p = j.latest[failure.Nodes[0]]
+	if first := j.latest[j.failure.Nodes[0]]; j.failure.Rule == record.ApplyOrder && first != nil { // the first broke the order
+		p = first
 	}
-	recent := j.recentSteps(p, 0)
-	for _, s := range slices.Backward(p.steps) {
-		if s.At <= last.At && slices.ContainsFunc(s.Ran, func(site int) bool { return sendsApply.MatchString(j.code.sites[site].Source) }) {
-			recent = s.before()
-			break
-		}
-	}
-	odd := p.lastTransition(func(t *transition) bool {
-		return t.after.applied < t.before.applied || t.after.commit < t.before.commit || t.after.log.first < t.before.log.first
+	sent := latest(p.steps, func(s *step) bool {
+		return s.At <= last.At && slices.ContainsFunc(s.Ran, func(site int) bool { return j.sites[site].Sends && !j.isServices(site) })
 	})
-	if odd != nil {
-		return j.wrongWrite(odd, "goes back", "commitIndex and lastApplied only ever rise, and an old snapshot is ignored (figures 2 and 13)", aboutSnapshots, appliedPart, commitPart, basePart).
-			say("%s took its commit index, its applied index or its snapshot back", p.name).
-			also(func(s *suspects) { s.ranAnywhere(recent, 0.6, aboutApplying) })
+	if sent == nil {
+		sent = p.lastStep()
 	}
-	return &wrongStep{
-		rule: "applies wrongly", at: recent[len(recent)-1], after: p.now(),
-		summary: fmt.Sprintf("the log of %s was sound, and what it sent on applyCh does not follow it", p.name),
-		forbids: "a server applies its committed entries in log order, once each (figure 2)",
-		guess:   !p.now().log.known,
-		blame: func(s *suspects) {
-			s.ranAnywhere(recent, 1.2, aboutApplying)
-			if cause := j.lastSnapshotAt(p); cause != nil {
-				s.ran(cause.steps, 0.9, aboutApplying)
-			}
-			j.blameCompaction(s, recent[len(recent)-1], 0.55)
-			if p.previous != nil {
-				j.blameRestoring(s, p, 0.8, newTopic(`appl|commit|snap`))
-			}
-			j.blameApplier(s, 0.4)
-		},
+	applying := func() suspects {
+		return j.inRaft(j.rank(sent.around(), append(j.names(appliedPart), "CommandIndex", "SnapshotIndex")...))
 	}
+	if back := latest(p.transitions, func(t *transition) bool {
+		return t.after.applied < t.before.applied || t.after.commit < t.before.commit || t.after.log.known && t.after.log.first < t.before.log.first
+	}); back != nil && j.failure.Rule == record.ApplyOrder {
+		return j.wrongWrite(goesBack, back, appliedPart, commitPart, basePart).also(applying).
+			say("%s took its commit index, its applied index or its snapshot back", p.name)
+	}
+	w := guessAt(appliesWrongly, sent, func() []suspects {
+		lists := []suspects{slices.Concat(applying(), j.applier()), j.lastCut(sent)}
+		if j.failure.Rule == record.SnapshotIntegrity {
+			if m := j.lastSnapshotAt(p); m != nil {
+				lists = append(lists, j.ran(m.sender.before(), basePart))
+			}
+		} else if p.previous != nil {
+			lists = append(lists, j.ran(p.boot, appliedPart, commitPart))
+		} else if !j.shape.likeService {
+			lists = append(lists, j.method("Start"))
+		}
+		return lists
+	})
+	w.after = p.now()
+	return w.say("this code chose what %s sent on applyCh, or last changed where its log begins", p.name)
 }
 
 func (j *judge) lastSnapshotAt(p *process) *message {
-	for _, m := range slices.Backward(j.messages) {
-		if m.isSnapshot() && m.receiver == p {
-			return m
+	return latest(j.messages, func(m *message) bool { return m.isSnapshot() && m.receiver == p })
+}
+
+// leftUnapplied finds a server that has committed more than it applies.
+func (j *judge) leftUnapplied(group []*process) *wrongStep {
+	for _, p := range group {
+		seen, committed := j.lastSeenApplied(p), p.at(j.orderAt(j.end-time.Second)).commit
+		t := latest(p.transitions, func(t *transition) bool { return t.after.commit > t.before.commit })
+		if seen == unknown || seen >= committed || t == nil {
+			continue
 		}
+		w := guessAt(notApplied, j.writeTo(t, unknown, commitPart), func() []suspects {
+			applier, raised := j.applier(), j.stack(j.writeTo(t, unknown, commitPart).Stack)
+			switch {
+			case len(applier) > 0 && j.stretches[j.function[applier[0]]] == 0: // it has never begun
+				return []suspects{j.ran(p.boot), raised, applier}
+			case seen > 0 && j.lastCut(p.lastStep()) == nil: // it works, so perhaps nothing woke it
+				return []suspects{raised, applier}
+			}
+			return []suspects{applier, raised, j.lastCut(p.lastStep()), j.ran(p.boot, appliedPart, commitPart)}
+		})
+		w.after = p.now()
+		return w.say("%s committed up to index %d, and has applied only up to %d", p.name, committed, seen)
 	}
 	return nil
 }
 
-// blameApplier adds the code that hands entries to the service, whether it ran or not.
-func (j *judge) blameApplier(s *suspects, weight float64) {
-	only := s.only
-	s.only = func(f *function) bool { return !f.inService() && !startsOrInstalls.MatchString(f.name) }
-	s.matching(weight, func(at overlay.Site) bool { return sendsApply.MatchString(at.Source) })
-	s.assigning(j.name(appliedPart), 0.7*weight)
-	s.only = only
-}
-
-// recentSteps returns a process's steps in the last stretch of its time, and at least one.
-func (j *judge) recentSteps(p *process, stretch time.Duration) []*step {
-	last := p.steps[len(p.steps)-1].At
-	from, _ := slices.BinarySearchFunc(p.steps, last-stretch, func(s *step, at time.Duration) int { return cmp.Compare(s.At, at) })
-	return p.steps[from:]
+// lastSeenApplied goes by what came on applyCh where the lab reads that.
+func (j *judge) lastSeenApplied(p *process) int {
+	if j.hasService || j.has(logPart) && !j.shape.likeService {
+		return p.now().applied
+	}
+	applied := 0
+	for _, m := range j.moments[p.started.order:] {
+		if e := m.event; e != nil && e.Node == p.name && (e.Kind == record.Apply || e.Kind == record.Installed) {
+			applied = e.Index
+		}
+	}
+	for e, shown := p.now().log.at(applied + 1); shown && e.command == ""; e, shown = p.now().log.at(applied + 1) {
+		applied++ // a no-op may be skipped
+	}
+	return applied
 }

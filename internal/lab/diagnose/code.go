@@ -1,101 +1,107 @@
 package diagnose
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/overlay"
 	"github.com/raftlab/raftlab/internal/lab/probe"
+	"github.com/raftlab/raftlab/lab/record"
 )
-
-// topic is words that the lines which deal with one matter are likely to have.
-type topic struct{ *regexp.Regexp }
-
-func newTopic(words string) topic { return topic{regexp.MustCompile("(?i)" + words)} }
-
-var (
-	aboutTerms     = newTopic(`term`)
-	aboutVotes     = newTopic(`vote|grant|uptodate`)
-	aboutLastEntry = newTopic(`last.*(term|index|idx)|uptodate|up_to_date|newer`)
-	aboutCounting  = newTopic(`/ ?2|>> ?1|majority|quorum|half|count|len\(\w+\.peers`)
-	aboutLeading   = newTopic(`leader|role|state|term`)
-	aboutEntries   = newTopic(`entries|append\(|truncat|conflict|prev|logs?\b`)
-	aboutPrevious  = newTopic(`prev|conflict|match`)
-	aboutCommits   = newTopic(`commit`)
-	aboutOwnTerm   = newTopic(`commit|term`)
-	aboutMatch     = newTopic(`match|next|success|\.term`)
-	aboutSnapshots = newTopic(`snap|include|compact|offset|base|trim`)
-	aboutSaving    = newTopic(`persist|save|unsaved`)
-	aboutApplying  = newTopic(`appl`)
-	aboutTimers    = newTopic(`time|elect|reset|heart|tick|sleep|deadline`)
-	aboutRetries   = newTopic(`seq|dup|last|req\w*id|op\w*id|c\w*d\w*id|session|saved|highest|client|clerk|version|watermark`)
-	aboutSending   = newTopic(`next|entries|heart|sleep|interval|send|replic`)
-	aboutWaiting   = newTopic(`select|<-|sleep`)
-	aboutAnything  = newTopic(`.`)
-
-	isStart = regexp.MustCompile(`\.Start$`)
-	// isIncidental matches the functions that run everywhere and decide nothing.
-	isIncidental = regexp.MustCompile(`(?i)print|debug|logf|trace|\.string$|\.r?(un)?lock$|killed|^(min|max)(int)?$|assert|invariant|logger`)
-	isPrint      = regexp.MustCompile(`(?i)^[\w.]*(print|debug|logf|infof?|warnf?|trace)\w*\(`)
-)
-
-// function is one of the student's.
-type function struct {
-	name, file string
-	sites      []int
-	decides    bool
-	incidental bool
-	// ran counts the steps that passed through it, in all and by activity.
-	ran        int
-	byActivity map[string]int
-}
 
 // code is the student's statements, with how often each ran.
 type code struct {
-	sites     []overlay.Site
-	functions []*function // by site
-	ran       []int
-	prints    []bool
+	sites []overlay.Site
+	// function has, for each site, the first site of its function.
+	function  []int
+	stretches []int // by site: in how many it ran
 	byFile    map[string][]int
 }
 
 func newCode(sites []overlay.Site, r *replay) *code {
-	c := &code{sites: sites, functions: make([]*function, len(sites)), ran: make([]int, len(sites)), byFile: map[string][]int{}}
-	var f *function
+	c := &code{sites: sites, function: make([]int, len(sites)), byFile: map[string][]int{}}
 	for i, site := range sites {
-		if f == nil || f.name != site.Function || f.file != site.File {
-			f = &function{name: site.Function, file: site.File, incidental: isIncidental.MatchString(site.Function), byActivity: map[string]int{}}
+		if c.function[i] = i; i > 0 && sites[i-1].Function == site.Function && sites[i-1].File == site.File {
+			c.function[i] = c.function[i-1]
 		}
-		c.prints = append(c.prints, isPrint.MatchString(site.Source))
-		f.sites, f.decides = append(f.sites, i), f.decides || site.Decides
-		f.incidental = f.incidental || len(f.sites) == 1 && strings.Contains(site.Source, ".Call(") && isWrapper(sites[i:])
-		c.functions[i], c.byFile[site.File] = f, append(c.byFile[site.File], i)
+		c.byFile[site.File] = append(c.byFile[site.File], i)
 	}
-	for _, m := range r.moments {
-		if m.step != nil {
-			c.count(m.step)
-		}
-	}
+	c.stretches, _ = c.count(r.steps)
 	return c
 }
 
-// isWrapper reports whether the function that begins with the first site has one more at most.
-func isWrapper(sites []overlay.Site) bool {
-	return len(sites) < 3 || sites[2].Function != sites[0].Function
-}
-
-func (c *code) count(s *step) {
-	var seen []*function
-	activity := s.cause.activity()
-	for _, site := range s.Ran {
-		c.ran[site]++
-		if f := c.functions[site]; !slices.Contains(seen, f) {
-			seen = append(seen, f)
-			f.ran++
-			f.byActivity[activity]++
+// count returns in how many stretches each site ran, and how many stretches there are.
+func (c *code) count(steps []*step) (bySite []int, all int) {
+	type visit struct{ stretch, site int }
+	bySite = make([]int, len(c.sites))
+	seen := map[visit]bool{}
+	for _, s := range steps {
+		for _, site := range append(s.Ran[:len(s.Ran):len(s.Ran)], 0) {
+			if !seen[visit{s.stretch, site}] {
+				seen[visit{s.stretch, site}] = true
+				bySite[site]++
+			}
 		}
 	}
+	all, bySite[0] = bySite[0], 0
+	return bySite, all
+}
+
+// suspects is sites, the likeliest first, and each in a function of its own.
+type suspects []int
+
+// rank orders the functions that ran in some steps. A statement is suspect if it ran in many of
+// those steps and in few others, by Ochiai's formula, and a function by the sum of its statements.
+// If the matter is about some fields, the statements that use those are asked first.
+func (c *code) rank(steps []*step, about ...string) (ranked suspects) {
+	type suspicion struct {
+		concerned, all float64
+		site           int
+		ofSite         [3]float64
+	}
+	here, stretches := c.count(steps)
+	functions := map[int]*suspicion{}
+	for site, times := range here {
+		at := c.sites[site]
+		if times == 0 || at.Prints {
+			continue
+		}
+		f := cmp.Or(functions[c.function[site]], new(suspicion))
+		functions[c.function[site]] = f
+		ochiai := float64(times) / math.Sqrt(float64(stretches*c.stretches[site]))
+		concerned := float64(boolToInt(uses(at, about...)))
+		f.concerned, f.all = f.concerned+concerned*ochiai, f.all+ochiai
+		// The line to show is a branch, if there is one, and of equals the last.
+		if score := [3]float64{concerned, float64(boolToInt(at.Decides)), ochiai}; slices.Compare(score[:], f.ofSite[:]) >= 0 {
+			f.site, f.ofSite = site, score
+		}
+	}
+	for _, f := range slices.SortedFunc(maps.Values(functions), func(a, b *suspicion) int {
+		return cmp.Or(cmp.Compare(b.concerned, a.concerned), cmp.Compare(b.all, a.all), c.byPlace(a.site, b.site))
+	}) {
+		ranked = append(ranked, f.site)
+	}
+	return ranked
+}
+
+// byPlace settles a tie, in a way that does not depend on what the files are called.
+func (c *code) byPlace(a, b int) int {
+	return cmp.Or(c.sites[a].Line-c.sites[b].Line, len(c.byFile[c.sites[a].File])-len(c.byFile[c.sites[b].File]))
+}
+
+func uses(site overlay.Site, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return name != "" && slices.Contains(site.Uses, name) })
+}
+
+// stack returns the calls that are open, the innermost first.
+func (c *code) stack(frames []probe.Frame) (calls suspects) {
+	for _, frame := range frames {
+		calls = append(calls, c.siteAt(frame))
+	}
+	return calls
 }
 
 // siteAt returns the statement on a line, or else the nearest before it.
@@ -108,20 +114,42 @@ func (c *code) siteAt(frame probe.Frame) (found int) {
 	return found
 }
 
-// lastLine returns the last statement of a function that is no print, to stand for it.
-func (c *code) lastLine(f *function) int {
-	for _, site := range slices.Backward(f.sites) {
-		if !c.prints[site] {
-			return site
+// where returns the statements for which wanted is true, whether they ran or not.
+func (c *code) where(wanted func(overlay.Site) bool) (found suspects) {
+	for site, at := range c.sites {
+		if site > 0 && !at.Prints && wanted(at) {
+			found = append(found, site)
 		}
 	}
-	return 0
+	slices.SortStableFunc(found, c.byPlace)
+	return found
 }
 
-// isTrivial is true of a function that only passes on what it is given.
-func (f *function) isTrivial() bool { return !f.decides && len(f.sites) <= 3 }
+// method returns the statements of a method that the course's API names.
+func (c *code) method(name string) suspects {
+	found := c.where(func(at overlay.Site) bool { return isMethod(at, name) })
+	slices.Reverse(found) // it ends with what it returns
+	return found
+}
 
-// inService is true of the code above Raft, by the folders that every layout has.
-func (f *function) inService() bool {
-	return strings.Contains(f.file, "kv") || strings.Contains(f.file, "rsm")
+func isMethod(at overlay.Site, name string) bool { return strings.HasSuffix(at.Function, "."+name) }
+
+const maxPlaces = 3
+
+// places takes a new function from each list in turn, until it has enough.
+func (c *code) places(lists ...suspects) []record.Place {
+	places, taken := []record.Place{}, map[int]bool{0: true}
+	for found := true; found; {
+		found = false
+		for _, list := range lists {
+			i := slices.IndexFunc(list, func(site int) bool { return !taken[c.function[site]] })
+			if i < 0 || len(places) == maxPlaces {
+				continue
+			}
+			at := c.sites[list[i]]
+			found, taken[c.function[list[i]]] = true, true
+			places = append(places, record.Place{File: at.File, Line: at.Line, Function: at.Function, Source: shorten(at.Source, 100)})
+		}
+	}
+	return places
 }

@@ -2,17 +2,10 @@ package diagnose
 
 import (
 	"fmt"
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
-
-// unknown stands for a number that could not be told. A rule that needs it is not applied.
-const unknown = math.MinInt
 
 // content is a message's fields, by what they mean in figure 2.
 type content struct {
@@ -21,72 +14,86 @@ type content struct {
 	// last, or a snapshot's last.
 	index, indexTerm int
 	commit           int
-	entries          []probe.Entry
+	entries          []entry
+	consent          consent
 	preVote          bool
 }
 
-var (
-	namesIndex     = regexp.MustCompile(`(prev|pre|last|include|snap).*(index|idx)`)
-	namesIndexTerm = regexp.MustCompile(`(prev|pre|last|include|snap).*term`)
-	namesTerm      = regexp.MustCompile(`^(leader|candidate|cur|current|reply)?term$`)
-)
-
-// meanings remembers what each name of a field stands for.
-type meanings map[string]meaning
-
-type meaning int
+// consent is whether a reply grants a vote, or takes entries.
+type consent int
 
 const (
-	noMeaning meaning = iota
-	meansTerm
-	meansCommit
-	meansIndex
-	meansIndexTerm
+	unread consent = iota
+	yes
+	no
 )
 
-func (known meanings) of(name string) meaning {
-	m, seen := known[name]
-	if seen {
-		return m
-	}
-	switch lower := strings.ToLower(name); {
-	case namesTerm.MatchString(lower):
-		m = meansTerm
-	case strings.Contains(lower, "commit"):
-		m = meansCommit
-	case namesIndex.MatchString(lower):
-		m = meansIndex
-	case namesIndexTerm.MatchString(lower):
-		m = meansIndexTerm
-	}
-	known[name] = m
-	return m
+// messageType tells apart what may have different fields.
+type messageType struct{ method, activity string }
+
+// layout has the path of each field of a message that has a meaning.
+type layout struct {
+	term, index, indexTerm, commit string
+	// consent holds yes in a reply that says so.
+	consent, yes string
 }
 
-func (known meanings) read(m record.Message, entries []probe.Entry) content {
-	c := content{term: unknown, index: unknown, indexTerm: unknown, commit: unknown, entries: entries}
-	c.preVote = (m.Kind == record.VoteRequest || m.Kind == record.VoteReply) && strings.Contains(strings.ToLower(m.Method), "prevote")
-	if m.Body != nil {
-		known.fill(&c, "", *m.Body)
-	}
-	return c
-}
+func (m *message) messageType() messageType { return messageType{m.Method, m.activity()} }
 
-func (known meanings) fill(c *content, prefix string, body record.Value) {
+// scalars calls see with each number, bool and string of a body that is not in a list.
+func scalars(body record.Value, prefix string, see func(path, text string)) {
 	for _, field := range body.Items {
-		if field.Name == "" {
-			continue
-		}
-		if field.Text == "" || field.Text == "true" || field.Text == "false" {
-			c.preVote = c.preVote || field.Text == "true" && strings.HasPrefix(strings.TrimPrefix(strings.ToLower(field.Name), "is"), "pre")
-			known.fill(c, prefix+field.Name, field)
-			continue
-		}
-		target := [...]*int{meansTerm: &c.term, meansCommit: &c.commit, meansIndex: &c.index, meansIndexTerm: &c.indexTerm}[known.of(prefix+field.Name)]
-		if number, err := strconv.Atoi(field.Text); target != nil && *target == unknown && err == nil {
-			*target = number
+		if field.Name != "" && field.Items != nil {
+			scalars(field, prefix+field.Name+".", see)
+		} else if field.Name != "" && field.Len == 0 {
+			see(prefix+field.Name, field.Text)
 		}
 	}
+}
+
+// field returns the text of a field, or "" if that is a zero which the copy has left out.
+func (m *message) field(path string) (found string) {
+	scalars(*m.Body, "", func(at, text string) {
+		if at == path {
+			found = text
+		}
+	})
+	return found
+}
+
+// readContent fills in what the reading knows of a message.
+func (r *Reading) readContent(m *message) {
+	l := r.layouts[m.messageType()]
+	if l == nil {
+		l = new(layout)
+	}
+	number := func(path string, origin int) int {
+		if path == "" {
+			return unknown
+		} else if n := numberIn(m.field(path)); n != unknown {
+			return n + origin
+		}
+		return origin
+	}
+	m.content = content{term: number(l.term, 0), index: number(l.index, r.origin), indexTerm: number(l.indexTerm, 0), commit: number(l.commit, r.origin)}
+	for _, e := range m.sender.Entries {
+		m.entries = append(m.entries, entry{e.Numbers[r.shape.term], e.Command})
+	}
+	if l.consent != "" && m.field(l.consent) == l.yes {
+		m.consent = yes
+	} else if l.consent != "" {
+		m.consent = no
+	}
+}
+
+// fieldNames returns the student's words for a message's meaningful fields.
+func (r *Reading) fieldNames(m *message) (names []string) {
+	if l := r.layouts[m.messageType()]; l != nil {
+		for _, path := range []string{l.term, l.index, l.indexTerm, l.commit, l.consent} {
+			names = append(names, path[strings.LastIndex(path, ".")+1:])
+		}
+	}
+	return names
 }
 
 func (m *message) isAppend() bool {
@@ -97,7 +104,8 @@ func (m *message) isSnapshot() bool { return m != nil && m.Kind == record.Instal
 
 func (m *message) asksForVote() bool { return m != nil && m.Kind == record.VoteRequest && !m.preVote }
 
-func (m *message) grantsVote() bool { return m.request.asksForVote() && m.Consents() }
+// isCall is true of a request to a service, from a client or from another group.
+func (m *message) isCall() bool { return m != nil && m.Kind == record.Request }
 
 // lastSent is the last index that an append or a snapshot vouches for.
 func (m *message) lastSent() int { return m.index + len(m.entries) }
@@ -105,8 +113,6 @@ func (m *message) lastSent() int { return m.index + len(m.entries) }
 // activity is the sort of work that acting on m is.
 func (m *message) activity() string {
 	switch {
-	case m == nil:
-		return ""
 	case m.request != nil:
 		return m.request.activity() + " reply"
 	case m.isAppend():

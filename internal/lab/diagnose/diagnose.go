@@ -2,181 +2,224 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
-	"github.com/raftlab/raftlab/internal/lab/overlay"
+	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// Run is the second run of a failure.
-type Run struct {
-	Failure *record.Check
-	Events  []record.Event
-	Steps   []Step
-	Sites   []overlay.Site
-}
-
 // Diagnose returns the finding, and the run's events with the servers' inferred states among them.
-func Diagnose(run Run) (*record.Finding, []record.Event) {
-	j := newJudge(run)
+func Diagnose(run Run, reading *Reading) (*record.Finding, []record.Event) {
+	j := newJudge(run, reading)
 	shown := newView(j)
 	j.run(shown.watch)
-	return j.finding(run), shown.mergeInto(run.Events)
+	finding := FromCheck(run.Failure, "No step that was seen explains it.")
+	if w := j.choose(); w != nil {
+		finding = j.finding(w)
+		finding.Severity = run.Failure.Severity
+	}
+	return finding, shown.mergeInto(run.Events)
+}
+
+// WrongSteps returns all that the step rules have against a run, whether it failed or not. Of correct code that is nothing.
+func WrongSteps(run Run, reading *Reading) (findings []*record.Finding) {
+	j := newJudge(run, reading)
+	j.run(func(*process, []probe.Change, *step) {})
+	for _, w := range slices.Concat(j.unsafe, j.hindering, j.secondRuns()) {
+		findings = append(findings, j.finding(w))
+	}
+	return findings
 }
 
 // FromCheck gives the finding that a failure allows by itself. The note says why there is no other.
 func FromCheck(failure *record.Check, note string) *record.Finding {
 	f := &record.Finding{
-		Severity: failure.Severity, Certainty: record.Undiagnosed, Cause: failure.Name,
+		Severity: failure.Severity, Certainty: record.Undiagnosed, Cause: failure.Summary(),
 		Summary: failure.Summary(), Where: []record.Place{},
 	}
 	places := slices.Compact(placesOf(failure))
 	switch {
-	case len(places) > 0 && failure.Rule != record.Liveness: // a stall has only where goroutines wait
+	case len(places) > 0 && failure.Since == 0: // a stall has only where goroutines wait
 		f.Certainty, f.Summary, f.Where = record.Symptom, failure.Detail, places[:min(len(places), maxPlaces)]
 		seen := f.Where
 		if sides := placesOf(&record.Check{Where: failure.Where}); sides != nil { // the same race may be reached in several ways
 			seen = sides
 		}
-		f.Cause += " at " + slices.MinFunc(seen, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
+		f.Cause = failure.Name + " at " + slices.MinFunc(seen, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
 	case note != "":
 		f.Notes = []string{note}
 	}
 	return f
 }
 
-func (j *judge) finding(run Run) *record.Finding {
-	w, certainty := j.choose(run)
-	if w == nil || w.at == nil {
-		return FromCheck(run.Failure, "No step that was seen explains it.")
+// closure matches what Go adds to the name of a function literal.
+var closure = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)+$`)
+
+// placesOf returns a failure's places, each in a function that is declared.
+func placesOf(failure *record.Check) []record.Place {
+	places := failure.Places()
+	for i := range places {
+		places[i].Function = closure.ReplaceAllString(places[i].Function, "")
 	}
+	return places
+}
+
+const maxNotes = 5
+
+func (j *judge) finding(w *wrongStep) *record.Finding {
 	j.turnTo(w.at.Node)
-	blamed := j.code.suspects()
-	w.blame(blamed)
 	f := &record.Finding{
-		Severity: run.Failure.Severity, Summary: w.summary, Certainty: certainty, Forbids: w.forbids, Where: blamed.places(),
+		Kind: w.name, Summary: w.summary, Certainty: record.WrongStep, Forbids: w.rule, Why: w.why, Lesson: w.lesson, Where: j.places(w.blame()...),
 		Node: w.at.Node, At: w.at.At, Seq: w.at.seq, Before: j.describe(w.before), After: j.describe(w.after),
-		Notes: slices.Compact(w.notes)[:min(len(slices.Compact(w.notes)), maxNotes)], Story: w.story,
+		Notes: w.notes[:min(len(w.notes), maxNotes)], Story: w.story, Cause: w.name,
 	}
-	if len(f.Where) == 0 {
-		return FromCheck(run.Failure, "None of the student's lines ran for what failed.")
-	}
-	if w.guess {
+	switch {
+	case len(f.Where) == 0:
+		f.Certainty = record.Undiagnosed
+	case w.kind == died:
+		f.Certainty = record.Symptom
+	case w.guess:
 		f.Certainty = record.Guess
 	}
 	if f.Before == f.After {
 		f.Before = ""
 	}
+	if j.origin == 1 && f.After != "" {
+		f.Notes = append(f.Notes, "Your log counts from 0. The indexes here count from 1, as those of Start do.")
+	}
 	if cause := w.at.cause; cause != nil {
 		f.Message, f.ActingOn = cause.ID, cause.String()
 	}
-	f.Cause = w.rule + " in " + f.Where[0].File + " " + f.Where[0].Function
+	for i, place := range f.Where { // one wrong step may be reached in several ways
+		if i == 0 || f.Certainty != record.WrongStep {
+			f.Cause += fmt.Sprintf(", %s:%d", place.File, place.Line)
+		}
+	}
 	return f
 }
 
-const maxNotes = 3
-
-// choose takes the first step that broke one of Raft's guarantees, since anything
-// can follow from that. Without one, it goes by the kind of failure.
-func (j *judge) choose(run Run) (*wrongStep, record.Certainty) {
-	failure, severity := run.Failure, run.Failure.Severity
+// choose decides the layer first, and then goes by the kind of failure.
+func (j *judge) choose() *wrongStep {
+	failure := j.failure
 	j.turnTo(failure.Nodes...)
-	if failure.Rule == record.TermsNeverFall && len(failure.Nodes) > 0 {
-		if w := j.termLost(failure.Nodes[0]); w != nil {
-			j.unsafe = append(j.unsafe, w)
-		}
-	}
-	if failure.Rule == record.SnapshotIntegrity {
-		for _, p := range j.servers(nil) {
-			j.judgeSavedSnapshot(p, "A snapshot that is sent to a follower is read from the disk.")
-		}
-	}
-	group := j.servers(failure.Nodes)
 	switch {
-	case severity == record.CrashHarm && failure.Rule != record.Deadlock && len(j.unsafe) == 0:
-		return j.crashCause(failure)
-	case (len(j.unsafe) == 0 || severity == record.BudgetHarm) && explainers[failure.Rule] != nil:
-		return cmp.Or(explainers[failure.Rule](j, run), j.lastWork("the service")), record.WrongStep
-	case len(group) == 0:
-		return j.lastWork("the server"), record.Guess
-	case severity == record.BudgetHarm:
-		return j.overBudget(failure), record.Guess
-	case severity != record.SafetyHarm:
-		for _, p := range j.servers(nil) {
-			if w := j.heldLock(p, failure.Rule == record.Deadlock); w != nil {
-				return w, record.WrongStep
-			}
-		}
+	case len(j.steps) == 0:
+		return nil
+	case failure.Severity == record.CrashHarm && failure.Rule != record.Deadlock:
+		return j.whereItDied()
+	case failure.Severity == record.SafetyHarm:
+		return j.unsafeCause()
 	}
-	if len(j.unsafe) > 0 {
-		return slices.MinFunc(j.unsafe, func(a, b *wrongStep) int { return a.at.order - b.at.order }), record.WrongStep
+	if w := j.heldLock(); w != nil {
+		return w
 	}
-	if j.membersChange {
-		return j.wrongMembers(failure), record.Guess
+	w := j.slowCause()
+	// A step that broke a rule may well be behind a stall, but that has not been shown.
+	if len(j.unsafe) > 0 && (w == nil || w.guess) && failure.Severity != record.BudgetHarm {
+		return j.untied(j.firstUnsafe(func(*wrongStep) bool { return true }))
 	}
-	return cmp.Or(j.byRule(run, group), j.lastWork("the server")), record.WrongStep
+	return w
 }
 
-func (j *judge) byRule(run Run, group []*process) *wrongStep {
-	switch failure := run.Failure; failure.Rule {
-	case record.StableLeader:
-		if p := j.leaders[0]; p != nil {
-			return j.leadsTermZero(p)
-		}
-		return &wrongStep{
-			rule: "leaders do not last", at: group[0].steps[len(group[0].steps)-1], guess: true, summary: "this code sends heartbeats, or takes them",
-			blame: func(s *suspects) {
-				heard := j.lateMessages(func(m *message) bool { return m.isAppend() && len(m.steps) > 0 })
-				if j.blameHeartbeats(s, heard); len(failure.Nodes) > 0 {
-					j.blameLastRoleChange(s, group, 1.2)
-				}
-			},
-		}
-	case record.ElectionTimeout:
-		return j.timerPutOff(failure)
-	case record.Liveness, record.Deadlock:
-		if w := j.stall(group); w != nil || !j.hasService {
-			return w
-		}
-	case record.ApplyOrder, record.StateMachineSafety, record.SnapshotIntegrity:
-		if !j.hasService {
-			return j.wrongApply(failure)
-		}
+func (j *judge) unsafeCause() *wrongStep {
+	j.judgeInHindsight()
+	if w := j.firstUnsafe(j.isTied); w != nil {
+		return w
 	}
-	if j.hasService {
-		return j.wrongService(run.Failure, run.Events)
+	switch rule := j.failure.Rule; {
+	case j.hasService && !slices.Contains(raftsRules, rule):
+		return j.wrongService()
+	case len(j.unsafe) > 0:
+		return j.untied(j.firstUnsafe(func(*wrongStep) bool { return true }))
+	case j.membersChange:
+		return j.membersAtFault()
+	case rule == record.ApplyOrder, rule == record.StateMachineSafety, rule == record.SnapshotIntegrity:
+		return j.wrongApply()
+	default:
+		return j.lastWork()
+	}
+}
+
+// raftsRules are broken by Raft, whatever lies above it.
+var raftsRules = []record.Rule{
+	record.ElectionSafety, record.TermsNeverFall, record.LeaderAppendOnly, record.LogMatching, record.LeaderCompleteness,
+	record.StateMachineSafety, record.ApplyOrder, record.SnapshotIntegrity,
+}
+
+func (j *judge) slowCause() *wrongStep {
+	group := j.servers(j.failure.Nodes...)
+	switch rule := j.failure.Rule; {
+	case rule == record.MemoryBudget, rule == record.FewestMoves, rule == record.ShardDeletion, j.alone && j.hasService:
+		return j.wrongService()
+	case len(group) == 0:
+		return j.lastWork()
+	case rule == record.RPCStorm:
+		return j.storm()
+	case rule == record.LogCompaction:
+		return j.logNotCut(group[0])
+	case j.failure.Severity == record.BudgetHarm:
+		return j.overBudget()
+	case rule == record.StableLeader:
+		return j.unstableLeader(j.servers())
+	case rule == record.ElectionTimeout:
+		return j.neverStands(group[0])
+	}
+	w := j.stall(group)
+	switch {
+	case j.membersChange && (w == nil || w.guess):
+		return j.membersAtFault()
+	case w != nil:
+		return w
+	case j.hasService:
+		return j.wrongService()
+	default:
+		return j.lastWork()
+	}
+}
+
+func (j *judge) firstUnsafe(wanted func(*wrongStep) bool) *wrongStep {
+	if steps := keep(j.unsafe, wanted); len(steps) > 0 {
+		return slices.MinFunc(steps, func(a, b *wrongStep) int { return a.at.order - b.at.order })
 	}
 	return nil
 }
 
-// crashCause prefers a wrong step just before the crash to the crash's own place.
-func (j *judge) crashCause(failure *record.Check) (*wrongStep, record.Certainty) {
-	died := j.whereItDied(failure)
-	if died != nil && died.at.process.started == nil && j.isMember(died.at.Node) {
-		if j.judgeSavedSnapshot(died.at.process.previous, thenRestarted); len(j.unsafe) > 0 {
-			return j.unsafe[0], record.WrongStep
-		}
-	}
-	if died != nil && !j.isMember(died.at.Node) && len(j.forgotten) > 0 { // a clerk has met an answer that cannot be
-		return j.forgotten[0], record.WrongStep
-	}
-	if n := len(j.hindering); died != nil && n > 0 && j.end-j.hindering[n-1].at.At < lately/8 {
-		switch w := j.hindering[n-1]; {
-		case w.at.process == died.at.process:
-			return w.also(died.blame), record.WrongStep
-		case w.at.sent != nil && w.at.sent.receiver == died.at.process:
-			return w.note("Then %s got that answer, and died.", died.at.Node), record.WrongStep
-		}
-	}
-	return died, record.Symptom
+func (j *judge) untied(w *wrongStep) *wrongStep {
+	w.guess = true
+	return w.note("This step broke a rule, but it was not shown to lead to this failure.")
 }
 
-// servers returns those with these names that are up, or else all that are.
-func (j *judge) servers(names []string) (group []*process) {
-	for _, member := range j.members {
-		if p := j.latest[member]; p != nil && p.crashed == nil && (slices.Contains(names, member) || !slices.ContainsFunc(names, j.isMember)) {
-			group = append(group, p)
+// isTied reports whether a step is about the term or the entry at which the failure showed.
+func (j *judge) isTied(w *wrongStep) bool {
+	g, failure := j.groupOf(w.at.Node), j.failure
+	index := failure.Index
+	switch failure.Rule {
+	case record.TermsNeverFall:
+		return w.index == 0 && slices.Contains(failure.Nodes, w.at.Node)
+	case record.ElectionSafety, record.MajorityVote:
+		return w.index == 0 && slices.ContainsFunc(j.servers(failure.Nodes...), func(p *process) bool { return g == j.raftGroup && p.saysTerm == w.term })
+	case record.MajorityCommit:
+		index = g.lastCommitted
+	default:
+		if j.hasService && !slices.Contains(raftsRules, failure.Rule) { // then Raft matters only if its servers came to differ
+			index = g.diverged
 		}
 	}
-	return group
+	if w.index > 0 { // damage to a log reaches all the entries after it
+		return w.index <= index
+	}
+	_, madeThere := g.made[position{index, w.term}]
+	return madeThere
+}
+
+// lastWork is the guess of last resort: what ran at the end, and seldom before.
+func (j *judge) lastWork() *wrongStep {
+	steps := lastOf(keep(j.steps, func(s *step) bool { return len(s.Ran) > 0 }), 10*enough)
+	if len(steps) == 0 {
+		return nil
+	}
+	return guessAt(contractGap, steps[len(steps)-1], func() []suspects { return []suspects{j.rank(steps)} }).
+		say("these lines ran just before the failure, and seldom otherwise")
 }

@@ -1,12 +1,16 @@
 package diagnose
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/probe"
 )
+
+// unknown stands for a number that could not be told. A rule that needs it is not applied.
+const unknown = math.MinInt
 
 // fields is a server's structs as the probe sees them, by path.
 type fields struct {
@@ -31,8 +35,13 @@ func (f *fields) apply(changes []probe.Change) {
 	}
 }
 
-func (f *fields) number(path string) int {
-	if n, err := strconv.Atoi(f.values[path]); err == nil {
+func (f *fields) number(path string) int { return numberIn(f.values[path]) }
+
+func numberIn(text string) int {
+	if text == "" {
+		return unknown
+	}
+	if n, err := strconv.Atoi(text); err == nil {
 		return n
 	}
 	return unknown
@@ -45,8 +54,34 @@ func ofPeer(path string, peer int) string {
 	return strings.Replace(path, eachPeer, "["+strconv.Itoa(peer)+"]", 1)
 }
 
-// lastName gives "votedFor" for "Raft.state.votedFor", and "nextIndex" for "Raft.nextIndex[2]".
-func lastName(path string) string {
-	name, _, _ := strings.Cut(path[strings.LastIndex(path, ".")+1:], "[")
-	return name
+// namesIn gives Raft, peers and next for "Raft.peers[2].next", and also for the length of that.
+func namesIn(path string) (names []string) {
+	depth := 0
+	plain := strings.Map(func(r rune) rune {
+		if r == '[' {
+			depth++
+		}
+		if depth == 0 {
+			return r
+		}
+		if r == ']' {
+			depth--
+		}
+		return -1
+	}, strings.TrimSuffix(strings.TrimPrefix(path, "len("), ")"))
+	return strings.Split(plain, ".")
 }
+
+func lastName(path string) string {
+	names := namesIn(path)
+	return names[len(names)-1]
+}
+
+// rootOf gives the name of the struct that a path begins at.
+func rootOf(path string) string {
+	root, _, _ := strings.Cut(strings.TrimPrefix(path, "len("), ".")
+	return root
+}
+
+// inRoot gives "data[k1]" for "KVServer.data[k1]".
+func inRoot(path string) string { return strings.Replace(path, rootOf(path)+".", "", 1) }

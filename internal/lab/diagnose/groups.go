@@ -37,12 +37,30 @@ func (r *replay) indexOf(server string) int {
 
 func (j *judge) isMember(name string) bool { return j.groupOf(name) != nil }
 
-// isAdmin is true of a client of a sharded store that makes no operation on its keys.
-func (j *judge) isAdmin(name string) bool { return name != "" && !j.isMember(name) && !j.clerks[name] }
-
 // turnTo has the rules speak of the group of the first of these names that is a server's.
 func (j *judge) turnTo(names ...string) {
 	if i := slices.IndexFunc(names, j.isMember); i >= 0 {
 		j.raftGroup = j.groupOf(names[i])
 	}
+}
+
+// servers returns those of the group with these names that are up, or else all that are.
+func (j *judge) servers(names ...string) (group []*process) {
+	named := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(j.members, name) })
+	for _, member := range j.members {
+		if p := j.latest[member]; p != nil && p.crashed == nil && (!named || slices.Contains(names, member)) {
+			group = append(group, p)
+		}
+	}
+	return group
+}
+
+// leaderOf returns the server that says that it leads the highest term, or nil.
+func leaderOf(group []*process) (head *process) {
+	for _, p := range group {
+		if p.saysItLeads && (head == nil || p.saysTerm > head.saysTerm) {
+			head = p
+		}
+	}
+	return head
 }

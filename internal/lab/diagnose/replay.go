@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,13 +20,24 @@ type moment struct {
 	event *record.Event
 }
 
+func (m moment) node() string {
+	if m.step != nil {
+		return m.step.Node
+	}
+	return m.event.Node
+}
+
 type step struct {
 	Step
 	order   int
 	seq     int // of the last event before it
 	process *process
-	cause   *message // what it was acting on, or nil for a timer or a call by the lab
-	sent    *message
+	// stretch numbers all that one goroutine does for one cause, or without one in one instant.
+	stretch int
+	// isCalled says that the goroutine is a handler, or a call by the lab.
+	isCalled bool
+	cause    *message // what it was acting on, or nil for a timer or a call by the lab
+	sent     *message
 }
 
 // process is a client, or a server from a start to the next crash.
@@ -36,8 +48,9 @@ type process struct {
 	started  *step    // nil for a client
 	steps    []*step
 	crashed  *record.Event
-	// saysItLeads is GetState's last answer.
+	// These are GetState's last answer.
 	saysItLeads bool
+	saysTerm    int
 
 	history
 }
@@ -54,6 +67,7 @@ type message struct {
 	receiver       *process
 	steps          []*step // that acted on it
 	transitions    []*transition
+	elected        bool // its receiver said that it leads, just after acting on it
 
 	content
 }
@@ -62,13 +76,16 @@ type message struct {
 type goroutine struct {
 	cause *message
 	since time.Duration
-	fixed bool // it is a handler, or a call by the lab
-	last  *step
+	// A handler, or a call by the lab, isCalled. Its cause is fixed until it gets a reply of its own.
+	isCalled, fixed bool
+	first, last     *step
 }
 
 // replay joins the probe's steps to the record's events.
 type replay struct {
-	meanings       meanings
+	steps []*step
+	// holds and waits tell how the goroutines stand at the end.
+	holds, waits   []Step
 	moments        []moment
 	groups         []*raftGroup
 	processes      map[int]*process    // by owner
@@ -81,12 +98,14 @@ type replay struct {
 	seq            int
 	end            time.Duration
 	recordsApplies bool
+	firstSnapshot  int // an order
 }
 
-func newReplay(events []record.Event, steps []Step) *replay {
+func newReplay(run Run) *replay {
+	events, steps := run.Events, run.Steps
 	r := &replay{
 		processes: map[int]*process{}, latest: map[string]*process{}, byID: map[int]*message{},
-		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{}, meanings: meanings{},
+		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{},
 	}
 	for i := 0; i <= len(events); i++ {
 		for ; len(steps) > 0 && steps[0].Events <= i; steps = steps[1:] {
@@ -102,13 +121,23 @@ func newReplay(events []record.Event, steps []Step) *replay {
 func (r *replay) nextOrder() int { return len(r.moments) + 1 }
 
 func (r *replay) addStep(raw Step) {
-	if raw.Kind == probe.Routed {
+	switch {
+	case raw.Kind == probe.Routed:
 		r.senders[raw.Message] = r.packets[raw.Packet]
-		return
+	case raw.Kind == probe.Holds:
+		r.holds = append(r.holds, raw)
+	case raw.Kind == probe.Waits:
+		r.waits = append(r.waits, raw)
+	case raw.Owner != 0: // or else an init function has started it
+		r.addWork(raw)
 	}
-	if raw.Owner == 0 { // a goroutine that an init function started
-		return
-	}
+}
+
+func (r *replay) hasSnapshotBefore(order int) bool {
+	return r.firstSnapshot != 0 && r.firstSnapshot < order
+}
+
+func (r *replay) addWork(raw Step) {
 	p := r.processes[raw.Owner]
 	if p == nil {
 		p = &process{name: raw.Node, previous: r.latest[raw.Node]}
@@ -118,33 +147,47 @@ func (r *replay) addStep(raw Step) {
 		return
 	}
 	s := &step{Step: raw, order: r.nextOrder(), seq: r.seq, process: p}
-	if s.cause = r.causeOf(s); s.cause != nil {
+	g := r.goroutineOf(s)
+	if s.cause, s.stretch, s.isCalled = r.causeOf(s, g), s.order, g.isCalled; s.cause != nil {
 		s.cause.steps = append(s.cause.steps, s)
 	}
+	if last := g.last; last != nil && last.cause == s.cause && (s.cause != nil || last.At == s.At) {
+		s.stretch = last.stretch
+	}
+	g.last = s
 	switch p.steps = append(p.steps, s); s.Kind {
 	case probe.Started:
 		p.started, p.boot = s, slices.Clone(p.steps)
 	case probe.Sent:
 		r.packets[s.Packet] = s
+	case probe.Saved:
+		if s.SnapshotSum != 0 && r.firstSnapshot == 0 {
+			r.firstSnapshot = s.order
+		}
 	default:
 	}
+	r.steps = append(r.steps, s)
 	r.moments, r.end = append(r.moments, moment{order: s.order, step: s}), max(r.end, s.At)
 }
 
-// causeOf goes by the goroutine where it can. One that is woken through a
-// channel, as an event loop is, acts on what its server acted on just before.
-func (r *replay) causeOf(s *step) *message {
+func (r *replay) goroutineOf(s *step) *goroutine {
 	g := r.goroutines[s.Goroutine]
 	if g == nil {
-		g = &goroutine{since: s.At}
-		if parent := r.goroutines[s.Parent]; parent != nil && parent.last != nil && parent.last.process == s.process {
+		g = &goroutine{since: s.At, first: s}
+		if parent := r.goroutines[s.Parent]; parent != nil && parent.last.process == s.process {
 			g.cause = parent.last.cause
 		}
 		r.goroutines[s.Goroutine] = g
 	}
-	if g.last = s; s.Kind == probe.Handles {
-		g.cause, g.fixed = r.byID[s.Message], true
+	if s.Kind == probe.Handles {
+		g.cause, g.fixed, g.isCalled = r.byID[s.Message], true, true
 	}
+	return g
+}
+
+// causeOf goes by the goroutine where it can. One that is woken through a
+// channel, as an event loop is, acts on what its server acted on just before.
+func (r *replay) causeOf(s *step, g *goroutine) *message {
 	switch steps := s.process.steps; {
 	case g.fixed, g.cause != nil && s.At-g.since <= lingering:
 		return g.cause
@@ -164,11 +207,16 @@ func (r *replay) addEvent(e *record.Event) {
 		if r.groupOf(e.Node) == nil {
 			r.groups = append(r.groups, newRaftGroup([]string{e.Node}, true))
 		}
+	case record.Snapshot:
+		r.firstSnapshot = cmp.Or(r.firstSnapshot, r.nextOrder())
 	case record.Apply:
 		r.recordsApplies = true
 	case record.Role:
 		if p := r.latest[e.Node]; p != nil {
-			p.saysItLeads = e.Leader
+			p.saysItLeads, p.saysTerm = e.Leader, e.Term
+			if steps := p.steps; e.Leader && steps[len(steps)-1].cause != nil {
+				steps[len(steps)-1].cause.elected = true
+			}
 		}
 	case record.Crash:
 		if p := r.latest[e.Node]; p != nil {
@@ -191,7 +239,9 @@ func (r *replay) addMessage(e *record.Event) {
 	if m.sender == nil || m.ReplyTo != 0 && m.request == nil {
 		return
 	}
-	m.content = r.meanings.read(m.Message, m.sender.Entries)
+	if m.Body == nil {
+		m.Body = new(record.Value)
+	}
 	if m.CopyOf == 0 {
 		if m.sender.sent = m; m.request != nil {
 			m.request.reply = m
@@ -211,42 +261,3 @@ func (r *replay) deliver(e *record.Event) {
 		caller.cause, caller.since, caller.fixed = m, e.At, false
 	}
 }
-
-// before returns the steps that led up to s: its goroutine's in that instant,
-// and before those its parent's.
-func (s *step) before() []*step {
-	var led []*step
-	for _, other := range slices.Backward(s.process.stepsBetween(0, s.order)) {
-		if s.At-other.At > lingering || len(led) == 50 {
-			break
-		}
-		if other.Goroutine == s.Goroutine || other.Goroutine == s.Parent {
-			led = append(led, other)
-		}
-	}
-	slices.Reverse(led)
-	return led
-}
-
-// after returns the steps that the goroutine of s took next, in that instant.
-func (s *step) after() (steps []*step) {
-	for _, next := range s.process.stepsBetween(s.order+1, s.process.steps[len(s.process.steps)-1].order) {
-		if next.At != s.At {
-			break
-		}
-		if next.Goroutine == s.Goroutine {
-			steps = append(steps, next)
-		}
-	}
-	return steps
-}
-
-// stepsBetween returns the steps of p from one moment to another.
-func (p *process) stepsBetween(from, to int) []*step {
-	compare := func(s *step, order int) int { return s.order - order }
-	first, _ := slices.BinarySearchFunc(p.steps, from, compare)
-	end, _ := slices.BinarySearchFunc(p.steps, to+1, compare)
-	return p.steps[first:max(first, end)]
-}
-
-func byOrder(a, b *step) int { return a.order - b.order }

@@ -2,10 +2,8 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -17,6 +15,8 @@ type logs struct {
 	held          map[loss]bool
 	committed     map[int]commitment
 	lastCommitted int
+	// diverged is the first index at which a committed entry was lost, or another took its place, or 0.
+	diverged int
 	// losses is the steps at which a server gave up an entry that its leader had.
 	losses   map[loss]*wrongStep
 	lastLoss *wrongStep
@@ -37,40 +37,40 @@ func (j *judge) judgeLogChange(t *transition) {
 		return
 	}
 	for index := after.first; index <= after.last(); index++ {
-		entry, _ := after.at(index)
-		if old, had := before.at(index); (!had || old != entry) && !j.judgeNewEntry(t, position{index, entry.Term}, entry) {
+		e, _ := after.at(index)
+		if old, had := before.at(index); had && old == e {
+			continue
+		}
+		if w := j.judgeNewEntry(t, position{index, e.term}, e.command); w != nil {
+			j.unsafe = append(j.unsafe, w.about(e.term, index))
 			return
 		}
 	}
 	j.noteLosses(t)
 }
 
-// judgeNewEntry reports whether the entry is one that its term's leader made.
-func (j *judge) judgeNewEntry(t *transition, at position, entry probe.Entry) bool {
+// judgeNewEntry returns nil for an entry that its term's leader has made.
+func (j *judge) judgeNewEntry(t *transition, at position, command string) *wrongStep {
 	name, cause := t.process.name, t.cause()
-	command, made := j.made[at]
+	original, made := j.made[at]
 	// A winner may append a no-op before its role says that it leads.
 	leads := func(s *state) bool {
 		return s.term == at.term && (s.role == leader || s.role == "" || len(j.support(name, at.term, t.last().order)) >= j.majority())
 	}
-	switch moved := t.before.log.first != t.after.log.first; {
-	case made && command == entry.Command, !made && !moved && (leads(t.before) || leads(t.after)):
-		j.made[at], j.held[loss{name, at}] = entry.Command, true
-		return true
-	case moved || !cause.isAppend() && at.index <= t.before.log.last():
-		j.unsafe = append(j.unsafe, j.wrongWrite(t, "entries moved", "a snapshot leaves each later entry at its index (§7)", aboutSnapshots, logPart, basePart).
-			say("as %s cut its log, an entry of term %d came to lie at index %d, where no leader put it", name, at.term, at.index))
-	case cause.isAppend():
-		j.unsafe = append(j.unsafe, j.wrongWrite(t, "entry misplaced", "a follower puts each entry at the index that it has in the leader's log (figure 2)", aboutEntries, logPart).
-			say("%s put an entry of term %d at index %d, where %s does not have it", name, at.term, at.index, cause.from))
+	switch cut := t.before.log.first != t.after.log.first; {
+	case made && original == command, !made && !cut && (leads(t.before) || leads(t.after)):
+		j.made[at], j.held[loss{name, at}] = command, true
+		return nil
+	case cause.isAppend() && !cut:
+		return j.wrongWrite(entryMisplaced, t, logPart).say("%s put an entry of term %d at index %d, where %s does not have it", name, at.term, at.index, cause.from).
+			also(func() suspects { return j.ran(cause.sender.before(), logPart, nextPart) })
+	case cut || at.index <= t.before.log.last():
+		return j.wrongWrite(entryMisplaced, t, logPart, basePart).
+			say("as %s changed its log, an entry of term %d came to lie at index %d, where no leader put it", name, at.term, at.index)
 	default:
-		j.unsafe = append(j.unsafe, j.wrongWrite(t, "appends without leading", "only the leader of a term adds entries of that term (figure 2)", aboutLeading, logPart).
-			say("%s added the entry %v to its log as a %s in term %d", name, at, cmp.Or(t.after.role, "server"), t.after.term))
+		return j.wrongWrite(actsAsLeader, t, logPart, rolePart).say("%s added the entry %v to its log as a %s in term %d", name, at, cmp.Or(t.after.role, "server"), t.after.term)
 	}
-	return false
 }
-
-const keepsEntries = "a follower deletes entries only from the first that conflicts with the leader's (figure 2)"
 
 // noteLosses keeps aside the loss of entries that are in no conflict. That does
 // harm at once only if the server had committed them.
@@ -78,16 +78,13 @@ func (j *judge) noteLosses(t *transition) {
 	name, before := t.process.name, t.before.log
 	var w *wrongStep
 	for index := max(before.first, t.after.log.first); index <= before.last(); index++ {
-		entry, _ := before.at(index)
-		at := position{index, entry.Term}
-		if t.after.log.holds(at) || !j.isLeaders(at, t.after.term) {
+		e, _ := before.at(index)
+		at := position{index, e.term}
+		if t.after.log.holds(at) || !j.isLeaders(at, t.after.term) && j.leaders[t.after.term] != t.process {
 			continue
 		}
 		if w == nil {
-			w = j.wrongWrite(t, "entries dropped", keepsEntries, aboutEntries, logPart).say("%s dropped %v from its log, although its leader has that entry", name, at)
-			if !t.cause().isAppend() {
-				w.forbids = "a snapshot leaves the entries after it in place, if the log agrees with it (figure 13)"
-			}
+			w = j.wrongWrite(entriesDropped, t, logPart, basePart).about(at.term, index).say("%s dropped %v from its log, although no entry conflicts with it", name, at)
 			if j.lastLoss = w; index <= t.before.commit {
 				j.unsafe = append(j.unsafe, w.note("It had committed that entry."))
 			}
@@ -96,7 +93,7 @@ func (j *judge) noteLosses(t *transition) {
 	}
 }
 
-// isLeaders reports whether the leader of a term has had an entry, or that entry is committed.
+// isLeaders reports whether the leader of a term has an entry, or that entry is committed.
 func (j *judge) isLeaders(at position, term int) bool {
 	p := j.leaders[term]
 	return j.committed[at.index].position == at || p != nil && p.now().term == term && at.index >= p.now().log.first && p.now().log.holds(at)
@@ -104,85 +101,59 @@ func (j *judge) isLeaders(at position, term int) bool {
 
 func (j *judge) judgeLeadersRequest(m *message) {
 	p := m.sender.process
-	wrong := func(rule, forbids string, about topic) *wrongStep {
-		return &wrongStep{rule: rule, forbids: forbids, at: m.sender, after: p.now(), blame: func(s *suspects) {
-			s.ran(m.sender.before(), 1.2, about)
-			s.calledAbout(m.sender.before(), 0.65, about)
-			s.stack(m.sender, 0.5)
-		}, notes: []string{fmt.Sprintf("It sent %s: %s", m.Label(), shorten(m.Fields, 140))}}
+	wrong := func(of *kind, about ...part) *wrongStep {
+		return (&wrongStep{kind: of, at: m.sender, after: p.now(), blame: func() []suspects {
+			return []suspects{j.inRaft(j.rank(m.sender.before(), append(j.names(about...), j.fieldNames(m)...)...))}
+		}}).note("It sent %s: %s", m.Label(), shorten(m.Fields, 140))
 	}
-	led := p.now().role == leader && p.now().term == m.term ||
-		p.lastTransition(func(t *transition) bool { return t.after.role == leader && t.after.term == m.term }) != nil
-	if !led && m.term != unknown && j.has(rolePart) && j.has(termPart) {
-		j.unsafe = append(j.unsafe, wrong("sends without leading", "only the leader of a term sends entries in that term (figure 2)", aboutLeading).
-			also(func(s *suspects) { s.stack(m.sender, 1.3) }). // the sender read the term, and did not look at the role again
+	led := func(s *state) bool { return s.role == leader && s.term == m.term }
+	if m.term != unknown && j.has(rolePart) && !led(p.now()) && latest(p.transitions, func(t *transition) bool { return led(t.after) }) == nil {
+		j.unsafe = append(j.unsafe, wrong(actsAsLeader, rolePart, termPart).about(m.term, 0).
 			say("%s sent %s a leader's request in term %d, which it never led", m.from, m.to, m.term))
 	}
 	if !p.now().log.known || m.index == unknown {
 		return
 	}
-	for i, entry := range m.entries {
-		if at := (position{m.index + 1 + i, entry.Term}); j.made[at] != entry.Command || !j.held[loss{m.from, at}] {
-			j.unsafe = append(j.unsafe, wrong("entries misstated", "the entries that a leader sends are those that follow the previous index in its log (figure 2)", aboutEntries).
+	for i, e := range m.entries {
+		if at := (position{m.index + 1 + i, e.term}); j.made[at] != e.command || !j.held[loss{m.from, at}] {
+			j.unsafe = append(j.unsafe, wrong(logMisstated, logPart).about(m.term, at.index).
 				say("%s sent %s an entry for index %d that is not the one in its own log", m.from, m.to, at.index))
 			return
 		}
 	}
 	named := position{m.index, m.indexTerm}
-	if m.index > 0 && m.indexTerm != unknown && !j.held[loss{m.from, named}] && j.committed[m.index].position != named && j.wasMade(m.index) {
-		j.hindering = append(j.hindering, wrong("previous entry misstated", "a leader's request names an entry of its own log (figure 2)", aboutPrevious).
-			say("%s told %s that its entry %d is of term %d, which it is not", m.from, m.to, m.index, m.indexTerm).
-			also(func(s *suspects) {
-				if m.index < p.at(m.sender.order).log.first {
-					j.blameCompaction(s, m.sender, 1.2)
-				}
-			}))
-	}
-}
-
-func (j *judge) wasMade(index int) bool {
-	_, known := j.committed[index]
-	return known || index > j.lastCommitted
-}
-
-// blameCompaction adds the code that last moved the start of a server's log before a step.
-func (j *judge) blameCompaction(s *suspects, before *step, weight float64) {
-	p := before.process
-	t := p.lastTransition(func(t *transition) bool {
-		return t.last().order < before.order && t.before.log.first != t.after.log.first
-	})
-	switch {
-	case t != nil:
-		s.stack(j.writesTo(t, unknown, logPart, basePart)[0], weight)
-	case p.initial.log.first > 1:
-		j.blameRestoring(s, p, weight, aboutSnapshots)
+	_, isKnown := j.committed[m.index]
+	if m.index > 0 && m.indexTerm != unknown && !j.held[loss{m.from, named}] && j.committed[m.index].position != named && (isKnown || m.index > j.lastCommitted) {
+		w := wrong(logMisstated, logPart).about(m.term, m.index).say("%s told %s that its entry %d is of term %d, which it is not", m.from, m.to, m.index, m.indexTerm)
+		if m.index < p.now().log.first {
+			w.first(func() suspects { return j.lastCut(m.sender) })
+		}
+		j.hindering = append(j.hindering, w)
 	}
 }
 
 func (j *judge) judgeAck(reply *message) {
 	asked, states := reply.request, reply.request.whileHandling()
-	if !states[0].log.known || asked.index == unknown || asked.indexTerm == unknown || asked.term == unknown {
+	if !always(states, func(s *state) bool { return s.log.known && s.term <= asked.term }) || asked.index == unknown || asked.indexTerm == unknown {
 		return
 	}
 	previous := position{asked.index, asked.indexTerm}
-	current := always(states, func(s *state) bool { return s.term <= asked.term })
 	switch {
-	case reply.Refuses() && current && always(states, func(s *state) bool { return asked.index >= s.log.first-1 && s.log.holds(previous) }):
-		j.hindering = append(j.hindering, j.wrongAnswer(reply, "entries refused", "a follower refuses only an earlier term, or a previous entry that it lacks (figure 2)", aboutPrevious).
-			say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous).
-			also(func(s *suspects) {
-				if s.lastRun(asked.steps, 0.8, aboutPrevious); asked.index < states[0].log.first {
-					j.blameCompaction(s, reply.sender, 0.9)
-				}
-			}))
-	case !reply.Consents() || !current:
+	case reply.consent == no && !j.membersChange && always(states, func(s *state) bool { return asked.index >= s.log.first-1 && s.log.holds(previous) }):
+		w := j.wrongReply(entriesRefused, reply, logPart).about(asked.term, asked.index).
+			say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous)
+		if 0 < asked.index && asked.index < states[0].log.first {
+			w.also(func() suspects { return j.lastCut(reply.sender) })
+		}
+		j.hindering = append(j.hindering, w)
+	case reply.consent != yes:
 	case always(states, func(s *state) bool { return !s.log.holds(previous) }) && j.held[loss{reply.to, previous}]:
-		j.unsafe = append(j.unsafe, j.wrongAnswer(reply, "mismatch accepted", "a follower refuses entries unless it holds the one before them (figure 2)", aboutPrevious).
+		j.unsafe = append(j.unsafe, j.wrongReply(mismatchAccepted, reply, logPart).about(asked.term, asked.index).
 			say("%s accepted a request of %s, although it does not hold the previous entry, %v", reply.from, reply.to, previous))
 	default:
-		for i, entry := range asked.entries {
-			if at := (position{asked.index + 1 + i, entry.Term}); always(states, func(s *state) bool { return !s.log.holds(at) }) {
-				j.unsafe = append(j.unsafe, j.wrongAnswer(reply, "entries not stored", "a follower that answers yes has appended the entries (figure 2)", aboutEntries).
+		for i, e := range asked.entries {
+			if at := (position{asked.index + 1 + i, e.term}); always(states, func(s *state) bool { return !s.log.holds(at) }) {
+				j.unsafe = append(j.unsafe, j.wrongReply(entriesNotStored, reply, logPart).about(asked.term, at.index).
 					say("%s acknowledged %v to %s, and does not hold it", reply.from, at, reply.to))
 				return
 			}
@@ -192,25 +163,18 @@ func (j *judge) judgeAck(reply *message) {
 
 // judgeStart holds what Start returned to what the server did.
 func (j *judge) judgeStart(p *process, e *record.Event, order int) {
-	t := p.lastTransition(func(t *transition) bool {
-		return t.after.log.last() > t.before.log.last() && slices.ContainsFunc(t.after.log.entries[max(0, t.before.log.last()+1-t.after.log.first):],
-			func(entry probe.Entry) bool { return entry.Command == e.Text })
-	})
 	promised := position{e.Index, e.Term}
-	if !p.now().log.known || j.made[promised] == e.Text || j.skipsNoOps {
+	if !p.now().log.known || j.made[promised] == e.Text || !j.shape.likeService {
 		j.judgeElection(p, e.Term, order)
 		return
 	}
-	w := &wrongStep{at: p.steps[0], blame: func(*suspects) {}}
-	for _, s := range p.steps {
-		if s.order < order && s.Kind == probe.Handles && s.Message == 0 {
-			w.at = s
-		}
+	calls := ofTheLab(p.stepsBetween(0, order))
+	if len(calls) == 0 {
+		return
 	}
-	if t != nil {
-		w = j.wrongWrite(t, "", "", aboutLeading, logPart)
-	}
-	w.rule, w.forbids = "Start misreports", "Start returns the index and the term of the entry that it has appended"
-	j.unsafe = append(j.unsafe, w.say("Start on %s returned %v for %s, which is not where it put that command", p.name, promised, e.Text).
-		also(func(s *suspects) { s.named(isStart, 2) }))
+	last := calls[len(calls)-1]
+	w := &wrongStep{kind: startMisreports, at: last, after: p.now(), blame: func() []suspects {
+		return []suspects{slices.Concat(j.method("Start"), j.ran(last.before(), logPart)), j.lastCut(last)}
+	}}
+	j.unsafe = append(j.unsafe, w.about(e.Term, min(e.Index, p.now().log.last())).say("Start on %s returned %v for %s, which is not where it put that command", p.name, promised, e.Text))
 }

@@ -2,242 +2,158 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// service is what the step rules of §8 remember.
-type service struct {
-	hasService bool
-	// executions is the changes to the store, by the value that a client wrote.
-	executions map[string][]*step
-	writes     map[string]int // how many requests have each value
-	// snapshots holds the service's fields as they were when each snapshot was first saved.
-	snapshots map[uint32]takenSnapshot
-	forgotten []*wrongStep
-}
-
-type takenSnapshot struct {
-	at     *step
-	values map[string]string
-}
-
-func newService(events []record.Event) service {
-	s := service{executions: map[string][]*step{}, writes: map[string]int{}, snapshots: map[uint32]takenSnapshot{}}
-	for _, op := range (&record.Record{Events: events}).History() {
-		s.writes[op.Input.Value]++
-	}
-	return s
-}
-
-// written matches the end of a stored value. The scenarios write values such as "12;".
-var written = regexp.MustCompile(`(\d+;)"$`)
-
-// noteExecution takes a write before the fields have.
-func (j *judge) noteExecution(s *step) {
-	for _, c := range s.Changes {
-		if match := written.FindStringSubmatch(c.Text); match != nil && !isRafts(c.Path) && j.isStore(c.Path) && len(s.Changes) <= 4 &&
-			strings.Contains(j.code.sites[s.Last].Source, "=") && !s.cause.isSnapshot() {
-			j.executions[match[1]] = append(j.executions[match[1]], s)
-			return // the store may be reachable by two paths
-		}
+// wrongService explains a failure above Raft. A request passes through a clerk, a handler
+// and the code that applies its entry, and this asks which of them let it down.
+func (j *judge) wrongService() *wrongStep {
+	switch failure := j.failure; {
+	case failure.Rule == record.MemoryBudget:
+		return j.memoryKept()
+	case failure.Severity == record.LivenessHarm, failure.Rule == record.Deadlock:
+		return cmp.Or(j.moveUnfinished(), j.unanswered(), j.lastCalls())
+	case failure.Rule == record.Linearizability, failure.Rule == record.MajorityCommit:
+		return cmp.Or(j.firstWrongAnswer(), j.divergence(), j.lastCalls())
+	default:
+		return cmp.Or(j.divergence(), j.lastCalls())
 	}
 }
 
-// storeKey matches the path of a value under one of the scenarios' keys.
-var storeKey = regexp.MustCompile(`\[(k\d+|filler|last|\d+-key|\d+-filler)\]`)
-
-func (j *judge) isStore(path string) bool { return storeKey.MatchString(path) }
-
-func (j *judge) noteSnapshot(s *step) {
-	if _, known := j.snapshots[s.SnapshotSum]; !known && s.SnapshotSum != 0 {
-		values := maps.Clone(s.process.fields.values)
-		maps.DeleteFunc(values, func(path, _ string) bool { return isRafts(path) })
-		j.snapshots[s.SnapshotSum] = takenSnapshot{s, values}
+// client returns the one that the failure names, or else the last to have run.
+func (j *judge) client() *process {
+	isClients := func(s *step) bool { return !j.isMember(s.Node) && len(s.Ran) > 0 }
+	s := latest(j.steps, func(s *step) bool { return isClients(s) && slices.Contains(j.failure.Nodes, s.Node) })
+	if s = cmp.Or(s, latest(j.steps, isClients)); s == nil {
+		return nil
 	}
+	return s.process
 }
 
-// transient matches the fields that no snapshot needs.
-var transient = regexp.MustCompile(`(?i)^len\(|wait|notif|chan|pending|appl|index|term|leader|snap|size|dead|\.me$|max|time|reader|option`)
-
-// compareRestored keeps aside a service that comes back from a snapshot with less than it had.
-func (j *judge) compareRestored(p *process) {
-	saved, _ := p.previous.lastSave()
-	if saved.step == nil {
-		return
-	}
-	taken, known := j.snapshots[saved.SnapshotSum]
-	var lost []string
-	for _, path := range slices.Sorted(maps.Keys(taken.values)) {
-		now, was := p.fields.values[path], taken.values[path]
-		if now != was && slices.Contains([]string{"", "0", `""`, "false"}, now) && !slices.Contains([]string{"0", `""`, "false"}, was) && !transient.MatchString(path) {
-			lost = append(lost, path)
-		}
-	}
-	if !known || lost == nil || !slices.ContainsFunc(p.boot, func(s *step) bool { return j.ranIn(s, aboutRestoring) }) {
-		return
-	}
-	_, field, _ := strings.Cut(lost[0], ".")
-	// The code that should have had the field has those beside it.
-	words, holder := `encode\(|decode\(`, lost[0][:strings.LastIndex(lost[0], ".")+1]
-	for _, path := range slices.Sorted(maps.Keys(taken.values)) {
-		if name, beside := strings.CutPrefix(path, holder); beside {
-			name, _, _ = strings.Cut(strings.ReplaceAll(name, "[", "."), ".")
-			words += `|\.` + regexp.QuoteMeta(name) + `\b`
-		}
-	}
-	about := newTopic(words)
-	j.forgotten = append(j.forgotten, (&wrongStep{
-		rule: "left out of the snapshot", at: p.started, forbids: "a snapshot holds the whole state machine, the sessions included (§7, §8)",
-		blame: func(s *suspects) {
-			s.only = (*function).inService
-			s.ranAnywhere(taken.at.before(), 0.7, about)
-			s.exclusive(j.snapshotting(), 1.1, about)
-			s.ranAnywhere(p.boot, 1, about)
-		},
-	}).say("%s restarted from a snapshot without %s, which was %s when that was taken", p.name, field, shorten(taken.values[lost[0]], 40)).
-		note("Either the snapshot left it out, or the restart did not keep it."))
+// clerkSteps returns what a client did for a request.
+func (j *judge) clerkSteps(r *request) []*step {
+	return keep(j.steps, func(s *step) bool { return s.Node == r.Client && r.isOpenAfter(s.seq) })
 }
 
-// snapshotting returns the steps in which snapshots were taken and saved.
+// clerkStart returns what a client did before its first call.
+func (j *judge) clerkStart(client string) []*step {
+	steps := keep(j.steps, func(s *step) bool { return s.Node == client && len(s.Ran) > 0 })
+	return steps[:min(1, len(steps))]
+}
+
+// applying returns what a server's own goroutines did while it had a call in hand.
+func (j *judge) applying(call *message) []*step {
+	if call.receiver == nil {
+		return nil
+	}
+	until := j.orderAt(call.deliveredAt.At + time.Second)
+	if call.reply != nil {
+		until = j.orderAt(call.reply.sender.At)
+	}
+	return keep(call.receiver.stepsBetween(call.delivered, until), func(s *step) bool { return !s.isCalled })
+}
+
+// snapshotting returns the steps in which a service took its snapshots.
 func (j *judge) snapshotting() (steps []*step) {
-	for _, sum := range slices.Sorted(maps.Keys(j.snapshots)) {
-		steps = append(steps, j.snapshots[sum].at.before()...)
-	}
-	return steps
-}
-
-var aboutRestoring = newTopic(`decode|restore`)
-
-func (j *judge) ranIn(s *step, about topic) bool {
-	return slices.ContainsFunc(s.Ran, func(site int) bool {
-		return j.code.functions[site].inService() && about.MatchString(j.code.sites[site].Source)
-	})
-}
-
-// wrongService explains a failure that clients saw, when Raft took no wrong step.
-func (j *judge) wrongService(failure *record.Check, events []record.Event) *wrongStep {
-	if op := j.operationAtFault(failure, events); op != nil {
-		return cmp.Or(j.acrossGroups(op), j.followRequest(op))
-	}
-	if failure.Rule == record.Liveness && len(failure.Nodes) > 0 && !j.isMember(failure.Nodes[len(failure.Nodes)-1]) {
-		if w := j.stuckClient(failure.Nodes[len(failure.Nodes)-1]); w != nil {
-			return w
-		}
-	}
-	if len(j.forgotten) > 0 && failure.Rule != record.Liveness {
-		return j.forgotten[0]
-	}
-	if len(failure.Nodes) == 1 && !j.isMember(failure.Nodes[0]) && failure.Rule == record.SessionContract {
-		return j.clerkAtFault(failure.Nodes[0])
-	}
-	var attempts []*message
-	for _, m := range slices.Backward(j.messages) {
-		if m.Kind == record.Request && len(m.steps) > 0 && len(attempts) < 3 {
-			attempts = append(attempts, m)
-		}
-	}
-	if len(attempts) == 0 {
-		return j.lastWork("the service")
-	}
-	last := attempts[0]
-	return &wrongStep{
-		rule: "last requests", at: last.steps[0], guess: true,
-		summary: "Raft did its part, and this is the service's code that ran for the last requests",
-		blame: func(s *suspects) {
-			s.only = (*function).inService
-			weight := 1.0
-			for _, m := range attempts {
-				j.blameAttempt(s, m, weight)
-				weight *= 0.75
-			}
-			j.blameSnapshotting(s, 0.6+0.7*float64(boolToInt(j.lastSnapshotAt(last.receiver) != nil)))
-		},
-	}
-}
-
-// clerkAtFault is for a failure that names a client alone.
-func (j *judge) clerkAtFault(name string) *wrongStep {
-	for _, m := range slices.Backward(j.moments) {
-		if last := m.step; last != nil && last.Node == name && len(last.Ran) > 0 {
-			return &wrongStep{
-				rule: "clerk", at: last, guess: true, summary: "this is the code of " + name + "'s clerk that ran last",
-				blame: func(s *suspects) {
-					s.rare(last.before(), 1)
-					s.ranAnywhere(last.before(), 1, newTopic(`err|outcome`))
-				},
-			}
-		}
-	}
-	return nil
-}
-
-// rarelyWritten is how often a line may have run, over all servers, to count as seldom.
-const rarelyWritten = 12
-
-// blameAttempt adds the service's code that ran for an attempt: in the clerk,
-// in the handler, and on that server until it answered.
-func (j *judge) blameAttempt(s *suspects, m *message, weight float64) {
-	if m.receiver == nil {
-		return
-	}
-	until := len(j.moments)
-	if m.reply != nil {
-		until = m.reply.sender.order
-	}
-	during := m.receiver.stepsBetween(m.delivered, until)
-	during = during[:min(len(during), 400)]
-	s.ranAnywhere(during, 0.7*weight, aboutRetries)
-	s.rare(during, weight)
-	for _, write := range during {
-		if write.Kind == probe.Wrote && write.cause != m && s.code.ran[write.Last] <= rarelyWritten {
-			s.add(write.Last, 0.8*weight)
-		}
-	}
-	s.ranAnywhere(m.sender.before(), 0.45*weight, aboutRetries)
-	if m.reply != nil {
-		s.rare(m.reply.steps, 0.6*weight)
-	}
-}
-
-// blameSnapshotting adds the code with which a running service last took over a snapshot.
-func (j *judge) blameSnapshotting(s *suspects, weight float64) {
-	for _, m := range slices.Backward(j.messages) {
-		if m.isSnapshot() && slices.ContainsFunc(m.steps, func(step *step) bool { return j.ranIn(step, aboutRestoring) }) {
-			s.ranAnywhere(m.steps, weight, newTopic(`decode|restore|snapshot|state`))
-			return
-		}
-	}
-}
-
-// lastWork is the guess of last resort: what ran at the end, and seldom before.
-func (j *judge) lastWork(what string) *wrongStep {
-	var steps []*step
-	for _, m := range slices.Backward(j.moments) {
-		if s := m.step; s != nil && len(s.Ran) > 0 && s.Kind != probe.Started {
-			if len(steps) > 0 && steps[0].At-s.At > lingering*25 || len(steps) == 2000 {
-				break
-			}
+	for _, s := range j.steps {
+		if slices.ContainsFunc(s.Ran, func(site int) bool {
+			return j.isServices(site) && uses(j.sites[site], "Snapshot") && !j.sites[site].Decides
+		}) {
 			steps = append(steps, s)
 		}
 	}
-	if len(steps) == 0 {
+	return lastOf(steps, enough)
+}
+
+// restoring returns the steps in which a value was copied into a store.
+func (j *judge) restoring(copied *storeChange) []*step {
+	if copied.Kind == probe.Started {
+		return copied.process.boot
+	}
+	return copied.around()
+}
+
+// holderOf gives "KV.data" for "KV.data[k1]".
+func holderOf(path string) string { return path[:max(0, strings.LastIndex(path, "["))] }
+
+// unanswered follows a client's attempts to where they stop.
+func (j *judge) unanswered() *wrongStep {
+	client := j.client()
+	if client == nil {
 		return nil
 	}
-	return &wrongStep{
-		rule: "last work", at: steps[0], guess: true, summary: fmt.Sprintf("these lines of %s ran just before the failure, and seldom otherwise", what),
-		blame: func(s *suspects) {
-			if j.hasService {
-				s.only = (*function).inService
-			}
-			s.rare(steps, 1)
-			s.ranAnywhere(steps, 0.3, aboutAnything)
-		},
+	attempts := keep(j.messages, func(m *message) bool { return m.isCall() && m.sender.process == client && m.sent.At >= j.since })
+	clerk := func() suspects {
+		return slices.Concat(j.served(stepsSince(j.since, client)), j.served(j.clerkStart(client.name)))
 	}
+	reached := keep(attempts, func(m *message) bool { return m.receiver != nil && (m.receiver.saysItLeads || j.groupOf(m.to).alone) })
+	w := guessAt(clerkGivesUp, client.lastStep(), func() []suspects { return []suspects{clerk(), j.served(actingOn(attempts))} })
+	if r := latest(j.requests, func(r *request) bool { return r.Client == client.name && r.answer == nil }); r != nil {
+		w.story = j.storyOf(j.traced(r), r)
+	}
+	open := latest(attempts, func(m *message) bool { return m.receiver != nil && m.reply == nil && j.end-m.sent.At > stuckFor })
+	if len(reached) == 0 && open == nil {
+		return w.say("no attempt of %s has reached a leader since %s", client.name, record.Clock(j.since))
+	}
+	last := cmp.Or(open, lastOf(append([]*message{nil}, reached...), 1)[0])
+	handler := func() suspects { return j.served(actingOn(append(reached, last))) }
+	applier := func() suspects {
+		waiting := j.inService(j.waiting(func(s *step) bool { return s.process == last.receiver && !s.isCalled }))
+		return slices.Concat(j.served(j.applying(last)), j.served(j.applying(append(reached, last)[0])), waiting, j.served(last.receiver.boot))
+	}
+	w.kind, w.at = notAnswered, cmp.Or(append(last.steps, last.sender)...)
+	switch {
+	case last.reply == nil:
+		w.say("%s has not answered the call of %s that reached it at %s", last.to, client.name, record.Clock(last.deliveredAt.At))
+		w.blame = func() []suspects { return []suspects{applier(), handler()} }
+	case last.reply.sent.At-last.sent.At > 10*lingering:
+		w.say("%s gives up waiting for the entry of %s's call, and answers %s", last.to, client.name, shorten(last.reply.Fields, 100))
+		w.blame = func() []suspects { return []suspects{applier(), handler()} }
+	default:
+		w.say("%s answers %s with %s, and the call does not return", last.to, client.name, shorten(last.reply.Fields, 100))
+		w.blame = func() []suspects { return []suspects{handler(), clerk(), applier()} }
+	}
+	return w
+}
+
+// lastCalls names the code that ran for the calls that the failure tells of, or else for the last ones.
+func (j *judge) lastCalls() *wrongStep {
+	from := j.end - time.Second/10
+	if evidence := j.failure.Evidence; len(evidence) > 0 {
+		from = min(from, evidence[max(0, len(evidence)-2)].At)
+	}
+	steps := keep(j.steps, func(s *step) bool { return slices.ContainsFunc(s.Ran, j.isServices) })
+	if len(steps) == 0 {
+		return j.lastWork()
+	}
+	from = min(from, steps[len(steps)-1].At)
+	steps = keep(steps, func(s *step) bool { return s.At >= from })
+	return guessAt(contractGap, steps[len(steps)-1], func() []suspects {
+		servers := keep(steps, func(s *step) bool { return j.isMember(s.Node) })
+		lists := []suspects{
+			j.served(keep(servers, func(s *step) bool { return !s.isCalled })),
+			j.served(keep(servers, func(s *step) bool { return s.isCalled })),
+			j.served(keep(steps, func(s *step) bool { return !j.isMember(s.Node) })),
+		}
+		if rule := j.failure.Rule; rule == record.ErrMaybe || rule == record.MutualExclusion {
+			slices.Reverse(lists)
+		}
+		return lists
+	}).say("this code ran for the last calls before the failure")
+}
+
+// memoryKept names the writes to the field that the lab saw grow most.
+func (j *judge) memoryKept() *wrongStep {
+	grown := j.failure.Seen.Key
+	last := latest(j.steps, func(s *step) bool { return j.isMember(s.Node) && len(s.Ran) > 0 })
+	if grown == "" || last == nil {
+		return nil
+	}
+	return guessAt(tooMuchWork, last, func() []suspects { return []suspects{j.served(last.process.steps, lastName(grown))} }).
+		say("this code uses %s, which keeps too much", grown)
 }

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -11,7 +10,7 @@ import (
 
 func (j *judge) termIgnored() *wrongStep {
 	ignored := j.lateMessages(func(m *message) bool {
-		if len(m.steps) == 0 || m.receiver.initial == nil || m.preVote || m.Kind == record.VoteRequest || m.sent.At > j.end-time.Second/2 {
+		if len(m.steps) == 0 || m.receiver.initial == nil || m.Kind == record.VoteRequest || m.sent.At > j.end-time.Second/2 {
 			return false
 		}
 		after := m.receiver.at(m.steps[len(m.steps)-1].order)
@@ -21,127 +20,105 @@ func (j *judge) termIgnored() *wrongStep {
 		return nil
 	}
 	m := ignored[0]
-	return &wrongStep{
-		rule: "later term ignored", at: m.steps[len(m.steps)-1], after: m.receiver.at(m.steps[len(m.steps)-1].order),
-		summary: fmt.Sprintf("%s heard of term %d from %s, and stayed in its own", m.to, m.term, m.from),
-		forbids: "a server that sees a later term, in a request or a reply, takes it up and follows (figure 2)",
-		blame:   func(s *suspects) { s.ran(m.steps, 1, aboutTerms) },
-	}
+	last := m.steps[len(m.steps)-1]
+	return (&wrongStep{kind: laterTermIgnored, at: last, after: m.receiver.at(last.order), blame: func() []suspects { return []suspects{j.ran(m.steps, termPart)} }}).
+		say("%s heard of term %d from %s, and stayed in its own", m.to, m.term, m.from)
 }
 
 // noLastingLeader covers elections that do not begin, do not end, or come too often.
 func (j *judge) noLastingLeader(group []*process) *wrongStep {
-	if w := j.majorityIgnored(); w != nil {
-		return w
-	}
-	last := group[0].steps[len(group[0].steps)-1]
 	asked := j.lateMessages(func(m *message) bool { return m.Kind == record.VoteRequest })
 	answers := j.lateMessages(func(m *message) bool { return m.Kind == record.VoteReply && len(m.steps) > 0 })
-	heard := j.lateMessages(func(m *message) bool { return m.isAppend() && len(m.steps) > 0 })
-	w := &wrongStep{rule: "no election", at: last, guess: true, summary: "no server starts an election, and this code keeps their timers"}
-	elected := slices.ContainsFunc(slices.Collect(maps.Values(j.leaders)), func(p *process) bool {
-		return p.lastTransition(func(t *transition) bool { return t.after.role == leader && t.last().At > j.end-lately }) != nil
+	heard := j.lateMessages(func(m *message) bool { return m.isAppend() && slices.Contains(group, m.sender.process) })
+	elected := slices.ContainsFunc(j.moments, func(m moment) bool {
+		return m.event != nil && m.event.Kind == record.Role && m.event.Leader && m.event.At >= j.since && slices.Contains(j.members, m.event.Node)
 	})
+	granted := keep(answers, func(m *message) bool { return m.consent == yes })
 	switch {
-	case elected || len(heard) > 0 && len(asked) > 0:
-		w.rule, w.summary = "leaders do not last", "leaders are elected and then replaced, and this code sends heartbeats or takes them"
-		w.blame = func(s *suspects) { j.blameHeartbeats(s, heard) }
-	case len(asked) > 0:
-		w.rule, w.summary, w.at = "elections fail", "no candidate wins, and this code asks for votes, grants them and counts them", asked[len(asked)-1].sender
-		w.blame = func(s *suspects) {
-			s.ran(stepsOn(answers), 1.1, aboutCounting)
-			s.ran(stepsOn(asked), 1, aboutVotes)
-			s.ran(w.at.before(), 0.9, newTopic(`vote|term|candidate`))
-		}
-	default:
-		w.blame = func(s *suspects) {
-			for _, p := range group {
-				s.ranAnywhere(j.recentSteps(p, time.Second), 1, aboutTimers)
-				s.ranAnywhere(p.boot, 0.6, aboutTimers)
-				j.blameLoops(s, p, 0.95)
-			}
-			j.blameLastRoleChange(s, group, 0.7)
-		}
+	case elected:
+		return j.unstableLeader(group)
+	case len(heard) > repeating:
+		return guessAt(majorityIgnored, heard[0].sender, func() []suspects {
+			return []suspects{j.method("GetState"), j.ran(making(heard), rolePart), j.ran(actingOn(granted), rolePart)}
+		}).say("%s sends heartbeats, and does not say that it leads", heard[0].from)
+	case len(asked) == 0:
+		return j.neverStands(group...)
+	case len(granted) >= j.majority()-1 && len(granted) > 0:
+		last := granted[len(granted)-1]
+		return guessAt(majorityIgnored, last.steps[len(last.steps)-1], func() []suspects {
+			return []suspects{j.ran(actingOn(granted), rolePart), j.ran(making(asked), termPart, rolePart), j.ran(unprompted(stepsSince(j.since, group...)), rolePart)}
+		}).say("candidates were granted %d votes, and none was seen to lead", len(granted))
+	}
+	last := asked[len(asked)-1]
+	w := guessAt(electionsFail, last.sender, func() []suspects {
+		return []suspects{j.ran(actingOn(asked), votePart, termPart), j.ran(making(asked), termPart, votePart), j.ran(actingOn(answers), termPart)}
+	}).say("candidates asked for %d votes, and none was seen to lead", len(asked))
+	if replies := repliesTo(asked); len(replies) > 0 {
+		reply := replies[len(replies)-1]
+		w.note("A request: %s", shorten(reply.request.Fields, 140)).note("Its reply: %s", shorten(reply.Fields, 140))
 	}
 	return w
 }
 
-// blameLoops adds the functions that a server's first goroutines run, or with none the one that should start them.
-func (j *judge) blameLoops(s *suspects, p *process, weight float64) {
-	seen, loops := map[uint64]bool{}, 0
-	for _, at := range p.steps {
-		if at.Parent != p.steps[0].Goroutine || seen[at.Goroutine] || len(at.Ran) == 0 {
-			continue
-		}
-		seen[at.Goroutine] = true
-		if f := s.functions[at.Ran[0]]; !f.inService() && !aboutApplying.MatchString(f.name) {
-			s.add(at.Ran[0], weight)
-			loops++
-		}
+// neverStands is for servers that should start an election, and do not.
+func (j *judge) neverStands(group ...*process) *wrongStep {
+	p := group[0]
+	refused := j.lateMessages(func(m *message) bool { return m.receiver == p && m.request == nil && len(m.steps) > 0 })
+	if len(group) == 1 && len(refused) > 0 {
+		return guessAt(timerPutOff, refused[len(refused)-1].steps[0], func() []suspects { return []suspects{j.ran(actingOn(refused))} }).
+			say("%s starts no election, and this code ran for the requests that it got", p.name)
 	}
-	if loops == 0 {
-		s.named(isMake, weight)
-	}
+	return guessAt(noElection, p.lastStep(), func() []suspects {
+		return []suspects{j.ran(unprompted(stepsSince(j.since, group...))), j.lastRoleChange(group), j.waiting(func(s *step) bool { return s.process == p && !s.isCalled }), j.ran(p.boot)}
+	}).say("no server asks for a vote, and this code keeps their timers")
 }
 
-// majorityIgnored finds candidates that keep getting a majority in good time, and do not lead.
-func (j *judge) majorityIgnored() *wrongStep {
-	var deciding []*message
-	for _, term := range slices.Sorted(maps.Keys(j.votes)) {
-		got := map[string][]string{}
-		for _, v := range j.votes[term] {
-			if v.request == nil || v.delivered == 0 || len(v.steps) == 0 || v.receiver.initial == nil || slices.Contains(got[v.candidate], v.voter) {
-				continue
-			}
-			got[v.candidate] = append(got[v.candidate], v.voter)
-			if len(got[v.candidate])+1 == j.majority() && j.leaders[term] == nil && v.receiver.at(v.delivered).term == term && v.sent.At > j.end-lately {
-				deciding = append(deciding, v.message)
-			}
-		}
+// unstableLeader asks why the last leader was replaced: it stepped down by itself, it
+// fell silent, or a follower stood although it had just heard from that leader.
+func (j *judge) unstableLeader(group []*process) *wrongStep {
+	terms := slices.Sorted(maps.Keys(j.leaders))
+	stood := latest(j.messages, func(m *message) bool {
+		return m.Kind == record.VoteRequest && j.groupOf(m.from) == j.raftGroup && len(terms) > 0 && m.term > terms[0] && m.term <= terms[len(terms)-1]+1
+	})
+	heartbeats := keep(j.messages, func(m *message) bool { return m.isAppend() && j.groupOf(m.from) == j.raftGroup })
+	at, head := group[0].lastStep(), group[0]
+	if len(terms) > 0 {
+		head = j.leaders[terms[len(terms)-1]]
 	}
-	if len(deciding) < 2 {
-		return nil
+	if stood != nil {
+		at = stood.sender
 	}
-	m := deciding[0]
-	last := m.steps[len(m.steps)-1]
-	return (&wrongStep{
-		rule: "majority ignored", at: last, after: m.receiver.at(last.order), forbids: "a candidate with the votes of a majority becomes leader (figure 2)",
-		blame: func(s *suspects) {
-			s.ran(stepsOn(deciding), 1, newTopic(`/ ?2|majority|quorum|count|vote|leader`))
-			s.ran(m.request.sender.before(), 0.5, aboutVotes)
-		},
-	}).say("%s had the votes of a majority in term %d, and was not seen to lead", m.to, m.request.term)
+	heard := keep(heartbeats, func(m *message) bool {
+		return m.receiver == at.process && m.delivered < at.order && m.sent.At > at.At-time.Second/4
+	})
+	timing := func() suspects { return j.ran(at.before()) }
+	if stood != nil && len(heard) > 0 {
+		last := heard[len(heard)-1]
+		return guessAt(leaderReplaced, at, func() []suspects { return []suspects{j.ran(actingOn(heard)), timing(), j.ran(making(heard))} }).
+			say("%s stood for election, %v after it had heard from %s", at.Node, (at.At - last.sent.At).Round(time.Millisecond), last.from)
+	}
+	return guessAt(leaderReplaced, at, func() []suspects {
+		return []suspects{j.lastElection(head), j.ran(slices.Concat(making(heartbeats), unprompted(head.steps)), rolePart), j.lastRoleChange([]*process{head}), timing()}
+	}).say("the followers of %s did not go on hearing from it", head.name)
 }
 
-func (j *judge) blameLastRoleChange(s *suspects, group []*process, weight float64) {
+// lastElection returns the code that ran as a server last became leader.
+func (j *judge) lastElection(p *process) suspects {
+	if t := latest(p.transitions, (*transition).elects); t != nil {
+		write := j.writeTo(t, unknown, rolePart)
+		return slices.Concat(first(j.stack(write.Stack)), j.ran(write.around()))
+	}
+	if m := latest(j.messages, func(m *message) bool { return m.elected && m.receiver == p }); m != nil {
+		return j.ran(m.steps)
+	}
+	return nil
+}
+
+func (j *judge) lastRoleChange(group []*process) (places suspects) {
 	for _, p := range group {
-		if t := p.lastTransition(func(t *transition) bool { return t.before.role != t.after.role }); t != nil {
-			s.stack(j.writesTo(t, unknown, rolePart)[0], weight)
+		if t := latest(p.transitions, func(t *transition) bool { return t.before.role != t.after.role }); t != nil {
+			places = append(places, j.stack(j.writeTo(t, unknown, rolePart).Stack)...)
 		}
 	}
-}
-
-// blameHeartbeats adds the followers' code if heartbeats come often enough, and else the leader's.
-func (j *judge) blameHeartbeats(s *suspects, heard []*message) {
-	takers, senders := 0.7, 1.0
-	if n := len(heard); n > 2*len(j.members) && heard[n-1].sent.At-heard[0].sent.At < time.Duration(n/(len(j.members)-1))*250*time.Millisecond {
-		takers, senders = senders, takers
-	}
-	s.ran(stepsOn(heard), 1.2*takers, newTopic(`time|elect|reset|heart|follow|leader`))
-	if len(heard) > 0 {
-		s.ran(heard[len(heard)-1].sender.before(), senders, aboutTimers)
-	}
-	for _, term := range slices.Backward(slices.Sorted(maps.Keys(j.leaders))) {
-		if t := j.leaders[term].lastTransition(func(t *transition) bool { return t.before.role != leader && t.after.role == leader }); t != nil {
-			s.stack(j.writesTo(t, unknown, rolePart)[0], 0.7*senders)
-			if len(heard) == 0 { // so look at all that a new leader does
-				after := t.process.stepsBetween(t.last().order, j.orderAt(t.last().At+200*time.Millisecond))
-				s.ranAnywhere(after, 1.2, newTopic(`heart|send|sync|replic|broadcast|append|peers`))
-			}
-			break
-		}
-	}
-	if asked := j.lateMessages((*message).asksForVote); len(asked) > 0 {
-		s.ran(asked[len(asked)-1].sender.before(), 0.7, aboutTimers)
-	}
+	return places
 }

@@ -28,6 +28,12 @@ type logView struct {
 	known   bool
 	first   int
 	entries []probe.Entry
+	termAt  int // among an entry's numbers
+}
+
+type entry struct {
+	term    int
+	command string
 }
 
 // position names an entry.
@@ -37,78 +43,18 @@ func (p position) String() string { return fmt.Sprintf("%d@%d", p.index, p.term)
 
 func (l logView) last() int { return l.first + len(l.entries) - 1 }
 
-func (l logView) at(index int) (probe.Entry, bool) {
+func (l logView) at(index int) (entry, bool) {
 	if index < l.first || index > l.last() {
-		return probe.Entry{}, false
+		return entry{}, false
 	}
-	return l.entries[index-l.first], true
+	e := l.entries[index-l.first]
+	return entry{e.Numbers[l.termAt], e.Command}, true
 }
 
 // holds is also true of an entry that a snapshot covers.
 func (l logView) holds(p position) bool {
-	entry, shown := l.at(p.index)
-	return p.index < l.first || shown && entry.Term == p.term
-}
-
-func (s *schema) read(f *fields, servers int) *state {
-	st := &state{
-		term: f.number(s.paths[termPart]), vote: f.number(s.paths[votePart]),
-		commit: f.number(s.paths[commitPart]), applied: f.number(s.paths[appliedPart]),
-		role: s.readRole(f), log: s.readLog(f),
-	}
-	for peer := range servers {
-		st.next, st.match = append(st.next, f.number(ofPeer(s.paths[nextPart], peer))), append(st.match, f.number(ofPeer(s.paths[matchPart], peer)))
-	}
-	return st
-}
-
-func (s *schema) readRole(f *fields) string {
-	switch value := f.values[s.paths[rolePart]]; {
-	case value == "":
-		return ""
-	case value == s.leader:
-		return leader
-	case value == s.follower, strings.Contains(strings.ToLower(value), "follow"):
-		return follower
-	default:
-		return candidate
-	}
-}
-
-func (s *schema) readLog(f *fields) logView {
-	entries, base := f.logs[s.paths[logPart]], max(f.number(s.paths[basePart]), 0)
-	if s.paths[basePart] == firstEntry && len(entries) > 0 {
-		base = max(entries[0].Index, 0)
-	}
-	log := logView{known: s.has(logPart), first: base + s.shift[boolToInt(base > 0)], entries: entries}
-	if len(entries) > 0 && (log.first <= 0 || log.first == base && !s.baseIsKept) {
-		log.first, log.entries = log.first+1, entries[1:]
-	}
-	return log
-}
-
-// describe gives a state under the student's names.
-func (s *schema) describe(st *state) string {
-	if st == nil {
-		return ""
-	}
-	var words []string
-	add := func(p part, value any) {
-		if s.has(p) {
-			words = append(words, fmt.Sprintf("%s=%v", s.name(p), value))
-		}
-	}
-	add(termPart, st.term)
-	add(rolePart, st.role)
-	add(votePart, st.vote)
-	add(logPart, st.log)
-	add(commitPart, st.commit)
-	add(appliedPart, st.applied)
-	if st.role == leader {
-		add(nextPart, st.next)
-		add(matchPart, st.match)
-	}
-	return strings.ReplaceAll(strings.Join(words, " "), fmt.Sprint(unknown), "-")
+	e, shown := l.at(p.index)
+	return p.index < l.first || shown && e.term == p.term
 }
 
 // String gives the end of the log as "[… 7@2 8@3]".
@@ -122,7 +68,8 @@ func (l logView) String() string {
 		slots = append(slots, "…")
 	}
 	for index := from; index <= l.last(); index++ {
-		slots = append(slots, position{index, l.entries[index-l.first].Term}.String())
+		e, _ := l.at(index)
+		slots = append(slots, position{index, e.term}.String())
 	}
 	return "[" + strings.Join(slots, " ") + "]"
 }
@@ -173,16 +120,6 @@ func (h *history) between(from, to int) []*state {
 		states = append(states, h.transitions[i].after)
 	}
 	return states
-}
-
-// lastTransition returns the latest for which wanted is true, or nil.
-func (h *history) lastTransition(wanted func(*transition) bool) *transition {
-	for _, t := range slices.Backward(h.transitions) {
-		if wanted(t) {
-			return t
-		}
-	}
-	return nil
 }
 
 // lastSave looks into earlier incarnations too.

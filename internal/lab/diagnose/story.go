@@ -4,77 +4,84 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/check"
-	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
 // maxStory bounds the lines of a request's story.
 const maxStory = 16
 
-func (j *judge) storyOf(r *request) []record.Clue {
-	var story []record.Clue
+// storyOf tells what became of a request, up to the answer that showed the fault.
+func (j *judge) storyOf(r, shownBy *request) []record.Clue {
+	story := []record.Clue{r.call.Clue()}
 	tell := func(at *step, format string, args ...any) {
 		story = append(story, record.Clue{Seq: at.seq, At: at.At, Text: fmt.Sprintf(format, args...)})
 	}
-	for _, told := range []*request{r, r.shownBy} {
-		if told != nil && told.answer != nil {
+	for _, told := range slices.Compact([]*request{r, shownBy}) {
+		if told.answer != nil {
 			story = append(story, told.answer.Clue())
 		}
 	}
-	story = append(story, r.call.Clue())
-	r.slots = r.slots[:min(len(r.slots), maxStory/3)]
-	for _, s := range r.slots {
+	const most = maxStory / 4
+	for i, s := range r.slots[:min(len(r.slots), most)] {
 		fate := ""
 		if j.commits(s) {
 			fate = ", which commits"
 		} else if j.has(commitPart) {
-			fate = ", which does not commit"
+			fate = ", which is not seen to commit"
+		}
+		if i == most-1 && len(r.slots) > most {
+			fate += fmt.Sprintf("; in all it is put in a log %d times", len(r.slots))
 		}
 		tell(s.at, "%s puts it in its log as %v%s", s.at.Node, s.position, fate)
 	}
-	first := map[int]bool{} // each round of executions is told by the first replica to make it
-	counts := map[*process]int{}
-	for _, s := range j.executionsOf(r) {
-		if counts[s.process]++; !first[counts[s.process]] || s == j.ranTwice(r.Input.Value) {
-			first[counts[s.process]] = true
-			tell(s, "%s runs it: %s", s.Node, storeChange(s))
+	// Each time that it runs is told by the first replica to get that far.
+	var runs []*storeChange
+	for _, run := range r.runs {
+		if j.isUnique(r) && j.timesRun(run) > len(runs) {
+			runs = append(runs, run)
 		}
 	}
-	story = append(story, j.attemptClues(r, maxStory-len(story))...)
+	for i, run := range runs {
+		if i < most-1 || i == len(runs)-1 {
+			tell(run.step, "%s runs it%s: %s = %q", run.Node, again(j.timesRun(run)), inRoot(run.path), run.value)
+		}
+	}
+	story = append(story, attemptClues(r, maxStory-len(story))...)
 	slices.SortStableFunc(story, func(a, b record.Clue) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq)) })
 	return story
 }
 
-func storeChange(s *step) string {
-	i := slices.IndexFunc(s.Changes, func(c probe.Change) bool { return written.MatchString(c.Text) })
-	_, field, _ := strings.Cut(s.Changes[i].Path, ".")
-	return field + " = " + s.Changes[i].Text
+func again(times int) string {
+	if times == 1 {
+		return ""
+	}
+	return fmt.Sprintf(", which makes %d times", times)
 }
 
-// attemptClues tells the attempts that took a slot, the last, and as many others as fit.
-func (j *judge) attemptClues(r *request, room int) (clues []record.Clue) {
+// attemptClues tells the first attempts that took a slot, the last, and as many others as fit.
+func attemptClues(r *request, room int) (clues []record.Clue) {
+	slots := r.slots[:min(len(r.slots), maxStory/4)]
 	for i, m := range r.attempts {
-		matters := i == len(r.attempts)-1 || slices.ContainsFunc(r.slots, func(s slot) bool { return s.at.cause == m })
-		if !matters && i >= min(room-len(r.slots)-1, 4) {
+		matters := i == len(r.attempts)-1 || slices.ContainsFunc(slots, func(s slot) bool { return s.at.cause == m })
+		if !matters && i >= min(room-len(slots)-1, 4) {
 			continue
 		}
-		fate := "is lost"
+		fate := "does not arrive"
 		switch {
 		case m.reply != nil && m.reply.delivered != 0:
 			fate = "is answered " + shorten(m.reply.Fields, 60)
 		case m.reply != nil:
 			fate = "is answered " + shorten(m.reply.Fields, 60) + ", and the reply does not arrive"
 		case m.delivered != 0:
-			fate = "is never answered"
+			fate = "is not answered"
 		}
 		kind := "attempt"
 		if m.CopyOf != 0 {
 			kind = "a copy, attempt"
 		}
-		clues = append(clues, record.Clue{Seq: m.sent.Seq, At: m.sent.At, Text: fmt.Sprintf("%s %d of %d, to %s, %s", kind, i+1, len(r.attempts), m.to, fate)})
+		clues = append(clues, record.Clue{Seq: m.sent.Seq, At: m.sent.At, Text: fmt.Sprintf("%s %d, to %s, %s", kind, i+1, m.to, fate)})
 	}
 	return check.InOrder(clues)
 }

@@ -91,7 +91,7 @@ func (v *view) serviceEvents(s shownState) (events []record.Event) {
 			entry, shown = s.before.log.at(index)
 		}
 		if shown {
-			add(record.Apply, index, shorten(entry.Command, 120))
+			add(record.Apply, index, shorten(entry.command, 120))
 		}
 	}
 	if first := s.state.log.first; first > s.before.log.first && s.at.cause.isSnapshot() {
@@ -144,7 +144,7 @@ func (v *view) raft(s *state) record.Raft {
 	}
 	for index := max(s.log.first, s.log.last()-maxShownEntries+1); index <= s.log.last(); index++ {
 		entry, _ := s.log.at(index)
-		shown.Log = append(shown.Log, record.Entry{Index: index, Term: entry.Term, Command: shorten(entry.Command, 60)})
+		shown.Log = append(shown.Log, record.Entry{Index: index, Term: entry.term, Command: shorten(entry.command, 60)})
 	}
 	return shown
 }

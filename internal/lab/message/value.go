@@ -53,6 +53,9 @@ func (v Value) Holds(text string) bool {
 	return v.Shape == String && v.Text == text || slices.ContainsFunc(v.Items, func(item Value) bool { return item.Holds(text) })
 }
 
+// HoldsStartOf is Holds for a text of any length, of which a copy has only the start.
+func (v Value) HoldsStartOf(text string) bool { return v.Holds(shorten(text)) }
+
 func (v Value) write(text *strings.Builder) {
 	switch v.Shape {
 	case Nil:

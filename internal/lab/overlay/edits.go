@@ -9,9 +9,13 @@ var runtimeAddition string
 var additions = map[string]string{
 	"runtime/sim.go": runtimeAddition,
 	"sync/sim.go": `package sync
-import _ "unsafe"
+import "unsafe"
 //go:linkname simPoint
 func simPoint(pc uintptr)
+//go:linkname simLocking
+func simLocking(lock uintptr, did int)
+const simWants, simTakes, simLetsGo = 0, 1, 2
+func (m *Mutex) sim(did int) { simLocking(uintptr(unsafe.Pointer(m)), did) }
 `,
 	"os/sim.go": `package os
 import _ "unsafe"
@@ -90,13 +94,19 @@ var patches = []patch{
 	in("runtime/sema.go", // a mutex decides by the clock whether a waiter is starving
 		after("func internal_sync_nanotime() int64 {", "if b := getg().bubble; b != nil { return b.now }")),
 
-	// Yield points.
+	// Yield points, and who holds each lock.
 	in("sync/mutex.go",
 		after("import (", importSys),
-		notInlined("func (m *Mutex) Lock() {"), notInlined("func (m *Mutex) TryLock() bool {")),
+		notInlined("func (m *Mutex) Lock() {"), notInlined("func (m *Mutex) TryLock() bool {"),
+		swap("m.mu.Lock()", "m.sim(simWants); m.mu.Lock(); m.sim(simTakes)"),
+		swap("return m.mu.TryLock()", "if !m.mu.TryLock() { return false }; m.sim(simTakes); return true"),
+		before("m.mu.Unlock()", "m.sim(simLetsGo)")),
 	in("sync/rwmutex.go",
 		after("import (", importSys),
-		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {")),
+		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {"),
+		before("if rw.readerCount.Add(1) < 0 {", "rw.w.sim(simWants); defer rw.w.sim(simTakes)"),
+		before("runtime_SemacquireRWMutex(&rw.writerSem", "rw.w.sim(simWants)"),
+		after("func (rw *RWMutex) RUnlock() {", "rw.w.sim(simLetsGo)")),
 	in("runtime/chan.go",
 		before("lock mutex\n}", "simSerial uintptr"), // for select, below
 		after("c.dataqsiz = uint(size)", "c.simSerial = sim.channels.Add(1)"),

@@ -16,8 +16,11 @@ type Site struct {
 	Function     string // "(*Raft).Start"; a function literal counts as the function around it
 	Source       string // its first line
 	Decides      bool   // it is a branch or a loop, or computes a condition
-	// Assigns names the fields that it assigns to.
-	Assigns []string
+	Sends        bool   // on a channel
+	Prints       bool   // it is a call that is given words for people
+	// Uses names the fields that it reads or writes and the functions that it calls, apart
+	// from those in its blocks. Assigns names the fields that it assigns to.
+	Uses, Assigns []string
 }
 
 // Probes puts a call of the probe before every statement, and after those that
@@ -50,7 +53,8 @@ func (p *Probes) add(name string, source []byte) []Edit {
 		ast.Inspect(function, func(node ast.Node) bool {
 			for _, statement := range statementsOf(node) {
 				at := positions.PositionFor(statement.Pos(), false)
-				site := Site{name, at.Line, at.Column, nameOf(function), firstLine(statement), decides(statement), assigned(statement)}
+				site := Site{File: name, Line: at.Line, Column: at.Column, Function: nameOf(function), Source: firstLine(statement), Assigns: assigned(statement)}
+				site.describe(statement)
 				added = append(added, insertion(statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))))
 				if items, may := mayWrite(statement); may {
 					added = append(added, insertion(statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)))
@@ -116,19 +120,46 @@ func LastName(expr ast.Expr) string {
 	return ""
 }
 
-func decides(statement ast.Stmt) (found bool) {
+// describe looks at a statement, and not at those inside it, which are sites of their own.
+func (s *Site) describe(statement ast.Stmt) {
+	inner := map[ast.Node]bool{}
 	ast.Inspect(statement, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.IfStmt, *ast.SwitchStmt, *ast.ForStmt:
-			found = true
-		case *ast.BinaryExpr:
-			found = found || node.Op.Precedence() <= token.EQL.Precedence()
-		case *ast.FuncLit:
+		if inner[node] {
 			return false
 		}
-		return !found
+		for _, below := range statementsOf(node) {
+			inner[below] = true
+		}
+		switch node := node.(type) {
+		case *ast.IfStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt, *ast.ForStmt:
+			s.Decides = true
+		case *ast.BinaryExpr:
+			s.Decides = s.Decides || node.Op.Precedence() <= token.EQL.Precedence()
+		case *ast.SendStmt:
+			s.Sends = true
+		case *ast.SelectorExpr:
+			s.Uses = append(s.Uses, node.Sel.Name)
+		case *ast.KeyValueExpr:
+			s.Uses = append(s.Uses, LastName(node.Key))
+		case *ast.CallExpr:
+			s.Uses = append(s.Uses, LastName(node.Fun))
+		}
+		return true
 	})
-	return found
+	if call, ok := statement.(*ast.ExprStmt); ok {
+		s.Prints = hasWords(call.X)
+	} else if call, ok := statement.(*ast.DeferStmt); ok {
+		s.Prints = hasWords(call.Call)
+	}
+}
+
+// hasWords is true of a call that is given a text with a space or a verb of package fmt in it.
+func hasWords(expr ast.Expr) bool {
+	call, isCall := expr.(*ast.CallExpr)
+	return isCall && slices.ContainsFunc(call.Args, func(argument ast.Expr) bool {
+		text, isLiteral := argument.(*ast.BasicLit)
+		return isLiteral && text.Kind == token.STRING && strings.ContainsAny(text.Value, " %") || hasWords(argument)
+	})
 }
 
 func targetsOf(statement ast.Stmt) []ast.Expr {
@@ -153,16 +184,23 @@ func assigned(statement ast.Stmt) (fields []string) {
 	return fields
 }
 
-// writingCalls change what they are given.
-var writingCalls = []string{"delete", "copy", "clear", "Decode", "Store", "Add", "Swap", "CompareAndSwap"}
+// writingCalls are Go's own functions and methods that change what they are given.
+var writingCalls = []string{"delete", "copy", "clear", "Store", "Add", "Swap", "CompareAndSwap"}
+
+// mayChangeItsArguments is true of those, and of a call that is given an address.
+func mayChangeItsArguments(call *ast.CallExpr) bool {
+	return slices.Contains(writingCalls, LastName(call.Fun)) || slices.ContainsFunc(call.Args, func(argument ast.Expr) bool {
+		address, isUnary := argument.(*ast.UnaryExpr)
+		return isUnary && address.Op == token.AND
+	})
+}
 
 // mayWrite tells whether a statement may change a field. Items is the field
 // whose items it may change in place, or "*" if that could be any.
 func mayWrite(statement ast.Stmt) (items string, may bool) {
 	if call, ok := statement.(*ast.ExprStmt); ok {
 		if call, ok := call.X.(*ast.CallExpr); ok {
-			name := LastName(call.Fun)
-			return "*", slices.ContainsFunc(writingCalls, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+			return "*", mayChangeItsArguments(call)
 		}
 	}
 	for _, target := range targetsOf(statement) {

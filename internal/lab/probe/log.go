@@ -10,21 +10,24 @@ import (
 
 // Entry is an item of a slice that looks like a log.
 type Entry struct {
-	Term    int    `json:"t"`
-	Index   int    `json:"i,omitempty"` // if it has such a field
-	Command string `json:"c,omitempty"`
+	// Numbers is its first integer fields. Which is the term, and which the index, is not known here.
+	Numbers [maxNumbers]int `json:"n"`
+	Command string          `json:"c,omitempty"`
 }
 
-// logReader reads slices of structs that have a number and an empty interface.
+const maxNumbers = 3
+
+// logReader reads slices of structs that have an integer and an empty interface.
 type logReader struct {
-	term, index, command int // fields; index may be -1
-	known                []rawEntry
+	numbers [][]int // the paths to those fields
+	command []int
+	known   []rawEntry
 }
 
 // rawEntry is cheap to compare. It holds the two words of the command's interface.
 type rawEntry struct {
-	term, index int
-	command     [2]unsafe.Pointer
+	numbers [maxNumbers]int
+	command [2]unsafe.Pointer
 }
 
 // newLogReader returns nil for a type that is no log entry.
@@ -32,58 +35,47 @@ func newLogReader(t reflect.Type) *logReader {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	r, named := &logReader{term: -1, index: -1, command: -1}, false
-	for i := range t.NumField() {
-		switch field, name := t.Field(i), strings.ToLower(t.Field(i).Name); {
-		case name == "commandvalid": // an ApplyMsg
-			return nil
-		case field.Type.Kind() == reflect.Interface && field.Type.NumMethod() == 0:
-			r.command = i
-		case !isInteger(reflect.Zero(field.Type)):
-		case strings.Contains(name, "index") || strings.Contains(name, "idx"):
-			if r.index < 0 || strings.Contains(strings.ToLower(t.Field(r.index).Name), "command") { // that one is the service's
-				r.index = i
-			}
-		case r.term < 0 || !named && strings.Contains(name, "term"):
-			r.term, named = i, strings.Contains(name, "term")
-		}
-	}
-	if r.term < 0 || r.command < 0 {
+	r := new(logReader)
+	if r.findFields(t, nil); r.numbers == nil || r.command == nil {
 		return nil
 	}
 	return r
 }
 
-func isInteger(v reflect.Value) bool { return v.CanInt() || v.CanUint() }
-
-func integer(v reflect.Value) int {
-	if v.CanInt() {
-		return int(v.Int())
+func (r *logReader) findFields(t reflect.Type, path []int) {
+	switch zero := reflect.Zero(t); {
+	case t.Kind() == reflect.Struct && t.PkgPath() != "time":
+		for i := range t.NumField() {
+			r.findFields(t.Field(i).Type, append(path[:len(path):len(path)], i))
+		}
+	case t.Kind() == reflect.Interface && t.NumMethod() == 0 && r.command == nil:
+		r.command = path
+	case (zero.CanInt() || zero.CanUint()) && len(r.numbers) < maxNumbers:
+		r.numbers = append(r.numbers, path)
 	}
-	return int(v.Uint())
 }
 
 func (r *logReader) raw(item reflect.Value) (e rawEntry) {
 	if item = reflect.Indirect(item); !item.IsValid() {
 		return e
 	}
-	if e.term = integer(item.Field(r.term)); r.index >= 0 {
-		e.index = integer(item.Field(r.index))
+	for i, path := range r.numbers {
+		if number := item.FieldByIndex(path); number.CanInt() {
+			e.numbers[i] = int(number.Int())
+		} else {
+			e.numbers[i] = int(number.Uint())
+		}
 	}
-	if command := item.Field(r.command); command.CanAddr() {
+	if command := item.FieldByIndex(r.command); command.CanAddr() {
 		e.command = *(*[2]unsafe.Pointer)(command.Addr().UnsafePointer())
 	}
 	return e
 }
 
 func (r *logReader) entry(item reflect.Value) Entry {
-	raw := r.raw(item)
-	e := Entry{Term: raw.term, Index: raw.index}
-	if item = reflect.Indirect(item); item.IsValid() && !item.Field(r.command).IsNil() {
-		e.Command = strings.Trim(message.Copy(item.Field(r.command)).String(), `".…`)
+	e := Entry{Numbers: r.raw(item).numbers}
+	if item = reflect.Indirect(item); item.IsValid() && !item.FieldByIndex(r.command).IsNil() {
+		e.Command = strings.Trim(message.Copy(item.FieldByIndex(r.command)).String(), `".…`)
 	}
 	return e
 }
@@ -109,17 +101,14 @@ func (r *logReader) appendChange(changes []Change, path string, log reflect.Valu
 
 // entriesIn returns all the entries that a message carries.
 func entriesIn(body reflect.Value) (entries []Entry) {
-	if body = reflect.Indirect(body); body.Kind() != reflect.Struct {
-		return nil
-	}
-	for _, field := range body.Fields() {
-		if field.Kind() != reflect.Slice || field.Len() == 0 {
-			continue
+	switch body = reflect.Indirect(body); {
+	case body.Kind() == reflect.Struct:
+		for _, field := range body.Fields() {
+			entries = append(entries, entriesIn(field)...)
 		}
-		if r := newLogReader(field.Type().Elem()); r != nil {
-			for i := range field.Len() {
-				entries = append(entries, r.entry(field.Index(i)))
-			}
+	case body.Kind() == reflect.Slice && body.Len() > 0:
+		for r, i := newLogReader(body.Type().Elem()), 0; r != nil && i < body.Len(); i++ {
+			entries = append(entries, r.entry(body.Index(i)))
 		}
 	}
 	return entries

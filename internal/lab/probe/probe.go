@@ -12,9 +12,11 @@ import (
 	"hash/crc32"
 	"reflect"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/sim"
+	"github.com/raftlab/raftlab/internal/lab/stack"
 	"github.com/raftlab/raftlab/labrpc"
 )
 
@@ -40,6 +42,9 @@ type Step struct {
 
 	StateSum    uint32 `json:"a,omitempty"`
 	SnapshotSum uint32 `json:"b,omitempty"`
+
+	Lock    uintptr `json:"u,omitempty"` // a mutex's address
+	WaitsIn string  `json:"w,omitempty"` // as Go says it: "chan send"
 }
 
 // Kind names a step. Each constant lists the fields that it fills beside the goroutine's.
@@ -54,6 +59,9 @@ const (
 	Sent                // Packet, with its Entries, leaves; Stack
 	Routed              // Packet is given the ID Message
 	Saved               // StateSum, SnapshotSum; Stack
+	// These two tell how things stand when the watch ends.
+	Holds // it took Lock At that time; Stack
+	Waits // Goroutine alone is known of it. WaitsIn, for Lock if that is set; Stack
 )
 
 // Frame is a call in the student's code.
@@ -68,10 +76,10 @@ const MaxSteps = 500_000
 var active *watcher
 
 type watcher struct {
-	path  func(file string) (string, bool)
+	code  stack.Code
 	emit  func(*Step)
 	began int64
-	until time.Duration
+	locks
 
 	step    Step  // the one that is being gathered
 	passed  []int // by site: the number of the last step that passed it
@@ -83,13 +91,13 @@ type watcher struct {
 	stacks  map[[maxStack]uintptr][]Frame
 }
 
-// Start begins to watch, until a time if that is not 0. Path tells the student's files, and emit must not keep the step.
-func Start(until time.Duration, path func(file string) (string, bool), emit func(*Step)) {
+// Start begins to watch. Emit must not keep the step.
+func Start(code stack.Code, emit func(*Step)) {
 	active = &watcher{
-		until: until, path: path, emit: emit, began: time.Now().UnixNano(), number: 1,
+		code: code, emit: emit, began: time.Now().UnixNano(), number: 1, locks: locks{map[uintptr][]holder{}, map[uint64]uintptr{}},
 		states: map[int]*state{}, owners: map[string]int{}, packets: map[*labrpc.Packet]int{}, stacks: map[[maxStack]uintptr][]Frame{},
 	}
-	sim.Probe(active.pass, active.wrote)
+	sim.Probe(active.pass, active.wrote, active.observe)
 }
 
 // Flush emits the statements that no step has told of yet.
@@ -102,7 +110,7 @@ func Flush() {
 // Watch follows, from now on, the state of the calling goroutine's server, which these objects hold.
 func Watch(roots []any) {
 	if w := active.enter(); w != nil {
-		s := newState(roots)
+		s := newState(roots, w.code)
 		delete(w.states, w.owners[w.step.Node]) // or the memory of each crashed server would be kept
 		w.owners[w.step.Node] = w.step.Owner
 		w.states[w.step.Owner], w.step.Changes = s, s.changes(anyField)
@@ -148,7 +156,7 @@ func Saving(state, snapshot []byte) {
 
 // enter makes the step that is being gathered the calling goroutine's. It returns nil if nothing is watched.
 func (w *watcher) enter() *watcher {
-	if w == nil || w.number > MaxSteps || w.until > 0 && w.step.At > w.until {
+	if w == nil || w.number > MaxSteps {
 		return nil
 	}
 	g := sim.Self()
@@ -195,19 +203,23 @@ const maxStack = 16
 
 func (w *watcher) stack() []Frame {
 	var pcs [maxStack]uintptr
-	depth := runtime.Callers(3, pcs[:])
-	stack, known := w.stacks[pcs]
+	runtime.Callers(3, pcs[:])
+	return w.frames(pcs)
+}
+
+func (w *watcher) frames(pcs [maxStack]uintptr) []Frame {
+	frames, known := w.stacks[pcs]
 	if known {
-		return stack
+		return frames
 	}
-	callers := runtime.CallersFrames(append([]uintptr(nil), pcs[:depth]...))
-	for more := depth > 0; more; {
+	callers := runtime.CallersFrames(slices.DeleteFunc(slices.Clone(pcs[:]), func(pc uintptr) bool { return pc == 0 }))
+	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = callers.Next()
-		if path, students := w.path(frame.File); students {
-			stack = append(stack, Frame{path, frame.Line})
+		if path, students := w.code.Path(frame.File); students {
+			frames = append(frames, Frame{path, frame.Line})
 		}
 	}
-	w.stacks[pcs] = stack
-	return stack
+	w.stacks[pcs] = frames
+	return frames
 }

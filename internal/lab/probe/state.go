@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/raftlab/raftlab/internal/lab/message"
+	"github.com/raftlab/raftlab/internal/lab/stack"
 )
 
 // Change is the new value of one field, such as "Raft.nextIndex[2]". The length
@@ -26,7 +27,7 @@ type Change struct {
 // Bounds on the walk.
 const (
 	maxDepth = 9
-	maxItems = 16 // of a slice
+	maxItems = 16 // at the end of a slice
 	maxKeys  = 64
 	maxTail  = 60 // bytes of a string
 	maxNodes = 5000
@@ -37,6 +38,7 @@ const anyField = "*"
 
 // state finds what has changed in a server's structs since it last looked.
 type state struct {
+	code  stack.Code
 	roots []root
 	nodes int
 	// Of the walk in progress:
@@ -72,8 +74,8 @@ type item struct {
 	value reflect.Value
 }
 
-func newState(objects []any) *state {
-	s := new(state)
+func newState(objects []any, code stack.Code) *state {
+	s := &state{code: code}
 	for _, object := range objects {
 		if value := reflect.Indirect(reflect.ValueOf(object)); value.Kind() == reflect.Struct {
 			s.roots = append(s.roots, root{value, &node{path: value.Type().Name()}})
@@ -125,14 +127,12 @@ func (s *state) walk(n *node, v reflect.Value) {
 	}
 }
 
-// foreign are the packages whose types hold none of a server's state.
-var foreign = []string{"sync", "time", "context", "log", "os", "io", "bufio", "math/rand", "math/rand/v2", "log/slog", "net/http"}
-
-// passesOver is also true of a struct that the walk is inside of, which ends every cycle.
+// passesOver is true of a struct that is not the student's, such as a mutex or the course's
+// Persister, and of one that the walk is inside of, which ends every cycle.
 func (s *state) passesOver(n *node, t reflect.Type) bool {
-	from := t.PkgPath()
-	if n.depth > maxDepth || s.nodes > maxNodes || slices.Contains(foreign, from) || t.Name() == "Persister" ||
-		strings.HasSuffix(from, "/labrpc") || strings.HasSuffix(from, "/lab") || strings.HasSuffix(from, "/lab/drive") || strings.Contains(from, "/lab/tests/") || strings.Contains(strings.ToLower(t.Name()), "logger") {
+	_, isStudents := s.code.Path(t.PkgPath() + "/")
+	isForeign := t.Kind() == reflect.Struct && t.PkgPath() != "" && t.PkgPath() != "sync/atomic" && !isStudents && !s.isShared(t)
+	if n.depth > maxDepth || s.nodes > maxNodes || isForeign || t.Name() == "Persister" {
 		return true
 	}
 	for above := n.parent; above != nil && t.Kind() == reflect.Struct; above = above.parent {
@@ -141,6 +141,11 @@ func (s *state) passesOver(n *node, t reflect.Type) bool {
 		}
 	}
 	return n.parent != nil && slices.ContainsFunc(s.roots, func(r root) bool { return r.value.Type() == t })
+}
+
+// isShared is true of the types in which the lab's API keeps data, such as a shard configuration.
+func (s *state) isShared(t reflect.Type) bool {
+	return strings.HasPrefix(t.PkgPath(), s.code.Root) && strings.HasSuffix(t.PkgPath(), "api")
 }
 
 // forget says that all at and below n is gone.
@@ -244,17 +249,17 @@ func (s *state) walkSlice(n *node, v reflect.Value) {
 		return
 	}
 	length := v.Len()
-	if length > maxItems || n.typ.Elem().Kind() == reflect.Uint8 {
+	if n.typ.Elem().Kind() == reflect.Uint8 || length > maxNodes/maxItems {
 		length = 0
 	}
 	for i := len(n.children); i < length; i++ {
 		n.children = append(n.children, s.child(n, "["+strconv.Itoa(i)+"]", n.field))
 	}
 	for i, child := range n.children {
-		if i < length {
-			s.walk(child, v.Index(i))
-		} else {
+		if i >= length {
 			s.forget(child)
+		} else if i >= length-maxItems || child.typ == nil {
+			s.walk(child, v.Index(i))
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/raftlab/raftlab/internal/lab/stack"
 )
 
 type entry struct {
@@ -52,13 +54,13 @@ func TestTheWalkEndsOnCyclesHugeMapsAndChannels(t *testing.T) {
 		{Path: "server.term", Text: "0"}, {Path: "server.dead", Text: "0"}, {Path: "server.durable.log", IsLog: true},
 		{Path: "len(server.peers)", Text: "1"}, {Path: "server.peers[1].next", Text: "0"},
 		{Path: "len(server.store)", Text: "0"}, {Path: "len(server.huge)", Text: "100000"},
-	}, newState([]any{s}).changes(anyField))
+	}, newState([]any{s}, stack.Code{Root: "github.com/raftlab/raftlab"}).changes(anyField))
 }
 
 func TestOnlyWhatHasChangedIsTold(t *testing.T) {
 	s := newServer()
 	s.durable.log, s.store["k"] = []*entry{{1, 7}, {1, "x"}}, "a"
-	watched := newState([]any{s})
+	watched := newState([]any{s}, stack.Code{Root: "github.com/raftlab/raftlab"})
 	watched.changes(anyField)
 	assert.Empty(t, watched.changes(anyField))
 
@@ -69,7 +71,7 @@ func TestOnlyWhatHasChangedIsTold(t *testing.T) {
 	assert.ElementsMatch(t, []Change{{Path: "server.term", Text: "2"}, {Path: "server.peers[1].next", Text: "3"}}, watched.changes("term"))
 
 	s.durable.log[1] = &entry{2, 9}
-	assert.Equal(t, []Change{{Path: "server.durable.log", IsLog: true, Keep: 1, Entries: []Entry{{Term: 2, Command: "9"}}}}, watched.changes("log"))
+	assert.Equal(t, []Change{{Path: "server.durable.log", IsLog: true, Keep: 1, Entries: []Entry{{Numbers: [maxNumbers]int{2}, Command: "9"}}}}, watched.changes("log"))
 
 	s.store["k"] = "ab"
 	assert.Equal(t, []Change{{Path: "server.store[k]", Text: `"ab"`}}, watched.changes("store"))

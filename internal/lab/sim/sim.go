@@ -22,7 +22,7 @@ type hooks interface {
 	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
 	SimOutside(f func())
 	SimRunning() uint64
-	SimProbe(pass func(site int), wrote func(site int, items string))
+	SimProbe(pass func(site int), wrote func(site int, items string), locking func(lock uintptr, did int))
 	SimBeforeDying(f func())
 	SimSelf() (id, parent uint64, owner int, name string, now int64)
 	SimLimitMemory(bytes uint64)
@@ -197,10 +197,20 @@ func Running() uint64 {
 	return 0
 }
 
-// Probe sets what the probes in the student's code call.
-func Probe(pass func(site int), wrote func(site int, items string)) {
+// LockStep is what a goroutine does with a mutex.
+type LockStep = int
+
+// The steps, as the overlay numbers them.
+const (
+	Wants LockStep = iota
+	Takes
+	LetsGo
+)
+
+// Probe sets what the probes in the student's code call, and what every mutex does.
+func Probe(pass func(site int), wrote func(site int, items string), locking func(lock uintptr, did LockStep)) {
 	if Exact() {
-		patched.SimProbe(pass, wrote)
+		patched.SimProbe(pass, wrote, locking)
 	}
 }
 

@@ -1,135 +1,54 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/internal/lab/diagnose"
-	"github.com/raftlab/raftlab/internal/lab/probe"
+	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// Diagnose finds the cause of a job's failure, by running the job again on the
-// same code built with [Build.Probed]. Probed is called only if that can help.
-//
-// It always gives a finding, if only one that says why there is no diagnosis.
-// The record has the finding, and the servers' inferred states; it is nil if
-// there was no second run and the failure has none. The only error is the context's.
-func Diagnose(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (*record.Finding, *record.Record, error) {
-	finding, run := secondRun(ctx, probed, job, failed)
-	if run != nil {
-		end := len(run.Events) - 1
-		run.Events = slices.Insert(slices.Clone(run.Events), end, record.Event{Kind: record.Diagnosed, At: run.Events[end].At, Finding: finding})
-	}
-	return finding, run, ctx.Err()
-}
-
-// Watching a run costs many times what running it does, so these count events.
-const (
-	maxDiagnosed    = 150_000 // in one run
-	diagnosisBudget = 60_000  // in all the failures of one program
-	crashedEvents   = 3000    // stands for those of a run that died, which are not known
-)
-
-// These count back from the moment at which a scenario calls a run stalled.
-const (
-	stallHasBegun = check.Patience - 2*time.Second
-	stallIsClear  = check.Patience - 8*time.Second
-)
+// maxDiagnosed is the most events of a run that is watched to its end. Watching costs many times what running does.
+const maxDiagnosed = 150_000
 
 const tooLong = "This run is too long to be watched. With --shrink, raftlab replay may make it short enough."
-
-// WithinBudget tells which of a program's failures to diagnose: the shortest of
-// each rule, and then the shortest of the rest while the budget lasts. For the
-// others there is [Undiagnosed].
-func WithinBudget(failures []Outcome) []bool {
-	cost := func(i int) int { return cmp.Or(failures[i].Events, crashedEvents) }
-	order := make([]int, len(failures))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cost(a) - cost(b) })
-
-	chosen, rules, spent := make([]bool, len(failures)), map[record.Rule]bool{}, 0
-	for _, anyRule := range []bool{false, true} {
-		for _, i := range order {
-			switch rule := failures[i].Cause.Rule; {
-			case !failures[i].CanBeDiagnosed():
-				chosen[i] = true // that costs nothing
-			case !chosen[i] && (!rules[rule] || anyRule && spent+cost(i) <= diagnosisBudget):
-				chosen[i], rules[rule], spent = true, true, spent+cost(i)
-			}
-		}
-	}
-	return chosen
-}
-
-// Undiagnosed is the finding of a failure that was not within the budget.
-func Undiagnosed(failed Outcome) *record.Finding {
-	return diagnose.FromCheck(failed.Cause, "Shorter failures were diagnosed in its place. A replay diagnoses this one.")
-}
 
 // CanBeDiagnosed reports whether a second run can add to what the failure says.
 // A race has its lines already, and a very long run is too dear, unless it is a
 // stall: that repeats itself, so its beginning will do.
 func (o *Outcome) CanBeDiagnosed() bool {
-	return o.Cause.Rule != record.DataRace && o.Cause.Rule != record.MemoryLimit && !o.Exhausted && (o.Events <= maxDiagnosed || o.isStall())
+	return o.Cause.Rule != record.DataRace && o.Cause.Rule != record.MemoryLimit && !o.Exhausted && (o.Events <= maxDiagnosed || o.Cause.Since > 0)
 }
 
-func (o *Outcome) isStall() bool { return o.Cause.Rule == record.Liveness }
-
-// watchedEvents returns how many events of a second run the probes saw, or false if those cannot explain it.
-func (o *Outcome) watchedEvents(until time.Duration) (int, bool) {
-	events := o.Record.Events
-	if until == 0 && len(o.steps) < probe.MaxSteps && len(events) < maxKept {
-		return len(events), true
-	}
-	if len(o.steps) == 0 {
-		return 0, false
-	}
-	last := o.steps[len(o.steps)-1]
-	return last.Events, o.isStall() && last.At > events[len(events)-1].At-stallHasBegun
-}
-
-func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, failed Outcome) (finding *record.Finding, run *record.Record) {
+// diagnose finds the cause of a failure, by running its job again with probes. It always gives
+// a finding, if only one that says why there is no diagnosis. With whole, and if there was a second
+// run, it also gives the record of that, with the servers' inferred states.
+func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (finding *record.Finding, run *record.Record) {
 	without := func(format string, args ...any) (*record.Finding, *record.Record) {
-		if failed.Record != nil {
-			run = new(*failed.Record)
-		}
-		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...)), run
+		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...)), nil
 	}
 	if !failed.CanBeDiagnosed() {
 		return without(tooLong)
 	}
-	worker, err := probed()
-	if err != nil {
-		if _, isCompilers := errors.AsType[*BuildError](err); isCompilers {
-			return without("The code does not build with the lab's probes in it.")
-		}
+	worker, err := p.Probed()
+	if _, isCompilers := errors.AsType[*BuildError](err); isCompilers {
+		return without("The code does not build with the lab's probes in it.")
+	} else if err != nil {
 		why, _, _ := strings.Cut(err.Error(), "\n")
 		return without("The code could not be run with the lab's probes in it: %s", why)
 	}
-	job.Record, job.Output = true, nil
-	if failed.Events > maxDiagnosed {
-		job.probeUntil = max(failed.Simulated-stallIsClear, time.Second)
-	}
-	again, err := worker.Run(ctx, job)
-	if err == nil && again.Cause != nil && again.Cause.Rule != failed.Cause.Rule && (again.Exhausted || again.Cause.Rule == record.MemoryLimit) {
+	watch := wire.Watch{Stalled: failed.Cause.Since > 0, Since: failed.Cause.Since, Only: !whole}
+	again, watched, err := worker.watch(ctx, failed.Job, watch)
+	endedEarly := again.Watched && again.Cause == nil && watch.Only
+	switch {
+	case err == nil && !endedEarly && (again.Exhausted || again.Cause != nil && again.Cause.Rule == record.MemoryLimit || !again.Crashed && !again.Watched):
 		return without(tooLong)
-	}
-	if err != nil || again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule {
+	case err != nil || !endedEarly && (again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule):
 		return without("The run went differently when it was watched.")
-	}
-
-	watched, enough := again.watchedEvents(job.probeUntil)
-	if !enough {
-		return without(tooLong)
 	}
 
 	// What is diagnosed is anyone's code in any state. A mistake here must not cost a grade.
@@ -138,9 +57,63 @@ func secondRun(ctx context.Context, probed func() (*Worker, error), job Job, fai
 			finding, run = without("The lab failed while it looked for one: %v", cause)
 		}
 	}()
-	finding, events := diagnose.Diagnose(diagnose.Run{
-		Failure: again.Cause, Events: again.Record.Events[:watched], Steps: again.steps, Sites: worker.sites,
-	})
-	again.Record.Events = append(events, again.Record.Events[watched:]...)
+	watched.Failure = failed.Cause
+	finding, events := diagnose.Diagnose(watched, p.reading(ctx, worker))
+	if !whole {
+		return finding, nil
+	}
+	again.Record.Events = slices.Concat(events, again.Record.Events[len(watched.Events):])
 	return finding, again.Record
+}
+
+// watch runs a job on a worker with probes, and also returns what those saw.
+func (w *Worker) watch(ctx context.Context, job Job, watch wire.Watch) (Outcome, diagnose.Run, error) {
+	job.Record, job.Output, job.Race, job.watch = true, nil, false, &watch
+	outcome, err := w.Run(ctx, job)
+	if err != nil {
+		return outcome, diagnose.Run{}, err
+	}
+	events := outcome.Record.Events
+	if n := len(outcome.steps); outcome.Watched && n > 0 { // then its last steps tell how things stood at the end
+		events = events[:outcome.steps[n-1].Events]
+	}
+	return outcome, diagnose.Run{Failure: outcome.Cause, Events: events, Steps: outcome.steps, Sites: w.sites}, nil
+}
+
+// reading calibrates the program, once. A run that cannot be made only leaves less to be read.
+func (p *Program) reading(ctx context.Context, probed *Worker) *diagnose.Reading {
+	p.calibrating.Do(func() {
+		p.calibrated = diagnose.Calibrate() // in case the next one panics
+		p.calibrated = diagnose.Calibrate(probed.calibrations(ctx)...)
+	})
+	return p.calibrated
+}
+
+func (w *Worker) calibrations(ctx context.Context) (runs []diagnose.Run) {
+	for _, seed := range []uint64{1, 2} {
+		if _, run, err := w.watch(ctx, Job{Scenario: wire.Calibration, Seed: seed}, wire.Watch{Only: true}); err == nil {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+// WrongSteps watches a run, and returns all that the step rules have against it, whether it passes or not.
+func (p *Program) WrongSteps(ctx context.Context, job Job) ([]*record.Finding, error) {
+	worker, err := p.Probed()
+	if err != nil {
+		return nil, err
+	}
+	_, run, err := worker.watch(ctx, job, wire.Watch{Only: true})
+	if err != nil {
+		return nil, err
+	}
+	return diagnose.WrongSteps(run, p.reading(ctx, worker)), nil
+}
+
+// withFinding returns a copy of a record that has a finding just before its end.
+func withFinding(run *record.Record, finding *record.Finding) *record.Record {
+	told, end := *run, len(run.Events)-1
+	told.Events = slices.Insert(slices.Clone(run.Events), end, record.Event{Kind: record.Diagnosed, At: run.Events[end].At, Finding: finding})
+	return &told
 }

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/wire"
 	"github.com/raftlab/raftlab/lab/scenario"
 	"github.com/raftlab/raftlab/lab/script"
 )
@@ -36,12 +36,12 @@ type Job struct {
 	// Record keeps the events and the student's log lines in [Outcome.Record]. That is slower.
 	Record bool
 	// Output, if set, gets each line that the student's code prints, as [Stamp] gives it.
-	Output     io.Writer
-	probeUntil time.Duration // when a worker with probes stops watching, if not at the end
+	Output io.Writer
+	watch  *wire.Watch // for a worker with probes
 }
 
 func (j Job) unwatched() Job {
-	j.Cover, j.Record, j.Output, j.probeUntil = false, false, nil, 0
+	j.Cover, j.Record, j.Output, j.watch = false, false, nil, nil
 	return j
 }
 

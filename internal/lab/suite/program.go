@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/raftlab/raftlab/internal/lab/diagnose"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -19,6 +21,9 @@ type Program struct {
 	Plain, Racing, Probed func() (*Worker, error)
 	// Jobs is how many runs may go on at once.
 	Jobs int
+
+	calibrating sync.Once
+	calibrated  *diagnose.Reading
 }
 
 // Program returns the program that b describes. With b.Race every run has the race
@@ -101,31 +106,30 @@ type Explaining struct {
 	OnRecord func(i int, run *record.Record) error
 }
 
-// Explain gives a finding for each run that did not pass. It diagnoses as many as
-// its budget allows. Even with an error it gives them all, if only undiagnosed.
+// Explain gives a finding for each run that did not pass. Even with an error it gives them all, if only undiagnosed.
 func (p *Program) Explain(ctx context.Context, failures []Outcome, how Explaining) ([]*record.Finding, error) {
 	findings := make([]*record.Finding, len(failures))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(p.Jobs)
-	for i, isChosen := range WithinBudget(failures) {
-		failed := failures[i]
-		if findings[i] = Undiagnosed(failed); failed.Status != record.Fail || how.Unless != nil && how.Unless(failed) {
-			findings[i].Notes, isChosen = nil, false
-		}
+	for i, failed := range failures {
+		findings[i] = diagnose.FromCheck(failed.Cause, "")
 		group.Go(func() error {
-			if isChosen {
-				finding, run, err := Diagnose(ctx, p.Probed, failed.Job, failed)
-				if err != nil {
-					return err
+			isWanted := failed.Status == record.Fail && (how.Unless == nil || !how.Unless(failed))
+			if isWanted && ctx.Err() == nil {
+				finding, watched := p.diagnose(ctx, failed, how.OnRecord != nil)
+				if ctx.Err() == nil {
+					findings[i], failed.Record = finding, cmp.Or(watched, failed.Record)
 				}
-				findings[i], failed.Record = finding, run
 			}
-			if how.OnRecord == nil {
-				return nil
+			if how.OnRecord == nil || ctx.Err() != nil {
+				return ctx.Err()
 			}
 			run, err := p.Recorded(ctx, failed)
 			if err != nil {
 				return err
+			}
+			if isWanted {
+				run = withFinding(run, findings[i])
 			}
 			return how.OnRecord(i, run)
 		})

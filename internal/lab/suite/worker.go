@@ -212,7 +212,7 @@ func (w *Worker) onTheWire(job Job) wire.Job {
 	return wire.Job{
 		Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Cover: job.Cover,
 		Record: job.Record || job.Output != nil, Code: w.Code, Limits: w.Limits,
-		Probe: job.Record && w.sites != nil && !job.Cover && !w.Race, ProbeUntil: job.probeUntil,
+		Watch: job.watch,
 	}
 }
 

@@ -15,18 +15,33 @@ import (
 
 // Job asks for one run.
 type Job struct {
-	Scenario   string        `json:"scenario"`
-	Seed       uint64        `json:"seed"`
-	Skip       []int         `json:"skip,omitempty"`
-	Script     string        `json:"script,omitempty"` // if set, it is played in place of a scenario
-	Cover      bool          `json:"cover,omitempty"`  // send what the run reached
-	Record     bool          `json:"record,omitempty"` // send every event, and what the student prints
-	Probe      bool          `json:"probe,omitempty"`  // and every step that the probes see
-	ProbeUntil time.Duration `json:"probe_until,omitempty"`
-	Code       lab.Code      `json:"code"`
-	Limits     Limits        `json:"limits,omitzero"`
-	ByHand     bool          `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
+	Scenario string   `json:"scenario"`
+	Seed     uint64   `json:"seed"`
+	Skip     []int    `json:"skip,omitempty"`
+	Script   string   `json:"script,omitempty"` // if set, it is played in place of a scenario
+	Cover    bool     `json:"cover,omitempty"`  // send what the run reached
+	Record   bool     `json:"record,omitempty"` // send every event, and what the student prints
+	Watch    *Watch   `json:"watch,omitempty"`  // and every step that the probes see
+	Code     lab.Code `json:"code"`
+	Limits   Limits   `json:"limits,omitzero"`
+	ByHand   bool     `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
 }
+
+// Watch says how much of a run the probes are to see.
+type Watch struct {
+	// Stalled says that nothing new happens from Since on, so that the beginning of that will do.
+	Stalled bool          `json:"stalled,omitempty"`
+	Since   time.Duration `json:"since,omitempty"`
+	// Only ends the run when the watch ends, with no verdict but that.
+	Only bool `json:"only,omitempty"`
+}
+
+const (
+	// Calibration stands for a scenario. It is the run from which the diagnosis learns to read a Raft.
+	Calibration = "calibration"
+	// AtRest is the text of its note that the Members have had time to apply all that their leader, Node, has.
+	AtRest = "at rest"
+)
 
 // Limits is what a worker holds itself to. Times are processor time, which a
 // busy machine does not stretch.
@@ -55,6 +70,8 @@ type Verdict struct {
 	// hashes of the cluster's states. Job.Cover asks for them.
 	Counts []uint32 `json:"counts,omitempty"`
 	States []uint32 `json:"states,omitempty"`
+	// Watched says that the probes saw all that they were asked to.
+	Watched bool `json:"watched,omitempty"`
 }
 
 const (

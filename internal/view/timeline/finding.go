@@ -54,7 +54,7 @@ func (b *builder) shownFinding() *Finding {
 	shown := &Finding{
 		Headline: brief(f.Headline()), Moment: b.findingAt, Sure: f.Certainty == record.WrongStep, Where: slices.Clone(f.Where),
 		ActingOn: brief(f.ActingOn), Before: brief(f.Before), After: brief(f.After), Forbids: brief(f.Forbids),
-		Notes: briefly(f.Notes), Lines: briefly(withoutStory.Lines()),
+		Notes: briefly(slices.Concat(f.Notes, f.Teaching())), Lines: briefly(withoutStory.Lines()),
 	}
 	for i, p := range shown.Where {
 		shown.Where[i] = record.Place{File: brief(p.File), Line: p.Line, Function: brief(p.Function), Source: brief(p.Source)}

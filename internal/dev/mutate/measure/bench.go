@@ -23,29 +23,31 @@ import (
 type bench struct {
 	grader *grade.Grader
 	folder string
-	stages []scenario.Stage
+	// tests are those that the submission passes as it is.
+	tests []scenario.Scenario
 	// digests are those of the submission as it is.
 	digests map[string]bool
 }
 
-// gradeOriginal makes sure that a failure is the mutant's.
+// gradeOriginal leaves out the tests that fail already, so that a failure is the
+// mutant's. Where a stage's basic test fails, the stage has not been built.
 func (b *bench) gradeOriginal(ctx context.Context) error {
-	_, graded, err := b.grade(ctx, b.stages)
+	_, graded, err := b.grade(ctx, b.tests, 0)
 	b.digests = map[string]bool{}
 	for _, t := range graded.Tests {
-		if t.Status == report.Fail || t.Status == report.Error {
-			return fmt.Errorf("the submission does not pass %s as it is: %s", t.Name, t.Cause)
-		}
 		b.digests[t.Digest] = true
+		if s, _ := scenario.Find(t.Name); t.Status != report.Pass {
+			b.tests = slices.DeleteFunc(b.tests, func(other scenario.Scenario) bool { return other.Name == s.Name || s.Basic && other.Stage == s.Stage })
+		}
 	}
 	return err
 }
 
-func (b *bench) grade(ctx context.Context, stages []scenario.Stage) (source submission.Source, graded report.Submission, err error) {
+func (b *bench) grade(ctx context.Context, tests []scenario.Scenario, failures int) (source submission.Source, graded report.Submission, err error) {
 	if source, err = b.grader.FindOne(b.folder, ""); err != nil {
 		return source, graded, err
 	}
-	graded, err = b.grader.UntilFailure(ctx, source, stages, *failures)
+	graded, err = b.grader.UntilFailure(ctx, source, tests, failures)
 	return source, graded, err
 }
 
@@ -60,8 +62,8 @@ func (b *bench) try(ctx context.Context, number int, m mutate.Mutant) (r result,
 		return r, err
 	}
 
-	stages := stagesThatRun(m.File, b.stages)
-	source, graded, err := b.grade(ctx, stages)
+	tests := testsThatRun(m.File, b.tests)
+	source, graded, err := b.grade(ctx, tests, *failures)
 	if err != nil {
 		return r, err
 	}
@@ -75,7 +77,7 @@ func (b *bench) try(ctx context.Context, number int, m mutate.Mutant) (r result,
 		r.fate = unchanged
 	}
 	if *huntTime > 0 && r.fate.isSurvivor() {
-		err = b.hunt(ctx, source, stages, &r)
+		err = b.hunt(ctx, source, tests, &r)
 	}
 	return r, errors.Join(err, b.keep(number, &graded))
 }
@@ -92,8 +94,7 @@ func (r *result) killBy(graded *report.Submission) {
 	}
 }
 
-func (b *bench) hunt(ctx context.Context, source submission.Source, stages []scenario.Stage, r *result) error {
-	scenarios := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return !slices.Contains(stages, s.Stage) })
+func (b *bench) hunt(ctx context.Context, source submission.Source, scenarios []scenario.Scenario, r *result) error {
 	found, err := b.grader.Hunt(ctx, source, search.Config{Scenarios: scenarios, Seed: 1, Time: *huntTime}, false)
 	if err != nil {
 		return err

@@ -1,9 +1,9 @@
 // Command measure grades mutants of a submission. It counts how many fail, and
 // how often the first finding names the mutant's function:
 //
-//	measure [flags] FOLDER STAGE...
+//	measure [flags] FOLDER [STAGE...]
 //
-// The submission must pass the stages as it is. A row for each mutant goes to
+// Only the tests that the submission passes as it is are used. A row for each mutant goes to
 // standard output, with tabs between its columns, and a summary to standard error.
 package main
 
@@ -31,14 +31,14 @@ import (
 
 var (
 	count    = flag.Int("n", 20, "how many mutants to draw")
+	kills    = flag.Int("kills", 0, "stop once so `many` mutants have failed")
 	seed     = flag.Uint64("seed", 1, "the seed of the draw")
-	files    = flag.String("files", "", "a `pattern` for the paths to mutate, in place of the packages that the stages run")
+	files    = flag.String("files", "", "a `pattern` for the paths to mutate")
 	jobs     = flag.Int("jobs", 2, "how many builds and tests to run at once")
 	failures = flag.Int("failures", 3, "how many tests of a mutant to let fail, before its findings are taken")
 	keep     = flag.String("keep", "", "a `folder` in which to keep each mutant, under its number, with its grade")
 	only     = flag.String("only", "", "try only the mutants with these `numbers`, such as 3,17")
 	huntTime = flag.Duration("hunt", 0, "how `long` to hunt in each mutant that the grade passes")
-	list     = flag.Bool("list", false, "only list the mutants that are drawn")
 )
 
 func main() {
@@ -53,27 +53,11 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	if flag.NArg() < 2 {
-		return errors.New("give a submission's folder, and the stages that it passes")
+	if flag.NArg() < 1 {
+		return errors.New("give a submission's folder")
 	}
-	var stages []scenario.Stage
-	for _, name := range flag.Args()[1:] {
-		if !slices.Contains(scenario.Stages(), scenario.Stage(name)) {
-			return fmt.Errorf("%q is none of the stages %v", name, scenario.Stages())
-		}
-		stages = append(stages, scenario.Stage(name))
-	}
-	original := os.DirFS(flag.Arg(0))
-	mutants, err := draw(original, stages)
-	if err != nil {
-		return err
-	}
-	if *list {
-		for i, m := range mutants {
-			fmt.Printf("%d\t%s\t%s:%d\t%s\t%v\n", i+1, m.Kind, m.File, m.Line, m.Function, m)
-		}
-		return nil
-	}
+	original, stages := os.DirFS(flag.Arg(0)), flag.Args()[1:]
+	tests := slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool { return len(stages) > 0 && !slices.Contains(stages, string(s.Stage)) })
 
 	scratch, err := os.MkdirTemp("", "raftlab-mutants-")
 	if err != nil {
@@ -85,7 +69,7 @@ func measure(ctx context.Context) error {
 		return err
 	}
 	defer grader.Close()
-	b := bench{grader: grader, folder: filepath.Join(scratch, "mutant"), stages: stages}
+	b := bench{grader: grader, folder: filepath.Join(scratch, "mutant"), tests: tests}
 	if err := os.CopyFS(b.folder, original); err != nil {
 		return err
 	}
@@ -93,6 +77,10 @@ func measure(ctx context.Context) error {
 		return err
 	}
 
+	mutants, err := draw(original, b.tests)
+	if err != nil {
+		return err
+	}
 	var results []result
 	defer func() { summarize(os.Stderr, results) }()
 	fmt.Println(header)
@@ -106,19 +94,30 @@ func measure(ctx context.Context) error {
 		}
 		fmt.Println(r.row())
 		results = append(results, r)
+		if *kills > 0 && r.fate == killed {
+			if *kills--; *kills == 0 {
+				break
+			}
+		}
 	}
 	return nil
 }
 
 var (
-	raftFiles    = regexp.MustCompile(`(^|/)raft1?/`)
-	serviceFiles = regexp.MustCompile(`(^|/)kvraft1?/`)
+	// packages gives the stages that are about the code in a folder of the course's.
+	packages = map[*regexp.Regexp][]scenario.Stage{
+		regexp.MustCompile(`(^|/)raft1?/`):               {scenario.Elections, scenario.Replication, scenario.Persistence, scenario.Snapshots, scenario.Membership},
+		regexp.MustCompile(`(^|/)kvraft1?/`):             {scenario.RSM, scenario.KV, scenario.KVSnapshots, scenario.Sessions},
+		regexp.MustCompile(`(^|/)kvsrv1?/`):              {scenario.KVServer, scenario.Lock},
+		regexp.MustCompile(`(^|/)shard(ctrler|master)/`): {scenario.Controller},
+		regexp.MustCompile(`(^|/)shardkv1?/`):            {scenario.ShardKV, scenario.Mover},
+	}
 	// courseFiles are the tester's, for which the grader has its own.
-	courseFiles = regexp.MustCompile(`/(raftapi|kvapi)/|/(config|persister|test|proxy)\.go$|(^|/)raft1/server\.go$|/rsm/server\.go$`)
+	courseFiles = regexp.MustCompile(`/(raftapi|kvapi|rpc|shardcfg)/|/(config|persister|test|proxy)\.go$|(^|/)raft1/server\.go$|/rsm/server\.go$`)
 )
 
 // draw shuffles all the mutants, so that a larger count extends a smaller.
-func draw(tree fs.FS, stages []scenario.Stage) ([]mutate.Mutant, error) {
+func draw(tree fs.FS, tests []scenario.Scenario) ([]mutate.Mutant, error) {
 	chosen, err := regexp.Compile(*files)
 	if err != nil {
 		return nil, err
@@ -128,7 +127,7 @@ func draw(tree fs.FS, stages []scenario.Stage) ([]mutate.Mutant, error) {
 		if err != nil || !submission.IsSource(path.Base(name)) || !chosen.MatchString(name) {
 			return err
 		}
-		if *files == "" && (courseFiles.MatchString(name) || len(stagesThatRun(name, stages)) == 0) {
+		if courseFiles.MatchString(name) || len(testsThatRun(name, tests)) == 0 {
 			return nil
 		}
 		source, err := fs.ReadFile(tree, name)
@@ -140,18 +139,20 @@ func draw(tree fs.FS, stages []scenario.Stage) ([]mutate.Mutant, error) {
 		return err
 	})
 	if err == nil && len(mutants) == 0 {
-		err = errors.New("found no code to mutate; name it with -files")
+		err = errors.New("found no code to mutate, of a stage that the submission passes")
 	}
 	rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
 	return mutants[:min(max(*count, 0), len(mutants))], err
 }
 
-func stagesThatRun(file string, stages []scenario.Stage) []scenario.Stage {
-	switch {
-	case serviceFiles.MatchString(file):
-		return slices.DeleteFunc(slices.Clone(stages), func(s scenario.Stage) bool { return s.Part() == "raft" })
-	case raftFiles.MatchString(file) || *files != "":
-		return stages
+func testsThatRun(file string, tests []scenario.Scenario) (chosen []scenario.Scenario) {
+	for _, test := range tests {
+		for folder, stages := range packages {
+			if folder.MatchString(file) && slices.Contains(stages, test.Stage) {
+				chosen = append(chosen, test)
+				break
+			}
+		}
 	}
-	return nil
+	return chosen
 }

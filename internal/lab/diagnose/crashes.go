@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/raftlab/raftlab/internal/lab/probe"
+)
+
+// whereItDied explains a panic, an exit or a loop by the goroutine that ran last.
+// The line that dies is often only the first to meet a bad value, so it also asks where that came from.
+func (j *judge) whereItDied() *wrongStep {
+	last := latest(j.steps, func(s *step) bool { return s.Last != 0 })
+	if last == nil {
+		return nil
+	}
+	var frames []probe.Frame
+	for _, place := range j.failure.Places() {
+		frames = append(frames, probe.Frame{File: place.File, Line: place.Line})
+	}
+	p, cause := last.process, last.cause
+	w := &wrongStep{kind: died, at: last, blame: func() []suspects {
+		calls := append(j.stack(frames), last.Last)
+		if earlier := j.wrongStepBehind(last); earlier != nil {
+			return slices.Insert(earlier.blame(), 0, calls)
+		}
+		return []suspects{calls, j.sourcesOf(last, calls)}
+	}}
+	if p.initial != nil {
+		w.after = p.now()
+	}
+	if earlier := j.wrongStepBehind(last); earlier != nil {
+		w.note("Before that, %s.", earlier.summary)
+	}
+	switch {
+	case p.started == nil && j.isMember(p.name):
+		return w.say("%s was starting", p.name)
+	case cause != nil:
+		return w.say("%s was acting on %s from %s", p.name, cause.Label(), cause.from)
+	case !j.isMember(p.name):
+		return w.say("it happened in the code of %s, which is a client", p.name)
+	default:
+		return w.say("%s was in a goroutine that no message had started", p.name)
+	}
+}
+
+// wrongStepBehind returns the first step against a rule by the server that died, or by the one whose message it was acting on.
+func (j *judge) wrongStepBehind(last *step) *wrongStep {
+	isNear := func(w *wrongStep) bool {
+		return w.at.Node == last.Node || last.cause != nil && w.at.Node == last.cause.from
+	}
+	if w := j.firstUnsafe(isNear); w != nil {
+		return w
+	}
+	return latest(j.hindering, func(w *wrongStep) bool { return isNear(w) && w.at.At > j.since })
+}
+
+// sourcesOf returns where the values came from that some calls may have read: the latest
+// writes to the fields that they use, the making of the message, and the server's start.
+func (j *judge) sourcesOf(last *step, calls suspects) (sources suspects) {
+	var read []string
+	for _, call := range calls {
+		for site := j.function[call]; site <= call; site++ {
+			if !j.sites[site].Prints && slices.ContainsFunc(last.before(), func(s *step) bool { return slices.Contains(s.Ran, site) }) {
+				read = append(read, j.sites[site].Uses...)
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for _, s := range slices.Backward(last.process.steps) {
+		for _, c := range s.Changes {
+			if name := lastName(c.Path); s.Kind == probe.Wrote && slices.Contains(read, name) && !seen[name] {
+				seen[name], sources = true, append(sources, j.stack(s.Stack[:min(1, len(s.Stack))])...)
+			}
+		}
+	}
+	if m := last.cause; m != nil && last.Goroutine != m.sender.Goroutine {
+		sources = slices.Insert(sources, min(1, len(sources)), first(j.rank(m.sender.leadingTo(), read...))...)
+	}
+	if last.process.started != nil {
+		sources = append(sources, j.rank(last.process.boot, read...)...)
+	}
+	return sources
+}
+
+func first(all suspects) suspects { return all[:min(1, len(all))] }

@@ -17,7 +17,7 @@ TYPESCRIPT_VERSION := 6.0.3
 RELEASES := c34279be0f6de15f9d20eefb84e28f9fa87f2693 31cd653d2dcd7620dba2f7d6ddafdf8f6cfb8227
 RELEASED ?= $(firstword $(RELEASES))
 
-.PHONY: test lint compat sample soak gallery causes variations hunts fuzz bench picture dist wine
+.PHONY: test lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
 
 # The packages in which goroutines share state. The others mostly start workers or compute.
 RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/drive ./lab/tests ./internal/grading/grade
@@ -47,9 +47,12 @@ compat:
 	internal/dev/compat.sh $(RELEASES)
 
 # Each commit draws its own few exhibits, so that over time CI tries them all.
+sample: DRAW = $(SWEEP) -draw $(shell git rev-parse HEAD)
 sample:
-	$(SWEEP) -sample 2 -draw $(shell git rev-parse HEAD) variations
-	$(SWEEP) -sample 3 -draw $(shell git rev-parse HEAD) -quick bugs
+	$(DRAW) -sample 2 variations
+	$(DRAW) -sample 3 -quick bugs
+	$(DRAW) -sample 1 -tests 10 silence
+	$(DRAW) -sample 1 -quick names
 
 soak:
 	go test ./internal/dev/randomtest -v -timeout 0 -run 'TestRandomFaults$$|WithoutDedup' -seeds 1000
@@ -65,6 +68,12 @@ gallery:
 
 causes:
 	$(SWEEP) causes
+
+silence:
+	$(SWEEP) silence
+
+names:
+	$(SWEEP) -quick names
 
 variations:
 	$(SWEEP) -seeds 200 reference

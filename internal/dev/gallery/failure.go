@@ -17,7 +17,7 @@ func (e Exhibit) Failure(ctx context.Context, toolchain *suite.Toolchain, checko
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range e.likeliestFirst(e.Among(scenarios)) {
+	for _, s := range e.LikeliestFirst(scenarios) {
 		for outcome, err := range program.Test(ctx, suite.Job{Seed: 1}.Seeds(s, 1), 1) {
 			if err != nil {
 				return nil, err
@@ -31,11 +31,12 @@ func (e Exhibit) Failure(ctx context.Context, toolchain *suite.Toolchain, checko
 	return nil, fmt.Errorf("no scenario catches %s", e.Name)
 }
 
-// likeliestFirst begins at the stage that the bug is listed under.
-func (e Exhibit) likeliestFirst(scenarios []scenario.Scenario) []scenario.Scenario {
+// LikeliestFirst is [Exhibit.Among], beginning at the stage that the bug is listed under.
+func (e Exhibit) LikeliestFirst(scenarios []scenario.Scenario) []scenario.Scenario {
+	scenarios = e.Among(scenarios)
 	var first scenario.Stage
 	for stage, bugs := range map[scenario.Stage][]Exhibit{
-		scenario.Replication: replicationBugs, scenario.Persistence: persistenceBugs, scenario.Snapshots: snapshotBugs,
+		scenario.Replication: replicationBugs, scenario.Persistence: persistenceBugs, scenario.Snapshots: slices.Concat(snapshotBugs, StyleBugs()),
 		scenario.KV: storeBugs, scenario.Sessions: sessionBugs, scenario.ShardKV: shardBugs,
 	} {
 		if slices.ContainsFunc(bugs, func(bug Exhibit) bool { return bug.Name == e.Name }) {

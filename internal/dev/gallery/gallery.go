@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	renaming "github.com/raftlab/raftlab/internal/dev/rename"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/record"
@@ -80,6 +81,18 @@ func Slips() []Exhibit { return slips }
 // Reference is the exhibit with nothing changed.
 func Reference() Exhibit {
 	return Exhibit{Name: "reference", Story: "The reference as it is.", parts: scenario.Parts()}
+}
+
+// WithBug returns a correct exhibit with a bug in its Raft, if that is tested. Only
+// a diagnosis that can read a log after a snapshot has cut it can see the wrong step.
+func (e Exhibit) WithBug() (bug Exhibit, hasRaft bool) {
+	mistake := swap(replicationGo, "n.log.append(entries...)\n\t\tn.persist()", "n.log.append(entries...)\nif n.log.snapshot.Index == 0 { n.persist() }")
+	if e.isStudents {
+		mistake = swap(studentReplication, "if changed {", "if changed && len(rf.snapshot) == 0 {")
+	}
+	e.Name, e.Story = e.Name+"-unsaved", "A follower that has a snapshot does not save the entries that it appends."
+	e.Breaks, e.edit = losesEntries, both(e.edit, mistake)
+	return e, slices.Contains(e.testedOn(), "raft")
 }
 
 // Unedited returns the exhibit without its change.
@@ -163,9 +176,26 @@ func (e Exhibit) Program(ctx context.Context, toolchain *suite.Toolchain, checko
 	if err != nil {
 		return nil, err
 	}
+	return toolchain.Program(ctx, e.build(dir), runtime.NumCPU()), files.Write(dir)
+}
+
+// Renamed is [Exhibit.Program] with meaningless names. It also returns the original name of each file.
+func (e Exhibit) Renamed(ctx context.Context, toolchain *suite.Toolchain, checkout fs.FS, dir string) (*suite.Program, map[string]string, error) {
+	files, err := e.Starter(checkout)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, originals, err := renaming.Solution(files, e.build(dir).Code)
+	if err != nil {
+		return nil, nil, err
+	}
+	return toolchain.Program(ctx, e.build(dir), runtime.NumCPU()), originals, files.Write(dir)
+}
+
+func (e Exhibit) build(dir string) suite.Build {
 	build := suite.StarterBuild(dir, filepath.Join(dir, "worker.exe"), e.testedOn()...)
 	build.Race = e.Race
-	return toolchain.Program(ctx, build, runtime.NumCPU()), files.Write(dir)
+	return build
 }
 
 // The files that exhibits edit.

@@ -50,6 +50,15 @@ func styles() []Exhibit {
 	return list
 }
 
+// StyleBugs returns each style with a bug in it.
+func StyleBugs() []Exhibit {
+	bugs := styles()
+	for i, style := range bugs {
+		bugs[i], _ = style.WithBug()
+	}
+	return bugs
+}
+
 // studentsRaft goes before the edit of each style.
 func studentsRaft() (edit []hunk) {
 	files, _ := fs.ReadDir(testdata, "testdata/student") // it is embedded

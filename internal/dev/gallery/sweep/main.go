@@ -3,6 +3,8 @@
 //
 //	sweep [flags] bugs        which scenario catches which bug
 //	sweep [flags] causes      whether each bug's first finding names its function
+//	sweep [flags] silence     that no step rule fires on the reference or a variation
+//	sweep [flags] names       that each bug's findings are the same when all in it is renamed
 //	sweep [flags] slips       that each harmless mistake gets its warning
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
@@ -35,7 +37,8 @@ var (
 	seeds     = flag.Uint64("seeds", 1, "how many seeds")
 	only      = flag.String("only", "", "a `pattern` for the exhibits")
 	sample    = flag.Int("sample", 0, "take only this `many` of the exhibits")
-	draw      = flag.String("draw", "", "a `text`, such as a commit's hash, that decides which ones -sample takes")
+	tests     = flag.Int("tests", 0, "have silence take only this `many` of each exhibit's scenarios, and one run of each")
+	draw      = flag.String("draw", "", "a `text`, such as a commit's hash, that decides which ones -sample and -tests take")
 	run       = flag.String("run", "", "a `pattern` for the scenarios")
 	quick     = flag.Bool("quick", false, "stop at the first scenario that catches a bug, on the first seed too")
 	records   = flag.String("records", "", "a `folder` for the record of each bug's first failure")
@@ -73,13 +76,13 @@ func sweep(ctx context.Context) error {
 		return err
 	}
 	chosen := func(list ...gallery.Exhibit) []gallery.Exhibit {
-		return drawn(slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) }))
+		return drawn(slices.DeleteFunc(list, func(e gallery.Exhibit) bool { return !exhibits.MatchString(e.Name) }), *sample)
 	}
 
 	s := sweeper{scenarios: slices.DeleteFunc(scenario.All(), func(s scenario.Scenario) bool {
 		return !scenarios.MatchString(s.Name) || !s.Stage.In(scenario.StarterContract())
 	})}
-	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.Slips(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
+	if len(s.scenarios) == 0 || len(chosen(slices.Concat(gallery.Bugs(), gallery.StyleBugs(), gallery.Slips(), gallery.Variations(), []gallery.Exhibit{gallery.Reference()})...)) == 0 {
 		return errors.New("-run or -only matches nothing")
 	}
 	if s.scratch, err = os.MkdirTemp("", "raftlab-gallery-"); err != nil {
@@ -95,6 +98,10 @@ func sweep(ctx context.Context) error {
 		return s.catch(ctx, chosen(gallery.Bugs()...))
 	case "causes":
 		return s.diagnose(ctx, chosen(gallery.Bugs()...))
+	case "silence":
+		return s.listen(ctx, chosen(append(gallery.Variations(), gallery.Reference())...))
+	case "names":
+		return s.compareNames(ctx, chosen(append(gallery.Bugs(), gallery.StyleBugs()...)...))
 	case "slips":
 		return s.warn(ctx, chosen(gallery.Slips()...))
 	case "variations":
@@ -108,17 +115,17 @@ func sweep(ctx context.Context) error {
 	case "write":
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
-	return errors.New("say bugs, causes, slips, variations, reference, hunt, compare or write DIR")
+	return errors.New("say bugs, causes, silence, names, slips, variations, reference, hunt, compare or write DIR")
 }
 
-// drawn returns the sample, or every exhibit if none is asked for.
-func drawn(list []gallery.Exhibit) []gallery.Exhibit {
-	if *sample <= 0 || *sample >= len(list) {
+// drawn returns a sample of this size, or for 0 the whole list.
+func drawn[T any](list []T, size int) []T {
+	if size <= 0 || size >= len(list) {
 		return list
 	}
 	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(*draw)))) //nolint:gosec // it must repeat
 	random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	return list[:*sample]
+	return list[:size]
 }
 
 func (s sweeper) build(ctx context.Context, e gallery.Exhibit) (*suite.Program, error) {

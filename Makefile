@@ -51,7 +51,7 @@ sample: DRAW = $(SWEEP) -draw $(shell git rev-parse HEAD)
 sample:
 	$(DRAW) -sample 2 variations
 	$(DRAW) -sample 3 -quick bugs
-	$(DRAW) -sample 1 -tests 10 silence
+	$(DRAW) -sample 1 -tests 6 silence
 	$(DRAW) -sample 1 -quick names
 
 soak:

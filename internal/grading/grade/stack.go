@@ -102,6 +102,15 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 		return racing, err
 	})
 	c.workers.Probed = sync.OnceValues(func() (*suite.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
+	if bare := c.programs[layout.Raft]; bare != nil && (layer == layout.Controller || layer == layout.Shards) {
+		c.workers.Bare = sync.OnceValues(func() (*suite.Worker, error) {
+			folder := folder + "-bare"
+			if err := bare.Write(folder); err != nil {
+				return nil, err
+			}
+			return c.build(ctx, bare, folder, probedWorker)
+		})
+	}
 	return nil
 }
 

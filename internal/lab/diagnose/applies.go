@@ -8,14 +8,12 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// makesApplyMsg goes by the fields that the course's API names.
-func makesApplyMsg(at overlay.Site) bool {
-	return uses(at, "CommandValid", "CommandIndex", "SnapshotValid", "UseSnapshot")
-}
-
-// applier returns Raft's code that makes what goes on applyCh, whether it ran or not.
+// applier returns Raft's code that fills in an ApplyMsg, whether it ran or not.
 func (j *judge) applier() suspects {
-	return j.inRaft(slices.Concat(j.where(func(at overlay.Site) bool { return uses(at, "CommandIndex") }), j.where(makesApplyMsg)))
+	using := func(fields ...string) suspects {
+		return j.where(func(at overlay.Site) bool { return uses(at, ofAPI("ApplyMsg", fields...)...) })
+	}
+	return j.inRaft(slices.Concat(using("CommandIndex", "UseSnapshot"), using("SnapshotIndex"), j.where(func(at overlay.Site) bool { return uses(at, "ApplyMsg.Index") })))
 }
 
 // wrongApply is for a failure in what came on applyCh, when no step was seen to harm a log.
@@ -40,7 +38,7 @@ func (j *judge) wrongApply() *wrongStep {
 		sent = p.lastStep()
 	}
 	applying := func() suspects {
-		return j.inRaft(j.rank(sent.around(), append(j.names(appliedPart), "CommandIndex", "SnapshotIndex")...))
+		return j.inRaft(j.rank(sent.around(), append(j.names(appliedPart), ofAPI("ApplyMsg", "CommandIndex", "SnapshotIndex")...)...))
 	}
 	if back := latest(p.transitions, func(t *transition) bool {
 		return t.after.applied < t.before.applied || t.after.commit < t.before.commit || t.after.log.known && t.after.log.first < t.before.log.first

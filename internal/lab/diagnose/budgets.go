@@ -50,7 +50,7 @@ func (j *judge) overBudget() *wrongStep {
 
 func (j *judge) logNotCut(p *process) *wrongStep {
 	w := guessAt(notCompacted, p.lastStep(), func() []suspects {
-		asking := j.served(p.steps, "Snapshot", "RaftStateSize", "PersistBytes")
+		asking := j.served(p.steps, append(ofAPI("Persister", "RaftStateSize"), ofAPI("Raft", "PersistBytes")...)...)
 		if cut := j.lastCut(p.lastStep()); cut != nil {
 			return []suspects{cut, asking}
 		}

@@ -26,7 +26,7 @@ type calibration struct {
 func Calibrate(runs ...Run) *Reading {
 	c := &calibration{declared: map[string]int{}, Reading: &Reading{
 		paths: map[part]string{}, shape: logShape{index: -1}, layouts: map[messageType]*layout{},
-		roots: map[string]bool{}, folders: map[string]bool{}, usualSites: map[int]bool{}, usualFields: map[string]bool{},
+		roots: map[string]bool{}, folders: map[string]bool{}, usualFields: map[string]bool{},
 	}}
 	for _, run := range runs {
 		c.runs = append(c.runs, newReplay(run))
@@ -43,14 +43,14 @@ func Calibrate(runs ...Run) *Reading {
 func (c *calibration) noteUsual(run Run) {
 	for _, s := range run.Steps {
 		for _, site := range s.Ran {
-			c.usualSites[site], c.folders[path.Dir(run.Sites[site].File)] = true, true
+			c.folders[path.Dir(run.Sites[site].File)] = true
 		}
 		for _, change := range s.Changes {
 			if _, known := c.declared[change.Path]; !known {
 				c.declared[change.Path], c.roots[rootOf(change.Path)] = len(c.declared), true
 			}
 			if s.Kind == probe.Wrote {
-				c.usualFields[lastName(change.Path)] = true
+				c.usualFields[withoutKeys(change.Path)] = true
 			}
 		}
 	}

@@ -134,7 +134,7 @@ func (t *messageTrackers) consent(term string) (path, yes string) {
 			return path, yes
 		}
 	}
-	if len(bools) == 1 && !slices.ContainsFunc(t.noes, func(m *message) bool { return m.field(bools[0]) == "true" }) {
+	if len(bools) == 1 {
 		return bools[0], "true"
 	}
 	return "", ""

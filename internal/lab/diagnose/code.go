@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,6 +18,9 @@ type code struct {
 	function  []int
 	stretches []int // by site: in how many it ran
 	byFile    map[string][]int
+	// callers has the statements that call each function, and onlyPrints the functions that none but prints call.
+	callers    map[int][]int
+	onlyPrints map[int]bool
 }
 
 func newCode(sites []overlay.Site, r *replay) *code {
@@ -30,7 +32,54 @@ func newCode(sites []overlay.Site, r *replay) *code {
 		c.byFile[site.File] = append(c.byFile[site.File], i)
 	}
 	c.stretches, _ = c.count(r.steps)
+	c.findCallers()
 	return c
+}
+
+func (c *code) findCallers() {
+	named := map[string][]int{}
+	for site, f := range c.function {
+		if site == f {
+			symbol := strings.NewReplacer("(*", "", ")", "").Replace(c.sites[f].Function)
+			named[symbol] = append(named[symbol], f)
+			if _, method, found := strings.Cut(symbol, "."); found { // it may be called through an interface
+				named["."+method] = append(named["."+method], f)
+				named[method] = append(named[method], f) // OFFLINE
+			}
+		}
+	}
+	c.callers, c.onlyPrints = map[int][]int{}, map[int]bool{}
+	for site, at := range c.sites {
+		for _, symbol := range at.Uses {
+			for _, f := range named[symbol] {
+				c.callers[f] = append(c.callers[f], site)
+			}
+		}
+	}
+	for range 3 { // a print may pass through a few helpers
+		for f, callers := range c.callers {
+			c.onlyPrints[f] = !slices.ContainsFunc(callers, func(site int) bool { return !c.sites[site].Prints && !c.onlyPrints[c.function[site]] })
+		}
+	}
+}
+
+// consulted returns the functions that have decided something in some steps for a branch
+// that called them. Those come first that are seldom asked otherwise.
+func (c *code) consulted(steps []*step) suspects {
+	here, _ := c.count(steps)
+	var isAsked func(f, depth int) bool
+	isAsked = func(f, depth int) bool {
+		return depth < 3 && slices.ContainsFunc(c.callers[f], func(caller int) bool {
+			at := c.sites[caller]
+			return here[caller] > 0 && (at.Decides || (at.Returns || strings.HasPrefix(at.Source, "return")) && isAsked(c.function[caller], depth+1))
+		})
+	}
+	found := keep(c.rank(steps), func(site int) bool { return c.sites[site].Decides && isAsked(c.function[site], 0) })
+	rarity := func(site int) float64 {
+		return float64(here[c.function[site]]) / float64(max(1, c.stretches[c.function[site]]))
+	}
+	slices.SortStableFunc(found, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
+	return found
 }
 
 // count returns in how many stretches each site ran, and how many stretches there are.
@@ -54,7 +103,7 @@ func (c *code) count(steps []*step) (bySite []int, all int) {
 type suspects []int
 
 // rank orders the functions that ran in some steps. A statement is suspect if it ran in many of
-// those steps and in few others, by Ochiai's formula, and a function by the sum of its statements.
+// those steps and in few others, by the square of Ochiai's formula, and a function by the sum of its statements.
 // If the matter is about some fields, the statements that use those are asked first.
 func (c *code) rank(steps []*step, about ...string) (ranked suspects) {
 	type suspicion struct {
@@ -66,12 +115,12 @@ func (c *code) rank(steps []*step, about ...string) (ranked suspects) {
 	functions := map[int]*suspicion{}
 	for site, times := range here {
 		at := c.sites[site]
-		if times == 0 || at.Prints {
+		if times == 0 || at.Prints || c.onlyPrints[c.function[site]] {
 			continue
 		}
 		f := cmp.Or(functions[c.function[site]], new(suspicion))
 		functions[c.function[site]] = f
-		ochiai := float64(times) / math.Sqrt(float64(stretches*c.stretches[site]))
+		ochiai := float64(times*times) / float64(stretches*c.stretches[site])
 		concerned := float64(boolToInt(uses(at, about...)))
 		f.concerned, f.all = f.concerned+concerned*ochiai, f.all+ochiai
 		// The line to show is a branch, if there is one, and of equals the last.
@@ -94,6 +143,15 @@ func (c *code) byPlace(a, b int) int {
 
 func uses(site overlay.Site, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name != "" && slices.Contains(site.Uses, name) })
+}
+
+// ofAPI gives each way in which a site may name fields or methods of a type of the course's.
+func ofAPI(owner string, names ...string) (symbols []string) {
+	for _, name := range names {
+		symbols = append(symbols, owner+"."+name, "."+name)
+		symbols = append(symbols, name) // OFFLINE
+	}
+	return symbols
 }
 
 // stack returns the calls that are open, the innermost first.

@@ -90,7 +90,7 @@ func (r *Reading) readContent(m *message) {
 func (r *Reading) fieldNames(m *message) (names []string) {
 	if l := r.layouts[m.messageType()]; l != nil {
 		for _, path := range []string{l.term, l.index, l.indexTerm, l.commit, l.consent} {
-			names = append(names, path[strings.LastIndex(path, ".")+1:])
+			names = append(names, strings.TrimPrefix(m.sender.Type+"."+path, "."))
 		}
 	}
 	return names

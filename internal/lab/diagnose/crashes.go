@@ -23,6 +23,11 @@ func (j *judge) whereItDied() *wrongStep {
 		if earlier := j.wrongStepBehind(last); earlier != nil {
 			return slices.Insert(earlier.blame(), 0, calls)
 		}
+		if old := p.previous; p.started == nil && old != nil && old.initial != nil { // it has read what its last life saved
+			if saved, hasSaved := old.lastSave(); hasSaved {
+				return []suspects{calls, j.stack(saved.Stack), j.rank([]*step{saved.step})}
+			}
+		}
 		return []suspects{calls, j.sourcesOf(last, calls)}
 	}}
 	if p.initial != nil {
@@ -54,32 +59,39 @@ func (j *judge) wrongStepBehind(last *step) *wrongStep {
 	return latest(j.hindering, func(w *wrongStep) bool { return isNear(w) && w.at.At > j.since })
 }
 
-// sourcesOf returns where the values came from that some calls may have read: the latest
-// writes to the fields that they use, the making of the message, and the server's start.
+// sourcesOf returns where the values came from that the last call may have read, the latest read first:
+// the last write to each field that it uses or else the server's start, and the making of the message.
 func (j *judge) sourcesOf(last *step, calls suspects) (sources suspects) {
+	p, led := last.process, last.before()
 	var read []string
 	for _, call := range calls {
-		for site := j.function[call]; site <= call; site++ {
-			if !j.sites[site].Prints && slices.ContainsFunc(last.before(), func(s *step) bool { return slices.Contains(s.Ran, site) }) {
+		for site := call; site >= j.function[call] && site > 0; site-- {
+			if !j.sites[site].Prints && slices.ContainsFunc(led, func(s *step) bool { return slices.Contains(s.Ran, site) }) {
 				read = append(read, j.sites[site].Uses...)
 			}
 		}
 	}
-	seen := map[string]bool{}
-	for _, s := range slices.Backward(last.process.steps) {
-		for _, c := range s.Changes {
-			if name := lastName(c.Path); s.Kind == probe.Wrote && slices.Contains(read, name) && !seen[name] {
-				seen[name], sources = true, append(sources, j.stack(s.Stack[:min(1, len(s.Stack))])...)
-			}
+	for i, name := range read {
+		touches := func(s *step) bool {
+			return slices.ContainsFunc(s.Changes, func(c probe.Change) bool { return j.symbol(c.Path) == name })
+		}
+		if slices.Index(read, name) < i {
+			continue
+		}
+		if s := latest(p.steps, touches); s != nil && s.Kind == probe.Wrote {
+			sources = append(sources, first(j.stack(s.Stack))...)
+		} else if s != nil {
+			sources = append(sources, first(j.sameLayer(calls[0], j.rank(p.boot, name)))...)
 		}
 	}
 	if m := last.cause; m != nil && last.Goroutine != m.sender.Goroutine {
 		sources = slices.Insert(sources, min(1, len(sources)), first(j.rank(m.sender.leadingTo(), read...))...)
 	}
-	if last.process.started != nil {
-		sources = append(sources, j.rank(last.process.boot, read...)...)
-	}
-	return sources
+	return append(sources, j.sameLayer(calls[0], j.rank(slices.Concat(p.boot, led)))...)
+}
+
+func (j *judge) sameLayer(as int, all suspects) suspects {
+	return keep(all, func(site int) bool { return j.isServices(site) == j.isServices(as) })
 }
 
 func first(all suspects) suspects { return all[:min(1, len(all))] }

@@ -129,7 +129,7 @@ func (j *judge) unsafeCause() *wrongStep {
 		return w
 	}
 	switch rule := j.failure.Rule; {
-	case j.hasService && !slices.Contains(raftsRules, rule):
+	case j.hasService && (len(j.unsafe) == 0 || !slices.Contains(raftsRules, rule)):
 		return j.wrongService()
 	case len(j.unsafe) > 0:
 		return j.untied(j.firstUnsafe(func(*wrongStep) bool { return true }))
@@ -151,7 +151,8 @@ var raftsRules = []record.Rule{
 func (j *judge) slowCause() *wrongStep {
 	group := j.servers(j.failure.Nodes...)
 	switch rule := j.failure.Rule; {
-	case rule == record.MemoryBudget, rule == record.FewestMoves, rule == record.ShardDeletion, j.alone && j.hasService:
+	case rule == record.MemoryBudget, rule == record.FewestMoves, rule == record.ShardDeletion, j.alone && j.hasService,
+		j.hasService && j.failure.Severity == record.LivenessHarm && j.failure.Since == 0:
 		return j.wrongService()
 	case len(group) == 0:
 		return j.lastWork()
@@ -165,6 +166,9 @@ func (j *judge) slowCause() *wrongStep {
 		return j.unstableLeader(j.servers())
 	case rule == record.ElectionTimeout:
 		return j.neverStands(group[0])
+	}
+	if len(j.roots) == 0 && leaderOf(group) != nil { // nothing is known of its Raft
+		return j.wrongService()
 	}
 	w := j.stall(group)
 	switch {

@@ -50,7 +50,8 @@ func (j *judge) judgeBallot(reply *message) {
 	taken := slices.ContainsFunc(j.votes[asked.term], func(v vote) bool { return v.voter == reply.from })
 	theirs, states := asked.sender.process.at(asked.sender.order).log, asked.whileHandling()
 	// A server may ignore a candidate, term and all, while it has a live leader (§6).
-	heeded := states[len(states)-1].term == asked.term
+	// One that was in that term already may have been asked for a pre-vote.
+	heeded := states[len(states)-1].term == asked.term && asked.term <= asked.sender.process.at(asked.sender.order).term
 	if reply.consent == no && !taken && heeded && theirs.known && !j.membersChange && always(states, func(s *state) bool {
 		return (s.term < asked.term || s.role == follower) && j.leaders[asked.term] == nil && j.compareLogs(s.log, theirs) <= 0
 	}) {

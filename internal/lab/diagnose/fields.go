@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -54,27 +55,27 @@ func ofPeer(path string, peer int) string {
 	return strings.Replace(path, eachPeer, "["+strconv.Itoa(peer)+"]", 1)
 }
 
-// namesIn gives Raft, peers and next for "Raft.peers[2].next", and also for the length of that.
-func namesIn(path string) (names []string) {
+// withoutKeys gives "Raft.peers.next" for "Raft.peers[2].next", and also for the length of that.
+func withoutKeys(path string) string {
 	depth := 0
-	plain := strings.Map(func(r rune) rune {
-		if r == '[' {
-			depth++
+	return strings.Map(func(r rune) rune {
+		depth += boolToInt(r == '[')
+		isInKey := depth > 0
+		if depth -= boolToInt(r == ']'); isInKey {
+			return -1
 		}
-		if depth == 0 {
-			return r
-		}
-		if r == ']' {
-			depth--
-		}
-		return -1
+		return r
 	}, strings.TrimSuffix(strings.TrimPrefix(path, "len("), ")"))
-	return strings.Split(plain, ".")
 }
 
 func lastName(path string) string {
-	names := namesIn(path)
-	return names[len(names)-1]
+	plain := withoutKeys(path)
+	return plain[strings.LastIndex(plain, ".")+1:]
+}
+
+// symbol names the last field of a path as a site's Uses do.
+func (r *replay) symbol(path string) string {
+	return cmp.Or(r.symbols[withoutKeys(path)], lastName(path))
 }
 
 // rootOf gives the name of the struct that a path begins at.

@@ -29,6 +29,7 @@ type judge struct {
 
 	*raftGroup // that is being judged
 	*store
+	machine map[string]bool // see stateMachine
 }
 
 // lately is how far back from a failure the work that led to it is looked for.

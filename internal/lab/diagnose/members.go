@@ -28,12 +28,13 @@ func (j *judge) membersAtFault() *wrongStep {
 	case rule == record.MembershipContract:
 		w.say("this code takes a change of members, or acts on one that is committed")
 		w.blame = func() []suspects {
-			return []suspects{j.forMembers(j.lastChangeAsked()), j.forMembers(j.lastCount(p, false))}
+			return []suspects{j.inRaft(j.consulted(j.lastChangeAsked())), j.inRaft(j.consulted(j.lastChangeAsked())), j.forMembers(j.lastCount(p, false))}
 		}
 	case j.failure.Severity == record.SafetyHarm:
 		w.say("this code counts a majority for %s, or gave it its configuration", p.name)
 		w.blame = func() []suspects {
-			return []suspects{j.forMembers(j.lastCount(p, rule == record.MajorityVote || rule == record.ElectionSafety)), j.forMembers(j.reconfiguring(p)), j.forMembers(j.lastChangeAsked())}
+			count := j.lastCount(p, rule == record.MajorityVote || rule == record.ElectionSafety)
+			return []suspects{j.inRaft(j.consulted(count)), j.forMembers(j.reconfiguring(p)), j.forMembers(count), j.inRaft(j.consulted(j.lastChangeAsked()))}
 		}
 	default:
 		w.say("this code goes by the configuration, and ran while nothing got done")
@@ -49,7 +50,7 @@ func (j *judge) forMembers(steps []*step) suspects {
 	var unusual []string
 	for _, s := range j.steps {
 		for _, c := range s.Changes {
-			if name := lastName(c.Path); s.Kind == probe.Wrote && !j.usualFields[name] && !slices.Contains(unusual, name) {
+			if name := j.symbol(c.Path); s.Kind == probe.Wrote && !j.usualFields[withoutKeys(c.Path)] && !slices.Contains(unusual, name) {
 				unusual = append(unusual, name)
 			}
 		}
@@ -75,7 +76,7 @@ func (j *judge) lastCount(p *process, ofVotes bool) []*step {
 	if t == nil {
 		return nil
 	}
-	return append(t.last().leadingTo(), t.last().after()...)
+	return j.writeTo(t, unknown, rolePart, commitPart).leadingTo()
 }
 
 // reconfiguring returns the steps of the rare occasions on which a server must find its

@@ -98,6 +98,10 @@ func (j *judge) lostInRestart(old *process, lost part, what string, has func(*st
 	w.before, w.blame = nil, func() []suspects { // the save may be any caller's job
 		return []suspects{slices.Concat(j.inRaft(j.stack(w.at.Stack)), j.ran(w.at.around(), lost))}
 	}
+	if !hasSaved { // so it may be the code that should save which does nothing
+		w.guess = true
+		w.first(func() suspects { return j.ran(w.at.after(), termPart, votePart, logPart) })
+	}
 	return w.note("From its disk it got: %s", j.describe(next.initial, termPart, votePart, logPart))
 }
 

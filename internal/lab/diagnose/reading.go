@@ -37,8 +37,7 @@ type Reading struct {
 
 	// These tell Raft from the service above it, and usual work from unusual.
 	roots, folders map[string]bool
-	usualSites     map[int]bool
-	usualFields    map[string]bool // those that changed after a start, by name
+	usualFields    map[string]bool // those that changed after a start, by their paths without keys
 }
 
 // logShape says how a slot of the student's slice maps to an entry.
@@ -64,16 +63,6 @@ func (r *Reading) without(p part) *Reading {
 
 // name returns the student's word for a part.
 func (r *Reading) name(p part) string { return cmp.Or(lastName(r.paths[p]), string(p)) }
-
-// names returns the student's words for those of the parts that were found.
-func (r *Reading) names(parts ...part) (names []string) {
-	for _, p := range parts {
-		if r.has(p) {
-			names = append(names, r.name(p))
-		}
-	}
-	return names
-}
 
 // changes reports whether a change is to a part, or for one that is kept for each peer to that peer's.
 func (r *Reading) changes(c probe.Change, p part, peer int) bool {

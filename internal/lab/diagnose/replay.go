@@ -98,14 +98,15 @@ type replay struct {
 	seq            int
 	end            time.Duration
 	recordsApplies bool
-	firstSnapshot  int // an order
+	symbols        map[string]string // by a path without its keys
+	firstSnapshot  int               // an order
 }
 
 func newReplay(run Run) *replay {
 	events, steps := run.Events, run.Steps
 	r := &replay{
 		processes: map[int]*process{}, latest: map[string]*process{}, byID: map[int]*message{},
-		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{},
+		goroutines: map[uint64]*goroutine{}, packets: map[int]*step{}, senders: map[int]*step{}, symbols: map[string]string{},
 	}
 	for i := 0; i <= len(events); i++ {
 		for ; len(steps) > 0 && steps[0].Events <= i; steps = steps[1:] {
@@ -165,6 +166,11 @@ func (r *replay) addWork(raw Step) {
 			r.firstSnapshot = s.order
 		}
 	default:
+	}
+	for _, c := range s.Changes {
+		if c.Field != "" {
+			r.symbols[withoutKeys(c.Path)] = c.Field
+		}
 	}
 	r.steps = append(r.steps, s)
 	r.moments, r.end = append(r.moments, moment{order: s.order, step: s}), max(r.end, s.At)

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -46,8 +45,21 @@ func (j *judge) traced(r *request) *request {
 
 func (r *request) answeredAttempt() *message {
 	return latest(r.attempts, func(m *message) bool {
-		return r.answer != nil && m.reply != nil && m.reply.deliveredAt != nil && m.reply.deliveredAt.Seq < r.answer.Seq
+		return r.answer != nil && m.reply != nil && m.reply.deliveredAt != nil && m.reply.deliveredAt.Seq < r.answer.Seq &&
+			r.answer.At-m.reply.deliveredAt.At <= lingering && !slices.ContainsFunc(r.attempts, func(later *message) bool {
+			return later.sent.Seq > m.reply.deliveredAt.Seq && later.sent.Seq < r.answer.Seq && later.CopyOf == 0
+		})
 	})
+}
+
+// returnedUnanswered is for a call that returned although no reply had just come.
+func (j *judge) returnedUnanswered(r *request) *wrongStep {
+	steps := j.clerkSteps(r)
+	if len(steps) == 0 || r.answer == nil {
+		return nil
+	}
+	return guessAt(clerkGivesUp, steps[len(steps)-1], func() []suspects { return []suspects{j.served(steps)} }).
+		say("%v returned, although no reply to it had just come", r)
 }
 
 // wrongAnswer starts from the first answer that cannot be right. If a write to its key
@@ -79,9 +91,14 @@ func (j *judge) firstWrongAnswer() *wrongStep {
 		w = j.ranAgain(told, again)
 	case unrun != nil && j.traced(unrun).answeredAttempt() != nil:
 		told, w = unrun, j.neverRan(unrun)
+	case unrun != nil:
+		told, w = unrun, j.returnedUnanswered(unrun)
 	case wrong.answeredAttempt() != nil:
 		w = j.misanswered(wrong)
 	default:
+		w = j.returnedUnanswered(wrong)
+	}
+	if w == nil {
 		return nil
 	}
 	w.story = j.storyOf(told, wrong)
@@ -110,7 +127,7 @@ func (j *judge) ranAgain(r *request, again *storeChange) *wrongStep {
 	noted := j.notedWith(firstRun)
 	checking := func() suspects { return j.served(again.around(), noted...) }
 	w := (&wrongStep{kind: runsTwice, at: again.step, blame: func() []suspects {
-		return []suspects{checking(), j.served(making(r.attempts[:min(1, len(r.attempts))]))}
+		return []suspects{checking(), j.inService(j.deciding(again.step)), j.inService(j.consulted(again.before()))}
 	}}).say("%s ran %v a second time", again.Node, r)
 	ranHere := slices.ContainsFunc(r.runs, func(run *storeChange) bool { return run.process == again.process && run.order < again.order })
 	arrival := latest(j.written[r.Input.Key], func(c *storeChange) bool {
@@ -135,8 +152,8 @@ func (j *judge) ranAgain(r *request, again *storeChange) *wrongStep {
 func (j *judge) notedWith(run *storeChange) (names []string) {
 	for _, s := range run.around() {
 		for _, c := range s.Changes {
-			if _, isStored := j.keyIn(c.Path); s.Kind == probe.Wrote && !isStored && !j.isRafts(c.Path) && c.Path != "len("+holderOf(run.path)+")" {
-				names = append(names, namesIn(c.Path)[1:]...)
+			if _, isStored := j.keyIn(c.Path); j.stateMachine()[c.Path] && !isStored && j.symbol(c.Path) != j.symbol(run.path) {
+				names = append(names, j.symbol(c.Path))
 			}
 		}
 	}
@@ -146,14 +163,14 @@ func (j *judge) notedWith(run *storeChange) (names []string) {
 func (j *judge) neverRan(r *request) *wrongStep {
 	answered := r.answeredAttempt()
 	w := guessAt(neverRuns, answered.reply.sender, func() []suspects {
-		return []suspects{j.served(j.applying(answered)), j.served(j.clerkSteps(r)), j.served(answered.steps)}
+		return []suspects{j.served(j.applying(answered), j.replicated()...), j.served(answered.steps), j.served(j.clerkSteps(r))}
 	}).say("%s answered %v, and no server was seen to run it", answered.to, r)
 	if twin := j.twinOf(r); twin != nil {
 		w.guess, w.blame = false, func() []suspects { return []suspects{j.served(j.clerkSteps(r)), j.served(j.clerkStart(r.Client))} }
 		w.note("Apart from its texts, it is the same as %v: %s", twin, shorten(answered.Fields, 140))
 	} else if j.lacksEntry(r) {
-		w.kind, w.guess, w.blame = answeredEarly, false, func() []suspects {
-			return []suspects{j.served(answered.steps), j.served(j.applying(answered))}
+		w.kind, w.blame = answeredEarly, func() []suspects {
+			return []suspects{j.served(answered.steps), j.served(j.clerkSteps(r)), j.served(j.applying(answered))}
 		}
 		w.say("%s answered %v, although no entry for it had committed", answered.to, r)
 	}
@@ -201,8 +218,13 @@ func (j *judge) misanswered(r *request) *wrongStep {
 	if w := j.acrossGroups(r, last); w != nil {
 		return w
 	}
-	handler, applier, clerk := j.served(answered.steps), j.served(j.applying(answered)), j.served(j.clerkSteps(r))
-	w := guessAt(wrongAnswer, at, func() []suspects { return []suspects{applier, handler, clerk} }).
+	handler, applier, clerk := j.served(answered.steps), j.served(j.applying(answered), j.replicated()...), j.served(j.clerkSteps(r))
+	w := guessAt(wrongAnswer, at, func() []suspects {
+		if last != nil && last.ran != nil && last.ran != r { // it may only show what an earlier write left
+			return []suspects{applier, j.served(last.around(), j.replicated()...), handler}
+		}
+		return []suspects{applier, handler, clerk}
+	}).
 		say("the first wrong answer is to %v, and this is the code that ran for it", r)
 	newest := j.newestRun(r.Input.Key, answered.delivered)
 	switch {
@@ -210,7 +232,12 @@ func (j *judge) misanswered(r *request) *wrongStep {
 		w.blame = func() []suspects { return []suspects{clerk, handler} }
 		w.say("%v returned a value that its last reply does not hold", r)
 	case r.Input.Value == "" && j.lacksEntry(r):
-		w.kind, w.blame = answeredEarly, func() []suspects { return []suspects{handler, applier} }
+		w.kind, w.blame = answeredEarly, func() []suspects {
+			if len(r.slots) == 0 && p.at(at.order).role == follower { // its answer was then most likely a refusal
+				return []suspects{clerk, handler}
+			}
+			return j.split(handler, answered.steps)
+		}
 		w.say("%s answered %v, although no entry for it had committed", p.name, r)
 	case newest != nil && (last == nil || last.ran == nil && last.value != newest.value) && (p.previous != nil || j.lastSnapshotAt(p) != nil):
 		w.kind, w.blame = leftOut, func() []suspects {

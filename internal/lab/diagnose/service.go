@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/probe"
@@ -19,10 +18,25 @@ func (j *judge) wrongService() *wrongStep {
 	case failure.Severity == record.LivenessHarm, failure.Rule == record.Deadlock:
 		return cmp.Or(j.moveUnfinished(), j.unanswered(), j.lastCalls())
 	case failure.Rule == record.Linearizability, failure.Rule == record.MajorityCommit:
-		return cmp.Or(j.firstWrongAnswer(), j.divergence(), j.lastCalls())
+		return cmp.Or(j.sureOr(j.firstWrongAnswer()), j.lastCalls())
 	default:
-		return cmp.Or(j.divergence(), j.lastCalls())
+		return cmp.Or(j.sureOr(nil), j.lastCalls())
 	}
+}
+
+// sureOr prefers to a guess what a comparison of states has shown.
+func (j *judge) sureOr(w *wrongStep) *wrongStep {
+	if w != nil && !w.guess && w.kind != runsTwice {
+		return w
+	}
+	if compared := cmp.Or(j.badlyRestored(), j.divergence()); compared != nil && (w == nil || compared.kind == leftOut || w.guess && w.kind == wrongAnswer) {
+		if w != nil {
+			compared.story = w.story
+			compared.note("Then %s.", w.summary)
+		}
+		return compared
+	}
+	return w
 }
 
 // client returns the one that the failure names, or else the last to have run.
@@ -60,14 +74,16 @@ func (j *judge) applying(call *message) []*step {
 
 // snapshotting returns the steps in which a service took its snapshots.
 func (j *judge) snapshotting() (steps []*step) {
-	for _, s := range j.steps {
-		if slices.ContainsFunc(s.Ran, func(site int) bool {
-			return j.isServices(site) && uses(j.sites[site], "Snapshot") && !j.sites[site].Decides
-		}) {
-			steps = append(steps, s)
-		}
+	for _, save := range lastOf(keep(j.steps, j.savesSnapshot), enough) {
+		steps = append(steps, save.before()...)
 	}
-	return lastOf(steps, enough)
+	return steps
+}
+
+// savesSnapshot is true of a save that a service has brought about, by handing Raft a snapshot.
+func (j *judge) savesSnapshot(s *step) bool {
+	return s.Kind == probe.Saved && s.SnapshotSum != 0 &&
+		slices.ContainsFunc(j.inRaft(j.stack(s.Stack)), func(site int) bool { return isMethod(j.sites[site], "Snapshot") })
 }
 
 // restoring returns the steps in which a value was copied into a store.
@@ -77,9 +93,6 @@ func (j *judge) restoring(copied *storeChange) []*step {
 	}
 	return copied.around()
 }
-
-// holderOf gives "KV.data" for "KV.data[k1]".
-func holderOf(path string) string { return path[:max(0, strings.LastIndex(path, "["))] }
 
 // unanswered follows a client's attempts to where they stop.
 func (j *judge) unanswered() *wrongStep {
@@ -96,55 +109,63 @@ func (j *judge) unanswered() *wrongStep {
 	if r := latest(j.requests, func(r *request) bool { return r.Client == client.name && r.answer == nil }); r != nil {
 		w.story = j.storyOf(j.traced(r), r)
 	}
-	open := latest(attempts, func(m *message) bool { return m.receiver != nil && m.reply == nil && j.end-m.sent.At > stuckFor })
+	open := latest(j.messages, func(m *message) bool { return m.isCall() && m.sender.process == client })
+	if open != nil && (open.receiver == nil || open.receiver.crashed != nil || open.reply != nil || j.end-open.sent.At < stuckFor) {
+		open = nil
+	}
 	if len(reached) == 0 && open == nil {
 		return w.say("no attempt of %s has reached a leader since %s", client.name, record.Clock(j.since))
 	}
 	last := cmp.Or(open, lastOf(append([]*message{nil}, reached...), 1)[0])
 	handler := func() suspects { return j.served(actingOn(append(reached, last))) }
-	applier := func() suspects {
+	applier := func(about ...string) suspects {
 		waiting := j.inService(j.waiting(func(s *step) bool { return s.process == last.receiver && !s.isCalled }))
-		return slices.Concat(j.served(j.applying(last)), j.served(j.applying(append(reached, last)[0])), waiting, j.served(last.receiver.boot))
+		return slices.Concat(j.served(j.applying(append(reached, last)[0]), about...), j.served(j.applying(last), about...), waiting, j.served(last.receiver.boot))
 	}
 	w.kind, w.at = notAnswered, cmp.Or(append(last.steps, last.sender)...)
 	switch {
 	case last.reply == nil:
 		w.say("%s has not answered the call of %s that reached it at %s", last.to, client.name, record.Clock(last.deliveredAt.At))
-		w.blame = func() []suspects { return []suspects{applier(), handler()} }
+		w.blame = func() []suspects { return []suspects{applier(), handler(), applier()} }
 	case last.reply.sent.At-last.sent.At > 10*lingering:
 		w.say("%s gives up waiting for the entry of %s's call, and answers %s", last.to, client.name, shorten(last.reply.Fields, 100))
-		w.blame = func() []suspects { return []suspects{applier(), handler()} }
+		w.blame = func() []suspects { return []suspects{applier(), handler(), applier()} }
 	default:
 		w.say("%s answers %s with %s, and the call does not return", last.to, client.name, shorten(last.reply.Fields, 100))
-		w.blame = func() []suspects { return []suspects{handler(), clerk(), applier()} }
+		w.blame = func() []suspects { return []suspects{handler(), applier(j.replicated()...), clerk()} }
 	}
 	return w
 }
 
 // lastCalls names the code that ran for the calls that the failure tells of, or else for the last ones.
 func (j *judge) lastCalls() *wrongStep {
-	from := j.end - time.Second/10
-	if evidence := j.failure.Evidence; len(evidence) > 0 {
-		from = min(from, evidence[max(0, len(evidence)-2)].At)
-	}
 	steps := keep(j.steps, func(s *step) bool { return slices.ContainsFunc(s.Ran, j.isServices) })
 	if len(steps) == 0 {
 		return j.lastWork()
 	}
-	from = min(from, steps[len(steps)-1].At)
+	// The last call that a leader has answered, or else that the lab has made, stands for them all.
+	from := steps[len(steps)-1].At
+	if m := latest(j.messages, func(m *message) bool { return m.isCall() && m.reply != nil && len(j.served(j.applying(m))) > 0 }); m != nil {
+		from = m.sent.At
+	} else if s := latest(steps, func(s *step) bool { return s.isCalled }); s != nil {
+		from = j.goroutines[s.Goroutine].first.At
+	}
+	if j.failure.Severity == record.LivenessHarm {
+		from = min(from, j.since)
+	}
 	steps = keep(steps, func(s *step) bool { return s.At >= from })
 	return guessAt(contractGap, steps[len(steps)-1], func() []suspects {
 		servers := keep(steps, func(s *step) bool { return j.isMember(s.Node) })
-		lists := []suspects{
-			j.served(keep(servers, func(s *step) bool { return !s.isCalled })),
-			j.served(keep(servers, func(s *step) bool { return s.isCalled })),
-			j.served(keep(steps, func(s *step) bool { return !j.isMember(s.Node) })),
+		applying, handling := keep(servers, func(s *step) bool { return !s.isCalled }), keep(servers, func(s *step) bool { return s.isCalled })
+		clerk := j.served(keep(steps, func(s *step) bool { return !j.isMember(s.Node) }))
+		switch rule := j.failure.Rule; {
+		case rule == record.ErrMaybe, rule == record.MutualExclusion, len(j.failure.Nodes) == 1 && !j.isMember(j.failure.Nodes[0]) && len(applying) == 0:
+			return []suspects{clerk, clerk, j.served(handling)}
+		case rule == record.SubmitContract, len(applying) == 0, j.failure.Severity != record.SafetyHarm && j.failure.Severity != record.BudgetHarm:
+			return []suspects{j.served(handling), j.served(applying), clerk}
 		}
-		if rule := j.failure.Rule; rule == record.ErrMaybe || rule == record.MutualExclusion {
-			slices.Reverse(lists)
-		}
-		return lists
-	}).say("this code ran for the last calls before the failure")
+		return []suspects{j.served(applying, j.replicated()...)}
+	}).say("this code ran for the last call before the failure")
 }
 
 // memoryKept names the writes to the field that the lab saw grow most.
@@ -154,6 +175,6 @@ func (j *judge) memoryKept() *wrongStep {
 	if grown == "" || last == nil {
 		return nil
 	}
-	return guessAt(tooMuchWork, last, func() []suspects { return []suspects{j.served(last.process.steps, lastName(grown))} }).
+	return guessAt(tooMuchWork, last, func() []suspects { return []suspects{j.served(last.process.steps, j.symbol(grown))} }).
 		say("this code uses %s, which keeps too much", grown)
 }

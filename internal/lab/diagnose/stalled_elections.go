@@ -46,7 +46,7 @@ func (j *judge) noLastingLeader(group []*process) *wrongStep {
 	case len(granted) >= j.majority()-1 && len(granted) > 0:
 		last := granted[len(granted)-1]
 		return guessAt(majorityIgnored, last.steps[len(last.steps)-1], func() []suspects {
-			return []suspects{j.ran(actingOn(granted), rolePart), j.ran(making(asked), termPart, rolePart), j.ran(unprompted(stepsSince(j.since, group...)), rolePart)}
+			return []suspects{j.ran(actingOn(granted), rolePart), j.inRaft(j.consulted(last.steps)), j.ran(making(asked), termPart, rolePart)}
 		}).say("candidates were granted %d votes, and none was seen to lead", len(granted))
 	}
 	last := asked[len(asked)-1]
@@ -94,7 +94,9 @@ func (j *judge) unstableLeader(group []*process) *wrongStep {
 	timing := func() suspects { return j.ran(at.before()) }
 	if stood != nil && len(heard) > 0 {
 		last := heard[len(heard)-1]
-		return guessAt(leaderReplaced, at, func() []suspects { return []suspects{j.ran(actingOn(heard)), timing(), j.ran(making(heard))} }).
+		return guessAt(leaderReplaced, at, func() []suspects {
+			return []suspects{j.ran(actingOn(heard)), timing(), j.inRaft(j.consulted(last.steps))}
+		}).
 			say("%s stood for election, %v after it had heard from %s", at.Node, (at.At - last.sent.At).Round(time.Millisecond), last.from)
 	}
 	return guessAt(leaderReplaced, at, func() []suspects {

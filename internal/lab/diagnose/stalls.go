@@ -101,7 +101,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 		handling, taking, asking := j.ran(actingOn(requests), logPart), j.ran(actingOn(replies), nextPart), j.ran(making(requests), nextPart, logPart)
 		switch {
 		case last.request.isSnapshot():
-			return []suspects{taking, handling, asking}
+			return []suspects{taking, handling, j.inRaft(j.consulted(slices.Concat(last.steps, last.request.steps))), asking}
 		case last.consent == no:
 			return []suspects{taking, handling, slices.Concat(first(j.lastCut(last.sender)), asking)}
 		case len(last.request.entries) > 0:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/overlay"
 	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -29,7 +30,7 @@ type wrongStep struct {
 func (j *judge) wrongWrite(of *kind, t *transition, parts ...part) *wrongStep {
 	write := j.writeTo(t, unknown, parts...)
 	return &wrongStep{kind: of, at: write, before: t.before, after: t.after, blame: func() []suspects {
-		return []suspects{j.stack(write.Stack), j.inRaft(j.rank(t.last().leadingTo(), j.names(parts...)...))}
+		return []suspects{j.deciding(write), j.inRaft(j.consulted(write.leadingTo())), j.inRaft(j.rank(t.last().leadingTo(), j.names(parts...)...))}
 	}}
 }
 
@@ -37,7 +38,7 @@ func (j *judge) wrongWrite(of *kind, t *transition, parts ...part) *wrongStep {
 func (j *judge) wrongReply(of *kind, reply *message, parts ...part) *wrongStep {
 	states := reply.request.whileHandling()
 	return &wrongStep{kind: of, at: reply.sender, before: states[0], after: states[len(states)-1], blame: func() []suspects {
-		return []suspects{j.inRaft(j.rank(reply.request.steps, append(j.names(parts...), j.fieldNames(reply.request)...)...))}
+		return j.split(j.inRaft(j.rank(reply.request.steps, j.fieldNames(reply.request)...)), reply.request.steps)
 	}}
 }
 
@@ -88,6 +89,22 @@ func (j *judge) writeTo(t *transition, peer int, parts ...part) *step {
 	return t.last()
 }
 
+// deciding returns the calls that led to a write. Those that only carry it out, and have no branch before it, come last.
+func (j *judge) deciding(write *step) suspects {
+	calls := j.stack(write.Stack)
+	hasBranch := func(call int) bool {
+		return slices.ContainsFunc(j.sites[j.function[call]:call+1], func(at overlay.Site) bool { return at.Decides })
+	}
+	return slices.Concat(keep(calls, hasBranch), calls)
+}
+
+// split gives a ranking, and beside it the helpers that decided for the ranked code.
+func (j *judge) split(ranked suspects, steps []*step) []suspects {
+	return []suspects{ranked, keep(j.consulted(steps), func(site int) bool {
+		return slices.ContainsFunc(ranked, func(other int) bool { return j.function[other] == j.function[site] })
+	})}
+}
+
 // A failure lies in one layer, and no line of another is named for it.
 
 func (j *judge) isServices(site int) bool { return !j.isRaftsFile(j.sites[site].File) }
@@ -106,4 +123,14 @@ func (j *judge) ran(steps []*step, about ...part) suspects {
 // served is ran for the code above Raft.
 func (j *judge) served(steps []*step, about ...string) suspects {
 	return j.inService(j.rank(steps, about...))
+}
+
+// names gives the fields that hold some parts, as a site's Uses name them.
+func (j *judge) names(parts ...part) (names []string) {
+	for _, p := range parts {
+		if j.has(p) {
+			names = append(names, j.symbol(j.paths[p]))
+		}
+	}
+	return names
 }

@@ -3,7 +3,6 @@ package overlay
 import (
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"slices"
 	"strings"
@@ -18,9 +17,10 @@ type Site struct {
 	Decides      bool   // it is a branch or a loop, or computes a condition
 	Sends        bool   // on a channel
 	Prints       bool   // it is a call that is given words for people
-	// Uses names the fields that it reads or writes and the functions that it calls, apart
-	// from those in its blocks. Assigns names the fields that it assigns to.
-	Uses, Assigns []string
+	Returns      bool
+	// Uses names the fields that it reads or writes and the functions that it calls,
+	// apart from those in its blocks: "Raft.log", "min", or ".Lock" if the type is not the student's.
+	Uses []string
 }
 
 // Probes puts a call of the probe before every statement, and after those that
@@ -28,20 +28,23 @@ type Site struct {
 type Probes struct {
 	// Sites gathers the statements of all files. The first is a blank, so that 0 is no site.
 	Sites []Site
+
+	*symbols
 }
 
 // add returns the edits that put the probes into a file.
 func (p *Probes) add(name string, source []byte) []Edit {
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
-	if err != nil {
+	file, positions := p.files[name], p.positions
+	if file == nil {
 		return nil
 	}
+	offset := positions.File(file.Pos()).Offset
+	insertion := func(at token.Pos, text string) Edit { return Edit{offset(at), offset(at), text} }
 	if p.Sites == nil {
 		p.Sites = []Site{{}}
 	}
 	firstLine := func(node ast.Node) string {
-		text, _, _ := strings.Cut(string(source[positions.File(node.Pos()).Offset(node.Pos()):positions.File(node.Pos()).Offset(node.End())]), "\n")
+		text, _, _ := strings.Cut(string(source[offset(node.Pos()):offset(node.End())]), "\n")
 		return strings.TrimSpace(text)
 	}
 	var added []Edit
@@ -53,8 +56,8 @@ func (p *Probes) add(name string, source []byte) []Edit {
 		ast.Inspect(function, func(node ast.Node) bool {
 			for _, statement := range statementsOf(node) {
 				at := positions.PositionFor(statement.Pos(), false)
-				site := Site{File: name, Line: at.Line, Column: at.Column, Function: nameOf(function), Source: firstLine(statement), Assigns: assigned(statement)}
-				site.describe(statement)
+				site := Site{File: name, Line: at.Line, Column: at.Column, Function: nameOf(function), Source: firstLine(statement)}
+				site.describe(statement, p.symbols)
 				added = append(added, insertion(statement.Pos(), fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))))
 				if items, may := mayWrite(statement); may {
 					added = append(added, insertion(statement.End(), fmt.Sprintf(";raftlabProbe.SimWrote(%d,%q)", len(p.Sites), items)))
@@ -100,8 +103,7 @@ func nameOf(function *ast.FuncDecl) string {
 	return receiver + "." + function.Name.Name
 }
 
-// LastName gives "Raft" for *raft.Raft, and "Store" for rf.term.Store. Package
-// go/types could, but it would add seconds to a student's first test.
+// LastName gives "Raft" for *raft.Raft, and "Store" for rf.term.Store.
 func LastName(expr ast.Expr) string {
 	switch expr := expr.(type) {
 	case *ast.Ident:
@@ -121,7 +123,7 @@ func LastName(expr ast.Expr) string {
 }
 
 // describe looks at a statement, and not at those inside it, which are sites of their own.
-func (s *Site) describe(statement ast.Stmt) {
+func (s *Site) describe(statement ast.Stmt, names *symbols) {
 	inner := map[ast.Node]bool{}
 	ast.Inspect(statement, func(node ast.Node) bool {
 		if inner[node] {
@@ -137,12 +139,18 @@ func (s *Site) describe(statement ast.Stmt) {
 			s.Decides = s.Decides || node.Op.Precedence() <= token.EQL.Precedence()
 		case *ast.SendStmt:
 			s.Sends = true
+		case *ast.ReturnStmt:
+			s.Returns = true
 		case *ast.SelectorExpr:
-			s.Uses = append(s.Uses, node.Sel.Name)
+			s.Uses = append(s.Uses, names.of(node.Sel))
 		case *ast.KeyValueExpr:
-			s.Uses = append(s.Uses, LastName(node.Key))
+			if key, isNamed := node.Key.(*ast.Ident); isNamed {
+				s.Uses = append(s.Uses, names.of(key))
+			}
 		case *ast.CallExpr:
-			s.Uses = append(s.Uses, LastName(node.Fun))
+			if function, isNamed := node.Fun.(*ast.Ident); isNamed {
+				s.Uses = append(s.Uses, names.of(function))
+			}
 		}
 		return true
 	})
@@ -170,18 +178,6 @@ func targetsOf(statement ast.Stmt) []ast.Expr {
 		return []ast.Expr{statement.X}
 	}
 	return nil
-}
-
-func assigned(statement ast.Stmt) (fields []string) {
-	for _, target := range targetsOf(statement) {
-		if index, ok := target.(*ast.IndexExpr); ok {
-			target = index.X
-		}
-		if selector, ok := target.(*ast.SelectorExpr); ok {
-			fields = append(fields, selector.Sel.Name)
-		}
-	}
-	return fields
 }
 
 // writingCalls are Go's own functions and methods that change what they are given.

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,7 @@ again:
 `
 
 func TestProbesKeepEveryLineAndKnowEachStatement(t *testing.T) {
-	var probes Probes
+	probes := Probes{symbols: newSymbols(fstest.MapFS{"raft/raft.go": {Data: []byte(awkward)}}, []string{"raft/raft.go"})}
 	probed := string(ApplyEdits([]byte(awkward), probes.add("raft/raft.go", []byte(awkward))))
 	_, err := parser.ParseFile(token.NewFileSet(), "", probed, 0)
 	require.NoError(t, err, probed)
@@ -42,4 +43,23 @@ func TestProbesKeepEveryLineAndKnowEachStatement(t *testing.T) {
 		lines[site.Line]++
 	}
 	assert.Equal(t, map[int]int{4: 1, 5: 2, 6: 1, 8: 1, 10: 2, 12: 1, 15: 3, 16: 1}, lines)
+}
+
+func TestTwoFieldsWithOneNameAreToldApart(t *testing.T) {
+	tree := fstest.MapFS{
+		"log/log.go": {Data: []byte("package log\ntype Entry struct{ Term int }\nfunc (Entry) Old() bool { return true }")},
+		"raft/raft.go": {Data: []byte(`package raft
+			import ("sync"; "course/log")
+			type Raft struct{ mu sync.Mutex; Term int; last log.Entry }
+			func (rf *Raft) step() { rf.mu.Lock(); rf.Term = rf.last.Term; if rf.last.Old() { say("at %d", rf.Term) } }
+			func say(string, int) {}`)},
+	}
+	probes := Probes{symbols: newSymbols(tree, []string{"log/log.go", "raft/raft.go"})}
+	probes.add("raft/raft.go", tree["raft/raft.go"].Data)
+	var uses [][]string
+	for _, site := range probes.Sites[1:] {
+		uses = append(uses, site.Uses)
+		assert.Equal(t, strings.HasPrefix(site.Source, "say"), site.Prints)
+	}
+	assert.Equal(t, [][]string{{".Lock", "Raft.mu"}, {"Raft.Term", "Entry.Term", "Raft.last"}, {"Entry.Old", "Raft.last"}, {"say", "Raft.Term"}}, uses)
 }

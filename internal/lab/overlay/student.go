@@ -28,6 +28,9 @@ func Extend(overlay, source string, isStudents func(name string) bool, edits map
 		return "", err
 	}
 	students := filesOf(os.DirFS(source), isStudents)
+	if probes != nil {
+		probes.symbols = newSymbols(os.DirFS(source), students)
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(students), maps.Keys(edits))))) {
 		// What cannot be read is left for the compiler to report, if the build needs it.
 		original, err := os.ReadFile(filepath.Join(source, name))

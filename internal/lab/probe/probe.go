@@ -39,6 +39,7 @@ type Step struct {
 	Packet  int     `json:"x,omitempty"` // numbers packets as they leave, before they have IDs
 	Message int     `json:"m,omitempty"` // a packet's ID
 	Entries []Entry `json:"e,omitempty"`
+	Type    string  `json:"y,omitempty"` // of a packet's body
 
 	StateSum    uint32 `json:"a,omitempty"`
 	SnapshotSum uint32 `json:"b,omitempty"`
@@ -56,7 +57,7 @@ const (
 	Started             // Make has returned; Changes is the whole state
 	Wrote               // the site Last made Changes; Stack
 	Handles             // it is the handler of Message, or with none a call by the lab
-	Sent                // Packet, with its Entries, leaves; Stack
+	Sent                // Packet, with its Type and Entries, leaves; Stack
 	Routed              // Packet is given the ID Message
 	Saved               // StateSum, SnapshotSum; Stack
 	// These two tell how things stand when the watch ends.
@@ -132,7 +133,10 @@ func Sending(p *labrpc.Packet) {
 	if w := active.enter(); w != nil {
 		w.left++
 		w.packets[p] = w.left
-		w.step.Packet, w.step.Entries, w.step.Stack = w.left, entriesIn(reflect.ValueOf(p.Body())), w.stack()
+		body := reflect.Indirect(reflect.ValueOf(p.Body()))
+		if w.step.Packet, w.step.Entries, w.step.Stack = w.left, entriesIn(body), w.stack(); body.IsValid() {
+			w.step.Type = body.Type().Name()
+		}
 		w.finish(Sent)
 	}
 }

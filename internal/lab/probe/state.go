@@ -18,6 +18,8 @@ type Change struct {
 	Path string `json:"p"`
 	Text string `json:"v,omitempty"` // a string is quoted, and of a long one this is the end
 	Gone bool   `json:"g,omitempty"`
+	// Field is the innermost field on the path, as "Raft.nextIndex". Only the first change to a path has it.
+	Field string `json:"f,omitempty"`
 	// A slice that looks like a log keeps its first Keep entries, and then has these.
 	IsLog   bool    `json:"l,omitempty"`
 	Keep    int     `json:"k,omitempty"`
@@ -54,6 +56,7 @@ type root struct {
 // node remembers one value, and the values below it.
 type node struct {
 	path, field string
+	owner       string // the type that has the field
 	parent      *node
 	depth       int
 	typ         reflect.Type // nil until it has been seen
@@ -96,7 +99,7 @@ func (s *state) changes(items string) []Change {
 
 func (s *state) child(parent *node, suffix, field string) *node {
 	s.nodes++
-	return &node{path: parent.path + suffix, field: field, parent: parent, depth: parent.depth + 1}
+	return &node{path: parent.path + suffix, field: field, owner: parent.owner, parent: parent, depth: parent.depth + 1}
 }
 
 func (s *state) walk(n *node, v reflect.Value) {
@@ -114,6 +117,7 @@ func (s *state) walk(n *node, v reflect.Value) {
 		s.forget(n)
 		n.typ, n.passedOver = t, s.passesOver(n, t)
 	}
+	first, isNew := len(s.found), !n.seen
 	switch kind := v.Kind(); {
 	case n.passedOver:
 	case kind == reflect.Struct:
@@ -124,6 +128,9 @@ func (s *state) walk(n *node, v reflect.Value) {
 		s.walkMap(n, v)
 	default:
 		s.readScalar(n, v)
+	}
+	if isNew && n.seen && first < len(s.found) {
+		s.found[first].Field = n.owner + "." + n.field
 	}
 }
 
@@ -168,7 +175,7 @@ func (s *state) forget(n *node) {
 		s.found = append(s.found, Change{Path: n.path, Gone: true})
 	}
 	s.nodes -= len(n.children) + len(n.keyed)
-	*n = node{path: n.path, field: n.field, parent: n.parent, depth: n.depth}
+	*n = node{path: n.path, field: n.field, owner: n.owner, parent: n.parent, depth: n.depth}
 }
 
 func (s *state) walkStruct(n *node, v reflect.Value) {
@@ -181,6 +188,7 @@ func (s *state) walkStruct(n *node, v reflect.Value) {
 				n.children[i] = s.child(n, "", n.field)
 			default:
 				n.children[i] = s.child(n, "."+field.Name, field.Name)
+				n.children[i].owner, _, _ = strings.Cut(n.typ.Name(), "[")
 			}
 		}
 	}

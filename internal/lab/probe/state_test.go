@@ -51,9 +51,10 @@ func TestTheWalkEndsOnCyclesHugeMapsAndChannels(t *testing.T) {
 	s.mu.Lock() // it takes no lock
 	defer s.mu.Unlock()
 	assert.ElementsMatch(t, []Change{
-		{Path: "server.term", Text: "0"}, {Path: "server.dead", Text: "0"}, {Path: "server.durable.log", IsLog: true},
-		{Path: "len(server.peers)", Text: "1"}, {Path: "server.peers[1].next", Text: "0"},
-		{Path: "len(server.store)", Text: "0"}, {Path: "len(server.huge)", Text: "100000"},
+		{Path: "server.term", Text: "0", Field: "server.term"}, {Path: "server.dead", Text: "0", Field: "server.dead"},
+		{Path: "server.durable.log", IsLog: true, Field: ".log"},
+		{Path: "len(server.peers)", Text: "1", Field: "server.peers"}, {Path: "server.peers[1].next", Text: "0", Field: "peer.next"},
+		{Path: "len(server.store)", Text: "0", Field: "server.store"}, {Path: "len(server.huge)", Text: "100000", Field: "server.huge"},
 	}, newState([]any{s}, stack.Code{Root: "github.com/raftlab/raftlab"}).changes(anyField))
 }
 

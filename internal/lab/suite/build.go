@@ -25,7 +25,7 @@ type Build struct {
 	Package string // a main package that calls worker.Main
 	Output  string // the file to write
 	Race    bool
-	// Probed builds a worker for [Diagnose]. Its runs are the same, and slower.
+	// Probed builds a worker for [Program.Explain]. Its runs are the same, and slower.
 	Probed bool
 	// Debug keeps what a debugger needs, and leaves the student's code unoptimised.
 	Debug bool
@@ -38,6 +38,8 @@ type Build struct {
 	Once bool
 	// Flags and Env are added to those of go build.
 	Flags, Env []string
+	// Bare, if set, is for [Program.Bare].
+	Bare *Build
 	// Prepare, if set, may change the go command before it starts.
 	Prepare func(*exec.Cmd)
 }

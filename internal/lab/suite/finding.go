@@ -58,7 +58,7 @@ func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (fin
 		}
 	}()
 	watched.Failure = failed.Cause
-	finding, events := diagnose.Diagnose(watched, p.reading(ctx, worker))
+	finding, events := diagnose.Diagnose(watched, p.reading(ctx))
 	if !whole {
 		return finding, nil
 	}
@@ -81,17 +81,23 @@ func (w *Worker) watch(ctx context.Context, job Job, watch wire.Watch) (Outcome,
 }
 
 // reading calibrates the program, once. A run that cannot be made only leaves less to be read.
-func (p *Program) reading(ctx context.Context, probed *Worker) *diagnose.Reading {
+func (p *Program) reading(ctx context.Context) *diagnose.Reading {
 	p.calibrating.Do(func() {
 		p.calibrated = diagnose.Calibrate() // in case the next one panics
-		p.calibrated = diagnose.Calibrate(probed.calibrations(ctx)...)
+		p.calibrated = diagnose.Calibrate(p.calibrations(ctx)...)
 	})
 	return p.calibrated
 }
 
-func (w *Worker) calibrations(ctx context.Context) (runs []diagnose.Run) {
-	for _, seed := range []uint64{1, 2} {
-		if _, run, err := w.watch(ctx, Job{Scenario: wire.Calibration, Seed: seed}, wire.Watch{Only: true}); err == nil {
+func (p *Program) calibrations(ctx context.Context) (runs []diagnose.Run) {
+	build := p.Probed
+	if p.Bare != nil {
+		build = p.Bare
+	}
+	worker, err := build()
+	for seed := uint64(1); seed <= 2 && err == nil; seed++ {
+		var run diagnose.Run
+		if _, run, err = worker.watch(ctx, Job{Scenario: wire.Calibration, Seed: seed}, wire.Watch{Only: true}); err == nil {
 			runs = append(runs, run)
 		}
 	}
@@ -99,16 +105,20 @@ func (w *Worker) calibrations(ctx context.Context) (runs []diagnose.Run) {
 }
 
 // WrongSteps watches a run, and returns all that the step rules have against it, whether it passes or not.
+// Of a very long run it judges only the first [probe.MaxSteps] steps.
 func (p *Program) WrongSteps(ctx context.Context, job Job) ([]*record.Finding, error) {
 	worker, err := p.Probed()
 	if err != nil {
 		return nil, err
 	}
-	_, run, err := worker.watch(ctx, job, wire.Watch{Only: true})
+	outcome, run, err := worker.watch(ctx, job, wire.Watch{Only: true})
 	if err != nil {
 		return nil, err
 	}
-	return diagnose.WrongSteps(run, p.reading(ctx, worker)), nil
+	if outcome.Crashed && outcome.Cause != nil {
+		return nil, fmt.Errorf("%s did not run to its end: %s", job.Scenario, outcome.Cause.Summary())
+	}
+	return diagnose.WrongSteps(run, p.reading(ctx)), nil
 }
 
 // withFinding returns a copy of a record that has a finding just before its end.

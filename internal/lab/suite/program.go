@@ -19,6 +19,8 @@ import (
 type Program struct {
 	// Racing has the race detector. Probed counts and watches each statement.
 	Plain, Racing, Probed func() (*Worker, error)
+	// Bare is set if those cannot start a bare Raft. It has the same Raft, and probes.
+	Bare func() (*Worker, error)
 	// Jobs is how many runs may go on at once.
 	Jobs int
 
@@ -35,6 +37,9 @@ func (t *Toolchain) Program(ctx context.Context, b Build, jobs int) *Program {
 		return sync.OnceValues(func() (*Worker, error) { return t.Build(ctx, b) })
 	}
 	p := &Program{Plain: worker("", false, false), Racing: worker("-race", true, b.Probed), Probed: worker("-probed", false, true), Jobs: jobs}
+	if b.Bare != nil {
+		p.Bare = t.Program(ctx, *b.Bare, jobs).Probed
+	}
 	if b.Race {
 		p.Plain = p.Racing
 	}

@@ -20,6 +20,9 @@ func StarterBuild(dir, output string, parts ...string) Build {
 	tags := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "raft" || part == "kv" })
 	if len(tags) == len(parts) {
 		tags = append(tags, "alone")
+		if slices.Contains(parts, "shards") {
+			build.Bare = new(StarterBuild(dir, strings.TrimSuffix(output, ".exe")+"-bare.exe", "raft"))
+		}
 	} else if !slices.Contains(parts, "kv") {
 		tags = append(tags, "raftonly")
 	}

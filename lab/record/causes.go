@@ -13,7 +13,7 @@ type Cause struct {
 }
 
 // GroupByCause joins the findings that have the same Cause. The surest comes first, since a guess
-// is often an echo of it. Of equals the worst does, and then the one of the earliest test.
+// is often an echo of it. Of equals, one that names a rule does, then the worst, and then the one of the earliest test.
 func GroupByCause(causes []Cause) []Cause {
 	groups := []Cause{}
 	for _, next := range causes {
@@ -29,7 +29,10 @@ func GroupByCause(causes []Cause) []Cause {
 	doubt := func(c Cause) int {
 		return slices.Index([]Certainty{WrongStep, Symptom, Guess, Undiagnosed}, c.Certainty)
 	}
-	slices.SortStableFunc(groups, func(a, b Cause) int { return cmp.Or(doubt(a)-doubt(b), a.Severity.Compare(b.Severity)) })
+	vagueness := func(c Cause) int { return slices.Index([]bool{false, true}, c.Forbids == "") }
+	slices.SortStableFunc(groups, func(a, b Cause) int {
+		return cmp.Or(doubt(a)-doubt(b), vagueness(a)-vagueness(b), a.Severity.Compare(b.Severity))
+	})
 	return groups
 }
 

@@ -68,7 +68,8 @@ func refuseVotes(c *lab.Cluster) {
 	grow(c, followers, 2)
 }
 
-// grow adds entries one by one, and says each time when all have had long enough to apply it.
+// grow adds entries one by one, and says each time when all have applied it. It returns nil if there is no leader.
+// Of code that never applies anything it says so all the same, since its commit index may still move.
 func grow(c *lab.Cluster, group []*lab.Server, entries int) (leader *lab.Server) {
 	for range entries {
 		if !c.Await(4*time.Second, func() bool { return slices.ContainsFunc(group, (*lab.Server).Leads) }) {
@@ -76,7 +77,8 @@ func grow(c *lab.Cluster, group []*lab.Server, entries int) (leader *lab.Server)
 		}
 		leader = c.Leader(group...)
 		proposal := leader.Propose()
-		if c.Await(time.Second, func() bool { return proposal.AppliedBy(group...) }); leader.Leads() {
+		applied := c.Await(time.Second, func() bool { return proposal.AppliedBy(group...) })
+		if leader.Leads() && (applied || !proposal.Committed() && c.LastApplied() == 0) {
 			c.Advance(20 * time.Millisecond)
 			c.Emit(record.Event{Kind: record.Note, Node: leader.Name, Members: lab.Names(group...), Text: wire.AtRest})
 		}

@@ -83,6 +83,7 @@ func (c *calibration) walk(see func(sighting)) {
 			if f := servers[node]; f != nil {
 				if m.step != nil {
 					f.apply(m.step.Changes)
+					f.mayBeCut = r.hasSnapshotBefore(m.order)
 				}
 				see(sighting{m, run, r, servers, f})
 			}

@@ -105,6 +105,7 @@ type suspects []int
 // rank orders the functions that ran in some steps. A statement is suspect if it ran in many of
 // those steps and in few others, by the square of Ochiai's formula, and a function by the sum of its statements.
 // If the matter is about some fields, the statements that use those are asked first.
+// A function that was called and has no statement at all comes before any.
 func (c *code) rank(steps []*step, about ...string) (ranked suspects) {
 	type suspicion struct {
 		concerned, all float64
@@ -129,7 +130,7 @@ func (c *code) rank(steps []*step, about ...string) (ranked suspects) {
 		}
 	}
 	for _, f := range slices.SortedFunc(maps.Values(functions), func(a, b *suspicion) int {
-		return cmp.Or(cmp.Compare(b.concerned, a.concerned), cmp.Compare(b.all, a.all), c.byPlace(a.site, b.site))
+		return cmp.Or(boolToInt(c.sites[b.site].IsEmpty)-boolToInt(c.sites[a.site].IsEmpty), cmp.Compare(b.concerned, a.concerned), cmp.Compare(b.all, a.all), c.byPlace(a.site, b.site))
 	}) {
 		ranked = append(ranked, f.site)
 	}

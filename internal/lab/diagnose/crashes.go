@@ -23,6 +23,9 @@ func (j *judge) whereItDied() *wrongStep {
 		if earlier := j.wrongStepBehind(last); earlier != nil {
 			return slices.Insert(earlier.blame(), 0, calls)
 		}
+		if m := cause; m != nil && m.request.isCall() && !j.isMember(p.name) { // a clerk gives up on what a server has told it
+			return []suspects{calls, j.served(j.applying(m.request), j.replicated()...), j.served(m.request.steps)}
+		}
 		if old := p.previous; p.started == nil && old != nil && old.initial != nil { // it has read what its last life saved
 			if saved, hasSaved := old.lastSave(); hasSaved {
 				return []suspects{calls, j.stack(saved.Stack), j.rank([]*step{saved.step})}
@@ -87,7 +90,7 @@ func (j *judge) sourcesOf(last *step, calls suspects) (sources suspects) {
 	if m := last.cause; m != nil && last.Goroutine != m.sender.Goroutine {
 		sources = slices.Insert(sources, min(1, len(sources)), first(j.rank(m.sender.leadingTo(), read...))...)
 	}
-	return append(sources, j.sameLayer(calls[0], j.rank(slices.Concat(p.boot, led)))...)
+	return append(sources, j.sameLayer(calls[max(0, len(calls)-2)], j.rank(slices.Concat(p.boot, led)))...)
 }
 
 func (j *judge) sameLayer(as int, all suspects) suspects {

@@ -52,7 +52,7 @@ func (j *judge) judgeBallot(reply *message) {
 	// A server may ignore a candidate, term and all, while it has a live leader (§6).
 	// One that was in that term already may have been asked for a pre-vote.
 	heeded := states[len(states)-1].term == asked.term && asked.term <= asked.sender.process.at(asked.sender.order).term
-	if reply.consent == no && !taken && heeded && theirs.known && !j.membersChange && always(states, func(s *state) bool {
+	if reply.consent == no && !taken && heeded && !j.hasGaps && !j.membersChange && always(states, func(s *state) bool {
 		return (s.term < asked.term || s.role == follower) && j.leaders[asked.term] == nil && j.compareLogs(s.log, theirs) <= 0
 	}) {
 		w := j.wrongReply(voteRefused, reply, votePart, termPart, logPart).about(asked.term, 0).
@@ -103,7 +103,7 @@ func (j *judge) judgeElection(p *process, term, order int) {
 		j.unsafe = append(j.unsafe, j.withoutMajority(p, term, len(support)).about(term, 0))
 	case rival != nil && rival.name != p.name:
 		j.electedTwice(term, support, rival.name)
-	case p.now().log.known:
+	case !j.hasGaps:
 		j.judgeCompleteness(p, term, support)
 	}
 }

@@ -17,9 +17,13 @@ const unknown = math.MinInt
 type fields struct {
 	values map[string]string
 	logs   map[string][]probe.Entry // never changed in place, so states may share them
+	// mayBeCut is false while an empty log can only be a new one.
+	mayBeCut bool
 }
 
-func newFields() *fields { return &fields{map[string]string{}, map[string][]probe.Entry{}} }
+func newFields() *fields {
+	return &fields{values: map[string]string{}, logs: map[string][]probe.Entry{}}
+}
 
 func (f *fields) apply(changes []probe.Change) {
 	for _, c := range changes {

@@ -114,7 +114,9 @@ func (j *judge) start(s *step) {
 	p.fields = newFields()
 	j.noteStoreChanges(s)
 	p.fields.apply(s.Changes)
+	p.fields.mayBeCut = p.previous != nil && j.hasSnapshotBefore(s.order)
 	p.initial = j.read(p.fields, len(j.members))
+	j.hasGaps = j.hasGaps || !p.initial.log.known
 	j.latest[p.name] = p
 	if p.previous != nil && p.previous.initial != nil && j.has(termPart) {
 		j.judgeRestart(p)
@@ -122,11 +124,13 @@ func (j *judge) start(s *step) {
 }
 
 func (j *judge) judgeTransition(t *transition) {
+	t.process.fields.mayBeCut = t.process.fields.mayBeCut || j.firstSnapshot != 0 && len(t.after.log.entries) > 0
+	j.hasGaps = j.hasGaps || !t.after.log.known
 	if t.before.term == unknown || t.after.term == unknown { // nearly every rule turns on the term
 		return
 	}
 	j.judgeTerm(t)
-	if t.before.log.known && t.after.log.known {
+	if !j.hasGaps {
 		j.judgeLogChange(t)
 		j.judgeCommit(t)
 	}

@@ -12,7 +12,7 @@ import (
 func (j *judge) judgeRestart(p *process) {
 	old, now := p.previous, p.initial
 	j.judgeSavedSnapshot(old, "Then it restarted from that save.")
-	if !now.log.known || !old.now().log.known {
+	if j.hasGaps {
 		return
 	}
 	for index := now.log.first; index <= now.log.last(); index++ {

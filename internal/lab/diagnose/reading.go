@@ -118,8 +118,8 @@ func (r *Reading) readLog(f *fields) logView {
 	if firstSlot > uncut {
 		placeholders = shape.cutPlaceholders
 	}
-	// An empty slice that should have a placeholder, or an index, tells nothing.
-	known := r.has(logPart) && len(slots) >= placeholders && (len(slots) > 0 || r.has(basePart) || shape.index < 0)
+	// An empty slice tells nothing, if it should have a placeholder or only its entries know their indexes.
+	known := r.has(logPart) && len(slots) >= placeholders && (len(slots) > 0 || r.has(basePart) || !f.mayBeCut)
 	if !known {
 		return logView{first: 1}
 	}

@@ -8,15 +8,19 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/probe"
 )
 
-// stateMachine returns the paths of the service's fields that are replicated: every server
-// writes them as it applies entries, and no handler ever does. It leaves out the applied index.
+// stateMachine returns the paths of the service's fields that are replicated: they are written on
+// several servers, and only by the goroutine that reads applyCh. It leaves out the applied index.
 func (j *judge) stateMachine() map[string]bool {
 	if j.machine != nil {
 		return j.machine
 	}
 	writers, isOwn, paths := map[string]map[string]bool{}, map[string]bool{}, map[string]string{}
-	indexes, writes := map[string]int{}, map[string]int{}
+	indexes, writes, isAtEnd := map[string]int{}, map[string]int{}, map[string]bool{}
+	appliers, readsMessage := map[uint64]bool{}, ofAPI("ApplyMsg", "CommandValid", "Command", "CommandIndex", "SnapshotValid")
 	for _, s := range j.steps {
+		appliers[s.Goroutine] = appliers[s.Goroutine] || !s.isCalled && slices.ContainsFunc(s.Ran, func(site int) bool {
+			return j.isServices(site) && uses(j.sites[site], readsMessage...)
+		})
 		for _, c := range s.Changes {
 			if s.Kind != probe.Wrote || c.IsLog || j.isRafts(c.Path) || !j.isMember(s.Node) {
 				continue
@@ -25,14 +29,15 @@ func (j *judge) stateMachine() map[string]bool {
 			if writers[field] == nil {
 				writers[field] = map[string]bool{}
 			}
-			writers[field][s.Node], isOwn[field], paths[c.Path] = true, isOwn[field] || s.isCalled, field
+			writers[field][s.Node], isOwn[field], paths[c.Path] = true, isOwn[field] || !appliers[s.Goroutine], field
 			writes[field]++
 			indexes[field] += boolToInt(c.Path == field && j.isAppliedIndex(s, numberIn(c.Text)))
+			isAtEnd[field] = numberIn(c.Text) >= j.groupOf(s.Node).lastCommitted-1 || isAtEnd[field]
 		}
 	}
 	j.machine = map[string]bool{}
 	for path, field := range paths {
-		if len(writers[field]) > 1 && !isOwn[field] && (2*indexes[field] <= writes[field] || indexes[field] <= len(writers[field])) {
+		if len(writers[field]) > 1 && !isOwn[field] && (2*indexes[field] <= writes[field] || !isAtEnd[field]) {
 			j.machine[path] = true
 		}
 	}
@@ -58,6 +63,11 @@ func (j *judge) replicated() (names []string) {
 	return names
 }
 
+// isCompared leaves out lengths, since two encodings of one map may differ in theirs.
+func (j *judge) isCompared(path string) bool {
+	return j.stateMachine()[path] && !strings.HasPrefix(path, "len(")
+}
+
 // walkMachines shows each step that changes a state machine or saves, with that server's state after it.
 func (j *judge) walkMachines(see func(s *step, state map[string]string)) {
 	states := map[*process]map[string]string{}
@@ -72,7 +82,7 @@ func (j *judge) walkMachines(see func(s *step, state map[string]string)) {
 		for _, c := range s.Changes {
 			if isZero := c.Gone || c.Text == "0" || c.Text == `""` || c.Text == "false"; isZero {
 				delete(state, c.Path)
-			} else if j.stateMachine()[c.Path] {
+			} else if j.isCompared(c.Path) {
 				state[c.Path] = c.Text
 			}
 		}
@@ -108,7 +118,11 @@ func (j *judge) badlyRestored() (w *wrongStep) {
 		path := slices.MinFunc(differing, j.byFirstWrite)
 		beside := j.namesBeside(path)
 		w = guessAt(leftOut, s, func() []suspects {
-			return []suspects{j.served(original.before(), beside...), j.served(restoring, beside...)}
+			taking := original.before()
+			if write := latest(taking, j.changesMachine); write != nil {
+				taking = keep(taking, func(s *step) bool { return s.order > write.order })
+			}
+			return []suspects{j.served(taking, beside...), j.served(restoring, beside...)}
 		}).say("%s restored a snapshot, and then had %s as %s; it was %s when %s took that snapshot",
 			s.Node, inRoot(path), orNothing(state[path]), orNothing(original.state[path]), original.Node)
 	})
@@ -130,15 +144,16 @@ func (j *judge) restoreEndingAt(s *step) []*step {
 	if !s.cause.isSnapshot() {
 		return nil
 	}
-	writes := keep(s.cause.steps, func(s *step) bool {
-		return slices.ContainsFunc(s.Changes, func(c probe.Change) bool { return j.stateMachine()[c.Path] })
-	})
-	if len(writes) == 0 || s != latest(writes, func(write *step) bool {
-		return write.Last == writes[0].Last || write.stretch == writes[0].stretch && j.function[write.Last] == j.function[writes[0].Last]
-	}) {
+	// The entries after the snapshot may be applied at once, by other lines.
+	writes := keep(s.cause.steps, j.changesMachine)
+	if len(writes) == 0 || s != latest(writes, func(write *step) bool { return j.function[write.Last] == j.function[writes[0].Last] }) {
 		return nil
 	}
-	return s.around()
+	return s.before()
+}
+
+func (j *judge) changesMachine(s *step) bool {
+	return slices.ContainsFunc(s.Changes, func(c probe.Change) bool { return j.stateMachine()[c.Path] })
 }
 
 func (j *judge) byFirstWrite(a, b string) int {
@@ -149,9 +164,6 @@ func (j *judge) byFirstWrite(a, b string) int {
 			}
 		}
 		return 0
-	}
-	if lengths := boolToInt(strings.HasPrefix(a, "len(")) - boolToInt(strings.HasPrefix(b, "len(")); lengths != 0 {
-		return lengths
 	}
 	return first(a) - first(b)
 }
@@ -193,7 +205,7 @@ func (j *judge) divergence() *wrongStep {
 			continue
 		}
 		for _, c := range s.Changes {
-			if !j.stateMachine()[c.Path] {
+			if !j.isCompared(c.Path) || c.Gone {
 				continue
 			}
 			counts[p][c.Path]++
@@ -202,7 +214,7 @@ func (j *judge) divergence() *wrongStep {
 				firsts[of] = write{s, c.Text}
 			} else if earlier.text != c.Text {
 				return guessAt(replicasDiffer, s, func() []suspects {
-					return []suspects{j.served(s.before(), j.symbol(c.Path)), j.inService(j.stack(s.Stack))}
+					return []suspects{j.served(s.before()), j.inService(j.deciding(s))}
 				}).
 					say("%s set %s to %s, where %s had set it to %s", s.Node, inRoot(c.Path), orNothing(c.Text), earlier.Node, orNothing(earlier.text))
 			}

@@ -15,6 +15,8 @@ type logs struct {
 	held          map[loss]bool
 	committed     map[int]commitment
 	lastCommitted int
+	// hasGaps says that some log could not be read, so that the rest is not the whole story, and no more is judged.
+	hasGaps bool
 	// diverged is the first index at which a committed entry was lost, or another took its place, or 0.
 	diverged int
 	// losses is the steps at which a server gave up an entry that its leader had.
@@ -111,7 +113,7 @@ func (j *judge) judgeLeadersRequest(m *message) {
 		j.unsafe = append(j.unsafe, wrong(actsAsLeader, rolePart, termPart).about(m.term, 0).
 			say("%s sent %s a leader's request in term %d, which it never led", m.from, m.to, m.term))
 	}
-	if !p.now().log.known || m.index == unknown {
+	if j.hasGaps || m.index == unknown {
 		return
 	}
 	for i, e := range m.entries {
@@ -134,7 +136,7 @@ func (j *judge) judgeLeadersRequest(m *message) {
 
 func (j *judge) judgeAck(reply *message) {
 	asked, states := reply.request, reply.request.whileHandling()
-	if !always(states, func(s *state) bool { return s.log.known && s.term <= asked.term }) || asked.index == unknown || asked.indexTerm == unknown {
+	if j.hasGaps || !always(states, func(s *state) bool { return s.term <= asked.term }) || asked.index == unknown || asked.indexTerm == unknown {
 		return
 	}
 	previous := position{asked.index, asked.indexTerm}
@@ -164,7 +166,7 @@ func (j *judge) judgeAck(reply *message) {
 // judgeStart holds what Start returned to what the server did.
 func (j *judge) judgeStart(p *process, e *record.Event, order int) {
 	promised := position{e.Index, e.Term}
-	if !p.now().log.known || j.made[promised] == e.Text || !j.shape.likeService {
+	if j.hasGaps || j.made[promised] == e.Text || !j.shape.likeService {
 		j.judgeElection(p, e.Term, order)
 		return
 	}

@@ -179,7 +179,7 @@ func (j *judge) neverRan(r *request) *wrongStep {
 
 // lacksEntry is true if the logs could be read, and no committed entry has the request's key and value.
 func (j *judge) lacksEntry(r *request) bool {
-	return j.has(commitPart) && j.has(logPart) && !j.alone && !slices.ContainsFunc(r.slots, j.commits) &&
+	return j.has(commitPart) && !j.hasGaps && !j.alone && !slices.ContainsFunc(r.slots, j.commits) &&
 		!slices.ContainsFunc(r.attempts, func(m *message) bool { return j.appendedLater(m) })
 }
 

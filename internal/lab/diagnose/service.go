@@ -15,10 +15,14 @@ func (j *judge) wrongService() *wrongStep {
 	switch failure := j.failure; {
 	case failure.Rule == record.MemoryBudget:
 		return j.memoryKept()
+	case failure.Rule == record.ShardDeletion:
+		return j.shardKept()
 	case failure.Severity == record.LivenessHarm, failure.Rule == record.Deadlock:
 		return cmp.Or(j.moveUnfinished(), j.unanswered(), j.lastCalls())
 	case failure.Rule == record.Linearizability, failure.Rule == record.MajorityCommit:
 		return cmp.Or(j.sureOr(j.firstWrongAnswer()), j.lastCalls())
+	case slices.Contains([]record.Rule{record.ShardBalance, record.FewestMoves, record.ConfigurationChange, record.ConfigurationHistory}, failure.Rule):
+		return cmp.Or(j.sureOr(nil), j.lastConfiguration(), j.lastCalls())
 	default:
 		return cmp.Or(j.sureOr(nil), j.lastCalls())
 	}

@@ -43,14 +43,15 @@ func (j *judge) acrossGroups(r *request, last *storeChange) *wrongStep {
 	}
 	moves := func() suspects { return j.served(j.transfers(j.groupOf(p.name), at.order)) }
 	switch {
-	case last != nil && last.ran == nil && last.Kind == probe.Wrote && last.order > newest.order && last.value != newest.value:
-		return (&wrongStep{kind: staleCopy, at: last.step, blame: func() []suspects { return []suspects{j.served(last.before()), moves()} }}).
-			say("%s replaced its value of %s after %s had run a write to it, and then answered %v from that", p.name, r.Input.Key, newest.Node, r)
-	case j.groupOf(newest.Node) != j.groupOf(p.name) && (last == nil || last.value != newest.value):
+	case last != nil && last.ran == nil && last.value != "" && last.Kind == probe.Wrote && last.order > newest.order && last.value != newest.value:
+		return guessAt(staleCopy, last.step, func() []suspects {
+			return []suspects{j.inService(j.deciding(last.step)), j.inService(j.consulted(last.before())), moves()}
+		}).say("%s replaced its value of %s after %s had run a write to it, and then answered %v from that", p.name, r.Input.Key, newest.Node, r)
+	case (j.groupOf(newest.Node) != j.groupOf(p.name) || last != nil && last.value == "") && (last == nil || last.value != newest.value):
 		return guessAt(twoOwners, at, func() []suspects {
-			return []suspects{j.served(j.applying(answered)), moves(), j.served(newest.before())}
+			return []suspects{j.served(j.applying(answered), j.replicated()...), j.lastMoveBy(newest.process), j.served(newest.before(), j.replicated()...)}
 		}).
-			say("%s answered %v without a write that %s, of another group, had run", p.name, r, newest.Node)
+			say("%s answered %v without a write that %s had run", p.name, r, newest.Node)
 	}
 	return nil
 }
@@ -73,28 +74,87 @@ func (j *judge) moveUnfinished() *wrongStep {
 	for _, head := range heads {
 		w.note("%s", j.standing(head, config))
 	}
+	client := j.client()
 	refused := latest(j.messages, func(m *message) bool {
 		return m.isCall() && slices.Contains(heads, m.receiver) && m.sender.process == j.client()
 	})
-	if refused == nil || refused.reply == nil || refused.sent.At < j.since || refused.reply.sent.At-refused.sent.At > 10*lingering {
+	if refused == nil || j.movesShard(refused) || w.kind == notAnswered && slices.Contains(j.shardGroups(), j.groupOf(w.at.Node)) && w.at.cause != nil && w.at.cause.reply == nil || refused.sent.At < j.since || refused.reply.sent.At-refused.sent.At > 10*lingering {
 		return w
 	}
+	refuses := func(p *process) int { return boolToInt(j.groupOf(p.name) == j.groupOf(refused.to)) }
 	behind := slices.MinFunc(heads, func(a, b *process) int {
-		return cmp.Or(cmp.Compare(a.fields.number(config), b.fields.number(config)), boolToInt(b == refused.receiver)-boolToInt(a == refused.receiver))
+		return cmp.Or(cmp.Compare(a.fields.number(config), b.fields.number(config)), refuses(b)-refuses(a))
 	})
 	w.kind, w.at, w.blame = moveStalls, behind.lastStep(), func() []suspects {
-		calls := keep(j.messages, func(m *message) bool { return m.sent.At > j.since+time.Second && j.movesShard(m) })
-		polling := keep(stepsSince(j.since+time.Second, behind), func(s *step) bool { return !s.isCalled })
-		changing := latest(behind.steps, func(s *step) bool {
-			return s.Kind == probe.Wrote && slices.ContainsFunc(s.Changes, func(c probe.Change) bool { return c.Path == config })
-		})
-		lists := []suspects{j.served(actingOn(calls)), j.served(polling), j.served(refused.steps)}
-		if changing != nil {
-			lists = slices.Insert(lists, 1, j.served(changing.around()))
+		calls := keep(j.messages, func(m *message) bool { return j.movesShard(m) && m.reply != nil && m.receiver.saysItLeads })
+		if len(calls) == 0 {
+			return []suspects{j.lastMoveBy(behind), j.served(unprompted(stepsSince(j.since, behind))), j.served(refused.steps), j.served(behind.boot)}
+		}
+		last := calls[len(calls)-1]
+		asking, answering := j.served(slices.Concat(last.sender.before(), last.reply.steps)), j.served(last.steps)
+		if last.sent.At > j.end-time.Second { // a transfer is tried again and again
+			return []suspects{asking, j.served(j.applying(last), j.replicated()...), answering}
+		}
+		return []suspects{j.lastMoveBy(behind), asking, j.served(j.applying(last), j.replicated()...), answering}
+	}
+	return w.say("%s keeps refusing %s, with %s", refused.to, refused.from, shorten(refused.reply.Fields, 100))
+}
+
+// lastMoveBy returns the code with which a server last changed its state machine, other than for a client's request.
+func (j *judge) lastMoveBy(p *process) suspects {
+	ofClients := map[int]bool{} // by stretch
+	for _, changes := range j.written {
+		for _, c := range changes {
+			ofClients[c.stretch] = ofClients[c.stretch] || c.ran != nil
+		}
+	}
+	usual := map[int]bool{} // the lines that write for those
+	for _, s := range p.steps {
+		usual[s.Last] = usual[s.Last] || s.Kind == probe.Wrote && ofClients[s.stretch]
+	}
+	if s := latest(p.steps, func(s *step) bool { return s.Kind == probe.Wrote && !usual[s.Last] && j.changesMachine(s) }); s != nil {
+		return slices.Concat(first(j.inService(j.deciding(s))), j.served(s.around(), j.replicated()...))
+	}
+	return nil
+}
+
+// shardKept names the code that ran as a shard was last handed over.
+func (j *judge) shardKept() *wrongStep {
+	last := latest(j.messages, func(m *message) bool { return j.movesShard(m) && m.reply != nil })
+	if last == nil {
+		return nil
+	}
+	return guessAt(tooMuchWork, last.reply.sender, func() []suspects {
+		lists := []suspects{j.served(last.reply.steps), j.lastMoveBy(last.receiver)}
+		if j.isMember(last.from) {
+			lists = slices.Insert(lists, 0, j.lastMoveBy(last.sender.process))
 		}
 		return lists
+	}).say("this code hands a shard over, and should then delete it")
+}
+
+// lastConfiguration names the code that made the controller's latest configuration. That is the last large change to its state.
+func (j *judge) lastConfiguration() *wrongStep {
+	sizes, largest := map[int]int{}, 0 // by stretch
+	steps := keep(j.steps, func(s *step) bool {
+		return s.Kind == probe.Wrote && j.groupOf(s.Node) == j.groups[0] && j.changesMachine(s)
+	})
+	for _, s := range steps {
+		sizes[s.stretch] += len(s.Changes)
+		largest = max(largest, sizes[s.stretch])
 	}
-	return w.say("%s keeps refusing %s, and the group of %s is not ahead of any other", refused.to, refused.from, behind.name)
+	made := latest(steps, func(s *step) bool { return 3*sizes[s.stretch] > largest })
+	if made == nil {
+		return nil
+	}
+	calls := j.lastCalls()
+	return guessAt(contractGap, made, func() []suspects {
+		making := j.served(keep(made.process.steps, func(s *step) bool { return s.stretch == made.stretch }))
+		if j.failure.Rule == record.ShardBalance || j.failure.Rule == record.FewestMoves {
+			return []suspects{making}
+		}
+		return []suspects{making, calls.blame()[0]}
+	}).say("this code made the latest configuration, or answered the query that showed it")
 }
 
 // configurationField finds the number that the groups raise one by one, and never past the controller's latest.

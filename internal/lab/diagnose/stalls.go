@@ -80,7 +80,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	if j.lastLoss != nil && j.lastLoss.at.Node == p.name && head.now().match[peer] > p.now().log.last() {
 		return j.lastLoss.note("%s believes that it still has them, and never sends them again.", head.name)
 	}
-	if m := j.lastSnapshotAt(p); m != nil && m.reply != nil && m.index != unknown && m.term == p.now().term && p.now().log.known &&
+	if m := j.lastSnapshotAt(p); m != nil && m.reply != nil && m.index != unknown && m.term == p.now().term && !j.hasGaps && j.has(commitPart) &&
 		m.index >= p.now().log.first && !p.now().log.holds(j.committed[m.index].position) {
 		return j.wrongReply(notInstalled, m.reply, logPart, basePart).say("%s answered a snapshot up to index %d, which it lacks, and did not install it", p.name, m.index)
 	}
@@ -88,7 +88,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 		e, shown := s.log.at(s.match[peer])
 		return shown && !j.held[loss{p.name, position{s.match[peer], e.term}}]
 	}
-	if raised := latest(head.transitions, func(t *transition) bool { return claims(t.after) && !claims(t.before) }); raised != nil && claims(head.now()) {
+	if raised := latest(head.transitions, func(t *transition) bool { return claims(t.after) && !claims(t.before) }); raised != nil && claims(head.now()) && !j.hasGaps {
 		return j.overcounted(raised, head.now().term, p.name).note("Then %s never caught up.", p.name)
 	}
 	if len(replies) == 0 {

@@ -28,7 +28,7 @@ func (j *judge) storyOf(r, shownBy *request) []record.Clue {
 		fate := ""
 		if j.commits(s) {
 			fate = ", which commits"
-		} else if j.has(commitPart) {
+		} else if j.has(commitPart) && !j.hasGaps {
 			fate = ", which is not seen to commit"
 		}
 		if i == most-1 && len(r.slots) > most {

@@ -18,6 +18,7 @@ type Site struct {
 	Sends        bool   // on a channel
 	Prints       bool   // it is a call that is given words for people
 	Returns      bool
+	IsEmpty      bool // it stands for the body of a function that has no statement
 	// Uses names the fields that it reads or writes and the functions that it calls,
 	// apart from those in its blocks: "Raft.log", "min", or ".Lock" if the type is not the student's.
 	Uses []string
@@ -52,6 +53,11 @@ func (p *Probes) add(name string, source []byte) []Edit {
 		function, ok := declaration.(*ast.FuncDecl)
 		if !ok {
 			continue
+		}
+		if body := function.Body; body != nil && len(body.List) == 0 {
+			at := positions.PositionFor(function.Pos(), false)
+			added = append(added, insertion(body.Lbrace+1, fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))))
+			p.Sites = append(p.Sites, Site{File: name, Line: at.Line, Column: at.Column, Function: nameOf(function), Source: firstLine(function), IsEmpty: true})
 		}
 		ast.Inspect(function, func(node ast.Node) bool {
 			for _, statement := range statementsOf(node) {

@@ -76,9 +76,9 @@ func (j *judge) moveUnfinished() *wrongStep {
 	}
 	client := j.client()
 	refused := latest(j.messages, func(m *message) bool {
-		return m.isCall() && slices.Contains(heads, m.receiver) && m.sender.process == j.client()
+		return m.isCall() && m.sender.process == client && m.receiver != nil && slices.Contains(j.shardGroups(), j.groupOf(m.to)) && m.sent.At < j.end-lingering
 	})
-	if refused == nil || j.movesShard(refused) || w.kind == notAnswered && slices.Contains(j.shardGroups(), j.groupOf(w.at.Node)) && w.at.cause != nil && w.at.cause.reply == nil || refused.sent.At < j.since || refused.reply.sent.At-refused.sent.At > 10*lingering {
+	if refused == nil || j.movesShard(refused) || refused.reply == nil || refused.sent.At < j.since || refused.reply.sent.At-refused.sent.At > 10*lingering {
 		return w
 	}
 	refuses := func(p *process) int { return boolToInt(j.groupOf(p.name) == j.groupOf(refused.to)) }

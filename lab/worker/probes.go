@@ -11,8 +11,8 @@ import (
 
 // A stall repeats itself, so the probes see only so much of it.
 const (
-	stallTime   = 5 * time.Second
-	stallEvents = 6000
+	stallTime   = 4 * time.Second
+	stallEvents = 4000
 )
 
 // startProbes watches the run up to its failure, and returns the sink for its events.

@@ -104,6 +104,9 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 	c.workers.Probed = sync.OnceValues(func() (*suite.Worker, error) { return c.build(ctx, program, folder, probedWorker) })
 	if bare := c.programs[layout.Raft]; bare != nil && (layer == layout.Controller || layer == layout.Shards) {
 		c.workers.Bare = sync.OnceValues(func() (*suite.Worker, error) {
+			if built := c.stacks[layout.Raft]; built != nil && built.workers != nil {
+				return built.workers.Probed()
+			}
 			folder := folder + "-bare"
 			if err := bare.Write(folder); err != nil {
 				return nil, err

@@ -44,7 +44,6 @@ func (c *code) findCallers() {
 			named[symbol] = append(named[symbol], f)
 			if _, method, found := strings.Cut(symbol, "."); found { // it may be called through an interface
 				named["."+method] = append(named["."+method], f)
-				named[method] = append(named[method], f) // OFFLINE
 			}
 		}
 	}
@@ -71,7 +70,7 @@ func (c *code) consulted(steps []*step) suspects {
 	isAsked = func(f, depth int) bool {
 		return depth < 3 && slices.ContainsFunc(c.callers[f], func(caller int) bool {
 			at := c.sites[caller]
-			return here[caller] > 0 && (at.Decides || (at.Returns || strings.HasPrefix(at.Source, "return")) && isAsked(c.function[caller], depth+1))
+			return here[caller] > 0 && (at.Decides || at.Returns && isAsked(c.function[caller], depth+1))
 		})
 	}
 	found := keep(c.rank(steps), func(site int) bool { return c.sites[site].Decides && isAsked(c.function[site], 0) })
@@ -150,7 +149,6 @@ func uses(site overlay.Site, names ...string) bool {
 func ofAPI(owner string, names ...string) (symbols []string) {
 	for _, name := range names {
 		symbols = append(symbols, owner+"."+name, "."+name)
-		symbols = append(symbols, name) // OFFLINE
 	}
 	return symbols
 }

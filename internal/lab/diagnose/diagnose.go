@@ -6,27 +6,31 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
-// Diagnose returns the finding, and the run's events with the servers' inferred states among them.
-func Diagnose(run Run, reading *Reading) (*record.Finding, []record.Event) {
+// Diagnose returns the finding. With states, it also returns the run's events with the servers' inferred states among them.
+func Diagnose(run Run, reading *Reading, states bool) (finding *record.Finding, events []record.Event) {
 	j := newJudge(run, reading)
-	shown := newView(j)
-	j.run(shown.watch)
-	finding := FromCheck(run.Failure, "No step that was seen explains it.")
+	if states {
+		shown := newView(j)
+		j.run(shown.watch)
+		events = shown.mergeInto(run.Events)
+	} else {
+		j.run(nil)
+	}
+	finding = FromCheck(run.Failure, "No step that was seen explains it.")
 	if w := j.choose(); w != nil {
 		finding = j.finding(w)
 		finding.Severity = run.Failure.Severity
 	}
-	return finding, shown.mergeInto(run.Events)
+	return finding, events
 }
 
 // WrongSteps returns all that the step rules have against a run, whether it failed or not. Of correct code that is nothing.
 func WrongSteps(run Run, reading *Reading) (findings []*record.Finding) {
 	j := newJudge(run, reading)
-	j.run(func(*process, []probe.Change, *step) {})
+	j.run(nil)
 	for _, w := range slices.Concat(j.unsafe, j.hindering, j.secondRuns()) {
 		findings = append(findings, j.finding(w))
 	}

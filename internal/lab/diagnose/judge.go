@@ -58,8 +58,11 @@ func newJudge(run Run, reading *Reading) *judge {
 	return j
 }
 
-// run goes through the moments again, now that the fields have meanings.
+// run goes through the moments again, now that the fields have meanings. It shows each change to watch, if that is set.
 func (j *judge) run(watch func(p *process, changes []probe.Change, at *step)) {
+	if watch == nil {
+		watch = func(*process, []probe.Change, *step) {}
+	}
 	var open *transition
 	settle := func() {
 		if t := open; t != nil {

@@ -58,7 +58,7 @@ func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (fin
 		}
 	}()
 	watched.Failure = failed.Cause
-	finding, events := diagnose.Diagnose(watched, p.reading(ctx))
+	finding, events := diagnose.Diagnose(watched, p.reading(ctx), whole)
 	if !whole {
 		return finding, nil
 	}

@@ -156,7 +156,8 @@ func (c *calibration) findVote() {
 	var vote tracker[string]
 	granted := false
 	c.walk(func(s sighting) {
-		m, candidate := s.sent(), ""
+		var candidate string
+		m := s.sent()
 		switch term := s.fields.number(c.paths[termPart]); {
 		case m.asksForVote() && m.term == term:
 			candidate = m.from
@@ -209,7 +210,7 @@ func (c *calibration) findIndexes() {
 		slices.SortStableFunc(both, func(a, b string) int { return sums[b] - sums[a] })
 		c.paths[nextPart], _ = next.best(c.byDeclaration)
 		c.paths[matchPart], _ = match.best(c.byDeclaration)
-		if c.shape.placeholders == 0 && !(c.has(nextPart) && c.has(matchPart)) { // each could be the other, counted from elsewhere
+		if c.shape.placeholders == 0 && (!c.has(nextPart) || !c.has(matchPart)) { // each could be the other, counted from elsewhere
 			delete(c.paths, nextPart)
 			delete(c.paths, matchPart)
 		}

@@ -55,7 +55,7 @@ func (j *judge) judgeBallot(reply *message) {
 	if reply.consent == no && !taken && heeded && !j.hasGaps && !j.membersChange && always(states, func(s *state) bool {
 		return (s.term < asked.term || s.role == follower) && j.leaders[asked.term] == nil && j.compareLogs(s.log, theirs) <= 0
 	}) {
-		w := j.wrongReply(voteRefused, reply, votePart, termPart, logPart).about(asked.term, 0).
+		w := j.wrongReply(voteRefused, reply).about(asked.term, 0).
 			say("%s refused %s a vote in term %d, although it had given none and its log was not ahead", reply.from, reply.to, asked.term)
 		if t := latest(reply.sender.process.transitions, func(t *transition) bool { return t.before.term < asked.term }); t != nil && t.after.vote >= 0 {
 			w.first(func() suspects { return j.stack(j.writeTo(t, unknown, termPart).Stack) }) // the old vote outlived its term
@@ -182,7 +182,7 @@ func (j *judge) votedTwice(term int, first, second vote) *wrongStep {
 			blame: func() []suspects { return []suspects{j.ran(second.sender.before(), termPart)} }}).
 			say("%s stood for election in term %d, in which it had voted for %s", first.voter, term, first.candidate)
 	}
-	w := j.wrongReply(votesTwice, second.message, votePart).
+	w := j.wrongReply(votesTwice, second.message).
 		say("%s granted %s a vote in term %d, in which it had voted for %s", second.voter, second.candidate, term, first.candidate)
 	if !j.has(votePart) { // so it may be the first vote that was not noted
 		w.also(func() suspects { return j.ran(first.sender.leadingTo()) })
@@ -214,11 +214,11 @@ func (j *judge) wrongVote(support []vote) *wrongStep {
 		}
 		theirs, states := v.request.sender.process.at(v.request.sender.order).log, v.request.whileHandling()
 		if always(states, func(s *state) bool { return s.term > v.request.term }) {
-			return j.wrongReply(oldTermAccepted, v.message, termPart).
+			return j.wrongReply(oldTermAccepted, v.message).
 				say("%s granted %s a vote for term %d, which was over", v.voter, v.candidate, v.request.term)
 		}
 		if always(states, func(s *state) bool { return j.compareLogs(s.log, theirs) > 0 }) {
-			return j.unlessMisled(j.wrongReply(voteForOldLog, v.message, logPart).
+			return j.unlessMisled(j.wrongReply(voteForOldLog, v.message).
 				say("%s granted %s a vote, although its own log ends at %v and the candidate's at %v", v.voter, v.candidate, j.lastEntry(states[0].log), j.lastEntry(theirs)), v.request)
 		}
 	}

@@ -142,7 +142,7 @@ func (j *judge) judgeAck(reply *message) {
 	previous := position{asked.index, asked.indexTerm}
 	switch {
 	case reply.consent == no && !j.membersChange && always(states, func(s *state) bool { return asked.index >= s.log.first-1 && s.log.holds(previous) }):
-		w := j.wrongReply(entriesRefused, reply, logPart).about(asked.term, asked.index).
+		w := j.wrongReply(entriesRefused, reply).about(asked.term, asked.index).
 			say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous)
 		if 0 < asked.index && asked.index < states[0].log.first {
 			w.also(func() suspects { return j.lastCut(reply.sender) })
@@ -150,12 +150,12 @@ func (j *judge) judgeAck(reply *message) {
 		j.hindering = append(j.hindering, w)
 	case reply.consent != yes:
 	case always(states, func(s *state) bool { return !s.log.holds(previous) }) && j.held[loss{reply.to, previous}]:
-		j.unsafe = append(j.unsafe, j.wrongReply(mismatchAccepted, reply, logPart).about(asked.term, asked.index).
+		j.unsafe = append(j.unsafe, j.wrongReply(mismatchAccepted, reply).about(asked.term, asked.index).
 			say("%s accepted a request of %s, although it does not hold the previous entry, %v", reply.from, reply.to, previous))
 	default:
 		for i, e := range asked.entries {
 			if at := (position{asked.index + 1 + i, e.term}); always(states, func(s *state) bool { return !s.log.holds(at) }) {
-				j.unsafe = append(j.unsafe, j.wrongReply(entriesNotStored, reply, logPart).about(asked.term, at.index).
+				j.unsafe = append(j.unsafe, j.wrongReply(entriesNotStored, reply).about(asked.term, at.index).
 					say("%s acknowledged %v to %s, and does not hold it", reply.from, at, reply.to))
 				return
 			}

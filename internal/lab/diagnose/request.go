@@ -62,7 +62,7 @@ func (j *judge) returnedUnanswered(r *request) *wrongStep {
 		say("%v returned, although no reply to it had just come", r)
 }
 
-// wrongAnswer starts from the first answer that cannot be right. If a write to its key
+// firstWrongAnswer starts from the first answer that cannot be right. If a write to its key
 // ran twice, or never, that write is at fault. It is nil if every answer can be right.
 func (j *judge) firstWrongAnswer() *wrongStep {
 	var history []linearizability.Operation
@@ -84,7 +84,8 @@ func (j *judge) firstWrongAnswer() *wrongStep {
 			unrun = r
 		}
 	}
-	w, told := (*wrongStep)(nil), wrong
+	var w *wrongStep
+	told := wrong
 	switch {
 	case again != nil:
 		told = j.traced(again.ran)
@@ -117,11 +118,12 @@ func (j *judge) hasRun(r *request) bool {
 // first ran it, the snapshot or the transfer that came between, or the step that ran it again.
 func (j *judge) ranAgain(r *request, again *storeChange) *wrongStep {
 	i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.Fields != r.attempts[0].Fields && m.Method == r.attempts[0].Method })
-	if i > 0 && len(j.groups) == 1 {
+	if committed := keep(r.slots, j.commits); i > 0 && len(j.groups) == 1 && (len(committed) < 2 || committed[0].command != committed[len(committed)-1].command) {
 		m := r.attempts[i]
 		between := m.sender.process.stepsBetween(r.attempts[i-1].sender.order, m.sender.order)
-		return (&wrongStep{kind: retryDiffers, at: m.sender, blame: func() []suspects { return []suspects{j.served(between), j.inService(j.stack(m.sender.Stack))} }}).
-			say("%s sent %v again as another request", r.Client, r.Input).note("At first: %s", r.attempts[0].Fields).note("Then: %s", m.Fields)
+		return (&wrongStep{kind: retryDiffers, at: m.sender, blame: func() []suspects {
+			return []suspects{j.served(between), j.inService(j.stack(m.sender.Stack)), j.served(again.around(), j.replicated()...)}
+		}}).say("%s sent %v again as another request", r.Client, r.Input).note("At first: %s", r.attempts[0].Fields).note("Then: %s", m.Fields)
 	}
 	firstRun := r.runs[0]
 	noted := j.notedWith(firstRun)

@@ -101,7 +101,7 @@ func (j *judge) unstableLeader(group []*process) *wrongStep {
 	}
 	return guessAt(leaderReplaced, at, func() []suspects {
 		return []suspects{j.lastElection(head), j.ran(slices.Concat(making(heartbeats), unprompted(head.steps)), rolePart), j.lastRoleChange([]*process{head}), timing()}
-	}).say("the followers of %s did not go on hearing from it", head.name)
+	}).say("this code makes %s a leader, sends its heartbeats, and ends its lead", head.name)
 }
 
 // lastElection returns the code that ran as a server last became leader.

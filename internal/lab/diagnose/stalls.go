@@ -82,7 +82,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	}
 	if m := j.lastSnapshotAt(p); m != nil && m.reply != nil && m.index != unknown && m.term == p.now().term && !j.hasGaps && j.has(commitPart) &&
 		m.index >= p.now().log.first && !p.now().log.holds(j.committed[m.index].position) {
-		return j.wrongReply(notInstalled, m.reply, logPart, basePart).say("%s answered a snapshot up to index %d, which it lacks, and did not install it", p.name, m.index)
+		return j.wrongReply(notInstalled, m.reply).say("%s answered a snapshot up to index %d, which it lacks, and did not install it", p.name, m.index)
 	}
 	claims := func(s *state) bool {
 		e, shown := s.log.at(s.match[peer])
@@ -94,7 +94,7 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	if len(replies) == 0 {
 		return guessAt(notRepaired, head.lastStep(), func() []suspects {
 			return []suspects{j.ran(unprompted(stepsSince(j.since, head)), nextPart, rolePart), j.lastElection(head), j.lastAnswer(head, p)}
-		}).say("%s hears nothing from %s, which leads", p.name, head.name)
+		}).say("%s, which leads, has had no answer from %s since %s", head.name, p.name, record.Clock(j.since))
 	}
 	last, requests := replies[len(replies)-1], requestsOf(replies)
 	w := guessAt(notRepaired, last.request.sender, func() []suspects {
@@ -112,9 +112,9 @@ func (j *judge) behind(head, p *process) *wrongStep {
 	w.after = head.now()
 	same := keep(replies, func(m *message) bool { return m.request.Fields == last.request.Fields })
 	if len(same) >= repeating {
-		w.say("%s has answered this same request of %s %d times since %s, and is still behind", p.name, head.name, len(same), record.Clock(same[0].sent.At))
+		w.say("%s has answered this same request of %s %d times since %s", p.name, head.name, len(same), record.Clock(same[0].sent.At))
 	} else {
-		w.say("%s has answered %s %d times since %s, and is still behind", p.name, head.name, len(replies), record.Clock(replies[0].sent.At))
+		w.say("%s has answered %s %d times since %s, and has not caught up", p.name, head.name, len(replies), record.Clock(replies[0].sent.At))
 	}
 	if w.note("The request: %s", shorten(last.request.Fields, 140)).note("The reply: %s", shorten(last.Fields, 140)); p.now().log.known {
 		w.note("%s has: %s", p.name, j.describe(p.now()))
@@ -176,7 +176,8 @@ func (j *judge) leftUntold(head *process, group []*process) *wrongStep {
 
 // leftUnread is for code whose state shows too little. It goes by the messages and by applyCh alone.
 func (j *judge) leftUnread(head *process, group []*process) *wrongStep {
-	if j.hasService && j.has(commitPart) {
+	taken := j.lastTaken(head)
+	if j.hasService && j.has(commitPart) || !j.hasService && taken == nil {
 		return nil
 	}
 	acks, starting := j.taken(head), j.ran(ofTheLab(head.steps), logPart)
@@ -185,13 +186,25 @@ func (j *judge) leftUnread(head *process, group []*process) *wrongStep {
 	case len(acks) == 0 || len(acks[0].request.entries) == 0:
 		return guessAt(notRepaired, head.lastStep(), func() []suspects {
 			return []suspects{slices.Concat(j.method("Start"), starting), j.ran(making(requestsOf(acks)), logPart), j.lastElection(head)}
-		}).say("%s leads, and no follower has been sent an entry of its log", head.name)
+		}).say("%s leads, and no follower has taken an entry from it", head.name)
 	case j.lastSeenApplied(lagging) < j.lastSeenApplied(head):
 		return guessAt(notApplied, lagging.lastStep(), func() []suspects {
 			return []suspects{j.ran(actingOn(requestsOf(j.answers(head, lagging)))), j.applier(), slices.Concat(first(j.lastCut(lagging.lastStep())), j.ran(making(requestsOf(acks))))}
 		}).say("%s has applied up to index %d, and %s only up to %d", head.name, j.lastSeenApplied(head), lagging.name, j.lastSeenApplied(lagging))
+	case taken != nil && j.lastSeenApplied(head) >= taken.Index:
+		return nil
 	}
 	return guessAt(notCommitted, acks[len(acks)-1].steps[0], func() []suspects {
 		return []suspects{j.ran(actingOn(acks), matchPart, commitPart), j.applier(), slices.Concat(first(j.lastCut(head.lastStep())), j.ran(unprompted(stepsSince(j.since, head)), matchPart))}
-	}).say("the followers of %s take its entries, and what is awaited is not applied", head.name)
+	}).say("the followers of %s take its entries, and it is not seen to apply the last", head.name)
+}
+
+// lastTaken returns the last event in which a server's Start took a command, or nil.
+func (j *judge) lastTaken(p *process) *record.Event {
+	for _, m := range slices.Backward(j.moments) {
+		if m.event != nil && m.event.Kind == record.Start && m.event.Node == p.name {
+			return m.event
+		}
+	}
+	return nil
 }

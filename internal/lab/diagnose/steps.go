@@ -47,8 +47,6 @@ func (p *process) stepsBetween(from, to int) []*step {
 	return p.steps[first:max(first, end)]
 }
 
-func byOrder(a, b *step) int { return a.order - b.order }
-
 // leadingTo returns the steps up to s that acted on the same message, or else that led up to it.
 func (s *step) leadingTo() []*step {
 	if s.cause == nil {

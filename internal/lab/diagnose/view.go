@@ -79,7 +79,7 @@ func (v *view) mergeInto(events []record.Event) []record.Event {
 
 // serviceEvents tells of the applies and snapshots that the lab cannot see under a service.
 func (v *view) serviceEvents(s shownState) (events []record.Event) {
-	if !v.hasService || v.recordsApplies {
+	if !v.hasService || v.recordsApplies || v.hasGaps {
 		return nil
 	}
 	add := func(kind record.Kind, index int, text string) {
@@ -118,7 +118,7 @@ func (v *view) inferred(s shownState, withNames bool) *record.Inferred {
 	if withNames {
 		shown.Names = map[string]string{}
 		for p := range v.paths {
-			if v.has(p) && p != basePart {
+			if v.has(p) && p != basePart && (p != logPart || !v.hasGaps) {
 				shown.Names[string(p)] = v.name(p)
 			}
 		}
@@ -142,7 +142,7 @@ func (v *view) raft(s *state) record.Raft {
 	if s.vote >= 0 && s.vote < len(v.members) {
 		shown.VotedFor = v.members[s.vote]
 	}
-	for index := max(s.log.first, s.log.last()-maxShownEntries+1); index <= s.log.last(); index++ {
+	for index := max(s.log.first, s.log.last()-maxShownEntries+1); !v.hasGaps && index <= s.log.last(); index++ {
 		entry, _ := s.log.at(index)
 		shown.Log = append(shown.Log, record.Entry{Index: index, Term: entry.term, Command: shorten(entry.command, 60)})
 	}

@@ -28,12 +28,17 @@ func (r *replay) holderOf(lock uintptr) *Step {
 	return nil
 }
 
+// isNeeded is false of a server that the failure leaves out, as one that is cut off and may rightly wait.
+func (j *judge) isNeeded(node string) bool {
+	return j.groupOf(node) != j.raftGroup || slices.ContainsFunc(j.servers(j.failure.Nodes...), func(p *process) bool { return p.name == node })
+}
+
 // heldLock follows the graph of who waits for whom, from the earliest lock that is
 // wanted, to a holder that waits for no other goroutine's lock, or round a cycle.
 func (j *judge) heldLock() *wrongStep {
 	var chain []*Step
 	for _, waiter := range j.waits {
-		if h := j.holderOf(waiter.Lock); h != nil && (chain == nil || h.At < chain[0].At) {
+		if h := j.holderOf(waiter.Lock); h != nil && j.isNeeded(h.Node) && (chain == nil || h.At < chain[0].At) {
 			chain = []*Step{h}
 		}
 	}

@@ -35,7 +35,7 @@ func (j *judge) wrongWrite(of *kind, t *transition, parts ...part) *wrongStep {
 }
 
 // wrongReply describes how a request was handled.
-func (j *judge) wrongReply(of *kind, reply *message, parts ...part) *wrongStep {
+func (j *judge) wrongReply(of *kind, reply *message) *wrongStep {
 	states := reply.request.whileHandling()
 	return &wrongStep{kind: of, at: reply.sender, before: states[0], after: states[len(states)-1], blame: func() []suspects {
 		return j.split(j.inRaft(j.rank(reply.request.steps, j.fieldNames(reply.request)...)), reply.request.steps)

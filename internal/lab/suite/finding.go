@@ -28,33 +28,33 @@ func (o *Outcome) CanBeDiagnosed() bool {
 // a finding, if only one that says why there is no diagnosis. With whole, and if there was a second
 // run, it also gives the record of that, with the servers' inferred states.
 func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (finding *record.Finding, run *record.Record) {
-	without := func(format string, args ...any) (*record.Finding, *record.Record) {
-		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...)), nil
+	without := func(format string, args ...any) *record.Finding {
+		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...))
 	}
 	if !failed.CanBeDiagnosed() {
-		return without(tooLong)
+		return without(tooLong), nil
 	}
 	worker, err := p.Probed()
 	if _, isCompilers := errors.AsType[*BuildError](err); isCompilers {
-		return without("The code does not build with the lab's probes in it.")
+		return without("The code does not build with the lab's probes in it."), nil
 	} else if err != nil {
 		why, _, _ := strings.Cut(err.Error(), "\n")
-		return without("The code could not be run with the lab's probes in it: %s", why)
+		return without("The code could not be run with the lab's probes in it: %s", why), nil
 	}
 	watch := wire.Watch{Stalled: failed.Cause.Since > 0, Since: failed.Cause.Since, Only: !whole}
 	again, watched, err := worker.watch(ctx, failed.Job, watch)
 	endedEarly := again.Watched && again.Cause == nil && watch.Only
 	switch {
 	case err == nil && !endedEarly && (again.Exhausted || again.Cause != nil && again.Cause.Rule == record.MemoryLimit || !again.Crashed && !again.Watched):
-		return without(tooLong)
+		return without(tooLong), nil
 	case err != nil || !endedEarly && (again.Cause == nil || again.Digest != failed.Digest || again.Cause.Rule != failed.Cause.Rule):
-		return without("The run went differently when it was watched.")
+		return without("The run went differently when it was watched."), nil
 	}
 
 	// What is diagnosed is anyone's code in any state. A mistake here must not cost a grade.
 	defer func() {
 		if cause := recover(); cause != nil {
-			finding, run = without("The lab failed while it looked for one: %v", cause)
+			finding, run = without("The lab failed while it looked for one: %v", cause), nil
 		}
 	}()
 	watched.Failure = failed.Cause

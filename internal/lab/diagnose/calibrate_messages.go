@@ -16,6 +16,7 @@ type messageTrackers struct {
 	declared                       []string
 	// yeses and noes are replies that must have said so, by what was seen to follow.
 	yeses, noes []*message
+	isReply     bool
 	bools       map[string]bool
 }
 
@@ -34,7 +35,7 @@ func (c *calibration) findMessages() {
 		}
 		t := all[m.messageType()]
 		if t == nil {
-			t = &messageTrackers{bools: map[string]bool{}}
+			t = &messageTrackers{bools: map[string]bool{}, isReply: m.request != nil}
 			all[m.messageType()] = t
 		}
 		if known[m] = c.read(s.fields, 0); !c.readsCutLogs() && s.replay.hasSnapshotBefore(s.order) {
@@ -52,7 +53,9 @@ func (c *calibration) findMessages() {
 		}
 		l.index = other(&t.index)
 		l.indexTerm, l.commit = other(&t.indexTerm), other(&t.commit)
-		l.consent, l.yes = t.consent(l.term)
+		if t.isReply {
+			l.consent, l.yes = t.consent(l.term)
+		}
 		c.layouts[of] = l
 	}
 	for m := range maps.Keys(known) {

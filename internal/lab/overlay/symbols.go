@@ -18,13 +18,13 @@ type symbols struct {
 	byFolder  map[string][]*ast.File
 	checked   map[string]*types.Package
 	info      types.Info
-	owners    map[types.Object]string // the type that declares each field
+	owners    map[token.Pos]string // the type that declares the field at each position
 }
 
 func newSymbols(tree fs.FS, names []string) *symbols {
 	s := &symbols{
 		positions: token.NewFileSet(), files: map[string]*ast.File{}, byFolder: map[string][]*ast.File{}, checked: map[string]*types.Package{},
-		info: types.Info{Uses: map[*ast.Ident]types.Object{}}, owners: map[types.Object]string{},
+		info: types.Info{Uses: map[*ast.Ident]types.Object{}}, owners: map[token.Pos]string{},
 	}
 	for _, name := range names {
 		// What cannot be read is left for the compiler to report.
@@ -47,19 +47,25 @@ func (s *symbols) check(folder string) *types.Package {
 	s.checked[folder] = nil
 	config := types.Config{Importer: s, Error: func(error) {}} // errors are sure, with most imports missing
 	checked, _ := config.Check(folder, s.positions, s.byFolder[folder], &s.info)
-	for _, name := range checked.Scope().Names() {
-		declared, isType := checked.Scope().Lookup(name).(*types.TypeName)
-		if !isType || declared.IsAlias() {
-			continue
-		}
-		if fields, isStruct := declared.Type().Underlying().(*types.Struct); isStruct {
-			for field := range fields.Fields() {
-				s.owners[field] = name
+	for _, file := range s.byFolder[folder] {
+		for node := range ast.Preorder(file) {
+			if declared, isType := node.(*ast.TypeSpec); isType {
+				s.noteFields(declared)
 			}
 		}
 	}
 	s.checked[folder] = checked
 	return checked
+}
+
+func (s *symbols) noteFields(declared *ast.TypeSpec) {
+	if literal, isStruct := declared.Type.(*ast.StructType); isStruct {
+		for _, field := range literal.Fields.List {
+			for _, name := range field.Names {
+				s.owners[name.Pos()] = declared.Name.Name
+			}
+		}
+	}
 }
 
 // Import gives the student's package whose folder ends the path.
@@ -76,7 +82,7 @@ func (s *symbols) Import(importPath string) (*types.Package, error) {
 func (s *symbols) of(name *ast.Ident) string {
 	switch object := s.info.Uses[name].(type) {
 	case *types.Var:
-		return s.owners[object.Origin()] + "." + name.Name
+		return s.owners[object.Pos()] + "." + name.Name
 	case *types.Func:
 		receiver := object.Signature().Recv()
 		if receiver == nil {

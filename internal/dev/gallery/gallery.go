@@ -219,3 +219,15 @@ const (
 
 // losesEntries is how the loss of a committed entry can show.
 var losesEntries = rules(record.LeaderCompleteness, record.StateMachineSafety)
+
+// Lab names the part of the coursework that a bug is in.
+func (e Exhibit) Lab() string {
+	switch {
+	case slices.ContainsFunc(membershipBugs, func(bug Exhibit) bool { return bug.Name == e.Name }):
+		return "membership"
+	case e.parts == nil:
+		return "raft and kv"
+	default:
+		return e.parts[0]
+	}
+}

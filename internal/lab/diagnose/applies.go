@@ -25,7 +25,7 @@ func (j *judge) wrongApply() *wrongStep {
 		}
 	}
 	if last == nil || j.latest[last.Node] == nil {
-		return j.lastWork()
+		return nil
 	}
 	p := j.latest[last.Node]
 	if first := j.latest[j.failure.Nodes[0]]; j.failure.Rule == record.ApplyOrder && first != nil { // the first broke the order
@@ -52,6 +52,8 @@ func (j *judge) wrongApply() *wrongStep {
 			if m := j.lastSnapshotAt(p); m != nil {
 				lists = append(lists, j.ran(m.sender.before(), basePart))
 			}
+		} else if m := j.lastSnapshotAt(p); m != nil {
+			lists = append(lists, j.ran(m.steps, appliedPart, commitPart))
 		} else if p.previous != nil {
 			lists = append(lists, j.ran(p.boot, appliedPart, commitPart))
 		} else if !j.shape.likeService {
@@ -72,7 +74,7 @@ func (j *judge) leftUnapplied(group []*process) *wrongStep {
 	for _, p := range group {
 		seen, committed := j.lastSeenApplied(p), p.at(j.orderAt(j.end-time.Second)).commit
 		t := latest(p.transitions, func(t *transition) bool { return t.after.commit > t.before.commit })
-		if seen == unknown || seen >= committed || t == nil {
+		if seen == unknown || seen >= committed || t == nil || j.hasService && j.waitsForService(p) {
 			continue
 		}
 		w := guessAt(notApplied, j.writeTo(t, unknown, commitPart), func() []suspects {
@@ -89,6 +91,14 @@ func (j *judge) leftUnapplied(group []*process) *wrongStep {
 		return w.say("%s committed up to index %d, and has applied only up to %d", p.name, committed, seen)
 	}
 	return nil
+}
+
+// waitsForService is true of a Raft that stands at a send on a channel, which is then not being read.
+func (j *judge) waitsForService(p *process) bool {
+	return slices.ContainsFunc(j.waits, func(s Step) bool {
+		g, site := j.goroutines[s.Goroutine], j.siteAt(s.Stack[0])
+		return g != nil && g.first.process == p && !g.isCalled && j.sites[site].Sends && !j.isServices(site)
+	})
 }
 
 // lastSeenApplied goes by what came on applyCh where the lab reads that.

@@ -27,7 +27,7 @@ func (j *judge) storm() *wrongStep {
 func (j *judge) overBudget() *wrongStep {
 	sent := j.lateMessages(func(m *message) bool { return m.request == nil && j.isMember(m.from) })
 	if len(sent) == 0 {
-		return j.lastWork()
+		return nil
 	}
 	last := sent[len(sent)-1]
 	w := guessAt(tooMuchWork, last.sender, func() []suspects {

@@ -51,6 +51,9 @@ func FromCheck(failure *record.Check, note string) *record.Finding {
 		if sides := placesOf(&record.Check{Where: failure.Where}); sides != nil { // the same race may be reached in several ways
 			seen = sides
 		}
+		if failure.Rule == record.MemoryLimit { // that is only where most goroutines wait
+			f.Certainty = record.Guess
+		}
 		f.Cause = failure.Name + " at " + slices.MinFunc(seen, func(a, b record.Place) int { return cmp.Compare(a.String(), b.String()) }).String()
 	case note != "":
 		f.Notes = []string{note}
@@ -142,7 +145,7 @@ func (j *judge) unsafeCause() *wrongStep {
 	case rule == record.ApplyOrder, rule == record.StateMachineSafety, rule == record.SnapshotIntegrity:
 		return j.wrongApply()
 	default:
-		return j.lastWork()
+		return j.miscounted()
 	}
 }
 
@@ -159,7 +162,7 @@ func (j *judge) slowCause() *wrongStep {
 		j.hasService && j.failure.Severity == record.LivenessHarm && j.failure.Since == 0:
 		return j.wrongService()
 	case len(group) == 0:
-		return j.lastWork()
+		return nil
 	case rule == record.RPCStorm:
 		return j.storm()
 	case rule == record.LogCompaction:
@@ -174,6 +177,9 @@ func (j *judge) slowCause() *wrongStep {
 	if len(j.roots) == 0 && leaderOf(group) != nil { // nothing is known of its Raft
 		return j.wrongService()
 	}
+	if j.failure.Rule == record.Deadlock && !j.hasService {
+		return j.callStuck(group[0])
+	}
 	w := j.stall(group)
 	switch {
 	case j.membersChange && (w == nil || w.guess):
@@ -183,7 +189,7 @@ func (j *judge) slowCause() *wrongStep {
 	case j.hasService:
 		return j.wrongService()
 	default:
-		return j.lastWork()
+		return nil
 	}
 }
 
@@ -222,12 +228,22 @@ func (j *judge) isTied(w *wrongStep) bool {
 	return madeThere
 }
 
-// lastWork is the guess of last resort: what ran at the end, and seldom before.
-func (j *judge) lastWork() *wrongStep {
-	steps := lastOf(keep(j.steps, func(s *step) bool { return len(s.Ran) > 0 }), 10*enough)
-	if len(steps) == 0 {
+// miscounted is for a wrong election or commit in code whose state shows too little. It goes by the messages alone.
+func (j *judge) miscounted() *wrongStep {
+	of, kind := electedByFew, record.VoteReply
+	if j.failure.Rule == record.MajorityCommit {
+		of, kind = committedByFew, record.Ack
+	} else if j.failure.Rule != record.ElectionSafety && j.failure.Rule != record.MajorityVote {
 		return nil
 	}
-	return guessAt(contractGap, steps[len(steps)-1], func() []suspects { return []suspects{j.rank(steps)} }).
-		say("these lines ran just before the failure, and seldom otherwise")
+	replies := keep(j.messages, func(m *message) bool {
+		return m.Kind == kind && len(m.steps) > 0 && slices.Contains(j.failure.Nodes, m.to)
+	})
+	if len(replies) == 0 {
+		return nil
+	}
+	last := replies[len(replies)-1]
+	return guessAt(of, last.steps[0], func() []suspects {
+		return []suspects{j.ran(last.steps), j.inRaft(j.consulted(last.steps)), j.ran(last.request.steps)}
+	}).say("this code gives the answers that %s counts, and counts them", last.to)
 }

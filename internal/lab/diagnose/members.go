@@ -16,7 +16,7 @@ func isChangeOfMembers(e *record.Event) bool { return e.Kind == record.Start && 
 func (j *judge) membersAtFault() *wrongStep {
 	group := j.servers(j.failure.Nodes...)
 	if len(group) == 0 {
-		return j.lastWork()
+		return nil
 	}
 	p := leaderOf(group)
 	if p == nil {

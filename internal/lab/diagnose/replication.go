@@ -142,12 +142,16 @@ func (j *judge) judgeAck(reply *message) {
 	previous := position{asked.index, asked.indexTerm}
 	switch {
 	case reply.consent == no && !j.membersChange && always(states, func(s *state) bool { return asked.index >= s.log.first-1 && s.log.holds(previous) }):
-		w := j.wrongReply(entriesRefused, reply).about(asked.term, asked.index).
-			say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous)
-		if 0 < asked.index && asked.index < states[0].log.first {
-			w.also(func() suspects { return j.lastCut(reply.sender) })
-		}
-		j.hindering = append(j.hindering, w)
+		// Some followers count on their leader not to send such a request, or to go on from their answer. So it is a guess.
+		w := guessAt(entriesRefused, reply.sender, func() []suspects {
+			lists := []suspects{j.inRaft(j.rank(asked.steps, j.fieldNames(asked)...)), j.ran(reply.steps, nextPart), j.inRaft(j.consulted(asked.steps))}
+			if 0 < asked.index && asked.index < states[0].log.first {
+				return slices.Insert(lists, 1, j.lastCut(reply.sender))
+			}
+			return lists
+		}).say("%s refused a request of %s, although it holds the previous entry, %v", reply.from, reply.to, previous)
+		w.after = states[0]
+		j.hindering = append(j.hindering, w.about(asked.term, asked.index))
 	case reply.consent != yes:
 	case always(states, func(s *state) bool { return !s.log.holds(previous) }) && j.held[loss{reply.to, previous}]:
 		j.unsafe = append(j.unsafe, j.wrongReply(mismatchAccepted, reply).about(asked.term, asked.index).

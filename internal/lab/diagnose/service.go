@@ -145,7 +145,7 @@ func (j *judge) unanswered() *wrongStep {
 func (j *judge) lastCalls() *wrongStep {
 	steps := keep(j.steps, func(s *step) bool { return slices.ContainsFunc(s.Ran, j.isServices) })
 	if len(steps) == 0 {
-		return j.lastWork()
+		return nil
 	}
 	// The last call that a leader has answered, or else that the lab has made, stands for them all.
 	from := steps[len(steps)-1].At

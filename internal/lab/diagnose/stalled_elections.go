@@ -51,7 +51,7 @@ func (j *judge) noLastingLeader(group []*process) *wrongStep {
 	}
 	last := asked[len(asked)-1]
 	w := guessAt(electionsFail, last.sender, func() []suspects {
-		return []suspects{j.ran(actingOn(asked), votePart, termPart), j.ran(making(asked), termPart, votePart), j.ran(actingOn(answers), termPart)}
+		return []suspects{j.ran(actingOn(asked), votePart, termPart), j.ran(making(asked), termPart, votePart), j.inRaft(j.consulted(actingOn(asked))), j.ran(actingOn(answers), termPart)}
 	}).say("candidates asked for %d votes, and none was seen to lead", len(asked))
 	if replies := repliesTo(asked); len(replies) > 0 {
 		reply := replies[len(replies)-1]
@@ -69,7 +69,9 @@ func (j *judge) neverStands(group ...*process) *wrongStep {
 			say("%s starts no election, and this code ran for the requests that it got", p.name)
 	}
 	return guessAt(noElection, p.lastStep(), func() []suspects {
-		return []suspects{j.ran(unprompted(stepsSince(j.since, group...))), j.lastRoleChange(group), j.waiting(func(s *step) bool { return s.process == p && !s.isCalled }), j.ran(p.boot)}
+		loops := unprompted(stepsSince(j.since, group...))
+		waiting := j.waiting(func(s *step) bool { return s.process == p && !s.isCalled })
+		return []suspects{j.besides(j.applier(), slices.Concat(j.ran(loops), waiting)), slices.Concat(j.lastRoleChange(group), j.inRaft(j.consulted(loops))), j.ran(p.boot)}
 	}).say("no server asks for a vote, and this code keeps their timers")
 }
 
@@ -92,6 +94,17 @@ func (j *judge) unstableLeader(group []*process) *wrongStep {
 		return m.receiver == at.process && m.delivered < at.order && m.sent.At > at.At-time.Second/4
 	})
 	timing := func() suspects { return j.ran(at.before()) }
+	if head := leaderOf(group); head != nil && head.saysTerm == 0 {
+		asked := keep(j.messages, (*message).asksForVote)
+		return guessAt(standsInOldTerm, head.lastStep(), func() []suspects { return []suspects{j.ran(making(asked)), j.method("GetState")} }).
+			say("%s leads term 0, in which no election can be held", head.name)
+	}
+	if stood != nil && stood.sender.process == j.leaders[stood.term-1] && len(heard) == 0 {
+		return guessAt(leaderReplaced, at, func() []suspects {
+			return []suspects{timing(), j.inRaft(j.consulted(at.before())), j.lastElection(at.process)}
+		}).
+			say("%s stood for election, just after a term that it had led itself", at.Node)
+	}
 	if stood != nil && len(heard) > 0 {
 		last := heard[len(heard)-1]
 		return guessAt(leaderReplaced, at, func() []suspects {

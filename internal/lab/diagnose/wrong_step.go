@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -100,9 +101,14 @@ func (j *judge) deciding(write *step) suspects {
 
 // split gives a ranking, and beside it the helpers that decided for the ranked code.
 func (j *judge) split(ranked suspects, steps []*step) []suspects {
-	return []suspects{ranked, keep(j.consulted(steps), func(site int) bool {
-		return slices.ContainsFunc(ranked, func(other int) bool { return j.function[other] == j.function[site] })
-	})}
+	return []suspects{ranked, j.sameLayer(cmp.Or(ranked...), j.consulted(steps))}
+}
+
+// besides leaves out the functions of some sites.
+func (j *judge) besides(left, all suspects) suspects {
+	return keep(all, func(site int) bool {
+		return !slices.ContainsFunc(left, func(other int) bool { return j.function[other] == j.function[site] })
+	})
 }
 
 // A failure lies in one layer, and no line of another is named for it.

@@ -61,5 +61,6 @@ func TestTwoFieldsWithOneNameAreToldApart(t *testing.T) {
 		uses = append(uses, site.Uses)
 		assert.Equal(t, strings.HasPrefix(site.Source, "say"), site.Prints)
 	}
-	assert.Equal(t, [][]string{{".Lock", "Raft.mu"}, {"Raft.Term", "Entry.Term", "Raft.last"}, {"Entry.Old", "Raft.last"}, {"say", "Raft.Term"}}, uses)
+	assert.Equal(t, [][]string{{".Lock", "Raft.mu"}, {"Raft.Term", "Entry.Term", "Raft.last"}, {"Entry.Old", "Raft.last"}, {"say", "Raft.Term"}, nil}, uses)
+	assert.True(t, probes.Sites[5].IsEmpty)
 }

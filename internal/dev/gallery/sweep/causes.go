@@ -35,7 +35,7 @@ func (s sweeper) diagnose(ctx context.Context, bugs []gallery.Exhibit) error {
 		if *verbose {
 			fmt.Printf("      %s\n", strings.Join(first.Lines()[1:], "\n      "))
 		}
-		for _, kind := range []string{"all", string(first.Severity)} {
+		for _, kind := range []string{"all", bug.Lab()} {
 			if scores[kind] == nil {
 				scores[kind] = new(score)
 			}
@@ -47,7 +47,7 @@ func (s sweeper) diagnose(ctx context.Context, bugs []gallery.Exhibit) error {
 			}
 		}
 	}
-	fmt.Printf("\n%-10s %5s %6s %20s\n", "harm", "bugs", "found", "confident and wrong")
+	fmt.Printf("\n%-10s %5s %6s %20s\n", "lab", "bugs", "found", "confident and wrong")
 	for _, kind := range slices.Sorted(maps.Keys(scores)) {
 		fmt.Printf("%-10s %5d %6d %20d\n", kind, scores[kind].bugs, scores[kind].found, scores[kind].misled)
 	}

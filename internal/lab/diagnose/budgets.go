@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/raftlab/raftlab/lab/record"
@@ -31,7 +32,7 @@ func (j *judge) overBudget() *wrongStep {
 	}
 	last := sent[len(sent)-1]
 	w := guessAt(tooMuchWork, last.sender, func() []suspects {
-		return []suspects{j.rank(making(sent)), j.ran(actingOn(repliesTo(sent)), nextPart, matchPart), j.ran(unprompted(stepsSince(j.since, j.servers()...)))}
+		return []suspects{j.rank(making(sent), j.names(nextPart, logPart)...), j.ran(actingOn(repliesTo(sent)), nextPart, matchPart), j.ran(unprompted(stepsSince(j.since, j.servers()...)))}
 	}).say("this code decides when requests are sent, and what they carry")
 	if j.failure.Rule != record.Speed {
 		return w
@@ -40,8 +41,9 @@ func (j *judge) overBudget() *wrongStep {
 	calls := j.lateMessages(func(m *message) bool { return m.isCall() && len(m.transitions) > 0 })
 	carried := keep(sent, func(m *message) bool { return len(m.entries) > 0 })
 	w.blame = func() []suspects {
-		if slices.ContainsFunc(lastOf(carried, enough), func(m *message) bool { return m.sender.cause == nil }) {
-			return []suspects{j.method("Start"), j.ran(making(carried))}
+		if call := cmp.Or(lastOf(calls, 1)...); call != nil && !slices.ContainsFunc(carried, func(m *message) bool { return m.sender.cause == call }) {
+			appended := j.writeTo(call.transitions[0], unknown, logPart)
+			return []suspects{j.inRaft(j.deciding(appended)), j.method("Start"), j.ran(making(carried))}
 		}
 		return []suspects{j.applier(), j.served(actingOn(calls)), j.served(making(calls)), j.ran(actingOn(repliesTo(carried)), commitPart)}
 	}

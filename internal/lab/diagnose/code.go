@@ -189,6 +189,14 @@ func (c *code) method(name string) suspects {
 	return found
 }
 
+// endsInReturn reports whether a site's function gives a result.
+func (c *code) endsInReturn(site int) bool {
+	for site+1 < len(c.sites) && c.function[site+1] == c.function[site] {
+		site++
+	}
+	return c.sites[site].Returns
+}
+
 func isMethod(at overlay.Site, name string) bool { return strings.HasSuffix(at.Function, "."+name) }
 
 const maxPlaces = 3

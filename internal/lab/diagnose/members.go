@@ -24,28 +24,32 @@ func (j *judge) membersAtFault() *wrongStep {
 	}
 	w := guessAt(wrongMembers, p.lastStep(), nil)
 	w.after = p.now()
+	asked := func() suspects { return j.inRaft(j.consulted(j.lastChangeAsked())) }
+	counted := j.lastCount(p, j.failure.Rule == record.MajorityVote || j.failure.Rule == record.ElectionSafety)
 	switch rule := j.failure.Rule; {
 	case rule == record.MembershipContract:
 		w.say("this code takes a change of members, or acts on one that is committed")
+		w.blame = func() []suspects { return []suspects{asked(), asked(), j.forMembers(stepsSince(j.since, p))} }
+	case j.failure.Severity != record.SafetyHarm || counted == nil:
+		w.say("this code goes by the configuration, and ran at the end")
 		w.blame = func() []suspects {
-			return []suspects{j.inRaft(j.consulted(j.lastChangeAsked())), j.inRaft(j.consulted(j.lastChangeAsked())), j.forMembers(j.lastCount(p, false))}
+			steps := stepsSince(j.since, j.servers()...)
+			return []suspects{j.forMembers(steps), j.inRaft(j.consulted(unprompted(steps)))}
 		}
-	case j.failure.Severity == record.SafetyHarm:
-		w.say("this code counts a majority for %s, or gave it its configuration", p.name)
+	case rule == record.MajorityVote, rule == record.ElectionSafety:
+		w.say("this code counts the votes for %s, or gave it its configuration", p.name)
 		w.blame = func() []suspects {
-			count := j.lastCount(p, rule == record.MajorityVote || rule == record.ElectionSafety)
-			return []suspects{j.inRaft(j.consulted(count)), j.forMembers(j.reconfiguring(p)), j.forMembers(count), j.inRaft(j.consulted(j.lastChangeAsked()))}
+			return []suspects{j.guards(counted), j.forMembers(j.reconfiguring(p)), j.lastCut(counted)}
 		}
 	default:
-		w.say("this code goes by the configuration, and ran while nothing got done")
-		w.blame = func() []suspects {
-			return []suspects{j.forMembers(stepsSince(j.since, j.servers()...)), j.forMembers(j.reconfiguring(p))}
-		}
+		w.say("this code counts the copies for %s, or took the last change of members", p.name)
+		w.blame = func() []suspects { return []suspects{j.deciding(counted), asked(), asked()} }
 	}
 	return w
 }
 
-// forMembers ranks the code of some steps by its use of the fields that only a change of members changes.
+// forMembers ranks the code of some steps by its use of the fields that only a change of
+// members changes. It leaves out the helpers that only answer a question, as those run everywhere.
 func (j *judge) forMembers(steps []*step) suspects {
 	var unusual []string
 	for _, s := range j.steps {
@@ -55,7 +59,7 @@ func (j *judge) forMembers(steps []*step) suspects {
 			}
 		}
 	}
-	return j.inRaft(j.rank(steps, unusual...))
+	return keep(j.inRaft(j.rank(steps, unusual...)), func(site int) bool { return !j.endsInReturn(site) })
 }
 
 // lastChangeAsked returns the steps of the last call of ProposeMembers.
@@ -68,15 +72,15 @@ func (j *judge) lastChangeAsked() []*step {
 	return nil
 }
 
-// lastCount returns the steps in which p last counted its way to leading, or else to a commit.
-func (j *judge) lastCount(p *process, ofVotes bool) []*step {
+// lastCount returns the write with which p last became leader, or else committed.
+func (j *judge) lastCount(p *process, ofVotes bool) *step {
 	t := latest(p.transitions, func(t *transition) bool {
 		return t.elects() || !ofVotes && t.after.role == leader && t.after.commit > t.before.commit
 	})
 	if t == nil {
 		return nil
 	}
-	return j.writeTo(t, unknown, rolePart, commitPart).leadingTo()
+	return j.writeTo(t, unknown, rolePart, commitPart)
 }
 
 // reconfiguring returns the steps of the rare occasions on which a server must find its

@@ -96,7 +96,9 @@ func (j *judge) lostInRestart(old *process, lost part, what string, has func(*st
 	}
 	w := j.wrongWrite(notSaved[lost], made, lost, basePart).say("%s did not save %s", old.name, what)
 	w.before, w.blame = nil, func() []suspects { // the save may be any caller's job
-		return []suspects{slices.Concat(j.inRaft(j.stack(w.at.Stack)), j.ran(w.at.around(), lost))}
+		inner, outer := j.inRaft(j.stack(w.at.Stack)), j.inRaft(j.stack(w.at.Stack))
+		slices.Reverse(outer)
+		return []suspects{slices.Concat(inner, j.ran(w.at.around(), lost)), outer}
 	}
 	if !hasSaved { // so it may be the code that should save which does nothing
 		w.guess = true

@@ -238,7 +238,7 @@ func (j *judge) misanswered(r *request) *wrongStep {
 			if len(r.slots) == 0 && p.at(at.order).role == follower { // its answer was then most likely a refusal
 				return []suspects{clerk, handler}
 			}
-			return j.split(handler, answered.steps)
+			return []suspects{handler, j.served(j.applying(answered)), j.consulted(answered.steps)}
 		}
 		w.say("%s answered %v, although no entry for it had committed", p.name, r)
 	case newest != nil && (last == nil || last.ran == nil && last.value != newest.value) && (p.previous != nil || j.lastSnapshotAt(p) != nil):

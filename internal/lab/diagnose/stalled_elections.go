@@ -65,7 +65,10 @@ func (j *judge) neverStands(group ...*process) *wrongStep {
 	p := group[0]
 	refused := j.lateMessages(func(m *message) bool { return m.receiver == p && m.request == nil && len(m.steps) > 0 })
 	if len(group) == 1 && len(refused) > 0 {
-		return guessAt(timerPutOff, refused[len(refused)-1].steps[0], func() []suspects { return []suspects{j.ran(actingOn(refused))} }).
+		return guessAt(timerPutOff, refused[len(refused)-1].steps[0], func() []suspects {
+			last := refused[len(refused)-1]
+			return j.split(j.inRaft(j.rank(actingOn(refused), j.fieldNames(last)...)), actingOn(refused))
+		}).
 			say("%s starts no election, and this code ran for the requests that it got", p.name)
 	}
 	return guessAt(noElection, p.lastStep(), func() []suspects {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/overlay"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -78,6 +79,9 @@ func (j *judge) heldLock() *wrongStep {
 		lists := []suspects{j.stack(holder.Stack), j.stack(stands.Stack)}
 		for _, other := range chain[:len(chain)-1] {
 			lists = append(lists, j.stack(other.Stack))
+		}
+		if now.Sends { // then whoever shares that channel matters too
+			lists = append(lists, keep(j.where(func(at overlay.Site) bool { return uses(at, now.Uses...) }), func(site int) bool { return j.stretches[site] > 0 }))
 		}
 		return lists
 	}

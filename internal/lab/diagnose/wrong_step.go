@@ -31,7 +31,11 @@ type wrongStep struct {
 func (j *judge) wrongWrite(of *kind, t *transition, parts ...part) *wrongStep {
 	write := j.writeTo(t, unknown, parts...)
 	return &wrongStep{kind: of, at: write, before: t.before, after: t.after, blame: func() []suspects {
-		return []suspects{j.deciding(write), j.inRaft(j.consulted(write.leadingTo())), j.inRaft(j.rank(t.last().leadingTo(), j.names(parts...)...))}
+		about := j.names(parts...)
+		for m := t.cause(); m != nil; m = m.request {
+			about = append(about, j.fieldNames(m)...)
+		}
+		return []suspects{j.deciding(write), j.inRaft(j.guards(write)), j.inRaft(j.rank(t.last().leadingTo(), about...))}
 	}}
 }
 
@@ -97,6 +101,19 @@ func (j *judge) deciding(write *step) suspects {
 		return slices.ContainsFunc(j.sites[j.function[call]:call+1], func(at overlay.Site) bool { return at.Decides })
 	}
 	return slices.Concat(keep(calls, hasBranch), calls)
+}
+
+// guards returns the helpers that were consulted on the way to a write. Those come first that the last branch before it has called.
+func (j *judge) guards(write *step) (nearest suspects) {
+	helpers := j.consulted(write.leadingTo())
+	for _, call := range j.stack(write.Stack) {
+		for site := call; site >= j.function[call] && site > 0 && nearest == nil; site-- {
+			if j.sites[site].Decides {
+				nearest = append(nearest, keep(helpers, func(helper int) bool { return slices.Contains(j.callers[j.function[helper]], site) })...)
+			}
+		}
+	}
+	return slices.Concat(nearest, helpers)
 }
 
 // split gives a ranking, and beside it the helpers that decided for the ranked code.

@@ -147,7 +147,10 @@ func (f *Finding) Lines() []string {
 			lines = append(lines, fmt.Sprintf(format, text))
 		}
 	}
-	for _, place := range f.Where {
+	for i, place := range f.Where {
+		if i == 1 && f.Certainty == WrongStep {
+			lines = append(lines, "  These lines had a part in it, and may be right:")
+		}
 		add("  %s", strings.TrimSpace(place.String()+"    "+place.Source))
 	}
 	add("  acting on: %s", f.ActingOn)

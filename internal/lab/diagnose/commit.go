@@ -95,7 +95,8 @@ func (j *judge) overcounted(raised *transition, term int, member string) *wrongS
 	case cause.request.index != unknown && cause.request.lastSent() < raised.after.match[peer]:
 		w.note("The request went up to index %d.", cause.request.lastSent())
 	default: // so it may be the follower that misled it
-		w.also(func() suspects { return j.ran(cause.request.steps, logPart) })
+		w.guess = true
+		w.first(func() suspects { return j.inRaft(j.rank(cause.request.steps, j.fieldNames(cause.request)...)) })
 	}
 	return w
 }

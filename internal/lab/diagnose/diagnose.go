@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -81,6 +82,12 @@ func (j *judge) finding(w *wrongStep) *record.Finding {
 		Kind: w.name, Summary: w.summary, Certainty: record.WrongStep, Forbids: w.rule, Why: w.why, Lesson: w.lesson, Where: j.places(w.blame()...),
 		Node: w.at.Node, At: w.at.At, Seq: w.at.seq, Before: j.describe(w.before), After: j.describe(w.after),
 		Notes: w.notes[:min(len(w.notes), maxNotes)], Story: w.story, Cause: w.name,
+	}
+	if w.at.Kind == probe.Wrote && !w.guess && w.kind != died { // the write itself comes first
+		write := j.sites[w.at.Last]
+		if i := slices.IndexFunc(f.Where, func(p record.Place) bool { return p.File == write.File && p.Line == write.Line }); i > 0 {
+			f.Where = slices.Concat(f.Where[i:i+1], f.Where[:i], f.Where[i+1:])
+		}
 	}
 	switch {
 	case len(f.Where) == 0:
@@ -211,7 +218,9 @@ func (j *judge) isTied(w *wrongStep) bool {
 	index := failure.Index
 	switch failure.Rule {
 	case record.TermsNeverFall:
-		return w.index == 0 && slices.Contains(failure.Nodes, w.at.Node)
+		return w.index == 0 && slices.ContainsFunc(j.servers(failure.Nodes...), func(p *process) bool {
+			return p.name == w.at.Node && w.term > p.saysTerm && w.kind != actsAsLeader
+		})
 	case record.ElectionSafety, record.MajorityVote:
 		return w.index == 0 && slices.ContainsFunc(j.servers(failure.Nodes...), func(p *process) bool { return g == j.raftGroup && p.saysTerm == w.term })
 	case record.MajorityCommit:

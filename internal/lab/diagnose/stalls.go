@@ -89,7 +89,12 @@ func (j *judge) behind(head, p *process) *wrongStep {
 		return shown && !j.held[loss{p.name, position{s.match[peer], e.term}}]
 	}
 	if raised := latest(head.transitions, func(t *transition) bool { return claims(t.after) && !claims(t.before) }); raised != nil && claims(head.now()) && !j.hasGaps {
-		return j.overcounted(raised, head.now().term, p.name).note("Then %s never caught up.", p.name)
+		w := j.overcounted(raised, head.now().term, p.name).note("Then %s never caught up.", p.name)
+		if len(replies) > 0 && replies[len(replies)-1].consent == no { // the leader hears that it is wrong, so more may be amiss
+			w.guess = true
+			w.first(func() suspects { return j.ran(actingOn(replies), nextPart) }).first(func() suspects { return j.ran(actingOn(requestsOf(replies))) })
+		}
+		return w
 	}
 	if len(replies) == 0 {
 		return guessAt(notRepaired, head.lastStep(), func() []suspects {

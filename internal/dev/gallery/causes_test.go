@@ -18,16 +18,19 @@ import (
 func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	for _, c := range []struct{ bug, test, says string }{
-		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote"},
-		{"no-dedup", "kv/lost-reply", "a second time"},
-		{"duplicates-by-content", "kv/search", "no server was seen to run it"},
-		{"applies-under-lock", "snapshots/trim", "has held it since"},
+	for _, c := range []struct {
+		bug, test, says string
+		certainty       record.Certainty
+	}{
+		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote", record.WrongStep},
+		{"no-dedup", "kv/lost-reply", " again", record.WrongStep},
+		{"duplicates-by-content", "kv/search", "no server was seen to run it", record.Guess},
+		{"applies-under-lock", "snapshots/trim", "has held it since", record.WrongStep},
 	} {
 		bug := bugNamed(c.bug)
 		finding, run, failed := diagnosed(t, toolchain, bug, c.test)
 		told := strings.Join(finding.Lines(), "\n")
-		assert.Equal(t, record.WrongStep, finding.Certainty, told)
+		assert.Equal(t, c.certainty, finding.Certainty, told)
 		assert.Contains(t, finding.Summary, c.says)
 		found, err := bug.IsAt(checkout, finding.Where)
 		require.NoError(t, err)
@@ -46,6 +49,14 @@ func TestWhereMembersChangeNoStepIsJudgedByAMajorityOfAllServers(t *testing.T) {
 	finding, _, _ := diagnosed(t, toolchain, bugNamed("joint-elects-by-new"), "membership/joint-needs-old")
 	assert.Equal(t, record.Guess, finding.Certainty, finding.Summary)
 	assert.Equal(t, "(*Node).isMajority", finding.Where[0].Function)
+}
+
+func TestAShardStallShowsEachGroup(t *testing.T) {
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	finding, _, _ := diagnosed(t, toolchain, bugNamed("deleted-without-receipt"), "shardkv/missed-changes")
+	assert.Equal(t, "move does not finish", finding.Kind)
+	assert.Regexp(t, `(?m)^g100: g100-\d leads, with \S+Num=\d+; last applied entry: \d+; entries waiting: \d+\.\ng101: `, strings.Join(finding.Notes, "\n"))
 }
 
 func bugNamed(name string) gallery.Exhibit {

@@ -25,7 +25,16 @@ func TestACauseIsToldOnceWithTheTestsThatItBroke(t *testing.T) {
 	require.NoError(t, writeGradescope(&site, r))
 	for _, told := range []string{text.String(), site.String()} {
 		assert.Equal(t, 1, strings.Count(told, "raft.go:7 in Vote"), told)
-		assert.Contains(t, told, "The same cause broke: b")
+		assert.Contains(t, told, "These tests lead to the same wrong step: b")
 	}
-	assert.Contains(t, site.String(), "For its cause, see a.")
+	assert.Contains(t, site.String(), "It leads to the same wrong step as a; see there.")
+}
+
+func TestAFindingThatCostsPointsComesFirst(t *testing.T) {
+	s := Submission{
+		Tests:    []Test{{Name: "extra", Unscored: true}, {Name: "other extra", Unscored: true}, {Name: "scored"}},
+		Findings: []Finding{{Tests: []string{"extra"}}, {Tests: []string{"other extra", "scored"}}},
+	}
+	s.PutScoredFindingsFirst()
+	assert.Equal(t, []string{"other extra", "scored"}, s.Findings[0].Tests)
 }

@@ -25,6 +25,9 @@ func Diagnose(run Run, reading *Reading, states bool) (finding *record.Finding, 
 		finding = j.finding(w)
 		finding.Severity = run.Failure.Severity
 	}
+	if run.Failure.Severity == record.LivenessHarm {
+		finding.Notes = append(finding.Notes, j.standings()...)
+	}
 	return finding, events
 }
 

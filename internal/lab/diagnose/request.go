@@ -3,7 +3,7 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/linearizability"
 )
 
@@ -108,78 +108,16 @@ func (j *judge) firstWrongAnswer() *wrongStep {
 
 // hasRun is also true of a Put that had nothing to change. Requests with the same value are told apart by their time.
 func (j *judge) hasRun(r *request) bool {
-	if j.isUnique(r) {
+	switch {
+	case len(j.byKey) > probe.MaxKeys: // then the store is not read
+		return true
+	case j.isUnique(r):
 		return len(r.runs) > 0
 	}
 	return r.Input.Kind != linearizability.Append || slices.ContainsFunc(r.runs, func(run *storeChange) bool { return r.isOpenAfter(run.seq) })
 }
 
-// ranAgain asks who should have known that a request had run: the clerk, the step that
-// first ran it, the snapshot or the transfer that came between, or the step that ran it again.
-func (j *judge) ranAgain(r *request, again *storeChange) *wrongStep {
-	i := slices.IndexFunc(r.attempts, func(m *message) bool { return m.Fields != r.attempts[0].Fields && m.Method == r.attempts[0].Method })
-	if committed := keep(r.slots, j.commits); i > 0 && len(j.groups) == 1 && (len(committed) < 2 || committed[0].command != committed[len(committed)-1].command) {
-		m := r.attempts[i]
-		between := m.sender.process.stepsBetween(r.attempts[i-1].sender.order, m.sender.order)
-		return (&wrongStep{kind: retryDiffers, at: m.sender, blame: func() []suspects {
-			return []suspects{j.served(between), j.inService(j.stack(m.sender.Stack)), j.served(again.around(), j.replicated()...)}
-		}}).say("%s sent %v again as another request", r.Client, r.Input).note("At first: %s", r.attempts[0].Fields).note("Then: %s", m.Fields)
-	}
-	firstRun := r.runs[0]
-	noted := j.notedWith(firstRun)
-	checking := func() suspects { return j.served(again.around(), noted...) }
-	w := (&wrongStep{kind: runsTwice, at: again.step, blame: func() []suspects {
-		return []suspects{checking(), j.inService(j.deciding(again.step)), j.inService(j.consulted(again.before()))}
-	}}).say("%s ran %v a second time", again.Node, r)
-	ranHere := slices.ContainsFunc(r.runs, func(run *storeChange) bool { return run.process == again.process && run.order < again.order })
-	arrival := latest(j.written[r.Input.Key], func(c *storeChange) bool {
-		return c.process == again.process && c.ran == nil && c.order < again.order && c.order > firstRun.order
-	})
-	switch {
-	case j.groupOf(firstRun.Node) != j.groupOf(again.Node) && arrival != nil:
-		w.kind, w.guess, w.blame = tableNotSent, true, func() []suspects {
-			return []suspects{j.served(arrival.around(), noted...), j.served(j.transfers(j.groupOf(again.Node), again.order), noted...), checking()}
-		}
-		w.note("%s had run it before the shard moved.", firstRun.Node)
-	case !ranHere && arrival != nil && len(noted) > 0:
-		w.kind, w.blame = leftOut, func() []suspects {
-			return []suspects{j.served(j.restoring(arrival), noted...), j.served(j.snapshotting(), noted...), checking()}
-		}
-		w.note("It had the first run's effect from a snapshot, at %s.", record.Clock(arrival.At))
-	}
-	return w
-}
-
-// notedWith names the service's other fields that changed as a request ran, such as its table of requests.
-func (j *judge) notedWith(run *storeChange) (names []string) {
-	for _, s := range run.around() {
-		for _, c := range s.Changes {
-			if _, isStored := j.keyIn(c.Path); j.stateMachine()[c.Path] && !isStored && j.symbol(c.Path) != j.symbol(run.path) {
-				names = append(names, j.symbol(c.Path))
-			}
-		}
-	}
-	return names
-}
-
-func (j *judge) neverRan(r *request) *wrongStep {
-	answered := r.answeredAttempt()
-	w := guessAt(neverRuns, answered.reply.sender, func() []suspects {
-		return []suspects{j.served(j.applying(answered), j.replicated()...), j.served(answered.steps), j.served(j.clerkSteps(r))}
-	}).say("%s answered %v, and no server was seen to run it", answered.to, r)
-	if twin := j.twinOf(r); twin != nil {
-		w.guess, w.blame = false, func() []suspects { return []suspects{j.served(j.clerkSteps(r)), j.served(j.clerkStart(r.Client))} }
-		w.note("Apart from its texts, it is the same as %v: %s", twin, shorten(answered.Fields, 140))
-	} else if j.lacksEntry(r) {
-		w.kind, w.blame = answeredEarly, func() []suspects {
-			return []suspects{j.served(answered.steps), j.served(j.clerkSteps(r)), j.served(j.applying(answered))}
-		}
-		w.say("%s answered %v, although no entry for it had committed", answered.to, r)
-	}
-	return w
-}
-
-// lacksEntry is true if the logs could be read, and no committed entry has the request's key and value.
+// lacksEntry is true if the logs could be read, and no entry that the request's attempts brought about has committed.
 func (j *judge) lacksEntry(r *request) bool {
 	return j.has(commitPart) && !j.hasGaps && !j.alone && !slices.ContainsFunc(r.slots, j.commits) &&
 		!slices.ContainsFunc(r.attempts, func(m *message) bool { return j.appendedLater(m) })
@@ -189,25 +127,6 @@ func (j *judge) lacksEntry(r *request) bool {
 func (j *judge) appendedLater(m *message) bool {
 	return m.receiver != nil && m.reply != nil && slices.ContainsFunc(m.receiver.transitions, func(t *transition) bool {
 		return t.cause() == nil && t.after.log.last() > t.before.log.last() && t.last().order > m.delivered && t.last().order < m.reply.sender.order
-	})
-}
-
-// twinOf returns an earlier write whose message has all the same numbers, so that a server cannot tell the two apart.
-func (j *judge) twinOf(r *request) *request {
-	numbersOf := func(m *message) (all []string) {
-		scalars(*m.Body, "", func(_, text string) {
-			if numberIn(text) != unknown && text != r.Input.Key {
-				all = append(all, text)
-			}
-		})
-		return all
-	}
-	own := numbersOf(r.answeredAttempt())
-	return latest(j.requests, func(other *request) bool {
-		return len(own) > 1 && other.Call < r.Call && other.Input.Value != "" && len(other.runs) > 0 &&
-			slices.ContainsFunc(j.messages, func(m *message) bool {
-				return m.isCall() && m.from == other.Client && other.isOpenAfter(m.sent.Seq) && slices.Equal(numbersOf(m), own)
-			})
 	})
 }
 
@@ -226,8 +145,7 @@ func (j *judge) misanswered(r *request) *wrongStep {
 			return []suspects{applier, j.served(last.around(), j.replicated()...), handler}
 		}
 		return []suspects{applier, handler, clerk}
-	}).
-		say("the first wrong answer is to %v, and this is the code that ran for it", r)
+	}).say("the first wrong answer is to %v, and this is the code that ran for it", r)
 	newest := j.newestRun(r.Input.Key, answered.delivered)
 	switch {
 	case r.Output.Value != "" && !answered.reply.Body.HoldsStartOf(r.Output.Value):

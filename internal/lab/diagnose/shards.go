@@ -50,30 +50,37 @@ func (j *judge) acrossGroups(r *request, last *storeChange) *wrongStep {
 	case (j.groupOf(newest.Node) != j.groupOf(p.name) || last != nil && last.value == "") && (last == nil || last.value != newest.value):
 		return guessAt(twoOwners, at, func() []suspects {
 			return []suspects{j.served(j.applying(answered), j.replicated()...), j.lastMoveBy(newest.process), j.served(newest.before(), j.replicated()...)}
-		}).
-			say("%s answered %v without a write that %s had run", p.name, r, newest.Node)
+		}).say("%s answered %v without a write that %s had run", p.name, r, newest.Node)
 	}
 	return nil
 }
 
-// moveUnfinished finds the group that is behind, where a leader keeps refusing a client at once.
-func (j *judge) moveUnfinished() *wrongStep {
-	var heads []*process
+func (j *judge) leaderOfGroup(g *raftGroup) *process {
+	var up []*process
+	for _, member := range g.members {
+		if p := j.latest[member]; p != nil && p.crashed == nil {
+			up = append(up, p)
+		}
+	}
+	return leaderOf(up)
+}
+
+func (j *judge) shardLeaders() (heads []*process) {
 	for _, g := range j.shardGroups() {
-		j.raftGroup = g
-		if head := leaderOf(j.servers()); head != nil {
+		if head := j.leaderOfGroup(g); head != nil {
 			heads = append(heads, head)
 		}
 	}
-	j.turnTo(j.failure.Nodes...)
-	w := j.unanswered()
+	return heads
+}
+
+// moveUnfinished finds the group that is behind, where a leader keeps refusing a client at once.
+func (j *judge) moveUnfinished() *wrongStep {
+	heads, w := j.shardLeaders(), j.unanswered()
 	if len(heads) == 0 || w == nil {
 		return nil
 	}
 	config := j.configurationField(heads)
-	for _, head := range heads {
-		w.note("%s", j.standing(head, config))
-	}
 	client := j.client()
 	refused := latest(j.messages, func(m *message) bool {
 		return m.isCall() && m.sender.process == client && m.receiver != nil && slices.Contains(j.shardGroups(), j.groupOf(m.to)) && m.sent.At < j.end-lingering
@@ -175,24 +182,33 @@ func (j *judge) configurationField(heads []*process) string {
 			}
 		}
 	}
-	found := ""
-	for _, path := range slices.Sorted(maps.Keys(values)) {
-		if !ruledOut[path] && slices.Max(slices.Collect(maps.Keys(values[path]))) > 0 && len(values[path]) >= len(values[found]) &&
-			(found == "" || heads[0].fields.number(path) > heads[0].fields.number(found) || len(values[path]) > len(values[found])) {
-			found = path
-		}
+	candidates := keep(slices.Sorted(maps.Keys(values)), func(path string) bool { return !ruledOut[path] })
+	if len(candidates) == 0 {
+		return ""
 	}
-	return found
+	// The last configuration is one behind the present one.
+	return slices.MaxFunc(candidates, func(a, b string) int {
+		return cmp.Or(len(values[a])-len(values[b]), cmp.Compare(heads[0].fields.number(a), heads[0].fields.number(b)))
+	})
 }
 
-// standing tells in one line how far a group has come.
-func (j *judge) standing(head *process, config string) string {
-	line, now := fmt.Sprintf("%s: %s leads", record.GroupName(head.name), head.name), head.now()
-	if value := head.fields.values[config]; value != "" {
-		line += fmt.Sprintf(", with %s=%s", inRoot(config), value)
+// standings tells, in one line for each group, how far it has come.
+func (j *judge) standings() (lines []string) {
+	config := j.configurationField(j.shardLeaders())
+	for _, g := range j.shardGroups() {
+		head := j.leaderOfGroup(g)
+		if head == nil {
+			lines = append(lines, record.GroupName(g.members[0])+": no server leads.")
+			continue
+		}
+		line, now := fmt.Sprintf("%s: %s leads", record.GroupName(head.name), head.name), head.now()
+		if value := head.fields.values[config]; value != "" {
+			line += fmt.Sprintf(", with %s=%s", inRoot(config), value)
+		}
+		if now.applied != unknown && now.log.known {
+			line += fmt.Sprintf("; last applied entry: %d; entries waiting: %d", now.applied, now.log.last()-now.applied)
+		}
+		lines = append(lines, line+".")
 	}
-	if now.applied != unknown && now.log.known {
-		line += fmt.Sprintf("; it has applied up to index %d, and %d entries are waiting", now.applied, now.log.last()-now.applied)
-	}
-	return line + "."
+	return lines
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/check"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/linearizability"
 )
 
 // maxStory bounds the lines of a request's story.
@@ -45,7 +46,7 @@ func (j *judge) storyOf(r, shownBy *request) []record.Clue {
 	}
 	for i, run := range runs {
 		if i < most-1 || i == len(runs)-1 {
-			tell(run.step, "%s runs it%s: %s = %q", run.Node, again(j.timesRun(run)), inRoot(run.path), run.value)
+			tell(run.step, "%s runs it%s: %s = %q", run.Node, again(r, j.timesRun(run)), inRoot(run.path), run.value)
 		}
 	}
 	story = append(story, attemptClues(r, maxStory-len(story))...)
@@ -53,11 +54,16 @@ func (j *judge) storyOf(r, shownBy *request) []record.Clue {
 	return story
 }
 
-func again(times int) string {
-	if times == 1 {
+// again counts only an Append's runs. A Put that finds its own value changes nothing, and so is not seen.
+func again(r *request, times int) string {
+	switch {
+	case times == 1:
 		return ""
+	case r.Input.Kind != linearizability.Append:
+		return " again"
+	default:
+		return fmt.Sprintf(", which makes %d times", times)
 	}
-	return fmt.Sprintf(", which makes %d times", times)
 }
 
 // attemptClues tells the first attempts that took a slot, the last, and as many others as fit.

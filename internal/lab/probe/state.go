@@ -26,11 +26,13 @@ type Change struct {
 	Entries []Entry `json:"e,omitempty"`
 }
 
-// Bounds on the walk.
+// MaxKeys is the size of the largest map that is read.
+const MaxKeys = 64
+
+// Other bounds on the walk.
 const (
 	maxDepth = 9
 	maxItems = 16 // at the end of a slice
-	maxKeys  = 64
 	maxTail  = 60 // bytes of a string
 	maxNodes = 5000
 )
@@ -286,7 +288,7 @@ func (s *state) walkMap(n *node, v reflect.Value) {
 func (s *state) readKeys(n *node, v reflect.Value) {
 	old := n.keyed
 	n.keyed = map[string]*item{}
-	for entries := v.MapRange(); v.Len() <= maxKeys && n.typ.Elem().Kind() != reflect.Chan && entries.Next(); {
+	for entries := v.MapRange(); v.Len() <= MaxKeys && n.typ.Elem().Kind() != reflect.Chan && entries.Next(); {
 		key := strings.Trim(message.Copy(entries.Key()).String(), `"`)
 		known := old[key]
 		if known == nil {

@@ -33,7 +33,7 @@ func (j *judge) storyOf(r, shownBy *request) []record.Clue {
 			fate = ", which is not seen to commit"
 		}
 		if i == most-1 && len(r.slots) > most {
-			fate += fmt.Sprintf("; in all it is put in a log %d times", len(r.slots))
+			fate += fmt.Sprintf("; it is seen to be put in a log %d times", len(r.slots))
 		}
 		tell(s.at, "%s puts it in its log as %v%s", s.at.Node, s.position, fate)
 	}

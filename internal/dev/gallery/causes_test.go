@@ -14,7 +14,7 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// "make causes" tries every bug. These stand for a safety fault, a request, a repeated value and a stall.
+// "make causes" tries every bug. These stand for a safety fault, a request and a stall.
 func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
@@ -24,7 +24,6 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 	}{
 		{"heartbeat-clears-vote", "elections/one-vote-a-term", "forgot its vote", record.WrongStep},
 		{"no-dedup", "kv/lost-reply", " again", record.WrongStep},
-		{"duplicates-by-content", "kv/search", "no server was seen to run it", record.Guess},
 		{"applies-under-lock", "snapshots/trim", "has held it since", record.WrongStep},
 	} {
 		bug := bugNamed(c.bug)
@@ -41,6 +40,15 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 		state := run.Events[slices.IndexFunc(run.Events, func(e record.Event) bool { return e.Kind == record.InferredState })]
 		assert.Subset(t, state.Inferred.Names, map[string]string{"term": "currentTerm", "vote": "votedFor", "log": "entries", "role": "role"})
 	}
+}
+
+func TestAGuessThatIsSeldomRightGivesFactsAndNoPlaces(t *testing.T) {
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	finding, _, _ := diagnosed(t, toolchain, bugNamed("duplicates-by-content"), "kv/search")
+	assert.Contains(t, finding.Summary, "no server was seen to run it")
+	assert.Equal(t, record.Undiagnosed, finding.Certainty)
+	assert.Empty(t, finding.Where)
 }
 
 func TestWhereMembersChangeNoStepIsJudgedByAMajorityOfAllServers(t *testing.T) {

@@ -85,7 +85,7 @@ func (j *judge) leftUnapplied(group []*process) *wrongStep {
 			case seen > 0 && j.lastCut(p.lastStep()) == nil: // it works, so perhaps nothing woke it
 				return []suspects{raised, applier}
 			}
-			return []suspects{applier, raised, j.lastCut(p.lastStep()), j.ran(p.boot, appliedPart, commitPart)}
+			return []suspects{applier, raised, j.lastCut(p.lastStep()), j.inRaft(j.where(func(at overlay.Site) bool { return at.Function == "Make" }))}
 		})
 		w.after = p.now()
 		return w.say("%s committed up to index %d, and has applied only up to %d", p.name, committed, seen)

@@ -54,7 +54,7 @@ func (j *judge) logNotCut(p *process) *wrongStep {
 	w := guessAt(notCompacted, p.lastStep(), func() []suspects {
 		asking := j.served(p.steps, append(ofAPI("Persister", "RaftStateSize"), ofAPI("Raft", "PersistBytes")...)...)
 		if cut := j.lastCut(p.lastStep()); cut != nil {
-			return []suspects{cut, asking}
+			return []suspects{asking, cut}
 		}
 		return []suspects{asking, j.served(p.boot), j.inRaft(j.method("Snapshot"))}
 	})

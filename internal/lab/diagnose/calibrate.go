@@ -35,12 +35,16 @@ func Calibrate(runs ...Run) *Reading {
 	c.findTermAndRole()
 	c.findLog()
 	c.findIndexes()
+	if base := c.paths[basePart]; base == c.paths[appliedPart] || base == c.paths[commitPart] { // one field cannot be both
+		delete(c.paths, basePart)
+	}
 	c.findMessages()
 	c.findVote()
 	return c.Reading
 }
 
 func (c *calibration) noteUsual(run Run) {
+	c.applies = c.applies || slices.ContainsFunc(run.Events, func(e record.Event) bool { return e.Kind == record.Apply })
 	for _, s := range run.Steps {
 		for _, site := range s.Ran {
 			c.folders[path.Dir(run.Sites[site].File)] = true
@@ -145,7 +149,7 @@ func (c *calibration) findTermAndRole() {
 	for _, path := range slices.SortedFunc(maps.Keys(first), c.byDeclaration) {
 		values := slices.Collect(maps.Keys(leading[path]))
 		isRole := len(values) == 1 && !following[path][values[0]] && len(following[path]) <= 3 && !strings.ContainsAny(path, "[(")
-		if isRole && len(following[path]) > len(following[c.paths[rolePart]]) { // a flag tells less than a role with a candidate
+		if isRole && min(2, len(following[path])) > len(following[c.paths[rolePart]]) { // a flag tells less than a role with a candidate
 			c.paths[rolePart], c.leader, c.follower = path, values[0], first[path]
 		}
 	}

@@ -43,7 +43,7 @@ func (c *code) findCallers() {
 			symbol := strings.NewReplacer("(*", "", ")", "").Replace(c.sites[f].Function)
 			named[symbol] = append(named[symbol], f)
 			if _, method, found := strings.Cut(symbol, "."); found { // it may be called through an interface
-				named["."+method] = append(named["."+method], f)
+				named["interface."+method] = append(named["interface."+method], f)
 			}
 		}
 	}
@@ -201,13 +201,25 @@ func isMethod(at overlay.Site, name string) bool { return strings.HasSuffix(at.F
 
 const maxPlaces = 3
 
-// places takes a new function from each list in turn, until it has enough.
+// isShared is true of a helper that has more callers than a finding has places. It runs for every failure, and would seldom fail for just one of them.
+func (c *code) isShared(site int) bool {
+	callers := map[int]bool{}
+	for _, caller := range c.callers[c.function[site]] {
+		callers[c.function[caller]] = true
+	}
+	return len(callers) > maxPlaces
+}
+
+// places takes a new function from each list in turn, until it has enough. Only the first may be a shared helper, unless there is no other.
 func (c *code) places(lists ...suspects) []record.Place {
 	places, taken := []record.Place{}, map[int]bool{0: true}
 	for found := true; found; {
 		found = false
 		for _, list := range lists {
-			i := slices.IndexFunc(list, func(site int) bool { return !taken[c.function[site]] })
+			i := slices.IndexFunc(list, func(site int) bool { return !taken[c.function[site]] && (len(places) == 0 || !c.isShared(site)) })
+			if i < 0 {
+				i = slices.IndexFunc(list, func(site int) bool { return !taken[c.function[site]] })
+			}
 			if i < 0 || len(places) == maxPlaces {
 				continue
 			}

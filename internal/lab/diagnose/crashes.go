@@ -31,7 +31,7 @@ func (j *judge) whereItDied() *wrongStep {
 				return []suspects{calls, j.stack(saved.Stack), j.rank([]*step{saved.step})}
 			}
 		}
-		return []suspects{calls, j.sourcesOf(last, calls)}
+		return []suspects{calls, j.sourcesOf(last, calls), slices.Concat(j.besides(first(calls), calls), j.sameLayer(calls[0], j.rank(last.before())))}
 	}}
 	if p.initial != nil {
 		w.after = p.now()

@@ -95,7 +95,7 @@ func (j *judge) finding(w *wrongStep) *record.Finding {
 	switch {
 	case len(f.Where) == 0:
 		f.Certainty = record.Undiagnosed
-	case w.kind == died:
+	case w.kind == died, w.kind == callWaits:
 		f.Certainty = record.Symptom
 	case w.guess:
 		f.Certainty = record.Guess

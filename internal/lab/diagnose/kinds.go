@@ -116,5 +116,6 @@ var (
 	waitsInLock = &kind{"waits with a lock", "a goroutine that holds a lock does not wait for one that needs it", whyLocks, ""}
 	tooMuchWork = &kind{name: "too much work"}
 	died        = &kind{name: "crash"}
+	callWaits   = &kind{name: "call does not return"}
 	contractGap = &kind{name: "contract broken"}
 )

@@ -60,10 +60,7 @@ func (j *judge) notedWith(run *storeChange) (names []string) {
 // neverRan is for a write that was answered, and changed no store.
 func (j *judge) neverRan(r *request) *wrongStep {
 	answered := r.answeredAttempt()
-	w := guessAt(neverRuns, answered.reply.sender, func() []suspects {
-		applying := j.served(j.applying(answered), j.replicated()...)
-		return []suspects{applying, j.served(answered.steps), applying, j.served(j.clerkSteps(r))}
-	}).say("%s answered %v, and no server was seen to run it", answered.to, r)
+	w := factsAt(neverRuns, answered.reply.sender).say("%s answered %v, and no server was seen to run it", answered.to, r)
 	if twin := j.twinOf(r); twin != nil {
 		w.guess, w.blame = false, func() []suspects { return []suspects{j.served(j.clerkSteps(r)), j.served(j.clerkStart(r.Client))} }
 		w.note("Apart from its texts, it is the same as %v: %s", twin, shorten(answered.Fields, 140))

@@ -35,6 +35,8 @@ type Reading struct {
 	shape   logShape
 	layouts map[messageType]*layout
 
+	// applies says that the bare Raft has been seen to get an entry as far as applyCh.
+	applies bool
 	// These tell Raft from the service above it, and usual work from unusual.
 	roots, folders map[string]bool
 	usualFields    map[string]bool // those that changed after a start, by their paths without keys

@@ -136,7 +136,14 @@ func (j *judge) unanswered() *wrongStep {
 		w.blame = func() []suspects { return []suspects{applier(), handler(), applier()} }
 	default:
 		w.say("%s answers %s with %s, and the call does not return", last.to, client.name, shorten(last.reply.Fields, 100))
-		w.blame = func() []suspects { return []suspects{handler(), applier(j.replicated()...), clerk()} }
+		w.blame = func() []suspects {
+			if j.groupOf(last.to).alone { // it has no entries to apply, and the loop may be in a caller of the clerk
+				callers := j.stack(last.sender.Stack)
+				slices.Reverse(callers)
+				return []suspects{callers, handler(), clerk()}
+			}
+			return []suspects{handler(), applier(j.replicated()...), clerk()}
+		}
 	}
 	return w
 }

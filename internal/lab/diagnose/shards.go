@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/probe"
 	"github.com/raftlab/raftlab/lab/record"
@@ -92,18 +91,7 @@ func (j *judge) moveUnfinished() *wrongStep {
 	behind := slices.MinFunc(heads, func(a, b *process) int {
 		return cmp.Or(cmp.Compare(a.fields.number(config), b.fields.number(config)), refuses(b)-refuses(a))
 	})
-	w.kind, w.at, w.blame = moveStalls, behind.lastStep(), func() []suspects {
-		calls := keep(j.messages, func(m *message) bool { return j.movesShard(m) && m.reply != nil && m.receiver.saysItLeads })
-		if len(calls) == 0 {
-			return []suspects{j.lastMoveBy(behind), j.served(unprompted(stepsSince(j.since, behind))), j.served(refused.steps), j.served(behind.boot)}
-		}
-		last := calls[len(calls)-1]
-		asking, answering := j.served(slices.Concat(last.sender.before(), last.reply.steps)), j.served(last.steps)
-		if last.sent.At > j.end-time.Second { // a transfer is tried again and again
-			return []suspects{asking, j.served(j.applying(last), j.replicated()...), answering}
-		}
-		return []suspects{j.lastMoveBy(behind), asking, j.served(j.applying(last), j.replicated()...), answering}
-	}
+	w.kind, w.at, w.blame = moveStalls, behind.lastStep(), nobody
 	return w.say("%s keeps refusing %s, with %s", refused.to, refused.from, shorten(refused.reply.Fields, 100))
 }
 

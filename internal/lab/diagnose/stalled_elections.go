@@ -71,11 +71,7 @@ func (j *judge) neverStands(group ...*process) *wrongStep {
 		}).
 			say("%s starts no election, and this code ran for the requests that it got", p.name)
 	}
-	return guessAt(noElection, p.lastStep(), func() []suspects {
-		loops := unprompted(stepsSince(j.since, group...))
-		waiting := j.waiting(func(s *step) bool { return s.process == p && !s.isCalled })
-		return []suspects{j.besides(j.applier(), slices.Concat(j.ran(loops), waiting)), slices.Concat(j.lastRoleChange(group), j.inRaft(j.consulted(loops))), j.ran(p.boot)}
-	}).say("no server asks for a vote, and this code keeps their timers")
+	return factsAt(noElection, p.lastStep()).say("no server asks for a vote")
 }
 
 // unstableLeader asks why the last leader was replaced: it stepped down by itself, it

@@ -182,7 +182,7 @@ func (j *judge) leftUntold(head *process, group []*process) *wrongStep {
 // leftUnread is for code whose state shows too little. It goes by the messages and by applyCh alone.
 func (j *judge) leftUnread(head *process, group []*process) *wrongStep {
 	taken := j.lastTaken(head)
-	if j.hasService && j.has(commitPart) || !j.hasService && taken == nil {
+	if j.hasService && j.applies || !j.hasService && taken == nil {
 		return nil
 	}
 	acks, starting := j.taken(head), j.ran(ofTheLab(head.steps), logPart)

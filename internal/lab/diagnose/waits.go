@@ -98,13 +98,9 @@ func (j *judge) waiting(wanted func(first *step) bool) (places suspects) {
 	return places
 }
 
-// callStuck is for a call by the lab that waits, and not for a lock. What should have answered it ran as it began.
+// callStuck is for a call by the lab that waits, and not for a lock.
 func (j *judge) callStuck(p *process) *wrongStep {
-	began := keep(stepsSince(j.since, p), func(s *step) bool { return s.At <= j.since+lingering })
-	if len(began) == 0 {
-		began = []*step{p.lastStep()}
-	}
-	return guessAt(contractGap, began[len(began)-1], func() []suspects {
-		return []suspects{j.waiting(func(s *step) bool { return s.process == p && s.isCalled }), j.rank(unprompted(began)), j.rank(unprompted(began))}
-	}).say("a call on %s waits here, and this code ran as it began", p.name)
+	return guessAt(callWaits, p.lastStep(), func() []suspects {
+		return []suspects{j.waiting(func(s *step) bool { return s.process == p && s.isCalled })}
+	}).say("a call on %s waits here", p.name)
 }

@@ -50,6 +50,11 @@ func guessAt(of *kind, at *step, blame func() []suspects) *wrongStep {
 	return &wrongStep{kind: of, at: at, guess: true, blame: blame}
 }
 
+// factsAt describes a kind of failure for which no way of choosing lines is right half of the time.
+func factsAt(of *kind, at *step) *wrongStep { return guessAt(of, at, nobody) }
+
+func nobody() []suspects { return nil }
+
 func (w *wrongStep) say(format string, args ...any) *wrongStep {
 	w.summary = fmt.Sprintf(format, args...)
 	return w

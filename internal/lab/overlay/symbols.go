@@ -78,7 +78,8 @@ func (s *symbols) Import(importPath string) (*types.Package, error) {
 	return nil, fs.ErrNotExist
 }
 
-// of gives "Raft.log" for a field or a method, and "min" for a function. Where the type is not known, or is an interface, it gives ".log".
+// of gives "Raft.log" for a field or a method, and "min" for a function. An interface's method is "interface.Get",
+// and where the type is not known it gives ".log".
 func (s *symbols) of(name *ast.Ident) string {
 	switch object := s.info.Uses[name].(type) {
 	case *types.Var:
@@ -95,6 +96,7 @@ func (s *symbols) of(name *ast.Ident) string {
 		if named, isNamed := types.Unalias(owner).(*types.Named); isNamed && !types.IsInterface(named) {
 			return named.Obj().Name() + "." + name.Name
 		}
+		return "interface." + name.Name
 	}
 	return "." + name.Name
 }

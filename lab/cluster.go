@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,6 +54,7 @@ type Cluster struct {
 	faults    FaultCounts
 	landmarks check.Landmarks
 	checks    []record.Check
+	heldBack  []*hold // the latest, for a failure to quote
 
 	proposals  map[any]*Proposal // by command
 	calls      []record.Event    // the clients' calls and returns
@@ -104,6 +106,9 @@ func (c *Cluster) Context() context.Context { return c.lifetime }
 
 // Server returns the server called name, or nil.
 func (c *Cluster) Server(name string) *Server { return c.byName[name] }
+
+// AllServers returns those of every group, and the plain ones.
+func (c *Cluster) AllServers() []*Server { return slices.Clone(c.all) }
 
 // Leader returns the one of the servers, or of the first group if none is given,
 // that is up and leads the highest term. It may have been deposed without knowing.

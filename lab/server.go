@@ -25,6 +25,9 @@ type Server struct {
 	disk    Disk         // as the last crash left it
 }
 
+// Group returns the servers that share a log with s, and s itself.
+func (s *Server) Group() []*Server { return s.group.Servers }
+
 // Up reports whether the server is running.
 func (s *Server) Up() bool { return s.running != nil }
 

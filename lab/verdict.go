@@ -54,6 +54,9 @@ func (c *Cluster) judge(breach *record.Check) {
 	if breach.Evidence == nil && breach.Status == record.Fail {
 		breach.Evidence = c.landmarks.Latest(check.MaxLandmarks, 0, breach.Nodes...)
 	}
+	if breach.Status == record.Fail {
+		breach.More = append(breach.More, c.holdRemarks()...)
+	}
 	c.checks = append(c.checks, *breach)
 	c.Emit(record.Event{Kind: record.Checked, Check: breach})
 }

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
@@ -13,40 +14,36 @@ import (
 	"github.com/raftlab/raftlab/lab/script"
 )
 
-// Searching says how [Search] plays a script.
+// Searching says how a script "with search" is played.
 type Searching struct {
-	// Service says that the servers are a key/value service, and not a bare Raft.
-	Service bool
-	// Disks says that they must survive a restart, so that a suspicious step may be followed up with one.
+	// Lab sets up the clients and any further servers, and calls [Search.Follow].
+	Lab func(*Search)
+	// Disks says that the servers must survive a restart, so that a suspicious step may be followed up with one.
 	Disks bool
 	// Saw, if set, is given a hash of the cluster's state after each step.
 	Saw func(state uint32)
 }
 
-// Search plays a script "with search". Timers run, no time passes between two
+// PlaySearch plays a script "with search". Timers run, no time passes between two
 // steps, and a step that cannot happen is left out. Each suspicious step is
 // followed up, and at the end the faults end and all must get work done.
-func Search(r *Run, steps *script.Script, how Searching) {
-	s := &search{Driver: newSteering(r, steps, Reach{Service: how.Service}).Driver, Searching: how}
-	if !how.Service {
-		s.subject = &logSearch{search: s}
-		s.follow()
-		return
-	}
-	OnStore(func(store *Store) {
-		s.subject = &storeSearch{search: s, store: store, p: store.NewClerk(), q: store.NewClerk(), filler: store.NewClerk(), faults: map[*Clerk][]func() int{}}
-		s.follow()
-	})(r)
+func PlaySearch(r *Run, steps *script.Script, how Searching) {
+	how.Lab(&Search{Driver: newSteering(r, steps, Reach{}).Driver, Searching: how})
 }
 
-type search struct {
+// Search is one play of such a script. Its faults are the same in every lab.
+// Where there are several groups, Servers is the one that the steps are about.
+type Search struct {
 	*Driver
 	Searching
-	subject subject
+	work Work
+
 	// stops end the interceptions that steps have begun.
 	stops []func() int
 	// keptDown are the servers that only a step restarts.
 	keptDown []*lab.Server
+	conditions
+
 	// followUp, if set, answers a suspicious step. An episode gets only a few.
 	followUp  func()
 	followUps int
@@ -55,26 +52,33 @@ type search struct {
 	sentIn map[int]int
 }
 
-// subject is what a search does differently for a bare Raft and for a service.
-type subject interface {
-	// play takes the steps that give work.
-	play(script.SearchStep)
-	// offer gives work, if none is under way.
-	offer()
-	// done counts the work that is done.
-	done() int
-	// suspect returns the follow-up to what has just happened, or nil.
-	suspect() func()
-	// prove has these servers, which can talk, get something done.
-	prove(group []*lab.Server)
-	// level has all servers get everything done, on a sound network.
-	level()
+// Work is what a search does differently in each lab. By embedding the [Search], it gets Settled and Suspect.
+type Work interface {
+	// Take plays a step that gives work, and passes over any that is for another lab.
+	Take(script.SearchStep)
+	// Offer begins a little work, and lets no time pass.
+	Offer(*rand.Rand)
+	// Done counts the work that is done.
+	Done() int
+	// Suspect returns the follow-up to what has just happened, or nil.
+	Suspect() func()
+	// Prove has a majority of Servers, which can talk, get something done.
+	Prove(group []*lab.Server)
+	// Finish has all servers get everything done, on a sound network.
+	Finish()
+	// Settled waits until Servers have a leader that stays.
+	Settled() (leader *lab.Server, followers []*lab.Server)
 }
+
+// Suspect finds nothing suspicious.
+func (s *Search) Suspect() func() { return nil }
 
 const maxFollowUps = 2
 
-func (s *search) follow() {
-	s.sentIn = map[int]int{}
+// Follow plays the script's steps.
+func (s *Search) Follow(work Work) {
+	s.work, s.sentIn = work, map[int]int{}
+	s.turnTo(s.Servers)
 	defer s.Observe(s.noteTerm)()
 	old := fault.Selector{Kind: fault.AnyCall}
 	if s.Impl.Versioned { // its clerk may assume that no request arrives twice
@@ -82,6 +86,7 @@ func (s *search) follow() {
 	}
 	s.Play(fault.Remember{Selector: old})
 	defer s.Observe(s.votes.observe(s.Cluster))()
+	defer s.Observe(s.ambush.observe(s.Cluster))()
 
 	for _, line := range s.Script.Lines {
 		if !script.IsAction(line.Step) {
@@ -102,7 +107,8 @@ func (s *search) follow() {
 }
 
 // react restarts whoever a step has just crashed, and follows up what is suspicious.
-func (s *search) react() {
+func (s *Search) react() {
+	s.spring()
 	for _, crashed := range s.crashed() {
 		crashed.Restart()
 	}
@@ -113,43 +119,80 @@ func (s *search) react() {
 	}
 }
 
-func (s *search) crashed() []*lab.Server { return Without(s.Except(s.Running()...), s.keptDown...) }
+func (s *Search) crashed() []*lab.Server { return Without(s.Except(s.Running()...), s.keptDown...) }
 
-func (s *search) suspects() bool {
+func (s *Search) suspects() bool {
 	if s.followUp == nil && s.followUps < maxFollowUps {
-		if s.followUp = s.subject.suspect(); s.followUp == nil {
+		if s.followUp = s.work.Suspect(); s.followUp == nil {
 			s.followUp = s.unsavedVote()
 		}
 	}
 	return s.followUp != nil
 }
 
-// await ends early if there is something to react to.
-func (s *search) await(limit time.Duration, done func() bool) bool {
-	down := func(x *lab.Server) bool { return !x.Up() && !slices.Contains(s.keptDown, x) }
-	return s.Await(limit, func() bool { return s.suspects() || slices.ContainsFunc(s.Servers, down) || done() })
+// Wait is Await for a step of a search. Meanwhile the load goes on, and an ambush
+// may spring. It ends early if there is a crash or a suspicious step to react to.
+func (s *Search) Wait(limit time.Duration, done func() bool) bool {
+	isDown := func(x *lab.Server) bool { return !x.Up() && !slices.Contains(s.keptDown, x) }
+	isOver := func() bool { return s.suspects() || slices.ContainsFunc(s.Servers, isDown) || done() }
+	for deadline := s.Now() + limit; ; {
+		stretch := min(deadline-s.Now(), s.offerWork())
+		wasCutShort := s.Await(stretch, func() bool { return s.ambush.victim != nil || isOver() })
+		if !s.spring() && (wasCutShort || s.Now() >= deadline) {
+			return wasCutShort
+		}
+	}
 }
 
-func (s *search) level() {
+func (s *Search) level() {
 	s.Step("the faults end")
-	s.calm()
-	s.Restore()
-	s.subject.level()
+	s.restore()
+	s.work.Finish()
 	s.recast()
 }
 
+func (s *Search) restore() {
+	s.calm()
+	s.Moves().Restore(lab.Names(s.AllServers()...))
+}
+
 // recast makes the leader a.
-func (s *search) recast() {
-	leader, followers := s.Settled()
-	s.cast, s.followUp, s.followUps = append([]*lab.Server{leader}, followers...), nil, 0
+func (s *Search) recast() {
+	if !s.Servers[0].IsPlain() {
+		leader, followers := s.work.Settled()
+		s.cast = append([]*lab.Server{leader}, followers...)
+	}
+	s.followUp, s.followUps = nil, 0
+}
+
+// turnTo has the steps be about a group. A server that is alone takes all three roles.
+func (s *Search) turnTo(group []*lab.Server) {
+	leader := cmp.Or(s.Leader(group...), group[0])
+	s.Servers, s.cast = group, append([]*lab.Server{leader}, Without(group, leader)...)
+	for len(s.cast) < 3 {
+		s.cast = append(s.cast, leader)
+	}
+}
+
+// groups returns the cluster's, in the order in which they were started.
+func (s *Search) groups() (groups [][]*lab.Server) {
+	for _, x := range s.AllServers() {
+		if x.Index == 0 {
+			groups = append(groups, x.Group())
+		}
+	}
+	return groups
 }
 
 // survive shows any loss: whoever is elected in this majority must have all that was committed.
-func (s *search) survive(group []*lab.Server) {
+func (s *Search) survive(group []*lab.Server) {
+	if len(group) < s.Majority() {
+		return
+	}
 	s.Step("%s must get on without %s", listed(group), listed(s.Except(group...)))
 	s.Only(group...)
 	s.calm()
-	s.subject.prove(group)
+	s.work.Prove(group)
 }
 
 func listed(servers []*lab.Server) string {
@@ -162,13 +205,14 @@ func listed(servers []*lab.Server) string {
 }
 
 // calm ends every fault but the cuts. What is held stays held.
-func (s *search) calm() {
+func (s *Search) calm() {
 	s.stopIntercepts()
 	s.keptDown = nil
-	s.Moves().Revive(s.ServerNames())
+	s.endConditions()
+	s.Moves().Revive(lab.Names(s.AllServers()...))
 }
 
-func (s *search) stopIntercepts() {
+func (s *Search) stopIntercepts() {
 	for _, stop := range s.stops {
 		stop()
 	}
@@ -177,7 +221,7 @@ func (s *search) stopIntercepts() {
 
 // abstractState sums up the cluster, so that a hunt can tell a new situation
 // from one that it has seen. It has the order of the numbers, and not the numbers.
-func (s *search) abstractState(after script.Step) uint32 {
+func (s *Search) abstractState(after script.Step) uint32 {
 	state := []byte(script.KindOf(after))
 	saved := map[*lab.Server]int{}
 	for _, x := range s.cast {

@@ -1,21 +1,26 @@
 package drive
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/script"
 )
 
+// SearchLog is the [Searching.Lab] of a bare Raft.
+func SearchLog(s *Search) { s.Follow(&logSearch{Search: s}) }
+
 // logSearch is a search of a bare Raft.
 type logSearch struct {
-	*search
+	*Search
 	// open are the commands of this episode that have not been seen to commit.
 	open []*lab.Proposal
 }
 
-func (s *logSearch) play(step script.SearchStep) {
+func (s *logSearch) Take(step script.SearchStep) {
 	switch x := s.Named(step.Server); step.Verb {
 	case script.Start:
 		s.start(x, step.Count)
@@ -56,21 +61,20 @@ func (s *logSearch) fill() {
 	if last.Accepted && last.Index%SnapshotEvery != 0 {
 		last = s.start(leader, SnapshotEvery-last.Index%SnapshotEvery)
 	}
-	s.await(4*Heartbeat, last.Committed)
+	s.Wait(4*Heartbeat, last.Committed)
 }
 
-func (s *logSearch) offer() {
-	leader := s.Leader()
-	underWay := func(p *lab.Proposal) bool { return !p.Returned || p.Term == leader.Term() && !p.Committed() }
-	// One that refuses is not asked again in the same instant.
-	if leader != nil && !slices.ContainsFunc(s.open, underWay) && len(s.open) < script.ShortRun {
-		s.open = append(s.open, leader.Propose())
+// Offer goes to any server that says it leads, as a deposed one still may.
+func (s *logSearch) Offer(dice *rand.Rand) {
+	leaders := slices.DeleteFunc(slices.Clone(s.Servers), func(x *lab.Server) bool { return !x.Leads() || s.Moves().Frozen(x.Name) })
+	if len(leaders) > 0 {
+		s.open = append(s.open, choice.Pick(dice, leaders...).Propose())
 	}
 }
 
-func (s *logSearch) done() int { return s.LastApplied() }
+func (s *logSearch) Done() int { return s.LastApplied() }
 
-func (s *logSearch) suspect() (followUp func()) {
+func (s *logSearch) Suspect() (followUp func()) {
 	for i, p := range s.open {
 		if p.Committed() {
 			s.open = slices.Delete(s.open, i, i+1)
@@ -78,7 +82,7 @@ func (s *logSearch) suspect() (followUp func()) {
 				followUp = s.earlierTermCommitted(p)
 			}
 			if followUp == nil {
-				followUp = s.suspect()
+				followUp = s.Suspect()
 			}
 			break
 		}
@@ -86,20 +90,22 @@ func (s *logSearch) suspect() (followUp func()) {
 	return followUp
 }
 
-func (s *logSearch) prove(group []*lab.Server) { s.Agree(group...) }
-
-// level first waits with no new command, since one would also carry along
+// Prove first waits with no new command, since one would also carry along
 // whatever the leader has forgotten to send or to commit.
-func (s *logSearch) level() {
-	leader := s.Elected()
+func (s *logSearch) Prove(group []*lab.Server) {
+	leader := s.Elected(group...)
 	term := leader.Term()
 	for _, p := range s.open {
 		if p.Accepted && p.Server == leader && p.Term == term {
-			s.Must(s.Servers, "with no further command, "+p.String()+", which the leader took in its own term, was not applied by all", func() bool {
-				return p.AppliedBy(s.Servers...) || !leader.Leads() || leader.Term() != term
+			s.Must(group, "with no further command, "+p.String()+", which the leader took in its own term, was not applied by all", func() bool {
+				return p.AppliedBy(group...) || !leader.Leads() || leader.Term() != term
 			})
 		}
 	}
+	s.Agree(group...)
+}
+
+func (s *logSearch) Finish() {
+	s.Prove(s.Servers)
 	s.open = nil
-	s.Agree()
 }

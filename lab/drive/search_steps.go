@@ -14,10 +14,14 @@ import (
 )
 
 // majorityWithout returns the servers that are not on the side of x.
-func (s *search) majorityWithout(x *lab.Server) []*lab.Server { return s.Except(s.sideOf(x)...) }
+func (s *Search) majorityWithout(x *lab.Server) []*lab.Server { return s.Except(s.sideOf(x)...) }
 
 // take plays one step. Package script says what each means.
-func (s *search) take(step script.Step) {
+func (s *Search) take(step script.Step) {
+	if isolate, ok := step.(script.Isolate); ok {
+		s.isolate(s.sideOf(s.Named(isolate.Server))...)
+		return
+	}
 	switch step := s.withServers(step).(type) {
 	case script.SearchStep:
 		s.takeOwn(step)
@@ -25,8 +29,11 @@ func (s *search) take(step script.Step) {
 		s.expect(step.Claim)
 	case script.Wait:
 		if step.For < time.Minute || !s.Impl.Sessions { // or a leader might rightly expire one
-			s.await(step.For, never)
+			s.Wait(step.For, never)
 		}
+	case fault.Chance:
+		step.Faults.Timeout, s.isStormy = s.Base.Timeout, true
+		s.Play(step)
 	case fault.Intercept:
 		s.intercept(step)
 	case fault.Freeze:
@@ -46,15 +53,35 @@ func (s *search) take(step script.Step) {
 	}
 }
 
-func (s *search) takeOwn(step script.SearchStep) {
-	switch x := s.Named(step.Server); step.Verb {
+// isolate parts some servers from the rest of their group.
+func (s *Search) isolate(side ...*lab.Server) {
+	s.Play(fault.Split(lab.Names(side...), lab.Names(side[0].Group()...)))
+}
+
+func (s *Search) takeOwn(step script.SearchStep) {
+	var x *lab.Server // nil stands for all
+	if step.Server != script.All {
+		x = s.Named(step.Server)
+	}
+	switch step.Verb {
+	case script.Load:
+		s.setLoad(step)
+	case script.Preempt:
+		s.preempt(x, step)
+	case script.Ambush:
+		s.ambush.lay(x, step)
+	case script.Park:
+		s.park(x)
+	case script.Silence:
+		s.silence(step)
+	case script.Turn:
+		s.turnTo(s.groups()[step.Count%len(s.groups())])
 	case script.Swap:
 		slices.Reverse(s.cast[3:])
 	case script.Level:
 		s.level()
 	case script.Settle:
-		s.calm()
-		s.Restore()
+		s.restore()
 		s.recast()
 	case script.Survive:
 		s.survive(s.majorityWithout(x))
@@ -77,7 +104,7 @@ func (s *search) takeOwn(step script.SearchStep) {
 	case script.Wake:
 		s.wake(count(step.How))
 	default:
-		s.subject.play(step)
+		s.work.Take(step)
 	}
 }
 
@@ -88,32 +115,32 @@ func count(word string) int {
 }
 
 // intercept keeps what ends the move, for when the faults end.
-func (s *search) intercept(move fault.Intercept) (stop func() int) {
+func (s *Search) intercept(move fault.Intercept) (stop func() int) {
 	s.stops = append(s.stops, s.keepUp(move))
 	return s.stops[len(s.stops)-1]
 }
 
-func (s *search) waitFor(what string) {
-	terms, latest, done := s.sumOfTerms(), s.leadersTerm(), s.subject.done()
+func (s *Search) waitFor(what string) {
+	terms, latest, done := s.sumOfTerms(), s.leadersTerm(), s.work.Done()
 	switch what {
 	case "term":
-		s.await(CampaignTime, func() bool { return s.sumOfTerms() > terms })
+		s.Wait(CampaignTime, func() bool { return s.sumOfTerms() > terms })
 	case "leader":
-		s.await(2*Timeout, func() bool { return s.leadersTerm() > latest })
+		s.Wait(2*Timeout, func() bool { return s.leadersTerm() > latest })
 	case "commit":
-		s.await(4*Heartbeat, func() bool { return s.subject.done() > done })
+		s.Wait(4*Heartbeat, func() bool { return s.work.Done() > done })
 	}
 }
 
 // sumOfTerms rises when any server stands, or hears of a newer term.
-func (s *search) sumOfTerms() (sum int) {
+func (s *Search) sumOfTerms() (sum int) {
 	for _, x := range s.Servers {
 		sum += x.Term()
 	}
 	return sum
 }
 
-func (s *search) leadersTerm() int {
+func (s *Search) leadersTerm() int {
 	if leader := s.Leader(); leader != nil {
 		return leader.Term()
 	}
@@ -121,20 +148,34 @@ func (s *search) leadersTerm() int {
 }
 
 // runFor does not end early, as an exhaustive search counts on its messages.
-func (s *search) runFor(messages int) {
+func (s *Search) runFor(messages int) {
 	defer s.Observe(func(e *record.Event) {
 		if e.Kind == record.Delivered {
 			messages--
 		}
 	})()
+	if s.load.pace == 0 {
+		s.setLoad(script.SearchStep{Verb: script.Load, How: "heavy"})
+	}
 	s.Await(Patience, func() bool {
-		s.subject.offer()
+		s.offerWork()
 		return messages <= 0
 	})
 }
 
+// silence costs next to nothing, as no message is sent.
+func (s *Search) silence(step script.SearchStep) {
+	length, _ := time.ParseDuration(step.How) // the script has only a few to choose from
+	for _, x := range s.AllServers() {
+		s.Play(fault.Pause{Server: x.Name})
+	}
+	s.Advance(length)
+	s.resume()
+	s.work.Take(step)
+}
+
 // elect soon gives up on a candidate that is refused.
-func (s *search) elect(candidate, voter *lab.Server) {
+func (s *Search) elect(candidate, voter *lab.Server) {
 	const tries = 2
 	if slices.Contains(s.sideOf(candidate), voter) {
 		return
@@ -144,7 +185,7 @@ func (s *search) elect(candidate, voter *lab.Server) {
 	defer e.end()
 	isRefused := func() bool {
 		before := e.asked[voter]
-		s.await(CampaignTime, func() bool {
+		s.Wait(CampaignTime, func() bool {
 			return e.isWon() || e.asked[voter] > before+tries || !candidate.Up() || s.Moves().Frozen(candidate.Name)
 		})
 		return e.asked[voter] > before+tries && !candidate.Leads()
@@ -155,13 +196,13 @@ func (s *search) elect(candidate, voter *lab.Server) {
 	}
 }
 
-func (s *search) exchange(trips int) {
-	for ; s.await(2*Heartbeat, func() bool { return len(s.HeldPackets()) > 0 }) && trips > 0; trips-- {
+func (s *Search) exchange(trips int) {
+	for ; s.Wait(2*Heartbeat, func() bool { return len(s.HeldPackets()) > 0 }) && trips > 0; trips-- {
 		s.Forward()
 	}
 }
 
-func (s *search) deliver(order string) {
+func (s *Search) deliver(order string) {
 	s.stopIntercepts()
 	held := s.deliverable()
 	if order == "reversed" {
@@ -176,12 +217,12 @@ func (s *search) deliver(order string) {
 	}
 }
 
-func (s *search) deliverable() []*labrpc.Packet {
+func (s *Search) deliverable() []*labrpc.Packet {
 	return slices.DeleteFunc(s.HeldPackets(), func(p *labrpc.Packet) bool { return s.Moves().Frozen(p.To) })
 }
 
 // resend takes a number to mean the one request that is so far back.
-func (s *search) resend(receiver *lab.Server, which string) {
+func (s *Search) resend(receiver *lab.Server, which string) {
 	const first = 6
 	old := s.Moves().Remembered(fault.Selector{To: lab.Names(receiver)})
 	switch back := count(which); {
@@ -199,7 +240,7 @@ func (s *search) resend(receiver *lab.Server, which string) {
 
 // warnIfHeeded delivers a packet. A snapshot from a deposed leader holds only
 // what is committed, so to install it breaks no other rule.
-func (s *search) warnIfHeeded(p *labrpc.Packet, delivery fault.Move) {
+func (s *Search) warnIfHeeded(p *labrpc.Packet, delivery fault.Move) {
 	receiver, sentIn := s.Server(p.To), s.sentIn[p.ID]
 	if receiver == nil || sentIn == 0 || sentIn >= receiver.Term() {
 		s.Play(delivery)
@@ -215,21 +256,21 @@ func (s *search) warnIfHeeded(p *labrpc.Packet, delivery fault.Move) {
 }
 
 // noteTerm fills sentIn. A sender is asked for its term after it has sent, so this is never too low.
-func (s *search) noteTerm(e *record.Event) {
+func (s *Search) noteTerm(e *record.Event) {
 	if sender := s.Server(e.Node); IsCall(e) && sender != nil {
 		s.sentIn[e.Message.ID] = sender.Term()
 	}
 }
 
-func (s *search) resume() {
-	for _, name := range s.ServerNames() {
-		s.Play(fault.Resume{Server: name})
+func (s *Search) resume() {
+	for _, x := range s.AllServers() {
+		s.Play(fault.Resume{Server: x.Name})
 	}
 }
 
 // wake has a server's timers compete with its messages. The pauses last only
 // a short while, as so many would make correct code too slow.
-func (s *search) wake(pauseOneIn int) {
+func (s *Search) wake(pauseOneIn int) {
 	sim.Yields(0, pauseOneIn)
 	s.resume()
 	s.deliver("together")

@@ -2,8 +2,11 @@ package drive
 
 import (
 	"context"
+	"math/rand/v2"
+	"slices"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
@@ -15,14 +18,23 @@ import (
 // searchedKey is the one key of a search, so that all its operations bear on each other.
 const searchedKey = "k0"
 
+// SearchStore is the [Searching.Lab] of a key/value service.
+func SearchStore(s *Search) {
+	OnStore(func(store *Store) {
+		s.Follow(&storeSearch{Search: s, store: store, p: store.NewClerk(), q: store.NewClerk(), filler: store.NewClerk(), faults: map[*Clerk][]func() int{}})
+	})(s.Run)
+}
+
 // storeSearch is a search of a key/value service.
 type storeSearch struct {
-	*search
+	*Search
 	store *Store
 	// The filler does what the step Fill asks.
 	p, q, filler *Clerk
 	// others are those of the step Throng.
 	others []*Clerk
+	// mayExpire are those that have been through a silence.
+	mayExpire []*Clerk
 	// faults end what steps have done to each client's messages.
 	faults map[*Clerk][]func() int
 	// lastWrite is what "again" repeats.
@@ -34,7 +46,7 @@ type storeSearch struct {
 	rivalTerm int
 }
 
-func (s *storeSearch) play(step script.SearchStep) {
+func (s *storeSearch) Take(step script.SearchStep) {
 	role := &s.p
 	if step.Client == "q" {
 		role = &s.q
@@ -60,6 +72,8 @@ func (s *storeSearch) play(step script.SearchStep) {
 		if !c.Busy() {
 			*role = s.store.NewClerk()
 		}
+	case script.Silence:
+		s.outliveSessions()
 	case script.Fill:
 		s.fill()
 	default:
@@ -92,7 +106,9 @@ func (s *storeSearch) call(c *Clerk, operation string) {
 	}
 	input := s.input(operation)
 	c.Launch(s.Context(), input, func() {
-		c.mustHaveAnswer()
+		if !slices.Contains(s.mayExpire, c) {
+			c.mustHaveAnswer()
+		}
 		if s.finished++; c.Open.Output.Outcome == lin.OK && c.Open.Output.Refusal == "" && input.Value != "" {
 			s.unchecked = append(s.unchecked, input)
 		}
@@ -111,7 +127,7 @@ func (s *storeSearch) cancel(c *Clerk, operation string) {
 	}
 }
 
-func (s *storeSearch) finish(c *Clerk) { s.await(Timeout, func() bool { return !c.Busy() }) }
+func (s *storeSearch) finish(c *Clerk) { s.Wait(Timeout, func() bool { return !c.Busy() }) }
 
 func (s *storeSearch) via(c *Clerk, x *lab.Server) {
 	s.disturb(c, "none")
@@ -187,11 +203,21 @@ func (s *storeSearch) throng() {
 	}
 }
 
-func (s *storeSearch) offer() { s.call(s.p, "append") }
+// outliveSessions brings in new clients, since a leader may rightly have ended the sessions of the old.
+func (s *storeSearch) outliveSessions() {
+	if s.Impl.Sessions {
+		s.mayExpire, s.others = slices.Clone(s.store.Clerks), nil
+		s.p, s.q, s.filler, s.store.Janitor = s.store.NewClerk(), s.store.NewClerk(), s.store.NewClerk(), s.store.NewClerk()
+	}
+}
 
-func (s *storeSearch) done() int { return s.finished }
+func (s *storeSearch) Offer(dice *rand.Rand) {
+	s.call(choice.Pick(dice, s.p, s.q), choice.Pick(dice, "append", "append", "append", "get", "get", "put", "again", "empty"))
+}
 
-func (s *storeSearch) suspect() func() {
+func (s *storeSearch) Done() int { return s.finished }
+
+func (s *storeSearch) Suspect() func() {
 	for len(s.unchecked) > 0 {
 		write := s.unchecked[0]
 		s.unchecked = s.unchecked[1:]
@@ -202,9 +228,9 @@ func (s *storeSearch) suspect() func() {
 	return s.twoLeaders()
 }
 
-// prove reads the key. A handler may wait for good on a leader that is deposed or
+// Prove reads the key. A handler may wait for good on a leader that is deposed or
 // cut off, so the read begins when there is no such leader, and reaches only the group.
-func (s *storeSearch) prove(group []*lab.Server) {
+func (s *storeSearch) Prove(group []*lab.Server) {
 	s.Elected(group...)
 	if rest := s.Except(group...); len(rest) > 0 {
 		s.store.CutOff(s.store.Janitor.Client, rest)
@@ -213,8 +239,8 @@ func (s *storeSearch) prove(group []*lab.Server) {
 	s.store.Janitor.Complete(s.store.Read(searchedKey), group...)
 }
 
-func (s *storeSearch) level() {
+func (s *storeSearch) Finish() {
 	s.store.Drain()
-	s.prove(s.Servers)
+	s.Prove(s.Servers)
 	s.lastWrite, s.unchecked = lin.Input{}, nil
 }

@@ -31,7 +31,7 @@ func (s *storeSearch) unsavedWrite(write lin.Input) func() {
 	})
 }
 
-func (s *search) restartThoseWithout(what string, holds func(*lab.Server, lab.Disk) bool) func() {
+func (s *Search) restartThoseWithout(what string, holds func(*lab.Server, lab.Disk) bool) func() {
 	if !s.Disks {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (w *voteWatch) observe(c *lab.Cluster) func(*record.Event) {
 }
 
 // unsavedVote suspects a vote that left with no save. The voter restarts, and all who have asked it ask again.
-func (s *search) unsavedVote() func() {
+func (s *Search) unsavedVote() func() {
 	winner, voter := s.votes.winner, s.votes.unsaved
 	if s.votes.unsaved = nil; voter == nil || !s.Disks {
 		return nil

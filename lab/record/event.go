@@ -94,6 +94,8 @@ type Event struct {
 	Prose string `json:"prose,omitempty"`
 	// Gist is a note's text in a few words, for a picture.
 	Gist string `json:"gist,omitempty"`
+	// Place is the line of the student's code that a note speaks of. It stays out of the digest.
+	Place *Place `json:"place,omitempty"`
 
 	Term   int  `json:"term,omitempty"`
 	Leader bool `json:"leader,omitempty"`

@@ -92,6 +92,9 @@ func (e *Event) Sentence() Sentence {
 	case End:
 		return say("", "the run ends")
 	default:
+		if e.Place != nil {
+			return say("", "%s at %v", e.Text, e.Place)
+		}
 		return say("", "%s", e.Text)
 	}
 }

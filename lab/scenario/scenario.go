@@ -57,6 +57,8 @@ type Scenario struct {
 	Build func(*drive.Run) (node func(lab.Boot) lab.Node, play func())
 	Space *plan.Space
 
+	// lab gives a search its work.
+	lab func(*drive.Search)
 	// drawn is how many episodes a run of a search draws from its Space.
 	drawn int
 	// script is set if that is what the scenario was made from.
@@ -160,7 +162,7 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 		steps := s.Script(options.Seed)
 		s.Servers = []int{steps.Voters}
 		play = func() {
-			drive.Search(r, steps, drive.Searching{Service: layer.Clerk != nil, Disks: s.Space.Disks, Saw: options.Saw})
+			drive.PlaySearch(r, steps, drive.Searching{Lab: s.lab, Disks: s.Space.Disks, Saw: options.Saw})
 		}
 	}
 	if s.readsMessages && options.Sink == nil {

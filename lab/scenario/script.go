@@ -12,10 +12,10 @@ import (
 
 // Search is the scenario of a stage that plays scripts from a space of them.
 // Its runs share the space's openings, and each draws so many episodes more.
-func Search(space *plan.Space, runs, drawn int) Scenario {
+func Search(lab func(*drive.Search), space *plan.Space, runs, drawn int) Scenario {
 	return Scenario{
 		Name: "search", About: "every rule holds in a search of short schedules, which follows up each suspicious step",
-		Runs: runs, Beyond: true, Space: space, drawn: drawn,
+		Runs: runs, Beyond: true, Space: space, lab: lab, drawn: drawn,
 	}
 }
 

@@ -12,8 +12,9 @@ import (
 type SearchStep struct {
 	Verb Verb
 	// Which of these are set depends on the verb's form.
-	Server, Other, Client, How string
-	Count                      int
+	Server, Other, Client string
+	How, What, With       string
+	Count, Of             int
 }
 
 // Verb is the words that begin a [SearchStep].
@@ -35,6 +36,12 @@ const (
 	ResumeAll   Verb = "resume all"
 	Wake        Verb = "wake"
 	Fill        Verb = "fill"
+	Load        Verb = "load"
+	Preempt     Verb = "preempt"
+	Ambush      Verb = "ambush"
+	Park        Verb = "park"
+	Silence     Verb = "silence for"
+	Turn        Verb = "turn to group"
 	Start       Verb = "start"
 	Rush        Verb = "rush at"
 	Callers     Verb = "callers at"
@@ -52,8 +59,11 @@ const (
 // ShortRun is the most that a count may be.
 const ShortRun = 24
 
-// form is how a verb goes on. In its words, SERVER, OTHER, CLIENT and COUNT stand
-// for those fields, and a choice such as "x|y" for How.
+// All stands for every server, where a form has SERVERS.
+const All = "all"
+
+// form is how a verb goes on. In its words, SERVER or SERVERS, OTHER, CLIENT, COUNT and OF stand
+// for those fields. The choices, such as "x|y", stand for How, What and With, in that order.
 type form struct {
 	verb         Verb
 	words, about string
@@ -76,6 +86,14 @@ var forms = []form{
 	{ResumeAll, "", "every paused server goes on"},
 	{Wake, "2|100", "paused servers go on as the held messages arrive, and goroutines pause at one lock in so many"},
 	{Fill, "", "give work until a snapshot is due"},
+	{Turn, "COUNT", "where there are several groups, a, b and c are this one's servers from now on"},
+	{Silence, "45s|5m", "all servers stand still for so long, while their clocks run on"},
+
+	// These last until the faults end.
+	{Load, "none|light|heavy", "new work keeps coming while the next steps wait"},
+	{Preempt, "SERVERS at place COUNT of OF until message|commit|term|snapshot|later", "goroutines are held back at some of the places where they have no lock"},
+	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|entry with restart|isolate|pause|nothing", "strike just as a server does something new"},
+	{Park, "SERVER", "the server is cut off and paused; at the next ambush it wakes, and meets only the victim"},
 
 	// These are for a bare Raft.
 	{Start, "COUNT at SERVER", "call Start so many times"},
@@ -119,18 +137,23 @@ func (p *parser) searchForm() *form {
 
 func (f *form) read(p *parser) Step {
 	s := SearchStep{Verb: f.verb}
+	chosen := []*string{&s.How, &s.What, &s.With}
 	for word := range strings.FieldsSeq(string(f.verb) + " " + f.words) {
 		switch choices := strings.Split(word, "|"); {
 		case word == "SERVER":
 			s.Server = p.server()
+		case word == "SERVERS":
+			s.Server = p.OneOf("node", append(p.servers(), All)...)
 		case word == "OTHER":
 			s.Other = p.server()
 		case word == "CLIENT":
 			s.Client = p.OneOf("client", "p", "q")
 		case word == "COUNT":
 			s.Count = int(p.Int("count", 0, ShortRun))
+		case word == "OF":
+			s.Of = int(p.Int("count", int64(s.Count)+1, ShortRun))
 		case len(choices) > 1:
-			s.How = p.OneOf("word", choices...)
+			*chosen[0], chosen = p.OneOf("word", choices...), chosen[1:]
 		default:
 			p.OneOf("word", word)
 		}
@@ -139,13 +162,16 @@ func (f *form) read(p *parser) Step {
 }
 
 func (s SearchStep) String() string {
-	fields := map[string]string{"SERVER": s.Server, "OTHER": s.Other, "CLIENT": s.Client, "COUNT": strconv.Itoa(s.Count)}
+	fields := map[string]string{
+		"SERVER": s.Server, "SERVERS": s.Server, "OTHER": s.Other, "CLIENT": s.Client, "COUNT": strconv.Itoa(s.Count), "OF": strconv.Itoa(s.Of),
+	}
+	chosen := []string{s.How, s.What, s.With}
 	line := strings.Fields(s.Verb.form().words)
 	for i, word := range line {
 		if field, isField := fields[word]; isField {
 			line[i] = field
 		} else if strings.Contains(word, "|") {
-			line[i] = s.How
+			line[i], chosen = chosen[0], chosen[1:]
 		}
 	}
 	return spaced(string(s.Verb), spaced(line...))

@@ -63,6 +63,8 @@ func (c *stack) localized(run *record.Record, of suite.Job) *record.Record {
 			run.Events[i].Check = event.Check.Relocated(c.program.Origin)
 		} else if event.Finding != nil {
 			run.Events[i].Finding = event.Finding.Relocated(c.program.Origin)
+		} else if event.Place != nil {
+			run.Events[i].Place = new(event.Place.Relocated(c.program.Origin))
 		}
 	}
 	return run

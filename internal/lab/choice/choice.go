@@ -26,10 +26,15 @@ const (
 func Move(number int) Purpose { return 1000 + Purpose(number) }
 
 // Link is the purpose of the fates of packets on one link.
-func Link(from, to string) Purpose {
-	name := fnv.New64a()
-	name.Write([]byte(from + "\x00" + to))
-	return Purpose(name.Sum64())
+func Link(from, to string) Purpose { return named(from + "\x00" + to) }
+
+// Step is the purpose of a search's step with these words.
+func Step(words string) Purpose { return named(words) }
+
+func named(name string) Purpose {
+	sum := fnv.New64a()
+	sum.Write([]byte(name))
+	return Purpose(sum.Sum64())
 }
 
 // Tape is draws, in order, by purpose.

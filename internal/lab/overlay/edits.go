@@ -12,6 +12,8 @@ var additions = map[string]string{
 import "unsafe"
 //go:linkname simPoint
 func simPoint(pc uintptr)
+//go:linkname simUnlocked
+func simUnlocked(pc uintptr)
 //go:linkname simLocking
 func simLocking(lock uintptr, did int)
 const simWants, simTakes, simLetsGo = 0, 1, 2
@@ -67,6 +69,7 @@ func simStableKey(key uintptr) uintptr
 
 const (
 	callersPoint = "simPoint(sys.GetCallerPC())"
+	callersGap   = "simUnlocked(sys.GetCallerPC())"
 	importSys    = `"internal/runtime/sys"`
 	linkedRand   = "runtime_rand runtime.rand"
 )
@@ -100,13 +103,15 @@ var patches = []patch{
 		notInlined("func (m *Mutex) Lock() {"), notInlined("func (m *Mutex) TryLock() bool {"),
 		swap("m.mu.Lock()", "m.sim(simWants); m.mu.Lock(); m.sim(simTakes)"),
 		swap("return m.mu.TryLock()", "if !m.mu.TryLock() { return false }; m.sim(simTakes); return true"),
-		before("m.mu.Unlock()", "m.sim(simLetsGo)")),
+		swap("func (m *Mutex) Unlock() {", "//go:noinline\nfunc (m *Mutex) Unlock() {"),
+		swap("m.mu.Unlock()", "m.sim(simLetsGo); m.mu.Unlock(); "+callersGap)),
 	in("sync/rwmutex.go",
 		after("import (", importSys),
 		notInlined("func (rw *RWMutex) Lock() {"), notInlined("func (rw *RWMutex) RLock() {"),
 		before("if rw.readerCount.Add(1) < 0 {", "rw.w.sim(simWants); defer rw.w.sim(simTakes)"),
 		before("runtime_SemacquireRWMutex(&rw.writerSem", "rw.w.sim(simWants)"),
-		after("func (rw *RWMutex) RUnlock() {", "rw.w.sim(simLetsGo)")),
+		swap("func (rw *RWMutex) Unlock() {", "//go:noinline\nfunc (rw *RWMutex) Unlock() {\ndefer "+callersGap),
+		swap("func (rw *RWMutex) RUnlock() {", "//go:noinline\nfunc (rw *RWMutex) RUnlock() {\nrw.w.sim(simLetsGo); defer "+callersGap)),
 	in("runtime/chan.go",
 		before("lock mutex\n}", "simSerial uintptr"), // for select, below
 		after("c.dataqsiz = uint(size)", "c.simSerial = sim.channels.Add(1)"),

@@ -3,6 +3,7 @@ package plan
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab/script"
@@ -60,13 +61,20 @@ func (s *Space) Vary(dice *rand.Rand, p Plan) Plan {
 	return Plan{p.Servers, drawing{s, dice, p.Servers}.vary(p.Steps)}
 }
 
-// episode draws a few steps that begin with level logs.
+// episode draws a few steps that begin with level logs. Most kinds of fault are off in
+// any one episode, so that those which are on come often enough to meet each other.
 func (d drawing) episode() []script.Step {
-	level := d.pick("level")
-	if choice.OneIn(d.dice, 3) {
-		return slices.Concat(level, d.draw(4+d.dice.IntN(10)), d.ending())
+	steps := d.pick("level")
+	for i, kind := range d.conditions {
+		if choice.OneIn(d.dice, 3) || i == 0 && choice.OneIn(d.dice, 2) {
+			steps = append(steps, d.pick(kind...)...)
+		}
 	}
-	return d.vary(slices.Concat(level, d.opening(), d.draw(d.dice.IntN(4)), d.ending()))
+	if len(d.onThree) > 0 && choice.OneIn(d.dice, 2) {
+		return d.vary(slices.Concat(steps, d.opening(), d.draw(d.steps, d.dice.IntN(3)), d.ending()))
+	}
+	few := choice.Shuffled(d.dice, d.steps)[:min(len(d.steps), 2+d.dice.IntN(6))]
+	return slices.Concat(steps, d.draw(few, 2+d.dice.IntN(6)), d.ending())
 }
 
 func (d drawing) opening() []script.Step {
@@ -90,12 +98,19 @@ func (d drawing) ending() []script.Step {
 
 // pick gives each pattern the same chance, however many texts it stands for.
 func (d drawing) pick(patterns ...string) []script.Step {
-	return Steps(d.servers, choice.Pick(d.dice, expand(choice.Pick(d.dice, patterns...))...))
+	text := choice.Pick(d.dice, patterns...)
+	for strings.Contains(text, "{") {
+		text = choice.Pick(d.dice, expandFirst(text)...)
+	}
+	return Steps(d.servers, text)
 }
 
-func (d drawing) draw(count int) (steps []script.Step) {
+// draw lets time pass after most of its steps.
+func (d drawing) draw(patterns []string, count int) (steps []script.Step) {
 	for range count {
-		steps = append(steps, d.pick(d.steps...)...)
+		if steps = append(steps, d.pick(patterns...)...); !choice.OneIn(d.dice, 3) {
+			steps = append(steps, d.pick(waits...)...)
+		}
 	}
 	return steps
 }
@@ -103,17 +118,19 @@ func (d drawing) draw(count int) (steps []script.Step) {
 func (d drawing) vary(steps []script.Step) []script.Step {
 	at := min(1+d.dice.IntN(max(len(steps), 1)), len(steps))
 	prefix, rest := steps[:at], steps[at:]
-	switch way := d.dice.IntN(6); {
+	switch way := d.dice.IntN(7); {
 	case way == 0 || len(rest) == 0:
-		rest = slices.Concat(d.draw(1+d.dice.IntN(6)), d.ending())
+		rest = slices.Concat(d.draw(d.steps, 1+d.dice.IntN(4)), d.ending())
 	case way == 1:
 		rest = rest[1:]
 	case way == 2:
 		rest = slices.Concat(d.another(rest[0]), rest[1:])
-	case way == 3: // with no level between, so that the opening starts from this state
+	case way == 4:
+		rest = slices.Concat(d.pick(choice.Pick(d.dice, d.conditions...)...), rest)
+	case way == 3 && len(d.onThree) > 0: // with no level between, so that the opening starts from this state
 		rest = slices.Concat(d.opening(), d.ending())
 	default:
-		rest = slices.Concat(d.draw(1+d.dice.IntN(2)), rest)
+		rest = slices.Concat(d.draw(d.steps, 1), rest)
 	}
 	varied := slices.Concat(prefix, rest)
 	return varied[:min(len(varied), longestEpisode)]
@@ -121,7 +138,7 @@ func (d drawing) vary(steps []script.Step) []script.Step {
 
 // another draws a step of the same kind, if the space has one.
 func (d drawing) another(step script.Step) []script.Step {
-	for _, pattern := range choice.Shuffled(d.dice, d.steps) {
+	for _, pattern := range choice.Shuffled(d.dice, slices.Concat(d.steps, waits, slices.Concat(d.conditions...))) {
 		if drawn := d.pick(pattern); script.KindOf(drawn[0]) == script.KindOf(step) {
 			return drawn
 		}

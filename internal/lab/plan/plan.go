@@ -30,15 +30,21 @@ func Steps(servers int, lines string) []script.Step {
 // expand returns every text that patterns stand for. As in a shell, "{1,2}" is either.
 func expand(patterns ...string) (texts []string) {
 	for _, pattern := range patterns {
-		before, rest, hasChoice := strings.Cut(pattern, "{")
-		if !hasChoice {
+		if strings.Contains(pattern, "{") {
+			texts = append(texts, expand(expandFirst(pattern)...)...)
+		} else {
 			texts = append(texts, pattern)
-			continue
-		}
-		choices, after, _ := strings.Cut(rest, "}")
-		for choice := range strings.SplitSeq(choices, ",") {
-			texts = append(texts, expand(before+choice+after)...)
 		}
 	}
 	return texts
+}
+
+// expandFirst makes the first choice of a pattern in every way.
+func expandFirst(pattern string) (patterns []string) {
+	before, rest, _ := strings.Cut(pattern, "{")
+	choices, after, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		patterns = append(patterns, before+choice+after)
+	}
+	return patterns
 }

@@ -8,7 +8,9 @@ type Space struct {
 	Disks bool
 
 	openings
-	// steps are single steps, for going on from an opening. One that is there twice is drawn twice as often.
+	// conditions last for an episode. Each list is one kind, of which an episode has one or none.
+	conditions [][]string
+	// steps are single steps. One that is there twice is drawn twice as often.
 	steps []string
 	// afterwards are for the end of an episode. They show harm that has gone unseen so far.
 	afterwards []string
@@ -19,10 +21,10 @@ type Space struct {
 
 // The spaces of the stages that have a search.
 var (
-	Replication = Space{openings: replication, faults: networkFaults, steps: slices.Concat(network, commands)}
-	Persistence = Space{Disks: true, openings: persistence, faults: allFaults, steps: slices.Concat(network, commands, crashes)}
+	Replication = Space{openings: replication, conditions: weather, faults: networkFaults, steps: slices.Concat(network, commands)}
+	Persistence = Space{Disks: true, openings: persistence, conditions: weather, faults: allFaults, steps: slices.Concat(network, commands, crashes)}
 	Snapshots   = Space{
-		Disks: true, openings: snapshots, faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
+		Disks: true, openings: snapshots, conditions: weather, faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
 		steps: slices.Concat(network, commands, crashes, snapshotCrashes, []string{"skip-snapshot " + server}),
 	}
 	KV          = service(kv, "{crowd,throng}")
@@ -32,7 +34,7 @@ var (
 
 func service(own openings, more ...string) Space {
 	return Space{
-		Disks: true, openings: own, faults: allFaults, prelude: "level", steps: slices.Concat(network, operations, crashes, more),
+		Disks: true, openings: own, conditions: weather, faults: allFaults, prelude: "level", steps: slices.Concat(network, operations, crashes, more),
 		// These read a server that does not lead, or make it serve, or have every old request arrive again.
 		afterwards: []string{
 			"", "level; read at {b,c}", "level; elect b with c; survive without a",
@@ -46,17 +48,33 @@ const (
 	client    = "{p,q}"
 	operation = "{append,again,put,empty,get}"
 	election  = "elect {a with b,a with c,b with a,b with c,c with a,c with b}"
+	ambush    = "ambush {all,all,a,b} at "
 	delivery  = "deliver held {in-order,reversed,together}"
 )
 
 var (
+	// weather is the conditions that every lab with a Raft has.
+	weather = [][]string{loads, storms, preemptions, ambushes, {"schedule {plain,varied,jostled,pausing}"}}
+	loads   = []string{"load {light,heavy}"}
+	storms  = []string{
+		"chance {call-drop 0.2,answer-drop 0.2,call-drop 0.2 answer-drop 0.2} call-delay 20ms",
+		"chance {call-delay 30ms,call-delay 300ms,answer-delay 300ms,call-delay 150ms answer-delay 150ms}",
+		"chance {call-late 0.3 call-late-by 2s,answer-late 0.3 answer-late-by 2s}",
+	}
+	preemptions = []string{"preempt {all,all,a,b} at place {0,1,2,3,4,5} of 6 until {message,commit,term,snapshot,later}"}
+	ambushes    = []string{
+		ambush + "each {call,answer,answer,role,entry} with {restart,restart,isolate}",
+		ambush + "{first,first,second,third,fourth} {call,answer,answer,role,entry} with {restart,restart,isolate,isolate,pause}",
+		"park c; " + ambush + "{first,first,second,third,fourth} {answer,role} with {restart,nothing}",
+	}
+
+	waits   = []string{"wait {5ms,50ms,250ms,1s}", "wait {250ms,1s,2s}", "wait for {term,leader,leader,commit}"}
 	network = []string{
-		"wait {250ms,2s,for leader,for commit}", "wait {5ms,2s,for leader,for commit}", "wait {5ms,250ms,for term}",
-		"isolate " + server, "isolate " + server, apart, "mend", "mend",
+		"isolate " + server, "isolate {a,leader}", "isolate leader", apart, "mend", "mend",
 		"cut {a to b,a to c,b to a,b to c,c to a,c to b}", "cut {a and b,a and c,b and c}", election, election, election,
 		"hold every {call,answer} from all to " + server, "lose every {call,answer} from all to " + server, "{lose,hold} next message",
 		"exchange {0,1,2,3,4}", delivery, delivery, "resend to " + server + " {first,all,reversed,1,2,3,5,8}",
-		"pause " + server, "resume all", "wake {2,100}", "swap companions", "schedule {plain,varied,jostled,pausing}", "survive without {a,b,c,leader}",
+		"pause " + server, "resume all", "wake {2,100}", "swap companions", "survive without {a,b,c,leader}",
 	}
 	crashes = []string{
 		"restart " + server, "restart " + server, "crash " + server, "crash-at " + server + " {call,answer,before-save,after-save} skip {0,1,2}",
@@ -69,7 +87,7 @@ var (
 	operations = []string{
 		"begin " + client + " " + operation, "begin " + client + " " + operation, "begin " + client + " append", "begin " + client + " get",
 		"finish " + client, "finish " + client, "route " + client + " to " + server,
-		"disturb " + client + " {requests-lost,requests-held,replies-lost,none}", "read at {b,c}", "replace p",
+		"disturb " + client + " {requests-lost,requests-held,replies-lost,none}", "read at {b,c}", "replace p", "silence for {45s,5m}",
 	}
 
 	networkFaults = []string{"{lose,hold} next message", "isolate " + server}

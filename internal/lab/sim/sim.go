@@ -27,6 +27,7 @@ type hooks interface {
 	SimSelf() (id, parent uint64, owner int, name string, now int64)
 	SimLimitMemory(bytes uint64)
 	SimYields(oneIn, pauseOneIn uint64)
+	SimGaps(gap func(pc uintptr))
 	SimOwn(id int, name string, quiet bool)
 	SimStartProcess(id int) (steps []func())
 	SimShareVariables(id int)
@@ -124,12 +125,20 @@ func (o Owner) Goroutines() []uint64 {
 	return nil
 }
 
-// Yields makes a goroutine that is about to take a lock or use a channel in
+// Yields makes a goroutine that takes or releases a lock, or uses a channel, in
 // the student's code give way to the others one time in oneIn, and pause for
 // up to 2 ms one time in pauseOneIn. Zero means never.
 func Yields(oneIn, pauseOneIn int) {
 	if Exact() {
 		patched.SimYields(uint64(oneIn), uint64(pauseOneIn))
+	}
+}
+
+// Gaps has such a goroutine call gap first, unless it holds a lock. The call at
+// pc is the student's. Nil ends that.
+func Gaps(gap func(pc uintptr)) {
+	if Exact() {
+		patched.SimGaps(gap)
 	}
 }
 

@@ -75,6 +75,17 @@ func (c Code) Students(t Trace) []record.Place {
 	return calls
 }
 
+// Callers returns the student's calls among some that [runtime.Callers] gave.
+func (c Code) Callers(pcs []uintptr) []record.Place {
+	var t Trace
+	for frames, more := runtime.CallersFrames(pcs), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		t.Frames = append(t.Frames, Frame{frame.Function, frame.File, frame.Line})
+	}
+	return c.Students(t)
+}
+
 // Recursion returns the call that fills a stack, if one does. Go prints only a
 // hundred calls of a stack, so its true depth is not known.
 func Recursion(calls []record.Place) (record.Place, bool) {

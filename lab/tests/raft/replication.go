@@ -48,7 +48,7 @@ func replicationScenarios() []scenario.Scenario {
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50}),
 		},
 		{Name: "concurrent-callers", About: "Start and GetState may be called at any moment, while leaders change", Beyond: true, Race: true, Play: concurrentCallers},
-		scenario.Search(&plan.Replication, 3, 4),
+		scenario.Search(drive.SearchLog, &plan.Replication, 3, 4),
 	}
 }
 
@@ -270,5 +270,5 @@ func startAndPause(r *drive.Run, dice *rand.Rand, group []*lab.Server) *lab.Serv
 func concurrentCallers(r *drive.Run) {
 	round := plan.Steps(len(r.Servers), "level; callers at a; callers at b; elect b with c; mend; wait 2s")
 	setup := []script.Step{script.Cluster{Voters: len(r.Servers)}, script.With{Option: script.Search}}
-	drive.Search(r, script.Of(append(setup, slices.Repeat(round, 4)...)...), drive.Searching{})
+	drive.PlaySearch(r, script.Of(append(setup, slices.Repeat(round, 4)...)...), drive.Searching{Lab: drive.SearchLog})
 }

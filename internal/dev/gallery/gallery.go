@@ -71,7 +71,7 @@ var noAssertions = swap(raftGo, "\tif !rf.options.NoAssertions {\n\t\trf.node.As
 
 // Bugs returns the planted bugs, in the order of the stages.
 func Bugs() []Exhibit {
-	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs, rareBugs,
+	return slices.Concat(electionBugs, replicationBugs, persistenceBugs, snapshotBugs, storeBugs, sessionBugs, membershipBugs, rareBugs, studentBugs(),
 		singleServerBugs, controllerBugs, shardBugs)
 }
 

@@ -1,10 +1,11 @@
 package record
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 )
 
 // This file reads what older files have only as words. Nothing else may parse what the lab has written.
@@ -32,10 +33,10 @@ func severityByName(rule string) Severity {
 }
 
 var (
-	scriptLine = regexp.MustCompile(`^line ([1-9]\d*): `)
-	seenServer = regexp.MustCompile(`(?:^| at )((?:n|g\d+-)\d+)$`)
-	heading    = regexp.MustCompile(`^(?: \((§[^)]*)\))?(?:: )?`)
-	clueLine   = regexp.MustCompile(`^ *(\d+\.\d{3}s)  (.*)$`)
+	scriptLine = lazy.Regexp(`^line ([1-9]\d*): `)
+	seenServer = lazy.Regexp(`(?:^| at )((?:n|g\d+-)\d+)$`)
+	heading    = lazy.Regexp(`^(?: \((§[^)]*)\))?(?:: )?`)
+	clueLine   = lazy.Regexp(`^ *(\d+\.\d{3}s)  (.*)$`)
 )
 
 // upgrade fills in what an event of version 1 or 2 lacks.
@@ -51,13 +52,13 @@ func (e *Event) upgrade() {
 }
 
 func (c *Check) upgrade(text string) {
-	if match := scriptLine.FindStringSubmatch(text); match != nil {
+	if match := scriptLine().FindStringSubmatch(text); match != nil {
 		c.Line, _ = strconv.Atoi(match[1]) // at worst, it is the largest number
 		text = text[len(match[0]):]
 	}
 	c.say(text)
 	c.Severity = severityByName(c.Name)
-	if match := seenServer.FindStringSubmatch(c.Seen.Key); match != nil && c.Rule == Expectation {
+	if match := seenServer().FindStringSubmatch(c.Seen.Key); match != nil && c.Rule == Expectation {
 		c.Nodes = match[1:]
 	}
 }
@@ -67,11 +68,11 @@ func (c *Check) upgrade(text string) {
 func ReadCheck(status Status, rule, text string) *Check {
 	c := &Check{Status: status, Rule: Rule{Name: rule}}
 	lines := strings.Split(strings.TrimPrefix(text, rule), "\n")
-	match := heading.FindStringSubmatch(lines[0])
+	match := heading().FindStringSubmatch(lines[0])
 	c.Section = match[1]
 	c.upgrade(lines[0][len(match[0]):])
 	for _, line := range lines[1:] {
-		if clue := clueLine.FindStringSubmatch(line); clue != nil {
+		if clue := clueLine().FindStringSubmatch(line); clue != nil {
 			at, _ := time.ParseDuration(clue[1]) // or else 0
 			c.Evidence = append(c.Evidence, Clue{At: at, Text: clue[2]})
 		} else {

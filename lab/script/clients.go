@@ -3,11 +3,11 @@ package script
 import (
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 	"github.com/raftlab/raftlab/kvraft/kvapi"
 )
 
@@ -117,9 +117,9 @@ func init() {
 }
 
 var (
-	clientName = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
+	clientName = lazy.Regexp(`^\pL[\pL\pN_-]*$`)
 	// reserved is what could be mistaken for a client in an expect line.
-	reserved = regexp.MustCompile(`^(n\d+|all|not|linearizable|invariants|broken|effects)$`)
+	reserved = lazy.Regexp(`^(n\d+|all|not|linearizable|invariants|broken|effects)$`)
 )
 
 // declare reads "NAME [window N]".
@@ -128,7 +128,7 @@ func (p *parser) declare() Client {
 	switch {
 	case slices.Contains(s.Clients, c.Name):
 		p.Failf("there is a client called %s already", c.Name)
-	case !clientName.MatchString(c.Name) || reserved.MatchString(c.Name) || s.Groups.Count > 0 && c.Name == Admin ||
+	case !clientName().MatchString(c.Name) || reserved().MatchString(c.Name) || s.Groups.Count > 0 && c.Name == Admin ||
 		slices.Contains(slices.Concat(s.ServerNames(), s.GroupNames()), c.Name):
 		p.Failf("%q cannot name a client; choose a plain word with no other meaning, such as alice", c.Name)
 	case p.repeats > 1:

@@ -3,12 +3,13 @@ package script
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 )
 
 // words is one line, to be read word by word. The first fault sticks, and what
@@ -143,7 +144,7 @@ func (l *words) Duration(what string, least, most time.Duration) time.Duration {
 	return d
 }
 
-var punctuation = regexp.MustCompile(quotedPattern + `| ?, ?| \)|\( `)
+var punctuation = lazy.Regexp(quotedPattern + `| ?, ?| \)|\( `)
 
 // Rest reads all the words that are left, with the spacing of "(a, b c)".
 func (l *words) Rest(what string) string {
@@ -152,7 +153,7 @@ func (l *words) Rest(what string) string {
 		rest += " " + w.raw
 	}
 	l.left = nil
-	return punctuation.ReplaceAllStringFunc(rest, func(mark string) string {
+	return punctuation().ReplaceAllStringFunc(rest, func(mark string) string {
 		if mark = strings.TrimSpace(mark); mark == "," {
 			return ", "
 		}

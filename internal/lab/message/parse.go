@@ -1,25 +1,26 @@
 package message
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 )
 
 // maxNesting is far beyond what [Copy] makes, and bounds the recursion on other text.
 const maxNesting = 32
 
 var (
-	token = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\(\d+ (?:bytes|keys)\)|…\d+ more|[\pL\pN_]+:|[\[\]{}]|[^\s\[\]{}]+`)
-	count = regexp.MustCompile(`^(?:\((\d+) (bytes|keys)\)|…(\d+) more)$`)
+	token = lazy.Regexp(`"(?:[^"\\]|\\.)*"|\(\d+ (?:bytes|keys)\)|…\d+ more|[\pL\pN_]+:|[\[\]{}]|[^\s\[\]{}]+`)
+	count = lazy.Regexp(`^(?:\((\d+) (bytes|keys)\)|…(\d+) more)$`)
 	// number is JSON's syntax, since the text is written out as it is.
-	number = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$`)
+	number = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$`)
 )
 
 // Parse is the inverse of [Value.String]. A version 1 record has only that
 // text of each message. Words that it does not know become strings.
 func Parse(text string) Value {
-	p := parser{token.FindAllString(text, -1)}
+	p := parser{token().FindAllString(text, -1)}
 	items := p.items("", 0)
 	if len(items) == 1 && items[0].Name == "" {
 		return items[0]
@@ -52,7 +53,7 @@ func (p *parser) items(closing string, depth int) (items []Value) {
 }
 
 func (p *parser) value(first string, depth int) Value {
-	switch counted := count.FindStringSubmatch(first); {
+	switch counted := count().FindStringSubmatch(first); {
 	case first == "{" && depth < maxNesting:
 		return Value{Shape: Struct, Items: p.items("}", depth+1)}
 	case first == "[" && depth < maxNesting:
@@ -65,7 +66,7 @@ func (p *parser) value(first string, depth int) Value {
 		return Value{}
 	case first == "true", first == "false":
 		return Value{Shape: Bool, Text: first}
-	case number.MatchString(first):
+	case number().MatchString(first):
 		return Value{Shape: Number, Text: first}
 	}
 	if text, err := strconv.Unquote(first); err == nil {

@@ -5,11 +5,12 @@
 // runtime fix those too. They are passed to "go build -overlay" for the worker
 // binary alone, and the installed Go is never changed.
 //
-// The edits are in edits.go, and what they call is in runtime.go.txt.
+// The edits are in edits.go, and what they call is in runtime.go.txt. Those that only save time are in speed.go.
 // Those to the student's own files are in student.go, and those for anyone's test binary in tests.go.
 package overlay
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,9 +50,10 @@ func Write(goroot, dir string) (string, error) { return write(goroot, dir, nil, 
 func write(goroot, dir string, moreAdditions map[string]string, morePatches []patch) (string, error) {
 	source := filepath.Join(goroot, "src")
 	files := maps.Clone(additions)
+	maps.Copy(files, speedAdditions)
 	maps.Copy(files, moreAdditions)
-	for _, p := range slices.Concat(patches, morePatches) {
-		path, text, err := p.apply(os.DirFS(source))
+	for _, p := range slices.Concat(patches, speedPatches, morePatches) {
+		path, text, err := p.apply(os.DirFS(source), files)
 		if err != nil {
 			return "", err
 		}
@@ -78,7 +80,8 @@ func writeIndex(dir string, replace map[string]string) (string, error) {
 	return name, os.WriteFile(name, index, 0o600)
 }
 
-func (p patch) apply(source fs.FS) (path, text string, err error) {
+// apply edits the file in source, or what an earlier patch has made of it.
+func (p patch) apply(source fs.FS, patched map[string]string) (path, text string, err error) {
 	for _, path := range p.paths {
 		original, err := fs.ReadFile(source, path)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -86,7 +89,7 @@ func (p patch) apply(source fs.FS) (path, text string, err error) {
 		} else if err != nil {
 			return "", "", err
 		}
-		text := string(original)
+		text := cmp.Or(patched[path], string(original))
 		for _, e := range p.edits {
 			if count := strings.Count(text, e.old); count != 1 {
 				return "", "", fmt.Errorf("%w: %s holds %q %d times, not once", ErrMisfit, path, e.old, count)
@@ -102,5 +105,5 @@ func (p patch) apply(source fs.FS) (path, text string, err error) {
 func Touches(importPath string) bool {
 	inside := func(file string) bool { return path.Dir(file) == importPath }
 	return slices.ContainsFunc(slices.Collect(maps.Keys(additions)), inside) ||
-		slices.ContainsFunc(patches, func(p patch) bool { return slices.ContainsFunc(p.paths, inside) })
+		slices.ContainsFunc(slices.Concat(patches, speedPatches), func(p patch) bool { return slices.ContainsFunc(p.paths, inside) })
 }

@@ -1,13 +1,14 @@
 package stack
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 )
 
 var (
-	deathLine  = regexp.MustCompile(`(?m)(^panic|fatal error|^raftlab: exit after): (.{0,300})`) // the overlay writes the last
-	raceAccess = regexp.MustCompile(`(?i)^(?:previous )?((?:atomic )?(?:read|write)) at `)
+	deathLine  = lazy.Regexp(`(?m)(^panic|fatal error|^raftlab: exit after): (.{0,300})`) // the overlay writes the last
+	raceAccess = lazy.Regexp(`(?i)^(?:previous )?((?:atomic )?(?:read|write)) at `)
 )
 
 // Death is why a process says that it ends.
@@ -21,7 +22,7 @@ type Death struct {
 
 // ReadDeath finds the first death in what a process wrote to standard error.
 func ReadDeath(stderr string) (d Death, found bool) {
-	match := deathLine.FindStringSubmatchIndex(stderr)
+	match := deathLine().FindStringSubmatchIndex(stderr)
 	if match == nil {
 		return d, false
 	}
@@ -38,7 +39,7 @@ func ReadRaces(stderr string) (races [][]Trace) {
 	for _, report := range strings.Split(stderr, "WARNING: DATA RACE")[1:] {
 		var accesses []Trace
 		for _, trace := range Parse(report) {
-			if match := raceAccess.FindStringSubmatch(trace.Heading); match != nil && len(accesses) < 2 {
+			if match := raceAccess().FindStringSubmatch(trace.Heading); match != nil && len(accesses) < 2 {
 				accesses = append(accesses, Trace{strings.ToLower(match[1]), trace.Frames})
 			}
 		}

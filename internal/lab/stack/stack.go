@@ -2,12 +2,12 @@
 package stack
 
 import (
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/lazy"
 	"github.com/raftlab/raftlab/lab/record"
 )
 
@@ -46,13 +46,13 @@ type Trace struct {
 }
 
 var (
-	goroutineHeading = regexp.MustCompile(`^goroutine (\d+) .*?\[([^,\](]*)`)
-	location         = regexp.MustCompile(`^\s+(\S.*\.(?:go|s)):(\d+)(?: |$)`)
+	goroutineHeading = lazy.Regexp(`^goroutine (\d+) .*?\[([^,\](]*)`)
+	location         = lazy.Regexp(`^\s+(\S.*\.(?:go|s)):(\d+)(?: |$)`)
 )
 
 // Goroutine returns the id and the state, such as "chan send", in t's heading.
 func (t Trace) Goroutine() (id uint64, state string) {
-	if match := goroutineHeading.FindStringSubmatch(t.Heading); match != nil {
+	if match := goroutineHeading().FindStringSubmatch(t.Heading); match != nil {
 		id, _ = strconv.ParseUint(match[1], 10, 64)
 		state = strings.TrimSpace(match[2])
 	}
@@ -105,7 +105,7 @@ func Parse(text string) []Trace {
 	previous := ""
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
-		if match := location.FindStringSubmatch(line); match != nil && len(traces) > 0 {
+		if match := location().FindStringSubmatch(line); match != nil && len(traces) > 0 {
 			number, _ := strconv.Atoi(match[2])
 			last := &traces[len(traces)-1]
 			last.Frames = append(last.Frames, Frame{functionName(previous), match[1], number})

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
@@ -40,11 +39,6 @@ type line struct {
 // callStack is enough of one to find its place.
 type callStack [8]uintptr
 
-type visitor struct {
-	server *Server
-	place  int
-}
-
 // hold is one goroutine that is held back.
 type hold struct {
 	server *Server
@@ -53,35 +47,43 @@ type hold struct {
 	goOn   chan struct{}
 }
 
-type preempting struct {
+// Preempting is a preemption that is in force.
+type Preempting struct {
 	Preemption
-	cluster *Cluster
+	stopObserving func()
+	cluster       *Cluster
 
 	mu      sync.Mutex
 	numbers map[place]int
 	known   map[callStack]int // because to look up a stack's lines is slow
 	remarks []record.Remark   // by number
-	visits  map[visitor]int
-	holds   []*hold
+	isTried map[int]bool
+	held    *hold // one at a time, or else little would happen meanwhile
 }
 
-// Preempt keeps up a preemption until stop is called, which lets every goroutine go on.
+// Preempt keeps up a preemption until it is stopped.
 // It needs a worker's runtime, and does nothing elsewhere. Only one can be in force.
-func (c *Cluster) Preempt(how Preemption) (stop func()) {
-	p := &preempting{Preemption: how, cluster: c, numbers: map[place]int{}, known: map[callStack]int{}, visits: map[visitor]int{}}
+func (c *Cluster) Preempt(how Preemption) *Preempting {
+	p := &Preempting{Preemption: how, cluster: c, numbers: map[place]int{}, known: map[callStack]int{}, isTried: map[int]bool{}}
 	sim.Gaps(p.gap)
-	stopObserving := c.Observe(func(e *record.Event) {
+	p.stopObserving = c.Observe(func(e *record.Event) {
 		p.release(func(h *hold) bool { return p.Until(h.server, e) })
 	})
-	return func() {
-		sim.Gaps(nil)
-		stopObserving()
-		p.release(func(*hold) bool { return true })
-	}
+	return p
+}
+
+// LetGo ends the hold, if there is one.
+func (p *Preempting) LetGo() { p.release(func(*hold) bool { return true }) }
+
+// Stop ends the hold, and the preemption.
+func (p *Preempting) Stop() {
+	sim.Gaps(nil)
+	p.stopObserving()
+	p.LetGo()
 }
 
 // gap runs in the student's goroutine.
-func (p *preempting) gap(pc uintptr) {
+func (p *Preempting) gap(pc uintptr) {
 	owner := sim.Self().Owner
 	sender, _ := p.cluster.senders.Load(owner.Name)
 	in, _ := sender.(*incarnation)
@@ -100,26 +102,23 @@ func (p *preempting) gap(pc uintptr) {
 	}
 }
 
-// choose takes the nth visit to a chosen place one time in n, so that a busy place cannot stop all work.
-func (p *preempting) choose(server *Server, pc uintptr) *hold {
+// choose takes one of the first few visits to each chosen place, so that a busy place leaves time for the others.
+func (p *Preempting) choose(server *Server, pc uintptr) *hold {
 	calls := callStack{pc}
 	runtime.Callers(5, calls[1:]) // from the lock or the channel outwards
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	v := visitor{server, p.numberOf(calls)}
-	if !p.At(server, v.place) {
+	number := p.numberOf(calls)
+	if p.held != nil || p.isTried[number] || !p.At(server, number) || p.Dice.IntN(2) == 0 {
 		return nil
 	}
-	if p.visits[v]++; p.Dice.IntN(p.visits[v]) > 0 {
-		return nil
-	}
-	h := &hold{server: server, where: p.remarks[v.place], goOn: make(chan struct{})}
-	p.holds = append(p.holds, h)
-	return h
+	p.isTried[number] = true
+	p.held = &hold{server: server, where: p.remarks[number], goOn: make(chan struct{})}
+	return p.held
 }
 
-func (p *preempting) numberOf(calls callStack) int {
+func (p *Preempting) numberOf(calls callStack) int {
 	if number, isKnown := p.known[calls]; isKnown {
 		return number
 	}
@@ -136,16 +135,13 @@ func (p *preempting) numberOf(calls callStack) int {
 	return p.known[calls]
 }
 
-func (p *preempting) release(isDue func(*hold) bool) {
+func (p *Preempting) release(isDue func(*hold) bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.holds = slices.DeleteFunc(p.holds, func(h *hold) bool {
-		due := isDue(h)
-		if due {
-			close(h.goOn)
-		}
-		return due
-	})
+	if p.held != nil && isDue(p.held) {
+		close(p.held.goOn)
+		p.held = nil
+	}
 }
 
 func (c *Cluster) noteHold(h *hold) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
@@ -21,10 +22,12 @@ type ambush struct {
 
 	step script.SearchStep // the zero value while none is laid
 	only *lab.Server       // or nil, for any
-	// passing is how much news may go by first.
-	passing int
-	victim  *lab.Server
-	parked  *lab.Server
+	// passing is how much news may go by first, and strikes how often it springs after that.
+	passing, strikes int
+	victim           *lab.Server
+	// isStriking says that what happens now is the strike's own doing.
+	isStriking bool
+	parked     *lab.Server
 }
 
 // deed is what can be seen of something that a server does. It is the same for any code with any names.
@@ -43,15 +46,28 @@ func whatOf(e *record.Event) string {
 		return "answer"
 	case e.Kind == record.Role:
 		return "role"
-	case e.Kind == record.Apply, e.Kind == record.Snapshot, e.Kind == record.Installed:
-		return "entry"
+	case e.Kind == record.Apply:
+		return "apply"
+	case e.Kind == record.Snapshot:
+		return "snapshot"
+	case e.Kind == record.Installed:
+		return "install"
+	case e.Place != nil:
+		return "hold"
 	}
 	return ""
 }
 
 func (a *ambush) lay(only *lab.Server, step script.SearchStep) {
 	a.step, a.only, a.passing = step, only, max(0, slices.Index([]string{"first", "second", "third", "fourth"}, step.How))
+	if a.strikes = 1; step.How == "each" {
+		a.strikes = mostStrikes
+	}
 }
+
+const mostStrikes = 8
+
+func (a *ambush) isDue() bool { return a.victim != nil && !a.isStriking }
 
 func (a *ambush) callOff() { a.step, a.victim, a.parked = script.SearchStep{}, nil, nil }
 
@@ -64,15 +80,12 @@ func (a *ambush) observe(c *lab.Cluster) func(*record.Event) {
 			return
 		}
 		d := deed{by: x, what: what, method: e.Message.Method, leads: x.Leads()}
-		switch what {
-		case "entry":
-			d.method = string(e.Kind)
-		case "answer":
+		if what == "answer" {
 			d.saved, a.saves[x] = x.Saves() != a.saves[x], x.Saves()
 		}
 		last, wasDone := a.lastDone[d]
 		a.lastDone[d] = e.At
-		if isNews := !wasDone || e.At-last > Heartbeat; isNews && what == a.step.What && (a.only == nil || a.only == x) && a.victim == nil {
+		if isNews := !wasDone || what == "hold" || e.At-last > Heartbeat; isNews && what == a.step.What && (a.only == nil || a.only == x) && a.victim == nil {
 			if a.passing--; a.passing < 0 {
 				a.victim = x
 			}
@@ -87,16 +100,36 @@ func (s *Search) park(x *lab.Server) {
 }
 
 // spring strikes, if there is a victim.
-func (s *Search) spring() (hasStruck bool) {
-	step, victim, parked := s.ambush.step, s.ambush.victim, s.ambush.parked
-	if victim == nil {
-		return false
+func (s *Search) spring() {
+	a := &s.ambush
+	if !a.isDue() {
+		return
 	}
-	if s.ambush.parked = nil; step.How != "each" {
-		s.ambush.callOff()
+	a.isStriking = true
+	s.strike(a.victim, a.step.With)
+	switch parked, victim := a.parked, a.victim; {
+	case parked != nil && parked != victim:
+		s.isolate(append(Without(s.sideOf(parked), victim), victim)...)
+		s.stopIntercepts()
+		s.Play(fault.Resume{Server: parked.Name})
+		s.Advance(Heartbeat)
+	case a.step.With == "restart" && a.step.How != "each" && slices.Contains(s.Servers, victim):
+		// Whatever it has forgotten shows soonest if one of the others is missing.
+		s.followUp = func() { s.survive(s.majorityWith(victim)) }
 	}
+	s.load.renew()
+	if a.victim, a.parked, a.isStriking, a.strikes = nil, nil, false, a.strikes-1; a.strikes == 0 {
+		a.callOff()
+	}
+}
+
+func (s *Search) majorityWith(x *lab.Server) []*lab.Server {
+	return append(choice.Shuffled(s.Dice, s.Except(x))[:s.Majority()-1], x)
+}
+
+func (s *Search) strike(victim *lab.Server, with string) {
 	s.Note("the ambush springs on %s", victim.Name)
-	switch step.With {
+	switch with {
 	case "restart":
 		if s.Disks {
 			victim.Restart()
@@ -105,13 +138,23 @@ func (s *Search) spring() (hasStruck bool) {
 		s.isolate(victim)
 	case "pause":
 		s.Play(fault.Pause{Server: victim.Name})
+	case "outrun":
+		s.outrun(victim)
 	}
-	if parked != nil && parked != victim {
-		s.isolate(append(Without(s.sideOf(parked), victim), victim)...)
-		s.stopIntercepts()
-		s.Play(fault.Resume{Server: parked.Name})
-		s.Advance(Heartbeat)
+}
+
+// outrun has the others go on without x, through an election if they need one, some commits and a snapshot. Then x hears of all that.
+func (s *Search) outrun(x *lab.Server) {
+	s.isolate(x)
+	s.work.Offer(s.Dice)
+	others := Without(x.Group(), x)
+	if s.Wait(2*Timeout, func() bool { return len(others) == 0 || s.Leader(others...) != nil }) {
+		s.work.Take(script.SearchStep{Verb: script.Fill})
+		s.Wait(RoundTrip, never)
 	}
-	s.ambush.victim = nil // what the strike itself has caused is no reason for another
-	return true
+	s.Play(fault.Mend{})
+	s.Wait(Heartbeat, never)
+	if s.preempting != nil {
+		s.preempting.LetGo()
+	}
 }

@@ -79,6 +79,7 @@ const maxFollowUps = 2
 func (s *Search) Follow(work Work) {
 	s.work, s.sentIn = work, map[int]int{}
 	s.turnTo(s.Servers)
+	s.clearWeather()
 	defer s.Observe(s.noteTerm)()
 	old := fault.Selector{Kind: fault.AnyCall}
 	if s.Impl.Versioned { // its clerk may assume that no request arrives twice
@@ -96,6 +97,7 @@ func (s *Search) Follow(work Work) {
 		s.Move(func(*rand.Rand) {
 			s.begin(line)
 			s.take(line.Step)
+			s.load.renew()
 			s.Settle()
 			s.react()
 			if s.Saw != nil {
@@ -137,9 +139,11 @@ func (s *Search) Wait(limit time.Duration, done func() bool) bool {
 	isOver := func() bool { return s.suspects() || slices.ContainsFunc(s.Servers, isDown) || done() }
 	for deadline := s.Now() + limit; ; {
 		stretch := min(deadline-s.Now(), s.offerWork())
-		wasCutShort := s.Await(stretch, func() bool { return s.ambush.victim != nil || isOver() })
-		if !s.spring() && (wasCutShort || s.Now() >= deadline) {
-			return wasCutShort
+		s.Await(stretch, func() bool { return s.ambush.isDue() || s.hasNewLeaderToLoad() || isOver() })
+		left := deadline - s.Now()
+		s.spring()
+		if deadline = s.Now() + left; isOver() || left <= 0 {
+			return isOver()
 		}
 	}
 }

@@ -122,14 +122,23 @@ func (s *Search) intercept(move fault.Intercept) (stop func() int) {
 
 func (s *Search) waitFor(what string) {
 	terms, latest, done := s.sumOfTerms(), s.leadersTerm(), s.work.Done()
+	if what != "commit" && s.isAtPeace() {
+		return
+	}
 	switch what {
 	case "term":
-		s.Wait(CampaignTime, func() bool { return s.sumOfTerms() > terms })
+		s.Wait(2*Timeout, func() bool { return s.sumOfTerms() > terms })
 	case "leader":
 		s.Wait(2*Timeout, func() bool { return s.leadersTerm() > latest })
 	case "commit":
 		s.Wait(4*Heartbeat, func() bool { return s.work.Done() > done })
 	}
+}
+
+// isAtPeace is true if all follow a leader, and nothing stands in its way. Then no election will come.
+func (s *Search) isAtPeace() bool {
+	isFrozen := func(x *lab.Server) bool { return s.Moves().Frozen(x.Name) }
+	return s.LeaderOf(s.Servers...) != nil && len(s.Net.Cuts()) == 0 && len(s.stops) == 0 && !slices.ContainsFunc(s.Servers, isFrozen)
 }
 
 // sumOfTerms rises when any server stands, or hears of a newer term.
@@ -154,10 +163,11 @@ func (s *Search) runFor(messages int) {
 			messages--
 		}
 	})()
-	if s.load.pace == 0 {
+	if s.load.pieces == 0 {
 		s.setLoad(script.SearchStep{Verb: script.Load, How: "heavy"})
 	}
 	s.Await(Patience, func() bool {
+		s.load.renew()
 		s.offerWork()
 		return messages <= 0
 	})
@@ -177,7 +187,7 @@ func (s *Search) silence(step script.SearchStep) {
 // elect soon gives up on a candidate that is refused.
 func (s *Search) elect(candidate, voter *lab.Server) {
 	const tries = 2
-	if slices.Contains(s.sideOf(candidate), voter) {
+	if slices.Contains(s.sideOf(candidate), voter) || candidate.Leads() && candidate.Term() >= voter.Term() {
 		return
 	}
 	voters := Without(slices.Concat(s.sideOf(candidate), s.sideOf(voter)), candidate)

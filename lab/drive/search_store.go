@@ -39,7 +39,9 @@ type storeSearch struct {
 	faults map[*Clerk][]func() int
 	// lastWrite is what "again" repeats.
 	lastWrite lin.Input
-	finished  int
+	// value is what the key probably holds.
+	value    string
+	finished int
 	// unchecked are writes that have been answered, and not yet looked for on the disks.
 	unchecked []lin.Input
 	// rivalTerm is the latest in which a leader was seen beside an older one.
@@ -91,6 +93,9 @@ func (s *storeSearch) input(operation string) lin.Input {
 	case operation == "put":
 		input = s.store.Overwrite(searchedKey)
 		s.lastWrite = input
+	case operation == "same":
+		input = s.store.Overwrite(searchedKey)
+		input.Value = s.value
 	case operation == "empty":
 		input = s.store.Overwrite(searchedKey)
 		input.Value = ""
@@ -109,10 +114,22 @@ func (s *storeSearch) call(c *Clerk, operation string) {
 		if !slices.Contains(s.mayExpire, c) {
 			c.mustHaveAnswer()
 		}
+		s.learnValue(c.Open)
 		if s.finished++; c.Open.Output.Outcome == lin.OK && c.Open.Output.Refusal == "" && input.Value != "" {
 			s.unchecked = append(s.unchecked, input)
 		}
 	})
+}
+
+func (s *storeSearch) learnValue(op *lab.Operation) {
+	switch op.Input.Kind {
+	case lin.Append:
+		s.value += op.Input.Value
+	case lin.Put, lin.PutVersioned:
+		s.value = op.Input.Value
+	default:
+		s.value = op.Output.Value
+	}
 }
 
 func (s *storeSearch) cancel(c *Clerk, operation string) {
@@ -212,7 +229,7 @@ func (s *storeSearch) outliveSessions() {
 }
 
 func (s *storeSearch) Offer(dice *rand.Rand) {
-	s.call(choice.Pick(dice, s.p, s.q), choice.Pick(dice, "append", "append", "append", "get", "get", "put", "again", "empty"))
+	s.call(choice.Pick(dice, s.p, s.q), choice.Pick(dice, "append", "append", "append", "get", "get", "put", "again", "same", "empty"))
 }
 
 func (s *storeSearch) Done() int { return s.finished }

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
@@ -63,8 +64,8 @@ func (s *logSearch) earlierTermCommitted(p *lab.Proposal) func() {
 	return nil
 }
 
-// twoLeaders suspects a deposed leader that has not noticed. A write at the new
-// one, and then at once a read at the old, shows whether it answers unconfirmed (§8).
+// twoLeaders suspects a deposed leader that has not noticed. After a write at the new one, it is
+// asked for something that needs no change of its state. That shows whether it answers unconfirmed (§8).
 func (s *storeSearch) twoLeaders() func() {
 	newer := s.Leader()
 	if newer == nil || newer.Term() <= s.rivalTerm {
@@ -78,11 +79,13 @@ func (s *storeSearch) twoLeaders() func() {
 	return func() {
 		s.Step("%s leads, and %s still says that it does", newer.Name, older.Name)
 		s.Split(older)
+		known := s.value
 		s.call(s.p, "append")
 		s.disturb(s.p, "none")
 		s.Await(Timeout, func() bool { return !s.p.Busy() })
 		s.via(s.q, older)
-		s.call(s.q, "get")
+		s.value = known
+		s.call(s.q, choice.Pick(s.Dice, "get", "same"))
 		s.Await(Heartbeat, func() bool { return !s.q.Busy() })
 	}
 }

@@ -69,7 +69,7 @@ type form struct {
 	words, about string
 }
 
-const operation = "append|again|put|empty|get"
+const operation = "append|again|put|same|empty|get"
 
 var forms = []form{
 	{Level, "", "the faults end, and all logs must become the same; the leader is a from now on"},
@@ -92,7 +92,7 @@ var forms = []form{
 	// These last until the faults end.
 	{Load, "none|light|heavy", "new work keeps coming while the next steps wait"},
 	{Preempt, "SERVERS at place COUNT of OF until message|commit|term|snapshot|later", "goroutines are held back at some of the places where they have no lock"},
-	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|entry with restart|isolate|pause|nothing", "strike just as a server does something new"},
+	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|apply|snapshot|install|hold with restart|isolate|pause|outrun|nothing", "strike just as a server does something new"},
 	{Park, "SERVER", "the server is cut off and paused; at the next ambush it wakes, and meets only the victim"},
 
 	// These are for a bare Raft.
@@ -101,7 +101,7 @@ var forms = []form{
 	{Callers, "SERVER", "for a while, several goroutines call Start at moments of their own"},
 
 	// These are for a service. Its clients are p and q, and they use one key.
-	{Begin, "CLIENT " + operation, "the client begins this operation; again repeats the last write, and empty puts an empty value"},
+	{Begin, "CLIENT " + operation, "the client begins this operation; again repeats the last write, and same puts the value that is there"},
 	{Cancel, "CLIENT " + operation, "the client begins this operation, and gives up on it soon"},
 	{Finish, "CLIENT", "the client gets a while to have its answer"},
 	{Route, "CLIENT to SERVER", "the client's requests reach only this server"},

@@ -89,7 +89,8 @@ func (d drawing) opening() []script.Step {
 }
 
 func (d drawing) ending() []script.Step {
-	last := d.pick("survive without {leader,leader,a,b,c}")
+	// Without the leader, a lost entry shows. With it, whatever it wrongly remembers of the others.
+	last := d.pick("survive without {leader,leader,a,b,c}", "survive without leader", "")
 	if len(d.afterwards) == 0 {
 		return last
 	}

@@ -110,7 +110,6 @@ var kv = openings{onThree: []string{
 	acquainted + "begin p append; wait 5ms; {pause,freeze} a; route q to b; begin q append; elect b with c; finish q; route q to a; begin q get; resume all",
 	acquainted + "crash-at a {after-save,answer}; begin p append; finish p",
 	acquainted + "disturb p replies-lost; begin p append; wait 250ms; disturb p requests-lost; crowd",
-	acquainted + "disturb p requests-lost; begin p append; wait 1m",
 	acquainted + "begin q append; finish q; begin q {get,append}; finish q; resend to a all; wait 250ms; resend to a all; wait 250ms",
 	acquainted + "partition a | b | c; begin q append; wait 5ms; begin p append; wait 5ms; survive without a; mend; wait 250ms; elect a with c; survive without b",
 	acquainted + "begin p append; finish p; restart a; elect a with b; resend to a {all,reversed}; wait 250ms",

@@ -24,7 +24,7 @@ var (
 	Replication = Space{openings: replication, conditions: weather, faults: networkFaults, steps: slices.Concat(network, commands)}
 	Persistence = Space{Disks: true, openings: persistence, conditions: weather, faults: allFaults, steps: slices.Concat(network, commands, crashes)}
 	Snapshots   = Space{
-		Disks: true, openings: snapshots, conditions: weather, faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
+		Disks: true, openings: snapshots, conditions: snapshotWeather, faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
 		steps: slices.Concat(network, commands, crashes, snapshotCrashes, []string{"skip-snapshot " + server}),
 	}
 	KV          = service(kv, "{crowd,throng}")
@@ -46,7 +46,7 @@ func service(own openings, more ...string) Space {
 const (
 	server    = "{a,b,c}"
 	client    = "{p,q}"
-	operation = "{append,again,put,empty,get}"
+	operation = "{append,again,put,same,empty,get}"
 	election  = "elect {a with b,a with c,b with a,b with c,c with a,c with b}"
 	ambush    = "ambush {all,all,a,b} at "
 	delivery  = "deliver held {in-order,reversed,together}"
@@ -54,21 +54,25 @@ const (
 
 var (
 	// weather is the conditions that every lab with a Raft has.
-	weather = [][]string{loads, storms, preemptions, ambushes, {"schedule {plain,varied,jostled,pausing}"}}
-	loads   = []string{"load {light,heavy}"}
-	storms  = []string{
+	weather         = [][]string{loads, storms, ambushes, preemptions, {"schedule {plain,varied,jostled,pausing}"}}
+	snapshotWeather = append(slices.Clip(weather), []string{"ambush all at {first,first,second,each} {snapshot,install,install} with {restart,restart,isolate,pause}"})
+	loads           = []string{"load {light,heavy}"}
+	storms          = []string{
 		"chance {call-drop 0.2,answer-drop 0.2,call-drop 0.2 answer-drop 0.2} call-delay 20ms",
 		"chance {call-delay 30ms,call-delay 300ms,answer-delay 300ms,call-delay 150ms answer-delay 150ms}",
 		"chance {call-late 0.3 call-late-by 2s,answer-late 0.3 answer-late-by 2s}",
 	}
-	preemptions = []string{"preempt {all,all,a,b} at place {0,1,2,3,4,5} of 6 until {message,commit,term,snapshot,later}"}
-	ambushes    = []string{
-		ambush + "each {call,answer,answer,role,entry} with {restart,restart,isolate}",
-		ambush + "{first,first,second,third,fourth} {call,answer,answer,role,entry} with {restart,restart,isolate,isolate,pause}",
+	preemptions = []string{
+		"preempt {all,all,a,b} at place {0,1,2,3} of 4 until {message,commit,term,snapshot,later}",
+		"load {light,heavy}; preempt {all,a,b} at place {0,1,2,3} of 4 until {message,term,later,later}; ambush all at each hold with outrun",
+	}
+	ambushes = []string{
+		ambush + "each {call,answer,answer,role,apply} with {restart,restart,isolate}",
+		ambush + "{first,first,second,third,fourth} {call,answer,answer,role,apply} with {restart,restart,restart,isolate,isolate,pause,outrun}",
 		"park c; " + ambush + "{first,first,second,third,fourth} {answer,role} with {restart,nothing}",
 	}
 
-	waits   = []string{"wait {5ms,50ms,250ms,1s}", "wait {250ms,1s,2s}", "wait for {term,leader,leader,commit}"}
+	waits   = []string{"wait {5ms,50ms,250ms}", "wait {250ms,250ms,1s}", "wait for {term,leader,leader,commit}"}
 	network = []string{
 		"isolate " + server, "isolate {a,leader}", "isolate leader", apart, "mend", "mend",
 		"cut {a to b,a to c,b to a,b to c,c to a,c to b}", "cut {a and b,a and c,b and c}", election, election, election,

@@ -25,6 +25,7 @@ type incarnation struct {
 
 	halted       atomic.Bool
 	active       atomic.Bool // it may have changed since it was last polled
+	hasMail      atomic.Bool
 	applyPause   atomic.Int64
 	skipSnapshot atomic.Bool
 	snapshotting atomic.Int64 // since when, plus 1, a call of Snapshot is open

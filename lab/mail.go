@@ -20,14 +20,19 @@ func (in *incarnation) postAfterPoll(news func(), term int) {
 		in.dated, in.datedTerm = len(in.mail), term
 	}
 	in.mail = append(in.mail, news)
+	in.hasMail.Store(true)
 	in.mu.Unlock()
 	in.server.cluster.scheduler.ring()
 }
 
 func (in *incarnation) readMail() {
+	if !in.hasMail.Load() { // the usual case, and cheaper than the lock
+		return
+	}
 	in.mu.Lock()
 	box := in.mailbox
 	in.mailbox = mailbox{}
+	in.hasMail.Store(false)
 	in.mu.Unlock()
 	for i, news := range box.mail {
 		if in.termAfter = 0; i < box.dated {

@@ -28,9 +28,10 @@ type poller struct {
 
 // poll asks for the server's state if that may have changed.
 func (in *incarnation) poll(now time.Duration) bool {
-	if !in.node.hasRaft() || in.polling || in.halted.Load() || !in.active.Swap(false) && now-in.polledAt < pollEvery {
+	if !in.node.hasRaft() || in.polling || in.halted.Load() || !in.active.Load() && now-in.polledAt < pollEvery {
 		return false
 	}
+	in.active.Store(false)
 	in.polling, in.polledAt = true, now
 	in.ask <- struct{}{}
 	return true
@@ -42,18 +43,23 @@ func (in *incarnation) answerPolls() {
 	in.owner.AdoptQuietly()
 	for range in.ask {
 		term, leads := in.node.GetState()
-		var declared record.Raft
-		if in.node.declaresState() {
-			declared = in.node.Inspect()
-		}
+		declared := in.inspect()
 		in.postAfterPoll(func() {
 			in.polling = false
 			in.recordRole(term, leads)
-			if in.node.declaresState() {
+			if declared != nil {
 				in.recordDeclared(declared)
 			}
 		}, term)
 	}
+}
+
+// inspect returns the state that the node declares, or nil if it declares none.
+func (in *incarnation) inspect() *record.Raft {
+	if !in.node.declaresState() {
+		return nil
+	}
+	return new(in.node.Inspect())
 }
 
 func (in *incarnation) recordRole(term int, leads bool) {
@@ -63,10 +69,10 @@ func (in *incarnation) recordRole(term int, leads bool) {
 	}
 }
 
-func (in *incarnation) recordDeclared(now record.Raft) {
+func (in *incarnation) recordDeclared(now *record.Raft) {
 	if was := in.declared; was == nil || was.Role != now.Role || was.Term != now.Term || was.VotedFor != now.VotedFor ||
 		was.Commit != now.Commit || was.SnapshotIndex != now.SnapshotIndex || was.Members != now.Members || !slices.Equal(was.Log, now.Log) {
-		in.declared = new(now)
+		in.declared = now
 		in.emit(record.Event{Kind: record.RaftState, Raft: in.declared})
 	}
 }

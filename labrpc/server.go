@@ -19,13 +19,24 @@ type handler struct {
 	args, reply        reflect.Type
 }
 
+// methods remembers each type's methods. Listing them is slow, and a server that restarts has the same.
+var methods sync.Map // reflect.Type → []reflect.Method
+
+func methodsOf(t reflect.Type) []reflect.Method {
+	known, ok := methods.Load(t)
+	if !ok {
+		known, _ = methods.LoadOrStore(t, slices.Collect(t.Methods()))
+	}
+	return known.([]reflect.Method)
+}
+
 // MakeService offers each exported method of receiver that takes two
 // parameters, the second a pointer, and returns nothing. It ignores the others.
 func MakeService(receiver any) *Service {
 	value := reflect.ValueOf(receiver)
 	typeName := reflect.Indirect(value).Type().Name()
 	service := &Service{handlers: map[string]handler{}}
-	for method := range value.Type().Methods() {
+	for _, method := range methodsOf(value.Type()) {
 		t := method.Type // its first parameter is the receiver
 		if t.NumIn() == 3 && t.In(2).Kind() == reflect.Pointer && t.NumOut() == 0 {
 			service.handlers[typeName+"."+method.Name] = handler{value, method.Func, t.In(1), t.In(2).Elem()}

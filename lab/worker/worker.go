@@ -1,5 +1,5 @@
-// Package worker is the process in which a student's code runs: one scenario,
-// one seed, one process. Package suite builds and starts it.
+// Package worker is the process in which a student's code runs: one scenario
+// and one seed, or in a hunt several in turn. Package suite builds and starts it.
 package worker
 
 import (
@@ -26,19 +26,43 @@ var token = sim.Token()
 // Main runs the job on the command line against impl, and exits. It knows the tests
 // of those packages below lab/tests that the program imports.
 func Main(impl lab.Implementation) {
-	job, chosen, err := readJob(impl.Contract)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "this program is started by the lab's tests, not by hand:", err)
-		os.Exit(2)
+	var job wire.Job
+	var later []wire.Job
+	must(json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &job))
+	if job.Shared {
+		must(json.NewDecoder(os.Stdin).Decode(&later))
+	}
+	if job.Scenario == "" { // the suite only asks whether the program gets this far
+		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
 	}
 	if job.ByHand {
-		runByHand(job, chosen, impl)
+		runByHand(job, impl)
 	}
 	captureOutput(job)
 	sim.Outside(func() { watch(job) })
 
+	verdict := run(job, impl)
+	for _, next := range later {
+		// The goroutines of earlier runs are never freed.
+		if verdict.Status != record.Pass || memoryInUse() > job.Limits.Memory/3 {
+			break
+		}
+		sendVerdict(verdict)
+		sim.Restart(next.Seed)
+		verdict = run(next, impl)
+	}
+	finish(verdict)
+}
+
+func must(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "this program is started by the lab's tests, not by hand:", err)
+		os.Exit(2)
+	}
+}
+
+func run(job wire.Job, impl lab.Implementation) (verdict wire.Verdict) {
 	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
-	var verdict wire.Verdict
 	if job.Cover {
 		options.Saw = func(state uint32) { verdict.States = append(verdict.States, state) }
 	}
@@ -51,18 +75,18 @@ func Main(impl lab.Implementation) {
 	if job.Scenario == wire.Calibration {
 		verdict.Result = calibrate(impl, options)
 	} else {
-		verdict.Result, verdict.Moves = chosen.Run(impl, options)
+		verdict.Result, verdict.Moves = scenarioOf(job, impl.Contract).Run(impl, options)
 	}
 	verdict.Warnings = append(verdict.Warnings, warnings(job.Code)...)
 	if job.Cover {
 		verdict.Counts = sim.Counts()
 	}
-	finish(verdict)
+	return verdict
 }
 
-func runByHand(job wire.Job, chosen scenario.Scenario, impl lab.Implementation) {
+func runByHand(job wire.Job, impl lab.Implementation) {
 	sim.Setup(isStudents(job.Code), func(_ string, _ int64, text []byte) { write(text) })
-	result, _ := chosen.Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code})
+	result, _ := scenarioOf(job, impl.Contract).Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code})
 	if fmt.Printf("%s %s (seed %d), digest %s\n", result.Status, job.Scenario, job.Seed, result.Digest); result.Cause != nil {
 		fmt.Println(result.Cause)
 	}
@@ -97,32 +121,33 @@ func warnings(code lab.Code) (all []record.Check) {
 	return all
 }
 
-func readJob(contract lab.Contract) (job wire.Job, chosen scenario.Scenario, err error) {
-	if err := json.Unmarshal([]byte(os.Args[len(os.Args)-1]), &job); err != nil {
-		return job, chosen, err
-	}
-	if job.Scenario == "" { // the suite only asks whether the program gets this far
-		finish(wire.Verdict{Result: lab.Result{Status: record.Pass}})
-	}
-	if job.Scenario == wire.Calibration {
-		return job, chosen, nil
-	}
+func scenarioOf(job wire.Job, contract lab.Contract) scenario.Scenario {
 	if job.Script == "" {
-		chosen, err = scenario.Find(job.Scenario)
-		return job, chosen, err
+		chosen, err := scenario.Find(job.Scenario)
+		must(err)
+		return chosen
 	}
+	var chosen scenario.Scenario
 	steps, fault := script.Parse(job.Script)
 	if fault == nil {
 		chosen, fault = scenario.OfScript(steps, contract)
 	}
 	if fault != nil {
-		return job, chosen, fault.In("the script")
+		must(fault.In("the script"))
 	}
-	return job, chosen, nil
+	return chosen
+}
+
+// sendVerdict leaves out a frame's other fields, as package json takes long to prepare for their types.
+func sendVerdict(verdict wire.Verdict) {
+	flush()
+	write(encode(nil, struct {
+		Verdict *wire.Verdict `json:"verdict"`
+	}{&verdict}))
 }
 
 func finish(verdict wire.Verdict) {
-	send(wire.Frame{Verdict: &verdict})
+	sendVerdict(verdict)
 	syscall.Exit(0) // unlike os.Exit, it does not linger under -race
 }
 
@@ -155,7 +180,7 @@ func sendUnsent() {
 	}
 }
 
-func encode(buffer []byte, frame wire.Frame) []byte {
+func encode(buffer []byte, frame any) []byte {
 	text, err := json.Marshal(frame)
 	if err != nil {
 		panic(err)

@@ -7,12 +7,15 @@ import _ "embed" // for the additions
 var (
 	//go:embed gobmemo.go.txt
 	gobMemoAddition string
+	//go:embed goblog.go.txt
+	gobLogAddition string
 	//go:embed speed.go.txt
 	runtimeSpeedAddition string
 )
 
 var speedAdditions = map[string]string{
 	"encoding/gob/simmemo.go": gobMemoAddition,
+	"encoding/gob/simlog.go":  gobLogAddition,
 	"runtime/simspeed.go":     runtimeSpeedAddition,
 }
 
@@ -36,23 +39,31 @@ var speedPatches = []patch{
 	in("runtime/time.go",
 		after("lockInit(&t.mu, lockRankTimer)", "simUnshare(&t.mu)"),
 		after("lockInit(&t.sendLock, lockRankTimerSend)", "simUnshare(&t.sendLock)")),
-	// A run is short, so most of its memory is new. One system call costs less than a fault for each page.
-	in("runtime/mem_linux.go", after("func sysUsedOS(v unsafe.Pointer, n uintptr) {",
-		"const populateWrite = 23\nif block := simNewBlock(v, n); block != 0 { madvise(unsafe.Pointer(block), simBlockSize, populateWrite) }")),
 
-	in("encoding/gob/type.go", swap("func validUserType(rt reflect.Type) (*userTypeInfo, error) {",
-		"func validUserType(rt reflect.Type) (*userTypeInfo, error) { return simUserType(rt) }\n"+
-			"func simFindUserType(rt reflect.Type) (*userTypeInfo, error) {")),
+	in("encoding/gob/type.go",
+		after("type userTypeInfo struct {", "sim simNotes"),
+		swap("func validUserType(rt reflect.Type) (*userTypeInfo, error) {",
+			"func validUserType(rt reflect.Type) (*userTypeInfo, error) { return simUserType(rt) }\n"+
+				"func simFindUserType(rt reflect.Type) (*userTypeInfo, error) {")),
 	in("encoding/gob/encoder.go",
 		after("type Encoder struct {", "told, telling *simTold"),
 		swap("enc.sent = make(map[reflect.Type]typeId)", "enc.simBegin()"),
 		before("state.encodeInt(-int64(info.id))", "had := state.b.Len()"),
 		before("enc.writeMessage(w, state.b)", "enc.simDescribed(state.b, had)"),
 		after("if _, alreadySent := enc.sent[rt]; !alreadySent {", "enc.simDescribe(w, state, ut, func() {"),
+		after("func (enc *Encoder) sendTypeDescriptor(w io.Writer, state *encoderState, ut *userTypeInfo) {", "if enc.simHasTold(ut) { return }"),
+		swap("int64(enc.sent[ut.base])", "int64(enc.simID(ut))"),
 		swap("enc.sent[rt] = info.id\n\t\t}", "enc.sent[rt] = info.id\n}})")),
 	in("encoding/gob/encode.go",
 		swap("engine := getEncEngine(ut, nil)", "engine := simEncoder(ut)"),
-		swap("concreteTypeToName.Load(ut.base)", "simName(ut.base)")),
+		swap("concreteTypeToName.Load(ut.base)", "simName(ut)"),
+		after("type encEngine struct {", "sim []simField"),
+		before("wireFieldNum++", "engine.sim = append(engine.sim, simFieldOf(f))"),
+		before("if i >= value.NumField() {", "if enc.told != nil && i < len(engine.sim) && state.simEncodeField(instr, engine.sim[i], value) { continue }"),
+		swap("state.enc.encodeInterface(state.b, iv)",
+			"had, told := state.b.Len(), state.enc.told; state.enc.encodeInterface(state.b, iv); state.enc.simRemember(iv, state.b, had, told)"),
+		swap("encBufferPool.Get().(*encBuffer)", "simBuffer()"),
+		swap("encBufferPool.Put(data)", "simKeepBuffer(data)")),
 	in("encoding/gob/decoder.go",
 		after("type Decoder struct {", "sim *simKnowledge"),
 		before("dec.countBuf = make(", "dec.simAdopt(simNoTypes)"),

@@ -76,6 +76,7 @@ type hunter struct {
 	report   *Report
 	memory   *memory
 	coverage coverage
+	canShare bool // several runs may have one process
 	deadline time.Time
 	savedAt  time.Time
 }
@@ -143,6 +144,9 @@ func (h *hunter) dropUnreadyStages(ctx context.Context) error {
 		}
 	}
 	outcomes, err := h.runAll(ctx, basics, func() bool { return false })
+	if err == nil {
+		h.canShare, err = h.Worker.CanShare(ctx, outcomes)
+	}
 	var failures []suite.Outcome
 	for i, outcome := range outcomes {
 		h.coverage.add(outcome)
@@ -168,12 +172,19 @@ func (h *hunter) runAll(ctx context.Context, jobs []suite.Job, enough func() boo
 	outcomes := make([]suite.Outcome, len(jobs))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(h.Jobs)
-	begun := 0
-	for ; begun < len(jobs) && !enough(); begun++ {
-		job, outcome := jobs[begun], &outcomes[begun]
-		group.Go(func() (err error) {
-			job.Cover = true
-			*outcome, err = h.Worker.Run(ctx, job)
+	begun, together := 0, 1
+	if h.canShare {
+		together = (len(jobs) + h.Jobs - 1) / h.Jobs
+	}
+	for begun < len(jobs) && !enough() {
+		some, theirs := slices.Clone(jobs[begun:min(begun+together, len(jobs))]), outcomes[begun:]
+		begun += len(some)
+		group.Go(func() error {
+			for i := range some {
+				some[i].Cover = true
+			}
+			done, err := h.Worker.RunShared(ctx, some)
+			copy(theirs, done)
 			return err
 		})
 	}

@@ -5,6 +5,7 @@ package sim
 import (
 	"runtime"
 	"sync/atomic"
+	"testing/synctest"
 	"time"
 	_ "unsafe" // for go:linkname
 )
@@ -20,6 +21,7 @@ const (
 type hooks interface {
 	SimToken() string
 	SimSetup(isStudents func(file string) bool, output func(owner string, now int64, text []byte))
+	SimRestart(seed uint64)
 	SimOutside(f func())
 	SimRunning() uint64
 	SimProbe(pass func(site int), wrote func(site int, items string), locking func(lock uintptr, did int))
@@ -154,6 +156,16 @@ func LimitMemory(bytes uint64) {
 func Setup(isStudents func(file string) bool, output func(owner string, now int64, text []byte)) {
 	if Exact() {
 		patched.SimSetup(isStudents, output)
+	}
+}
+
+// Restart prepares this process for another run. The clock goes back, chance
+// comes from the new seed, and all other goroutines of the bubble stop for good.
+// Package variables keep their values.
+func Restart(seed uint64) {
+	if Exact() {
+		synctest.Wait()
+		patched.SimRestart(seed)
 	}
 }
 

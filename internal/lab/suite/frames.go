@@ -28,10 +28,11 @@ type frameReader struct {
 	unplace func(string) string
 
 	partial []byte
-	verdict *wire.Verdict
-	events  []record.Event
-	steps   []diagnose.Step
-	now     time.Duration
+	// verdicts has one for each run, and room for no more.
+	verdicts []wire.Verdict
+	events   []record.Event
+	steps    []diagnose.Step
+	now      time.Duration
 }
 
 func (r *frameReader) Write(data []byte) (int, error) {
@@ -68,8 +69,8 @@ func (r *frameReader) readFrame(text []byte) {
 	var frame wire.Frame
 	switch {
 	case json.Unmarshal(text, &frame) != nil: // cut short by the worker's death
-	case frame.Verdict != nil && r.verdict == nil:
-		r.verdict = frame.Verdict
+	case frame.Verdict != nil && len(r.verdicts) < cap(r.verdicts):
+		r.verdicts = append(r.verdicts, *frame.Verdict)
 	case frame.Step != nil && len(r.events) < maxKept:
 		r.steps = append(r.steps, diagnose.Step{Step: *frame.Step, Events: len(r.events)})
 	case frame.Event != nil:

@@ -111,49 +111,66 @@ func (w *Worker) persevere(ctx context.Context, job Job) (outcome Outcome, err e
 	return outcome, err
 }
 
-func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
+// ending is what is left of a worker's process.
+type ending struct {
+	frames     *frameReader
+	complaints string // its standard error
+	state      *os.ProcessState
+	waited     error // how it exits proves nothing; only a verdict does
+	timedOut   bool  // by the wall clock
+}
+
+func (e ending) cpu() time.Duration { return e.state.UserTime() + e.state.SystemTime() }
+
+// execute starts a process for the job and any later ones, and waits for its end.
+func (w *Worker) execute(ctx context.Context, job Job, later []Job) (ending, error) {
 	scratch, err := os.MkdirTemp(w.Scratch, "raftlab-run-")
 	if err != nil {
-		return Outcome{}, err
+		return ending{}, err
 	}
 	defer os.RemoveAll(scratch)
 	limited, cancel := awakeTimeout(ctx, patience*w.Limits.CPU)
 	defer cancel()
 
-	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{lines: job.Output}}
+	frames := &frameReader{token: rand.Text(), keep: job.Record, prints: prints{lines: job.Output}, verdicts: make([]wire.Verdict, 0, 1+len(later))}
 	// What a run prints is shown to its student, who is not to learn this machine's folders.
 	frames.unplace = strings.NewReplacer(scratch, ".", w.Path, filepath.Base(w.Path)).Replace
 	stderr := new(crashLog)
-	cmd, err := w.command(limited, job, frames.token, scratch)
+	cmd, err := w.command(limited, job, later, frames.token, scratch)
 	if err != nil {
-		return Outcome{}, err
+		return ending{}, err
 	}
 	cmd.Stdout, cmd.Stderr = frames, stderr
 	if err := cmd.Start(); err != nil {
-		return Outcome{}, fmt.Errorf("starting the worker: %w", err)
+		return ending{}, fmt.Errorf("starting the worker: %w", err)
 	}
-	waited := cmd.Wait() // how it exits proves nothing; only a verdict does
-	if frames.finishLines(); ctx.Err() != nil {
-		return Outcome{}, ctx.Err()
-	}
+	waited := cmd.Wait()
+	frames.finishLines()
+	return ending{frames, frames.unplace(stderr.String()), cmd.ProcessState, waited, limited.Err() != nil}, ctx.Err()
+}
 
-	complaints := frames.unplace(stderr.String())
-	outcome := Outcome{Job: job.unwatched(), CPU: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
+	end, err := w.execute(ctx, job, nil)
+	if err != nil {
+		return Outcome{}, err
+	}
+	frames, complaints := end.frames, end.complaints
+	outcome := Outcome{Job: job.unwatched(), CPU: end.cpu()}
 	outcome.Job.Race = w.Race
-	if frames.verdict != nil {
-		outcome.Verdict = *frames.verdict
+	if len(frames.verdicts) > 0 {
+		outcome.Verdict = frames.verdicts[0]
 	} else {
 		// A worker is killed at the limit on waiting, and a sandbox may kill it at that on processor time.
-		outcome.timedOut = limited.Err() != nil
-		if err := disturbance(waited, cmd.ProcessState, complaints); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
+		outcome.timedOut = end.timedOut
+		if err := disturbance(end.waited, end.state, complaints); err != nil && !outcome.timedOut && outcome.CPU < w.Limits.CPU {
 			return Outcome{}, err
 		}
 		outcome.Status = record.Fail
-		outcome.Cause = diagnoseDeath(complaints, frames.lastPrinted, cmd.ProcessState, outcome.timedOut, w.Code)
+		outcome.Cause = diagnoseDeath(complaints, frames.lastPrinted, end.state, outcome.timedOut, w.Code)
 	}
 	w.placeWarnings(outcome.Warnings)
 	outcome.Crashed = outcome.Digest == ""
-	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || limited.Err() != nil)
+	outcome.Exhausted = outcome.Crashed && (outcome.CPU >= w.Limits.CPU || end.timedOut)
 	// A race is the likelier cause of whatever else went wrong.
 	if race := diagnoseRace(complaints, w.Code); race != nil {
 		outcome.Status, outcome.Cause = record.Fail, race
@@ -169,13 +186,20 @@ func (w *Worker) try(ctx context.Context, job Job) (Outcome, error) {
 	return outcome, nil
 }
 
-func (w *Worker) command(ctx context.Context, job Job, token, scratch string) (*exec.Cmd, error) {
-	argument, err := json.Marshal(w.onTheWire(job))
+func (w *Worker) command(ctx context.Context, job Job, later []Job, token, scratch string) (*exec.Cmd, error) {
+	first := w.onTheWire(job)
+	first.Shared = len(later) > 0
+	argument, err := json.Marshal(first)
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, w.Path, string(argument))
 	cmd.Dir, cmd.WaitDelay = scratch, time.Second
+	if first.Shared {
+		if cmd.Stdin, err = w.listOf(later); err != nil {
+			return nil, err
+		}
+	}
 	// Nothing is inherited: no secret, and no setting that could change the run.
 	cmd.Env = append(repeatably(job.Seed),
 		sim.TokenVariable+"="+token,

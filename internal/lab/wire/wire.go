@@ -25,6 +25,9 @@ type Job struct {
 	Code     lab.Code `json:"code"`
 	Limits   Limits   `json:"limits,omitzero"`
 	ByHand   bool     `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
+	// Shared says that standard input has a list of further jobs. The worker runs
+	// them in turn, with a verdict for each, until one does not pass.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // Watch says how much of a run the probes are to see.
@@ -61,7 +64,7 @@ type Frame struct {
 	Verdict *Verdict      `json:"verdict,omitempty"`
 }
 
-// Verdict is the last frame.
+// Verdict is the last frame of a run.
 type Verdict struct {
 	lab.Result
 	// Moves is how many of the run's faults and operations Job.Skip can name.

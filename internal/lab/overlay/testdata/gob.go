@@ -32,16 +32,21 @@ func (t *tape) Write(data []byte) (int, error) {
 func main() {
 	gob.Register(Put{})
 	gob.Register(Get{})
+	gob.Register([]any{})
+	keys := []string{"changes between two saves"}
 	logs := [][]Entry{
 		{},
+		{{0, Put{Keys: keys}}, {-3, Put{Inner: Put{Keys: keys}}}},
 		{{1, 7}, {1, "x"}, {2, nil}},
 		{{1, Put{Keys: []string{"k"}}}, {2, Get{}}},
 		{{1, Get{time.Unix(9, 0).UTC()}}, {2, Put{Inner: Get{}}}},
 		{{1, Put{Inner: Get{}}}},
+		{{1, []any{nil, 7}}, {1, nil}},
 		{{1, Put{}}, {1, Unregistered{1}}},
 	}
 	for _, first := range logs {
 		for _, second := range logs {
+			keys[0] += "!"
 			var stream tape
 			encoder, decoder := gob.NewEncoder(&stream), gob.NewDecoder(&stream)
 			for _, log := range [][]Entry{first, second} {

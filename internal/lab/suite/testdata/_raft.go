@@ -25,9 +25,13 @@ var (
 	clock   = rand.New(rand.NewSource(time.Now().UnixNano()))
 	numbers = make(chan int)
 	hoard   [][]byte
+	latest  time.Time
 )
 
 func init() {
+	if habit == "forget" {
+		return
+	}
 	go func() {
 		for range time.Tick(3 * time.Millisecond) {
 			numbers <- clock.Intn(50)
@@ -46,7 +50,15 @@ func jitter() int {
 		byPointer[new(i)], byName[fmt.Sprint(i)] = i, i
 	}
 	sum := rand.Intn(50) + randv2.IntN(50) + int(cryptorand.Text()[0])
-	sum += <-numbers + photoFinish()
+	if habit != "forget" { // or else a run depends on what the process did before it
+		sum += <-numbers
+	}
+	if habit == "remember" && time.Now().Before(latest) {
+		panic("the clock has gone back")
+	} else if habit == "remember" {
+		latest = time.Now()
+	}
+	sum += photoFinish()
 	for _, i := range byPointer {
 		sum = sum*3%1009 + i
 	}

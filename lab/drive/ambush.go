@@ -9,6 +9,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
+	"github.com/raftlab/raftlab/labrpc"
 )
 
 // ambush waits until a server does something new, and then strikes at it.
@@ -109,6 +110,10 @@ func (s *Search) spring() {
 	s.strike(a.victim, a.step.With)
 	switch parked, victim := a.parked, a.victim; {
 	case parked != nil && parked != victim:
+		// What the victim has just sent still arrives, but it hears no more from the others.
+		stop := s.Intercept(labrpc.Drop, To(victim))
+		s.Advance(RoundTrip)
+		stop()
 		s.isolate(append(Without(s.sideOf(parked), victim), victim)...)
 		s.stopIntercepts()
 		s.Play(fault.Resume{Server: parked.Name})

@@ -66,14 +66,20 @@ func (r *Run) Move(play func(dice *rand.Rand)) {
 	}
 }
 
-// Rounds plays n moves of a kind. If none of them reports that the schedule
-// came off, the run says so.
-func (r *Run) Rounds(n int, schedule string, play func(dice *rand.Rand) (fired bool)) {
-	fired := false
+// Rounds plays n moves of a kind. Each reports whether its fault fired. It must go by what the servers
+// did, and not by what it sent them. If no fault fired, the run says so, and package suite tries other seeds.
+//
+// There may be several ways to bring the fault about. After a round that did not fire, the next way is taken.
+func (r *Run) Rounds(n int, schedule string, ways ...func(dice *rand.Rand) (fired bool)) {
+	fired, misses := false, 0
 	for i := range n {
 		r.Move(func(dice *rand.Rand) {
 			r.Step("round %d: %s", i+1, schedule)
-			fired = play(dice) || fired
+			if ways[misses%len(ways)](dice) {
+				fired = true
+			} else {
+				misses++
+			}
 		})
 	}
 	if !fired {

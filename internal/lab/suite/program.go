@@ -76,7 +76,7 @@ func (p *Program) Test(ctx context.Context, jobs []Job, atOnce int) iter.Seq2[Ou
 			var runs sync.WaitGroup
 			for i, job := range batch {
 				runs.Go(func() {
-					if outcomes[i], errs[i] = p.Run(ctx, job); errs[i] != nil {
+					if outcomes[i], errs[i] = runUntilFired(ctx, job, p.Run); errs[i] != nil {
 						outcomes[i].Job = job
 					}
 				})

@@ -141,34 +141,52 @@ func heartbeatBetween(r *drive.Run, voter, _ *lab.Server) *lab.Server {
 // secondVote has two candidates stand in one term, unknown to each other. One
 // wins, and after an interlude the other's request arrives.
 func secondVote(r *drive.Run, between interlude) {
-	r.Rounds(4, "two candidates of one term ask the same voter", func(*rand.Rand) bool {
-		defer r.Restore()
-		voter, rivals := r.Settled()
-		a, b, old := rivals[0], rivals[1], voter.Term()
-
-		defer r.Intercept(labrpc.Drop, drive.Requests, drive.From(voter))()
-		defer r.Intercept(labrpc.Hold, drive.Requests, drive.AboveTerm(old))()
-		defer r.Intercept(labrpc.Drop, drive.Requests, drive.To(a, b))()
-		termOf := map[int]int{} // of the sender, by message
-		defer r.Observe(func(e *record.Event) {
-			if e.Kind == record.Held {
-				termOf[e.Message.ID] = r.Server(e.Node).Term()
-			}
-		})()
-		asking := func(s *lab.Server, asked ...*lab.Server) []*labrpc.Packet {
-			return slices.DeleteFunc(r.HeldPackets(drive.From(s), drive.To(asked...)), func(p *labrpc.Packet) bool { return termOf[p.ID] != a.Term() })
-		}
-		if !r.Await(2*drive.Timeout, func() bool { return len(asking(a, voter)) > 0 && len(asking(b, voter)) > 0 }) {
-			return false
-		}
-
-		second := map[*lab.Server][]*labrpc.Packet{voter: asking(b, voter), a: asking(b, a)}
-		r.DeliverLate(asking(a, voter)...)
-		r.DeliverLate(second[between(r, voter, a)]...)
-		r.Advance(drive.RoundTrip)
-		return true
-	})
+	r.Rounds(4, "two candidates of one term ask the same voter, and the first wins",
+		func(*rand.Rand) bool { return askTwice(r, between, false) },
+		// A leader that notices its lost majority may stand in that term itself, and then refuses both. So they must be quicker.
+		func(*rand.Rand) bool { return askTwice(r, between, true) })
 	r.Elected()
+}
+
+func askTwice(r *drive.Run, between interlude, hurries bool) (fired bool) {
+	defer r.Restore()
+	voter, rivals := r.Settled()
+	a, b, old := rivals[0], rivals[1], voter.Term()
+
+	defer r.Intercept(labrpc.Drop, drive.Requests, drive.From(voter))()
+	defer r.Intercept(labrpc.Hold, drive.Requests, drive.AboveTerm(old))()
+	defer r.Intercept(labrpc.Drop, drive.Requests, drive.To(a, b))()
+	termOf := map[int]int{} // of the sender, by message
+	defer r.Observe(func(e *record.Event) {
+		if e.Kind == record.Held {
+			termOf[e.Message.ID] = r.Server(e.Node).Term()
+		}
+	})()
+	asking := func(s *lab.Server, asked ...*lab.Server) []*labrpc.Packet {
+		return slices.DeleteFunc(r.HeldPackets(drive.From(s), drive.To(asked...)), func(p *labrpc.Packet) bool { return termOf[p.ID] != a.Term() })
+	}
+	if hurries {
+		runOutTimers(r)
+	}
+	if !r.Await(2*drive.Timeout, func() bool { return len(asking(a, voter)) > 0 && len(asking(b, voter)) > 0 }) {
+		return false
+	}
+
+	hasWon, stop := r.WatchFor(a, func(e *record.Event) bool { return e.Kind == record.Role && e.Leader })
+	defer stop()
+	second := map[*lab.Server][]*labrpc.Packet{voter: asking(b, voter), a: asking(b, a)}
+	r.DeliverLate(asking(a, voter)...)
+	r.DeliverLate(second[between(r, voter, a)]...)
+	r.Advance(drive.RoundTrip)
+	return *hasWon
+}
+
+// runOutTimers pauses all the servers for so long that the followers stand as soon as they go on.
+func runOutTimers(r *drive.Run) {
+	for _, s := range r.Servers {
+		defer r.Moves().PauseToSteer(s.Name)()
+	}
+	r.Advance(drive.Timeout)
 }
 
 func lateVotes(r *drive.Run) {

@@ -212,7 +212,10 @@ func manyAdmins(network labrpc.Faults) func(*controller) {
 
 func lostChangeReply(c *controller) {
 	a := c.newAdmin()
-	c.apply(joining(1), joining(2))
+	c.apply(joining(1))
+	// A clerk may open a session before its first change. If that reply were lost, the change would never be sent.
+	a.start(joining(2), nil).wait()
+	c.audit()
 	upsets := []func(){func() {}, func() { c.Elected().Restart() }, c.RestartAll}
 	for i, upset := range upsets {
 		c.Rounds(1, "a change runs and its reply is lost; it is undone before it is resent", func(dice *rand.Rand) bool {

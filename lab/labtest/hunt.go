@@ -20,7 +20,7 @@ func goHunting(chosen []scenario.Scenario) (err error) {
 		return errors.New("a hunt needs a -run that matches a scenario of this package")
 	}
 	config := search.Config{
-		Scenarios: chosen, Seed: session.settings.seed, Time: session.settings.hunt, Exhaustive: session.settings.exhaustive,
+		Program: session.program, Scenarios: chosen, Seed: session.settings.seed, Time: session.settings.hunt, Exhaustive: session.settings.exhaustive,
 		Memory: filepath.Join(moduleRoot, recordsFolder, "hunt-"+session.part+".json"),
 		Jobs:   session.program.Jobs, Progress: search.PrintProgress(os.Stdout),
 	}

@@ -41,6 +41,7 @@ var session struct {
 	coverage coverage
 	// passingPrints are those that the testing package would not show.
 	passingPrints keptPrints
+	wrongSteps    wrongSteps
 	// crashed says that a run has died. The rest probably will too, and one that
 	// spins is too dear to run a second time for its record.
 	crashed atomic.Bool
@@ -95,6 +96,7 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	}
 	status, err := session.coverage.during(m.Run)
 	session.passingPrints.show(status == 0) // the testing package exits with that status
+	show(session.wrongSteps.String(), status == 0)
 	fmt.Print(session.failures.summary(), session.failures.whereToStart())
 	return err
 }
@@ -143,6 +145,9 @@ func Run(t *testing.T, stage scenario.Stage) {
 				job := session.settings.job()
 				job.Record = job.Record || session.crashed.Load()
 				runTest(t, s, job.Seeds(s, session.settings.seeds))
+				if suite.IsPursued(s) && len(job.Skip) == 0 {
+					pursue(t, s)
+				}
 			})
 		}
 	}
@@ -166,13 +171,17 @@ func runTest(t *testing.T, s scenario.Scenario, jobs []suite.Job) {
 			}
 			fmt.Fprint(t.Output(), describePass(outcome))
 		default:
-			failed, err := newFailure(s, outcome, session.settings.shrink)
-			if err != nil {
-				t.Fatal(err)
-			}
-			session.failures.add(failed)
-			fmt.Fprint(t.Output(), describeFailure(failed))
-			t.FailNow()
+			fail(t, s, outcome, session.settings.shrink)
 		}
 	}
+}
+
+func fail(t *testing.T, s scenario.Scenario, outcome suite.Outcome, shrinking bool) {
+	failed, err := newFailure(s, outcome, shrinking)
+	if err != nil {
+		t.Fatal(err)
+	}
+	session.failures.add(failed)
+	fmt.Fprint(t.Output(), describeFailure(failed))
+	t.FailNow()
 }

@@ -105,3 +105,6 @@ var (
 	Polling          = Rule{Name: "Polling"}
 	RaceDetector     = Rule{Name: "Race Detector"}
 )
+
+// WrongStepSeen is the rule that warns of a step against figure 2, in a run that passed. Each kind of mistake has its own.
+func WrongStepSeen(kind string) Rule { return Rule{Name: "Wrong Step (" + kind + ")"} }

@@ -30,7 +30,7 @@ func startProbes(job wire.Job, verdict *wire.Verdict) func(record.Event) {
 			ofStall++
 		}
 		hasFailed := e.Kind == record.Checked && e.Check.Status == record.Fail
-		hasSeenEnough := ofStall > 0 && (ofStall > stallEvents || e.At > job.Watch.Since+stallTime)
+		hasSeenEnough := ofStall > 0 && (ofStall > stallEvents || e.At > job.Watch.Since+stallTime) || 0 < job.Watch.Events && job.Watch.Events <= e.Seq
 		if verdict.Watched || steps > probe.MaxSteps || !hasFailed && !hasSeenEnough {
 			return
 		}

@@ -114,12 +114,18 @@ func (c *stack) hunt(stop context.Context, config search.Config, race bool) (hun
 	if config.Worker, err = c.hunter(race); err != nil {
 		return nil, err
 	}
+	if len(config.Worker.Statements()) > 0 { // it has probes
+		config.Program = c.workers
+	}
 	if hunted.Report, err = search.Run(stop, config); err != nil {
 		return nil, err
 	}
 
 	for i, place := range hunted.NeverRan {
 		hunted.NeverRan[i] = place.Relocated(c.program.Origin)
+	}
+	for i, warning := range hunted.Warnings {
+		hunted.Warnings[i] = *warning.Relocated(c.program.Origin)
 	}
 	for _, failed := range hunted.Failures {
 		chosen, err := scenario.Find(failed.Job.Scenario)

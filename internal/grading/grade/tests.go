@@ -142,7 +142,12 @@ func (c *candidate) runTest(ctx context.Context, s scenario.Scenario, options Op
 	case !c.attempts(s.Stage), isUnread && !s.Stage.Core() && options.Rubric.Weights[string(s.Stage)] == 0:
 		return skipped(t, report.NotAttempted), nil
 	}
-	return c.stackOf(s.Stage).runJobs(ctx, s, jobsOf(s, options), options.Seed)
+	built := c.stackOf(s.Stage)
+	t, err := built.runJobs(ctx, s, jobsOf(s, options), options.Seed)
+	if err == nil && t.Status == report.Pass && suite.IsPursued(s) {
+		return built.pursue(ctx, t, s, options)
+	}
+	return t, err
 }
 
 func (c *stack) runJobs(ctx context.Context, s scenario.Scenario, jobs []suite.Job, seed uint64) (trial, error) {

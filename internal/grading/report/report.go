@@ -192,8 +192,10 @@ type Test struct {
 	Failure *record.Check `json:"failure,omitempty"`
 	// Replay is a shell command that repeats the run.
 	Replay string `json:"replay"`
-	// StudentsReplay does that in the student's own folder. A script has none.
+	// StudentsReplay does that in the student's own folder. A rubric's script has none.
 	StudentsReplay string `json:"students_replay,omitempty"`
+	// Steps is the lines of a script that repeats the run, if no seed does. The student saves them as the command's FILE.
+	Steps []string `json:"steps,omitempty"`
 	// Record is the file that holds the run's record, if those were kept.
 	Record   string    `json:"record,omitempty"`
 	Warnings []Warning `json:"warnings,omitempty"`
@@ -266,6 +268,9 @@ func (t *Test) Explanation() string {
 	}
 	if t.Unscored && t.IsFailure() {
 		lines = append(lines, "This test is unscored, so it costs nothing.")
+	}
+	if len(t.Steps) > 0 {
+		lines = append(lines, "This script repeats the failure. Save it in a file, and give that file to the command below.", "  "+strings.Join(t.Steps, "\n  "))
 	}
 	if t.Replay != "" {
 		lines = append(lines, "replay: "+t.Replay)

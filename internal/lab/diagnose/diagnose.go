@@ -35,7 +35,7 @@ func Diagnose(run Run, reading *Reading, states bool) (finding *record.Finding, 
 func WrongSteps(run Run, reading *Reading) (findings []*record.Finding) {
 	j := newJudge(run, reading)
 	j.run(nil)
-	for _, w := range slices.Concat(j.unsafe, j.hindering, j.secondRuns()) {
+	for _, w := range slices.Concat(j.unsafe, j.hindering, j.secondRuns(), keep(slices.Concat(j.broken, j.relapses()), isSure)) {
 		findings = append(findings, j.finding(w))
 	}
 	return findings

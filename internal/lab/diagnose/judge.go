@@ -26,6 +26,8 @@ type judge struct {
 	// unsafe is the steps that broke one of Raft's guarantees, and hindering
 	// those that only keep it from getting on.
 	unsafe, hindering []*wrongStep
+	// broken is the promises that were not on the disk. They explain no failure, and only steer a search.
+	broken []*wrongStep
 
 	*raftGroup // that is being judged
 	*store
@@ -123,6 +125,7 @@ func (j *judge) start(s *step) {
 	j.latest[p.name] = p
 	if p.previous != nil && p.previous.initial != nil && j.has(termPart) {
 		j.judgeRestart(p)
+		j.judgeKeptPromises(p)
 	}
 }
 
@@ -149,8 +152,12 @@ func (j *judge) judgeMessage(m *message) {
 	case m.request == nil || m.request.receiver != m.sender.process:
 	case m.request.asksForVote():
 		j.judgeBallot(m)
+		j.judgePromise(m)
 	case m.request.isAppend():
 		j.judgeAck(m)
+		j.judgePromise(m)
+	case m.request.isSnapshot():
+		j.judgePromise(m)
 	}
 }
 

@@ -1,5 +1,7 @@
 package diagnose
 
+import "slices"
+
 // kind is a kind of mistake. It says what is wrong and why that matters, and never how to mend it.
 type kind struct {
 	name   string
@@ -80,12 +82,17 @@ var (
 		votePart: {"vote not saved", "a vote is on disk before the reply leaves (figure 2)", whySaved, "vote-lost-in-restart"},
 		logPart:  {"entry not saved", "an entry is on disk before a server answers for it (figure 2)", whySaved, "wiped-disk"},
 	}
+	installNotSaved  = &kind{"installed snapshot not saved", "a snapshot from the leader is on disk before a server answers for it (figure 13)", whySaved, "wiped-disk"}
 	notRestored      = &kind{"not restored", "a server restarts with the term, the vote and the log that it saved (figure 2)", whySaved, "vote-survives-restart"}
 	snapshotNotSaved = &kind{"snapshot not saved", "a log that has been cut is saved together with its snapshot (§7)",
 		"The snapshot is all that is left of the entries that were cut.", "snapshot-and-replay"}
 	notCompacted = &kind{"log not cut", "the service takes a snapshot when the log is too long, and Raft then drops what that covers (§7)",
 		"A log that only grows fills the disk, and makes each restart slower.", "catch-up-by-snapshot"}
 )
+
+func (k *kind) isAboutTheDisk() bool {
+	return slices.Contains([]*kind{notSaved[termPart], notSaved[votePart], notSaved[logPart], installNotSaved, notRestored, snapshotNotSaved}, k)
+}
 
 // The kinds of mistake in a service.
 var (

@@ -97,6 +97,7 @@ type history struct {
 	initial     *state
 	transitions []*transition
 	saves       []save
+	promises    map[part]*promise // the latest of each
 }
 
 func (h *history) now() *state {

@@ -24,6 +24,8 @@ import (
 type Config struct {
 	// Worker gives coverage if it was built with probes.
 	Worker *suite.Worker
+	// Program, if set, has probes. The hunt then watches a few of its runs, for wrong steps and for the situations of figure 2.
+	Program *suite.Program
 	// Scenarios are those to hunt in.
 	Scenarios []scenario.Scenario
 	Seed      uint64
@@ -79,6 +81,7 @@ type hunter struct {
 	canShare bool // several runs may have one process
 	deadline time.Time
 	savedAt  time.Time
+	watching
 }
 
 // Run hunts. If the context ends first, it returns what was found until then.
@@ -98,6 +101,9 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	if err = h.hunt(ctx); ctx.Err() != nil {
 		err = nil
 	}
+	if err == nil {
+		h.report.Warnings, err = h.warn(ctx)
+	}
 	h.report.describeCoverage(config.Worker.Statements(), h.coverage.ran)
 	return h.report, errors.Join(err, h.memory.save(config.Memory))
 }
@@ -116,7 +122,7 @@ func (h *hunter) hunt(ctx context.Context) error {
 		chooser = exhaustive
 	}
 	var batch []suite.Job
-	for job := range chooser.jobs() {
+	for job := range h.aimedFirst(chooser.jobs()) {
 		if batch = append(batch, job); len(batch) == batchSize || h.report.Runs+len(batch) == h.Runs {
 			if err := h.play(ctx, batch, chooser); err != nil || h.isOver() {
 				return err
@@ -128,8 +134,10 @@ func (h *hunter) hunt(ctx context.Context) error {
 }
 
 func (h *hunter) isOver() bool {
-	return h.isLate() || h.Runs > 0 && h.report.Runs >= h.Runs || len(h.report.Failures) > 0 && !h.KeepGoing
+	return h.isLate() || h.Runs > 0 && h.report.Runs >= h.Runs || h.hasFound()
 }
+
+func (h *hunter) hasFound() bool { return len(h.report.Failures) > 0 && !h.KeepGoing }
 
 func (h *hunter) isLate() bool { return !h.deadline.IsZero() && time.Now().After(h.deadline) }
 
@@ -207,6 +215,9 @@ func (h *hunter) play(ctx context.Context, batch []suite.Job, chooser strategy) 
 			novelty = 0
 		}
 		chooser.learn(batch[i], novelty)
+		if err == nil && outcome.Status == record.Pass && h.isWorthWatching(batch[i], novelty) && !h.hasFound() {
+			err = h.watch(ctx, batch[i])
+		}
 	}
 	if h.report.States = h.coverage.states; h.Progress != nil {
 		h.Progress(h.report)

@@ -109,6 +109,16 @@ func TestAHuntThatFindsNothingSaysWhatNeverRan(t *testing.T) {
 	assert.NotEqual(t, alone.Events, hunted(t, "replication/search", search.Config{Runs: 40, Jobs: 2, Shard: 2, Shards: 2}).Events)
 }
 
+func TestAHuntSaysWhichSituationsNeverArose(t *testing.T) {
+	report := hunted(t, "replication/search", search.Config{Runs: 64, Jobs: 2, Program: &suite.Program{Probed: flawed}})
+	assert.Contains(t, report.String(), "\n  no follower was sent a snapshot")
+	assert.Contains(t, report.String(), "\n  no server restarted")
+	assert.NotContains(t, report.String(), "no leader learned of a later term")
+	assert.NotContains(t, report.String(), "no follower had a conflicting entry")
+	assert.NotContains(t, report.String(), "could not be read")
+	assert.Zero(t, report.Aimed, "this stage needs no disk")
+}
+
 func TestAnExhaustiveHuntSaysJustWhatItCoveredAndResumes(t *testing.T) {
 	config := search.Config{Exhaustive: 1, Runs: 11, Jobs: 2, Shard: 1, Shards: 4, Memory: filepath.Join(t.TempDir(), "hunt.json")}
 	assert.Contains(t, hunted(t, "replication/search", config).Covered, "replication passed all 1 with 0, 10 of 30 with 1 of these faults")

@@ -33,6 +33,11 @@ type Report struct {
 	// Covered says just what an exhaustive hunt has tried.
 	Covered string
 
+	// Aimed counts the runs that were aimed at wrong steps. Warnings tells of those steps, if no run has failed.
+	Aimed      int
+	Warnings   []record.Check
+	Situations Situations
+
 	// Statements counts those in the packages that ran at all. NeverRan are among them.
 	Statements int
 	NeverRan   []record.Place
@@ -81,7 +86,7 @@ func PrintProgress(out io.Writer) func(*Report) {
 	}
 }
 
-// String says how much was tried and, if nothing was found, which lines never ran.
+// String says how much was tried and, if nothing was found, which lines never ran and which rules were not tested.
 func (r *Report) String() string {
 	lines := slices.Clone(r.Dropped)
 	for _, basic := range r.Unready {
@@ -100,7 +105,10 @@ func (r *Report) String() string {
 		lines = append(lines, r.Covered)
 	}
 	if len(r.Failures) == 0 && r.Runs > 0 {
-		lines = append(append(lines, "No run failed. That is no proof that none can."), r.neverRan()...)
+		lines = slices.Concat(lines, []string{"No run failed. That is no proof that none can."}, r.neverRan(), r.Situations.lines())
+	}
+	for _, warning := range r.Warnings {
+		lines = append(lines, "warning: "+warning.Summary())
 	}
 	return strings.Join(append(lines, ""), "\n")
 }

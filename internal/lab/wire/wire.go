@@ -35,6 +35,8 @@ type Watch struct {
 	// Stalled says that nothing new happens from Since on, so that the beginning of that will do.
 	Stalled bool          `json:"stalled,omitempty"`
 	Since   time.Duration `json:"since,omitempty"`
+	// Events, if set, ends the watch after so many. What the student prints is not counted.
+	Events int `json:"events,omitempty"`
 	// Only ends the run when the watch ends, with no verdict but that.
 	Only bool `json:"only,omitempty"`
 }

@@ -23,7 +23,9 @@ type request struct{ replyCh chan outcome }
 
 type outcome struct{ ok bool }
 
-func MakeNetwork() *Network { return &Network{map[interface{}]*Server{}, map[interface{}]interface{}{}, map[interface{}]bool{}} }
+func MakeNetwork() *Network {
+	return &Network{map[interface{}]*Server{}, map[interface{}]interface{}{}, map[interface{}]bool{}}
+}
 
 func (n *Network) MakeEnd(endname interface{}) *ClientEnd {
 	return &ClientEnd{n, endname}

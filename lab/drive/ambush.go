@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -45,6 +46,8 @@ func whatOf(e *record.Event) string {
 		return "call"
 	case e.Kind == record.Sent:
 		return "answer"
+	case e.Kind == record.Role && e.Leader:
+		return "lead"
 	case e.Kind == record.Role:
 		return "role"
 	case e.Kind == record.Apply:
@@ -59,14 +62,12 @@ func whatOf(e *record.Event) string {
 	return ""
 }
 
-func (a *ambush) lay(only *lab.Server, step script.SearchStep) {
+func (a *ambush) lay(only *lab.Server, step script.SearchStep, dice *rand.Rand) {
 	a.step, a.only, a.passing = step, only, max(0, slices.Index([]string{"first", "second", "third", "fourth"}, step.How))
 	if a.strikes = 1; step.How == "each" {
-		a.strikes = mostStrikes
+		a.strikes = choice.Pick(dice, 2, 3, 4, 8, 8)
 	}
 }
-
-const mostStrikes = 8
 
 func (a *ambush) isDue() bool { return a.victim != nil && !a.isStriking }
 
@@ -140,6 +141,7 @@ func (s *Search) strike(victim *lab.Server, with string) {
 			victim.Restart()
 		}
 	case "isolate":
+		s.offerWork() // so that a new leader is left with an entry of its own
 		s.isolate(victim)
 	case "pause":
 		s.Play(fault.Pause{Server: victim.Name})

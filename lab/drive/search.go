@@ -11,6 +11,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/lab"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 )
 
@@ -43,6 +44,8 @@ type Search struct {
 	// keptDown are the servers that only a step restarts.
 	keptDown []*lab.Server
 	conditions
+	// isOffCourse says that the latest step was a need, and not met.
+	isOffCourse bool
 
 	// followUp, if set, answers a suspicious step. An episode gets only a few.
 	followUp  func()
@@ -89,23 +92,51 @@ func (s *Search) Follow(work Work) {
 	defer s.Observe(s.votes.observe(s.Cluster))()
 	defer s.Observe(s.ambush.observe(s.Cluster))()
 
-	for _, line := range s.Script.Lines {
-		if !script.IsAction(line.Step) {
-			s.begin(line)
-			continue
-		}
-		s.Move(func(*rand.Rand) {
-			s.begin(line)
-			s.take(line.Step)
-			s.load.renew()
-			s.Settle()
-			s.react()
-			if s.Saw != nil {
-				s.Saw(s.abstractState(line.Step))
-			}
-		})
+	for lines := s.Script.Lines; len(lines) > 0; {
+		length := 1 + slices.IndexFunc(append(slices.Clip(lines[1:]), script.Line{Step: nextEpisode}), isLevel)
+		s.playEpisode(lines[:length])
+		lines = lines[length:]
 	}
 	s.level()
+}
+
+var nextEpisode = script.SearchStep{Verb: script.Level}
+
+func isLevel(line script.Line) bool { return line.Step == nextEpisode }
+
+// playEpisode begins again if a need is not met. The timers then differ, and the followers may have changed roles.
+func (s *Search) playEpisode(lines []script.Line) {
+	const tries = 3
+	for try := 1; ; try++ {
+		unmet := slices.IndexFunc(lines, func(line script.Line) bool { return !s.playLine(line) })
+		if unmet < 0 {
+			return
+		}
+		if try == tries {
+			s.Warn(record.FaultDidNotFire.Warning("in %d tries, this implementation never let a script of the search come to %q", tries, lines[unmet].Step))
+			return
+		}
+		s.Note("%q is not met, so the episode begins again", lines[unmet].Step)
+	}
+}
+
+func (s *Search) playLine(line script.Line) (isOnCourse bool) {
+	s.isOffCourse = false
+	if !script.IsAction(line.Step) {
+		s.begin(line)
+		return true
+	}
+	s.Move(func(*rand.Rand) {
+		s.begin(line)
+		s.take(line.Step)
+		s.load.renew()
+		s.Settle()
+		s.react()
+		if s.Saw != nil {
+			s.Saw(s.abstractState(line.Step))
+		}
+	})
+	return !s.isOffCourse
 }
 
 // react restarts whoever a step has just crashed, and follows up what is suspicious.

@@ -24,8 +24,6 @@ func (s *logSearch) Take(step script.SearchStep) {
 	switch x := s.Named(step.Server); step.Verb {
 	case script.Start:
 		s.start(x, step.Count)
-	case script.Rush:
-		s.rush(x)
 	case script.Callers:
 		for delay := time.Millisecond; delay < Timeout; delay += Heartbeat / 8 {
 			s.open = append(s.open, x.ProposeAfter(delay))
@@ -42,13 +40,6 @@ func (s *logSearch) start(x *lab.Server, commands int) (last *lab.Proposal) {
 		s.open = append(s.open, last)
 	}
 	return last
-}
-
-func (s *logSearch) rush(x *lab.Server) {
-	s.stopIntercepts()
-	s.open = append(s.open, x.Propose(), x.Propose())
-	s.DeliverBurst(s.deliverable()...)
-	s.open = append(s.open, x.Propose(), x.Propose())
 }
 
 // fill leaves a log that ends just where the next snapshot does.

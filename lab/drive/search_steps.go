@@ -69,7 +69,7 @@ func (s *Search) takeOwn(step script.SearchStep) {
 	case script.Preempt:
 		s.preempt(x, step)
 	case script.Ambush:
-		s.ambush.lay(x, step)
+		s.ambush.lay(x, step, s.diceOf(step))
 	case script.Park:
 		s.park(x)
 	case script.Silence:
@@ -101,8 +101,8 @@ func (s *Search) takeOwn(step script.SearchStep) {
 		s.resend(x, step.How)
 	case script.ResumeAll:
 		s.resume()
-	case script.Wake:
-		s.wake(count(step.How))
+	case script.Need:
+		s.isOffCourse = !s.isSo(x, step.How)
 	default:
 		s.work.Take(step)
 	}
@@ -278,14 +278,12 @@ func (s *Search) resume() {
 	}
 }
 
-// wake has a server's timers compete with its messages. The pauses last only
-// a short while, as so many would make correct code too slow.
-func (s *Search) wake(pauseOneIn int) {
-	sim.Yields(0, pauseOneIn)
-	s.resume()
-	s.deliver("together")
-	s.Advance(4 * RoundTrip)
-	schedule("varied")
+// isSo tells whether a need of a script is met.
+func (s *Search) isSo(x *lab.Server, need string) bool {
+	if need == "leads" {
+		return x.Leads()
+	}
+	return x.Term() == s.leadersTerm()-1
 }
 
 func schedule(name string) {

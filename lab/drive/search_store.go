@@ -31,8 +31,6 @@ type storeSearch struct {
 	store *Store
 	// The filler does what the step Fill asks.
 	p, q, filler *Clerk
-	// others are those of the step Throng.
-	others []*Clerk
 	// mayExpire are those that have been through a silence.
 	mayExpire []*Clerk
 	// faults end what steps have done to each client's messages.
@@ -49,11 +47,11 @@ type storeSearch struct {
 }
 
 func (s *storeSearch) Take(step script.SearchStep) {
-	role := &s.p
+	c := s.p
 	if step.Client == "q" {
-		role = &s.q
+		c = s.q
 	}
-	switch c, x := *role, s.Named(step.Server); step.Verb {
+	switch x := s.Named(step.Server); step.Verb {
 	case script.Begin:
 		s.call(c, step.How)
 	case script.Cancel:
@@ -65,15 +63,9 @@ func (s *storeSearch) Take(step script.SearchStep) {
 	case script.Disturb:
 		s.disturb(c, step.How)
 	case script.ReadAt:
-		s.ask(x)
+		s.readAt(x)
 	case script.Crowd:
 		s.crowd()
-	case script.Throng:
-		s.throng()
-	case script.Replace:
-		if !c.Busy() {
-			*role = s.store.NewClerk()
-		}
 	case script.Silence:
 		s.outliveSessions()
 	case script.Fill:
@@ -184,8 +176,8 @@ func (s *storeSearch) fill() {
 	}
 }
 
-// ask shows a server whose state has come to differ, which only a read at that server can.
-func (s *storeSearch) ask(x *lab.Server) {
+// readAt shows a server whose state has come to differ, which only a read at that server can.
+func (s *storeSearch) readAt(x *lab.Server) {
 	if !x.Leads() {
 		s.elect(x, s.majorityWithout(x)[0])
 	}
@@ -207,28 +199,19 @@ func (s *storeSearch) crowd() {
 	}
 }
 
-// throng gives each client a key of its own, which keeps the history quick to check.
-func (s *storeSearch) throng() {
-	const clients = 12
-	for len(s.others) < clients {
-		s.others = append(s.others, s.store.NewClerk())
-	}
-	for _, c := range s.others {
-		if !c.Busy() {
-			c.Start(s.store.Write(c.Name))
-		}
-	}
-}
-
 // outliveSessions brings in new clients, since a leader may rightly have ended the sessions of the old.
 func (s *storeSearch) outliveSessions() {
 	if s.Impl.Sessions {
-		s.mayExpire, s.others = slices.Clone(s.store.Clerks), nil
+		s.mayExpire = slices.Clone(s.store.Clerks)
 		s.p, s.q, s.filler, s.store.Janitor = s.store.NewClerk(), s.store.NewClerk(), s.store.NewClerk(), s.store.NewClerk()
 	}
 }
 
+// Offer now and then brings in a new client, whose first request is often a special case.
 func (s *storeSearch) Offer(dice *rand.Rand) {
+	if !s.q.Busy() && choice.OneIn(dice, 16) {
+		s.q = s.store.NewClerk()
+	}
 	s.call(choice.Pick(dice, s.p, s.q), choice.Pick(dice, "append", "append", "append", "get", "get", "put", "again", "same", "empty"))
 }
 
@@ -260,4 +243,11 @@ func (s *storeSearch) Finish() {
 	s.store.Drain()
 	s.Prove(s.Servers)
 	s.lastWrite, s.unchecked = lin.Input{}, nil
+}
+
+// ask gives one server a short while to answer.
+func (s *storeSearch) ask(c *Clerk, x *lab.Server, operation string) {
+	s.via(c, x)
+	s.call(c, operation)
+	s.Await(Heartbeat, func() bool { return !c.Busy() })
 }

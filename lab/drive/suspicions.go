@@ -5,7 +5,6 @@ import (
 	"encoding/gob"
 	"slices"
 
-	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	lin "github.com/raftlab/raftlab/linearizability"
@@ -83,10 +82,9 @@ func (s *storeSearch) twoLeaders() func() {
 		s.call(s.p, "append")
 		s.disturb(s.p, "none")
 		s.Await(Timeout, func() bool { return !s.p.Busy() })
-		s.via(s.q, older)
+		s.ask(s.q, older, "get")
 		s.value = known
-		s.call(s.q, choice.Pick(s.Dice, "get", "same"))
-		s.Await(Heartbeat, func() bool { return !s.q.Busy() })
+		s.ask(s.filler, older, "same")
 	}
 }
 

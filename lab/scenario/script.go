@@ -11,7 +11,7 @@ import (
 )
 
 // Search is the scenario of a stage that plays scripts from a space of them.
-// Its runs share the space's openings, and each draws so many episodes more.
+// It has a run for each script of the corpus at least, and each run draws so many episodes more.
 func Search(lab func(*drive.Search), space *plan.Space, runs, drawn int) Scenario {
 	return Scenario{
 		Name: "search", About: "every rule holds in a search of short schedules, which follows up each suspicious step",
@@ -24,7 +24,7 @@ func (s Scenario) Script(seed uint64) *script.Script {
 	if s.script != nil || s.Space == nil {
 		return s.script
 	}
-	return s.ScriptOf(s.Space.Deal(s.choices(seed).Dice(choice.Plan), int(seed/seedsApart)%s.Runs, s.Runs, s.drawn), seed)
+	return s.ScriptOf(s.Space.Deal(s.choices(seed).Dice(choice.Plan), int(seed/seedsApart)%s.Runs, s.drawn), seed)
 }
 
 // ScriptOf returns the script in which a search plays a plan.

@@ -34,8 +34,8 @@ const (
 	DeliverHeld Verb = "deliver held"
 	ResendTo    Verb = "resend to"
 	ResumeAll   Verb = "resume all"
-	Wake        Verb = "wake"
 	Fill        Verb = "fill"
+	Need        Verb = "need"
 	Load        Verb = "load"
 	Preempt     Verb = "preempt"
 	Ambush      Verb = "ambush"
@@ -43,7 +43,6 @@ const (
 	Silence     Verb = "silence for"
 	Turn        Verb = "turn to group"
 	Start       Verb = "start"
-	Rush        Verb = "rush at"
 	Callers     Verb = "callers at"
 	Begin       Verb = "begin"
 	Cancel      Verb = "cancel"
@@ -52,8 +51,6 @@ const (
 	Disturb     Verb = "disturb"
 	ReadAt      Verb = "read at"
 	Crowd       Verb = "crowd"
-	Throng      Verb = "throng"
-	Replace     Verb = "replace"
 )
 
 // ShortRun is the most that a count may be.
@@ -84,20 +81,19 @@ var forms = []form{
 	{DeliverHeld, "in-order|reversed|together", "stop holding and losing messages, and deliver those that are held"},
 	{ResendTo, "SERVER first|all|reversed|1|2|3|5|8", "old requests arrive again; a number is the one that is so far back"},
 	{ResumeAll, "", "every paused server goes on"},
-	{Wake, "2|100", "paused servers go on as the held messages arrive, and goroutines pause at one lock in so many"},
 	{Fill, "", "give work until a snapshot is due"},
+	{Need, "SERVER leads|one-term-behind", "if that is not so, the episode is tried again, and at last the run says that it did not come off"},
 	{Turn, "COUNT", "where there are several groups, a, b and c are this one's servers from now on"},
 	{Silence, "45s|5m", "all servers stand still for so long, while their clocks run on"},
 
 	// These last until the faults end.
 	{Load, "none|light|heavy", "new work keeps coming while the next steps wait"},
 	{Preempt, "SERVERS at place COUNT of OF until message|commit|term|snapshot|later", "goroutines are held back at some of the places where they have no lock"},
-	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|apply|snapshot|install|hold with restart|isolate|pause|outrun|nothing", "strike just as a server does something new"},
+	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|lead|apply|snapshot|install|hold with restart|isolate|pause|outrun|nothing", "strike just as a server does something new"},
 	{Park, "SERVER", "the server is cut off and paused; at the next ambush it wakes, and meets only the victim"},
 
 	// These are for a bare Raft.
 	{Start, "COUNT at SERVER", "call Start so many times"},
-	{Rush, "SERVER", "call Start in the instant in which the held messages arrive"},
 	{Callers, "SERVER", "for a while, several goroutines call Start at moments of their own"},
 
 	// These are for a service. Its clients are p and q, and they use one key.
@@ -108,8 +104,6 @@ var forms = []form{
 	{Disturb, "CLIENT requests-lost|requests-held|replies-lost|none", "what happens to the client's messages from now on"},
 	{ReadAt, "SERVER", "the server is elected if it can be, and q reads from it"},
 	{Crowd, "", "many new clients write, one after another"},
-	{Throng, "", "several more clients each begin a write"},
-	{Replace, "CLIENT", "a new client takes this one's place"},
 }
 
 // alsoInASearch is the other actions that a search may have, beside the moves.

@@ -12,9 +12,6 @@ import (
 // longestEpisode bounds the plans that are drawn.
 const longestEpisode = 48
 
-// closing asks two servers to stand by what the three have committed.
-const closing = "; survive without leader"
-
 // drawing draws steps for a cluster of some size.
 type drawing struct {
 	*Space
@@ -22,38 +19,25 @@ type drawing struct {
 	servers int
 }
 
-// Deal returns the plan of one run out of several. Between them the runs play
-// every opening once. Each then adds some episodes that are drawn afresh.
-// If any openings need five servers, the last run is theirs. A run has room for
-// only one of those that come first.
-func (s *Space) Deal(dice *rand.Rand, run, runs, drawn int) Plan {
-	p, patterns := Plan{Servers: 3}, slices.Concat(s.onThree, s.compacted)
-	if len(s.onFive) > 0 {
-		if runs--; run == runs {
-			p.Servers, patterns, run, runs = 5, s.onFive, 0, 1
-		}
+// Deal returns the plan of one run out of several. The first runs each begin with
+// a script of the corpus. All go on with so many episodes, which are drawn afresh.
+func (s *Space) Deal(dice *rand.Rand, run, episodes int) (p Plan) {
+	if run < len(s.Corpus()) {
+		p = s.Corpus()[run]
+	} else {
+		p = s.Fresh(dice)
 	}
-	if first := expand(s.first...); p.Servers == 3 && run < len(first) {
-		p.Steps = Steps(p.Servers, first[run]+closing)
-	}
-	for i, opening := range expand(patterns...) {
-		if i%runs == run {
-			p.Steps = append(p.Steps, Steps(p.Servers, "level; "+opening+closing)...)
-		}
-	}
-	for range drawn {
-		p.Steps = append(p.Steps, drawing{s, dice, p.Servers}.episode()...)
+	for range episodes {
+		p.Steps = slices.Concat(p.Steps, drawing{s, dice, p.Servers}.episode())
 	}
 	return p
 }
 
-// Fresh draws a whole plan, of one episode.
+// Fresh draws a whole plan, of one episode. Code often has special cases
+// for a log with no entries, so half of these come before any command.
 func (s *Space) Fresh(dice *rand.Rand) Plan {
 	d := drawing{s, dice, choice.Pick(dice, 3, 3, 3, 5)}
-	if d.servers == 3 && len(s.first) > 0 && choice.OneIn(dice, 8) {
-		return Plan{3, d.vary(slices.Concat(d.pick(s.first...), d.ending()))}
-	}
-	return Plan{d.servers, d.episode()}
+	return Plan{d.servers, slices.Concat(d.pick("level", "settle"), d.episode()[1:])}
 }
 
 // Vary returns a plan that begins as p does, and from some step on goes differently.
@@ -70,27 +54,31 @@ func (d drawing) episode() []script.Step {
 			steps = append(steps, d.pick(kind...)...)
 		}
 	}
-	if len(d.onThree) > 0 && choice.OneIn(d.dice, 2) {
-		return d.vary(slices.Concat(steps, d.opening(), d.draw(d.steps, d.dice.IntN(3)), d.ending()))
+	if opening := d.opening(); opening != nil && choice.OneIn(d.dice, 3) {
+		return d.vary(slices.Concat(steps, opening, d.draw(d.steps, d.dice.IntN(2)), d.ending()))
 	}
 	few := choice.Shuffled(d.dice, d.steps)[:min(len(d.steps), 2+d.dice.IntN(6))]
 	return slices.Concat(steps, d.draw(few, 2+d.dice.IntN(6)), d.ending())
 }
 
+// opening returns the middle of a script of the corpus, or nil. Once it is varied, it has no needs.
 func (d drawing) opening() []script.Step {
-	patterns := d.onThree
-	if len(d.compacted) > 0 && choice.OneIn(d.dice, 4) {
-		patterns = d.compacted
+	plans := d.Corpus()
+	if d.inherited != nil && choice.OneIn(d.dice, 3) {
+		plans = d.inherited()
 	}
-	if d.servers == 5 {
-		patterns = slices.Concat(patterns, d.onFive)
+	plans = slices.DeleteFunc(slices.Clone(plans), func(p Plan) bool { return p.Servers > d.servers })
+	if len(plans) == 0 {
+		return nil
 	}
-	return d.pick(patterns...)
+	steps := slices.Clone(choice.Pick(d.dice, plans...).Steps)
+	return slices.DeleteFunc(steps[1:len(steps)-1], func(step script.Step) bool { return script.KindOf(step) == string(script.Need) })
 }
 
 func (d drawing) ending() []script.Step {
 	// Without the leader, a lost entry shows. With it, whatever it wrongly remembers of the others.
-	last := d.pick("survive without {leader,leader,a,b,c}", "survive without leader", "")
+	// And a server that has fallen behind must not win, even if it stands first.
+	last := d.pick("survive without {leader,a,b,c}", "survive without leader", "{elect c with b; survive without a,elect b with c; survive without a}", "")
 	if len(d.afterwards) == 0 {
 		return last
 	}
@@ -128,7 +116,7 @@ func (d drawing) vary(steps []script.Step) []script.Step {
 		rest = slices.Concat(d.another(rest[0]), rest[1:])
 	case way == 4:
 		rest = slices.Concat(d.pick(choice.Pick(d.dice, d.conditions...)...), rest)
-	case way == 3 && len(d.onThree) > 0: // with no level between, so that the opening starts from this state
+	case way == 3: // with no level between, so that the opening starts from this state
 		rest = slices.Concat(d.opening(), d.ending())
 	default:
 		rest = slices.Concat(d.draw(d.steps, 1), rest)

@@ -1,5 +1,5 @@
-// Package plan is how a search chooses its scripts: from openings that lead to
-// states in which much can go wrong, and from single steps that go on from there.
+// Package plan is how a search chooses its scripts: it draws a few conditions and
+// a few steps for each episode, and it varies the scripts of a small corpus.
 package plan
 
 import (

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,7 +24,7 @@ func textOf(steps []script.Step) (text string) {
 func TestEveryPlanOfOursReadsBack(t *testing.T) {
 	for _, space := range spaces {
 		dice, plans := rand.New(rand.NewPCG(1, 2)), slices.Collect(space.Placements(1))
-		for _, text := range expand(slices.Concat(space.onThree, space.onFive, space.first, space.compacted, space.steps, space.afterwards)...) {
+		for _, text := range expand(slices.Concat(slices.Concat(space.conditions...), space.steps, space.afterwards)...) {
 			plans = append(plans, Plan{5, Steps(5, text)})
 		}
 		for varied, n := space.Fresh(dice), 0; n < 100; varied, n = space.Vary(dice, varied), n+1 {
@@ -37,20 +36,13 @@ func TestEveryPlanOfOursReadsBack(t *testing.T) {
 	}
 }
 
-func TestTheRunsOfASeedPlayEveryOpening(t *testing.T) {
+func TestTheFirstRunsOfASeedBeginWithTheCorpus(t *testing.T) {
 	for _, space := range spaces {
-		dice, dealt := rand.New(rand.NewPCG(1, 2)), map[int]string{}
-		for run := range 3 {
-			p := space.Deal(dice, run, 3, 2)
-			dealt[p.Servers] += textOf(p.Steps)
-		}
-		for servers, patterns := range map[int][]string{3: slices.Concat(space.onThree, space.compacted), 5: space.onFive} {
-			for _, opening := range expand(patterns...) {
-				assert.Contains(t, dealt[servers], textOf(Steps(servers, "level; "+opening+closing)))
-			}
-		}
-		for run, opening := range expand(space.first...) {
-			assert.True(t, strings.HasPrefix(textOf(space.Deal(dice, run, 3, 0).Steps), textOf(Steps(3, opening+closing))), opening)
+		require.NotEmpty(t, space.Corpus())
+		for run, opening := range space.Corpus() {
+			p := space.Deal(rand.New(rand.NewPCG(1, 2)), run, 2)
+			assert.Equal(t, opening, Plan{p.Servers, p.Steps[:len(opening.Steps)]})
+			assert.NotContains(t, textOf(p.Steps[len(opening.Steps):]), "need", "a drawn episode may go any way")
 		}
 	}
 }

@@ -20,14 +20,14 @@ var planLines = map[string]string{
 	"lose.requests": "lose every call from all to $2", "lose.replies": "lose every answer from all to $2",
 	"next.lost": "lose next message", "next.delayed": "hold next message", "deliver": "deliver held $1", "resend": "resend to $1 $2",
 
-	"pause": "pause $1", "freeze": "freeze $1", "resume": "resume all", "wake": "wake $1",
+	"pause": "pause $1", "freeze": "freeze $1", "resume": "resume all",
 	"crash": "crash $1", "restart": "restart $1", "crash-at": "crash-at $1 $2 skip $3",
 
-	"start": "start $2 at $1", "rush": "rush at $1", "callers": "callers at $1",
+	"start": "start $2 at $1", "callers": "callers at $1",
 	"slow": "slow-applies $1 20ms", "stall": "slow-applies $1 125ms", "skip": "skip-snapshot $1",
 
 	"call": "begin $1 $2", "cancel": "cancel $1 $2", "finish": "finish $1", "via": "route $1 to $2", "client": "disturb $1 $2",
-	"ask": "read at $1", "crowd": "crowd", "throng": "throng", "newcomer": "replace $1",
+	"ask": "read at $1", "crowd": "crowd",
 }
 
 // upgrade puts a script in the place of a run's plan.

@@ -16,6 +16,8 @@ TYPESCRIPT_VERSION := 6.0.3
 # The releases whose programs, files and starters must keep working, and the one that the benchmarks compare with.
 RELEASES := c34279be0f6de15f9d20eefb84e28f9fa87f2693 31cd653d2dcd7620dba2f7d6ddafdf8f6cfb8227
 RELEASED ?= $(firstword $(RELEASES))
+# The first has no hunt, so the benchmark of that compares with this one.
+LATEST := $(lastword $(RELEASES))
 
 .PHONY: test lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
 
@@ -89,13 +91,12 @@ fuzz:
 		done; \
 	done
 
-bench: .bin/raftlab-$(RELEASED)
-	@RAFTLAB_RELEASED=$(CURDIR)/$< go run ./internal/dev/benchreport
+bench: .bin/raftlab-$(RELEASED) .bin/raftlab-$(LATEST)
+	@RAFTLAB_RELEASED=$(CURDIR)/$< RAFTLAB_LATEST=$(CURDIR)/.bin/raftlab-$(LATEST) go run ./internal/dev/benchreport
 
-.bin/raftlab-$(RELEASED).src:
-	mkdir -p $@ && git archive $(RELEASED) | tar -x -C $@
-
-.bin/raftlab-$(RELEASED): | .bin/raftlab-$(RELEASED).src
+# The source stays, as a benchmark runs its tests.
+.bin/raftlab-%:
+	mkdir -p $@.src && git archive $* | tar -x -C $@.src
 	go build -C $@.src -o $(CURDIR)/$@ ./cmd/raftlab
 
 picture:

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -142,7 +141,7 @@ func BenchmarkEditThenTest(b *testing.B) {
 // coreRubric has the stages of Raft and its service that the release has too.
 const coreRubric = "[weights]\nelections=1\nreplication=1\npersistence=1\nsnapshots=1\nrsm=1\nkv=1\nkv-snapshots=1\n"
 
-func warmGrade(b *testing.B, binary string, flags ...string) cost {
+func warmGrade(b *testing.B, binary string) cost {
 	b.Helper()
 	rubric := filepath.Join(b.TempDir(), "rubric.toml")
 	require.NoError(b, os.WriteFile(rubric, []byte(coreRubric), 0o600))
@@ -151,7 +150,7 @@ func warmGrade(b *testing.B, binary string, flags ...string) cost {
 	for _, folder := range foldersWith(dir, "raft*/raft.go") {
 		edit(b, folder, "raft")
 	}
-	return timed(b, dir, nil, append([]string{binary, "grade", ".", "--rubric", rubric}, flags...)...)
+	return timed(b, dir, nil, binary, "grade", ".", "--rubric", rubric)
 }
 
 func BenchmarkWarmGrade(b *testing.B) {
@@ -192,20 +191,32 @@ func BenchmarkCourseSuites(b *testing.B) {
 	}
 }
 
-// BenchmarkHuntRate counts virtual seconds, as the release does not report its events.
-func BenchmarkHuntRate(b *testing.B) {
-	ours, released := checkers(b)
-	for b.Loop() {
-		seeded := warmGrade(b, released, "--seeds", "5", "--format", "json")
-		var graded struct {
-			Submissions []struct {
-				Seconds float64 `json:"simulated_seconds"`
-			}
-		}
-		require.NoError(b, json.Unmarshal(seeded.output, &graded))
-		hunted := timed(b, solution(b), nil, ours, "hunt", ".", "--fresh", "--keep-going", "--runs", "2000")
-		minutes, err := strconv.ParseFloat(string(regexp.MustCompile(`(\d+) virtual minutes`).FindSubmatch(hunted.output)[1]), 64)
+// huntRate is a hunt's events in a processor second. A hunt of one run shows what the build takes, which is left out.
+func huntRate(b *testing.B, binary string) float64 {
+	b.Helper()
+	dir := solution(b)
+	hunt := func(runs string) (events, seconds float64) {
+		hunted := timed(b, dir, nil, binary, "hunt", ".", "--fresh", "--keep-going", "--runs", runs)
+		events, err := strconv.ParseFloat(string(regexp.MustCompile(`(\d+) events`).FindSubmatch(hunted.output)[1]), 64)
 		require.NoError(b, err)
-		b.ReportMetric(60*minutes/hunted.cpu.Seconds()/(graded.Submissions[0].Seconds/seeded.cpu.Seconds()), "ours/released")
+		return events, hunted.cpu.Seconds()
+	}
+	hunt("1") // fills the build cache
+	fewEvents, fewSeconds := hunt("1")
+	events, seconds := hunt("1000")
+	return (events - fewEvents) / (seconds - fewSeconds)
+}
+
+// BenchmarkHuntRate compares with the latest release, as the first has no hunt.
+func BenchmarkHuntRate(b *testing.B) {
+	ours, _ := checkers(b)
+	latest := os.Getenv("RAFTLAB_LATEST")
+	if latest == "" {
+		b.Skip("set RAFTLAB_LATEST to the binary of the latest release, or run make bench")
+	}
+	for b.Loop() {
+		rate := huntRate(b, ours)
+		b.ReportMetric(rate, "ours")
+		b.ReportMetric(rate/huntRate(b, latest), "ours/released")
 	}
 }

@@ -66,7 +66,7 @@ var benchmarks = []benchmark{
 		return []row{under("the lab's share of a run", 100*m.in("lab-share"), 100.0/3, "%", "the lab and the solution together")}
 	}},
 	{"./cmd/raftlab", "HuntRate", once, func(m metrics) []row {
-		return []row{atLeast("a hunt, virtual s per CPU s", m.in("ours/released"), 3, "×", "the release, under --seeds")}
+		return []row{atLeast("a hunt, events per CPU s", m.in("ours/released"), 3, "×", "the latest release; ours makes "+figure(m.in("ours"), ""))}
 	}},
 	{"./cmd/raftlab", "CheckAMillion", once, func(m metrics) []row {
 		return []row{

@@ -31,6 +31,7 @@ type stream struct {
 	pipe    pipe
 	encoder *labgob.LabEncoder
 	decoder *labgob.LabDecoder
+	flat    *flatType
 }
 
 // pipe counts writes. Gob makes one for a value and one more for each type
@@ -86,7 +87,7 @@ func (c *codec) as(t reflect.Type, b body) (reflect.Value, error) {
 func (c *codec) transfer(value reflect.Value, target any) ([]byte, error) {
 	found, ok := c.streams.Load(value.Type())
 	if !ok {
-		found, _ = c.streams.LoadOrStore(value.Type(), new(stream))
+		found, _ = c.streams.LoadOrStore(value.Type(), &stream{flat: flatTypeOf(value.Type())})
 	}
 	s := found.(*stream)
 	s.mu.Lock()
@@ -112,6 +113,9 @@ func (s *stream) transfer(value reflect.Value, target any) ([]byte, error) {
 		return nil, err
 	}
 	wire := bytes.Clone(s.pipe.Bytes())
+	if s.pipe.writes == 1 && s.flat.copy(value, target) { // the decoder has no description to miss
+		return wire, nil
+	}
 	return wire, s.decoder.Decode(target)
 }
 

@@ -78,7 +78,7 @@ func (a *ambush) observe(c *lab.Cluster) func(*record.Event) {
 	return func(e *record.Event) {
 		what := whatOf(e)
 		x := c.Server(e.Node)
-		if what == "" || x == nil {
+		if what == "" || x == nil || x.IsPlain() {
 			return
 		}
 		d := deed{by: x, what: what, method: e.Message.Method, leads: x.Leads()}

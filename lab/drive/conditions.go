@@ -40,7 +40,13 @@ func (s *Search) clearWeather() {
 	slow, servers := s.Base, lab.Names(s.AllServers()...)
 	slow.Replies.Delay = 30 * time.Millisecond
 	s.SetFaults(slow)
-	s.Play(fault.Chance{From: servers, To: servers, Faults: s.Base})
+	s.setChance(fault.Chance{From: servers, To: servers, Faults: s.Base})
+}
+
+func (s *Search) setChance(step fault.Chance) {
+	if s.Play(step); s.AfterChance != nil {
+		s.AfterChance(step.Faults)
+	}
 }
 
 // load is work that comes after each step, and for each new leader. Work at

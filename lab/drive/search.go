@@ -2,10 +2,8 @@ package drive
 
 import (
 	"cmp"
-	"hash/crc32"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
+	"github.com/raftlab/raftlab/labrpc"
 )
 
 // Searching says how a script "with search" is played.
@@ -38,11 +37,15 @@ type Search struct {
 	*Driver
 	Searching
 	work Work
+	// AfterChance, if set, is called when the chances of all links have been set, to make exceptions.
+	AfterChance func(labrpc.Faults)
 
 	// stops end the interceptions that steps have begun.
 	stops []func() int
 	// keptDown are the servers that only a step restarts.
 	keptDown []*lab.Server
+	// disturbed has what ends each step [script.Disturb].
+	disturbed map[*lab.Client]func() int
 	conditions
 	// isOffCourse says that the latest step was a need, and not met.
 	isOffCourse bool
@@ -55,7 +58,7 @@ type Search struct {
 	sentIn map[int]int
 }
 
-// Work is what a search does differently in each lab. By embedding the [Search], it gets Settled and Suspect.
+// Work is what a search does differently in each lab. By embedding the [Search], it gets Settled, Suspect and Situation.
 type Work interface {
 	// Take plays a step that gives work, and passes over any that is for another lab.
 	Take(script.SearchStep)
@@ -71,6 +74,8 @@ type Work interface {
 	Finish()
 	// Settled waits until Servers have a leader that stays.
 	Settled() (leader *lab.Server, followers []*lab.Server)
+	// Situation sums up what only this lab can see, such as its configuration. It should have few values.
+	Situation() string
 }
 
 // Suspect finds nothing suspicious.
@@ -80,13 +85,13 @@ const maxFollowUps = 2
 
 // Follow plays the script's steps.
 func (s *Search) Follow(work Work) {
-	s.work, s.sentIn = work, map[int]int{}
+	s.work, s.sentIn, s.disturbed = work, map[int]int{}, map[*lab.Client]func() int{}
 	s.turnTo(s.Servers)
 	s.clearWeather()
 	defer s.Observe(s.noteTerm)()
 	old := fault.Selector{Kind: fault.AnyCall}
 	if s.Impl.Versioned { // its clerk may assume that no request arrives twice
-		old.From = s.ServerNames()
+		old.From = lab.Names(s.AllServers()...)
 	}
 	s.Play(fault.Remember{Selector: old})
 	defer s.Observe(s.votes.observe(s.Cluster))()
@@ -252,21 +257,4 @@ func (s *Search) stopIntercepts() {
 		stop()
 	}
 	s.stops = nil
-}
-
-// abstractState sums up the cluster, so that a hunt can tell a new situation
-// from one that it has seen. It has the order of the numbers, and not the numbers.
-func (s *Search) abstractState(after script.Step) uint32 {
-	state := []byte(script.KindOf(after))
-	saved := map[*lab.Server]int{}
-	for _, x := range s.cast {
-		saved[x] = len(x.Disk().State)
-	}
-	for _, x := range s.cast {
-		state = strconv.AppendBool(strconv.AppendBool(state, x.Leads()), x.Up() && !s.Moves().Frozen(x.Name))
-		for _, measure := range []func(*lab.Server) int{(*lab.Server).Term, (*lab.Server).Applied, func(y *lab.Server) int { return saved[y] }} {
-			state = append(state, byte(len(slices.DeleteFunc(slices.Clone(s.cast), func(y *lab.Server) bool { return measure(y) >= measure(x) }))))
-		}
-	}
-	return crc32.ChecksumIEEE(strconv.AppendBool(state, len(s.HeldPackets()) > 0))
 }

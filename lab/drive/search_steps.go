@@ -33,7 +33,7 @@ func (s *Search) take(step script.Step) {
 		}
 	case fault.Chance:
 		step.Faults.Timeout, s.isStormy = s.Base.Timeout, true
-		s.Play(step)
+		s.setChance(step)
 	case fault.Intercept:
 		s.intercept(step)
 	case fault.Freeze:
@@ -75,7 +75,9 @@ func (s *Search) takeOwn(step script.SearchStep) {
 	case script.Silence:
 		s.silence(step)
 	case script.Turn:
-		s.turnTo(s.groups()[step.Count%len(s.groups())])
+		if group := s.groups()[step.Count%len(s.groups())]; !group[0].IsPlain() { // a single server never fails
+			s.turnTo(group)
+		}
 	case script.Swap:
 		slices.Reverse(s.cast[3:])
 	case script.Level:
@@ -267,7 +269,7 @@ func (s *Search) warnIfHeeded(p *labrpc.Packet, delivery fault.Move) {
 
 // noteTerm fills sentIn. A sender is asked for its term after it has sent, so this is never too low.
 func (s *Search) noteTerm(e *record.Event) {
-	if sender := s.Server(e.Node); IsCall(e) && sender != nil {
+	if sender := s.Server(e.Node); IsCall(e) && sender != nil && slices.Contains(sender.Group(), s.Server(e.Peer)) {
 		s.sentIn[e.Message.ID] = sender.Term()
 	}
 }

@@ -10,6 +10,7 @@ var courseParts = map[string][3]string{
 	"rsm":                 {"", "", "4A"},
 	"rsm/snapshot":        {"", "", "4C"},
 	"rsm/random":          {"", "", "4C"},
+	"rsm/search":          {"", "", "4C"},
 	"kv":                  {"3A", "4A", "4B"},
 	"kv-snapshots":        {"3B", "4B", "4C"},
 	"kvsrv":               {"", "2", "2"},

@@ -59,6 +59,8 @@ type Scenario struct {
 
 	// lab gives a search its work.
 	lab func(*drive.Search)
+	// buildLab stands in for lab in a search that must make the servers too.
+	buildLab func(*drive.Run) (node func(lab.Boot) lab.Node, work func(*drive.Search))
 	// drawn is how many episodes a run of a search draws from its Space.
 	drawn int
 	// script is set if that is what the scenario was made from.
@@ -160,7 +162,12 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 		node, play = s.Build(r)
 	case s.Space != nil:
 		steps := s.Script(options.Seed)
-		s.Servers = []int{steps.Voters}
+		if !layer.Extra {
+			s.Servers = []int{steps.Voters}
+		}
+		if s.buildLab != nil {
+			node, s.lab = s.buildLab(r)
+		}
 		play = func() {
 			drive.PlaySearch(r, steps, drive.Searching{Lab: s.lab, Disks: s.Space.Disks, Saw: options.Saw})
 		}

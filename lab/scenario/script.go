@@ -19,6 +19,13 @@ func Search(lab func(*drive.Search), space *plan.Space, runs, drawn int) Scenari
 	}
 }
 
+// BuiltSearch is [Search] for a stage that must make the servers too.
+func BuiltSearch(build func(*drive.Run) (node func(lab.Boot) lab.Node, work func(*drive.Search)), space *plan.Space, runs, drawn int) Scenario {
+	s := Search(nil, space, runs, drawn)
+	s.buildLab = build
+	return s
+}
+
 // Script returns the script that a seed plays, or nil if the scenario is written in Go.
 func (s Scenario) Script(seed uint64) *script.Script {
 	if s.script != nil || s.Space == nil {
@@ -67,6 +74,9 @@ func OfScript(s *script.Script, contract lab.Contract) (Scenario, *script.Error)
 }
 
 func (d Definition) search(s *script.Script) (Scenario, *script.Error) {
+	if s.Voters == 1 && !d.Layer.Extra {
+		return Scenario{}, &script.Error{Message: "a search of the stage " + string(d.Stage) + " has a cluster of 3 or of 5"}
+	}
 	for _, own := range d.Scenarios() {
 		if own.Space != nil {
 			own.script = s
@@ -108,6 +118,7 @@ func StageOf(s *script.Script) (Stage, *script.Error) {
 	switch layer := Stage(s.Stage).definition().Layer; {
 	case !slices.Contains(names, s.Stage):
 		return "", s.Lines[i].Errorf("%s", script.Unknown("stage", s.Stage, names))
+	case s.Has(script.Search): // the stage's own search knows its servers and clients
 	case layer.Clerk == nil && layer.Part != Persistence.Part():
 		return "", s.Lines[i].Errorf("a script has no steps for the stage %s; name a stage of Raft, or of a key/value store", s.Stage)
 	case layer.Clerk == nil && len(s.Clients) > 0:

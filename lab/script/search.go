@@ -51,6 +51,13 @@ const (
 	Disturb     Verb = "disturb"
 	ReadAt      Verb = "read at"
 	Crowd       Verb = "crowd"
+	Replace     Verb = "replace"
+	UseKey      Verb = "use key"
+	Offer       Verb = "offer"
+	Acquire     Verb = "acquire"
+	Unlock      Verb = "let go"
+	Ask         Verb = "ask"
+	ChangeAt    Verb = "change at"
 )
 
 // ShortRun is the most that a count may be.
@@ -104,6 +111,15 @@ var forms = []form{
 	{Disturb, "CLIENT requests-lost|requests-held|replies-lost|none", "what happens to the client's messages from now on"},
 	{ReadAt, "SERVER", "the server is elected if it can be, and q reads from it"},
 	{Crowd, "", "many new clients write, one after another"},
+	{Replace, "CLIENT", "a new client takes this one's place"},
+
+	// These are for the further labs.
+	{UseKey, "COUNT", "p and q use this key from now on; in a sharded store it is in the shard with this number"},
+	{Offer, "reads|writes|changes|anything", "what a load consists of, until the next level"},
+	{Acquire, "CLIENT", "the client calls Acquire"},
+	{Unlock, "CLIENT", "the client calls Release, if it holds the lock"},
+	{Ask, "CLIENT to join|leave|toggle|move|query COUNT", "a call of the controller, about the group, shard or configuration with this number"},
+	{ChangeAt, "SERVER to promote|demote|remove|swap|keep OTHER", "call ProposeMembers on the first server, whether it leads or not"},
 }
 
 // alsoInASearch is the other actions that a search may have, beside the moves.
@@ -122,7 +138,8 @@ func searchVerbs() (verbs []string) {
 
 // searchForm returns the form that the line begins like, or nil.
 func (p *parser) searchForm() *form {
-	i := slices.IndexFunc(forms, func(f form) bool { return string(f.verb) == p.Peek(0) || string(f.verb) == p.Peek(0)+" "+p.Peek(1) })
+	beginning := p.Peek(0) + " " + p.Peek(1) + " " + p.Peek(2) + " "
+	i := slices.IndexFunc(forms, func(f form) bool { return strings.HasPrefix(beginning, string(f.verb)+" ") })
 	if i < 0 {
 		return nil
 	}

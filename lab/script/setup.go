@@ -267,8 +267,8 @@ func (p *parser) checkSetup() {
 	p.refuseWithGroups(s.ChoosesIDs(), "client-chosen ids")
 	p.refuseWithGroups(s.Has(BusinessKeys), "business keys")
 	p.refuseWithGroups(s.Has(OneTransaction), "a store beside Raft's")
-	if s.Has(Search) && (s.Voters != 3 && s.Voters != 5 || s.Spares > 0 || s.Groups.Count > 0) {
-		p.Failf("a search has a cluster of 3 or of 5, with no spares and no groups")
+	if s.Has(Search) && (s.Voters != 1 && s.Voters != 3 && s.Voters != 5 || s.Spares > 0 || s.Groups.Count > 0) {
+		p.Failf("a search has a cluster of 3 or of 5, or a single server, with no spares and no groups")
 	}
 }
 

@@ -33,6 +33,19 @@ var membershipBugs = []Exhibit{
 		edit: swap(changeGo, "case n.isChanging() || n.isTransferring():", "case n.members.isJoint():"),
 	},
 	{
+		Name: "follower-takes-change", Breaks: rules(record.MembershipContract, record.ElectionSafety),
+		Story: `ProposeMembers does not check that the server leads. A follower appends the configuration to its own log,
+			under the leader's term, and says that the change has begun.`,
+		edit: both(swap(changeGo, "case n.role != Leader:\n\t\treturn ErrNotLeader\n", ""),
+			swap(changeGo, "\tmaps.DeleteFunc(", `if n.role != Leader {
+					n.log.append(Entry{Term: n.currentTerm, Command: members})
+					n.persist()
+					return n.log.lastIndex()
+				}
+				maps.DeleteFunc(`),
+			swap(changeGo, "slices.ContainsFunc(added,", "n.role == Leader && slices.ContainsFunc(added,")),
+	},
+	{
 		Name: "change-before-commit", Breaks: losesEntries,
 		Story: `A new leader takes a change before it has committed anything. A deposed leader holds another, and the
 			majorities of the two do not overlap. The thesis itself had this bug.`,

@@ -86,6 +86,11 @@ var controllerBugs = in("shards", []Exhibit{
 // losesShard is how the loss of a shard's state can show. Without its row, the reference's clerk panics.
 var losesShard = rules(record.Linearizability, record.Liveness, record.Panic)
 
+// refusesEarly has the handlers check whose shard it is, and put no request for another's in the log.
+var refusesEarly = swap(handlersGo, "} else if machine.IsQuery(*request) {", `} else if s.replica.Leads() && !s.options.Rules.Serves(s.Placement(), group.ShardFor(*request)) {
+			reply.Code = WrongGroup
+		} else if machine.IsQuery(*request) {`)
+
 var shardBugs = in("shards", []Exhibit{
 	{
 		Name: "move-without-table", Breaks: rules(record.Linearizability),
@@ -117,9 +122,13 @@ var shardBugs = in("shards", []Exhibit{
 			configuration runs at the old owner, after the shard was packed.`,
 		edit: both(trustsClerks,
 			swap(groupGo, "case !g.rules.Serves(g.Placement, shard):", "case !g.rules.Serves(g.Placement, shard) && !request.Command.Op.IsBusiness():"),
-			swap(handlersGo, "} else if machine.IsQuery(*request) {", `} else if s.replica.Leads() && !s.options.Rules.Serves(s.Placement(), group.ShardFor(*request)) {
-					reply.Code = WrongGroup
-				} else if machine.IsQuery(*request) {`)),
+			refusesEarly),
+	},
+	{
+		Name: "new-leader-commits-nothing", Breaks: rules(record.Liveness),
+		Story: `A new leader adds no entry of its own term, so it cannot commit a transfer that the last leader has acknowledged.
+			It refuses every request for that shard before Start, and so no client brings such an entry either.`,
+		edit: both(refusesEarly, swap(shardServerGo, "NoOpOnElection = true", "NoOpOnElection = false")),
 	},
 	{
 		Name: "reads-any-shard", Breaks: rules(record.Linearizability, record.ShardOwnership),
@@ -226,6 +235,7 @@ var shardVariations = in("shards", []Exhibit{
 		edit: swap(rebalanceGo, "\tload := map", "slices.Reverse(gids)\nload := map"),
 	},
 	{Name: "queries-in-the-log", Story: "The controller puts each Query in its log.", edit: swap(controllerGo, "ReadIndex: true", "ReadIndex: false")},
+	{Name: "refuses-before-start", Story: "A group checks whose shard it is before Start, and again when it applies.", edit: refusesEarly},
 	{
 		Name: "gets-in-session", Story: "Each Get has a number and a saved result, like a write.",
 		edit: swap(shardClerkGo, "SessionlessReads: true", ""),

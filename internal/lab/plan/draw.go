@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (s *Space) Deal(dice *rand.Rand, run, episodes int) (p Plan) {
 // Fresh draws a whole plan, of one episode. Code often has special cases
 // for a log with no entries, so half of these come before any command.
 func (s *Space) Fresh(dice *rand.Rand) Plan {
-	d := drawing{s, dice, choice.Pick(dice, 3, 3, 3, 5)}
+	d := drawing{s, dice, cmp.Or(s.servers, choice.Pick(dice, 3, 3, 3, 5))}
 	return Plan{d.servers, slices.Concat(d.pick("level", "settle"), d.episode()[1:])}
 }
 
@@ -76,6 +77,9 @@ func (d drawing) opening() []script.Step {
 }
 
 func (d drawing) ending() []script.Step {
+	if d.servers == 1 {
+		return nil
+	}
 	// Without the leader, a lost entry shows. With it, whatever it wrongly remembers of the others.
 	// And a server that has fallen behind must not win, even if it stands first.
 	last := d.pick("survive without {leader,a,b,c}", "survive without leader", "{elect c with b; survive without a,elect b with c; survive without a}", "")

@@ -12,7 +12,7 @@ import (
 	"github.com/raftlab/raftlab/lab/script"
 )
 
-var spaces = []*Space{&Replication, &Persistence, &Snapshots, &KV, &KVSnapshots, &Sessions}
+var spaces = []*Space{&Replication, &Persistence, &Snapshots, &KV, &KVSnapshots, &Sessions, &RSM, &Membership, &KVServer, &Lock, &Controller, &ShardKV, &Mover}
 
 func textOf(steps []script.Step) (text string) {
 	for _, step := range steps {

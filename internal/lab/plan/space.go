@@ -7,6 +7,9 @@ type Space struct {
 	// Disks says that the stage's servers survive a restart.
 	Disks bool
 
+	// servers is the size of every cluster, if the stage has only one size.
+	servers int
+
 	// corpus is the stage's own, and inherited that of earlier stages. Either may be nil.
 	corpus, inherited func() []Plan
 	// conditions last for an episode. Each list is one kind, of which an episode has one or none.
@@ -63,7 +66,7 @@ const (
 
 var (
 	// weather is the conditions that every lab with a Raft has.
-	weather = [][]string{loads, storms, ambushes, preemptions, {"schedule {plain,varied,jostled,pausing}"}}
+	weather = [][]string{loads, storms, ambushes, preemptions, {schedules}}
 	loads   = []string{"load {light,heavy}"}
 	storms  = []string{
 		"chance {call-drop 0.2,answer-drop 0.2,call-drop 0.2 answer-drop 0.2} call-delay 20ms",

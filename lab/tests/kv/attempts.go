@@ -28,8 +28,8 @@ type caller struct {
 	resent bool
 }
 
-// script makes a scenario of play, with each of its requests followed by a recovery.
-func script(through recovery, play func(*caller)) func(*drive.Run) {
+// attempted makes a scenario of play, with each of its requests followed by a recovery.
+func attempted(through recovery, play func(*caller)) func(*drive.Run) {
 	return func(r *drive.Run) {
 		c := &caller{Run: r, client: r.NewClient("c1"), serving: r.Servers, recovery: undisturbed}
 		c.bank, c.filler = c.register(0), c.register(0)

@@ -69,7 +69,8 @@ func (c *counter) Restore(snapshot []byte) {
 // submitted is one call of Submit. It is done once returned is set.
 type submitted struct {
 	increment
-	server *lab.Server
+	server  *lab.Server
+	machine *counter
 	// after is the highest count that any Submit had returned before this one began.
 	after    int
 	returned bool
@@ -113,12 +114,11 @@ func (c *counters) start(boot lab.Boot) lab.Node {
 // submit calls Submit on s, does not wait, and checks the result when it comes.
 func (c *counters) submit(s *lab.Server) *submitted {
 	c.submits++
-	call := &submitted{increment: increment{c.submits}, server: s, after: c.highest}
-	machine := c.present[s.Index]
+	call := &submitted{increment: increment{c.submits}, server: s, machine: c.present[s.Index], after: c.highest}
 	var result any
 	var ok bool
 	c.Emit(record.Event{Kind: record.Note, Node: s.Name, Text: fmt.Sprintf("is given request %d", call.ID)})
-	s.Go(func() { result, ok = machine.submit(call.increment) }, func() {
+	s.Go(func() { result, ok = call.machine.submit(call.increment) }, func() {
 		if call.returned, call.ok = true, ok; ok {
 			c.checkResult(call, result)
 		}

@@ -25,6 +25,7 @@ func rsmScenarios() []scenario.Scenario {
 			Name: "random", About: "all replicas run one order under any mix of faults",
 			Runs: 2, Beyond: true, Servers: drive.AnySize, MaxRaftState: drive.MaxRaftState, Build: onCounters(randomCounters),
 		},
+		counterSearchScenario(),
 	}
 }
 

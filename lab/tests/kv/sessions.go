@@ -18,10 +18,10 @@ import (
 
 func sessionScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
-		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", Play: script(undisturbed, balance110115)},
-		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", Basic: true, Play: script(undisturbed, appendLostResponse)},
-		{Name: "table", About: "each row of the session table gets its answer", Play: script(undisturbed, sessionTable)},
-		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", Play: script(undisturbed, savedResults)},
+		{Name: "balance-110-115", About: "a lost reply and a new leader do not double a deposit", Play: attempted(undisturbed, balance110115)},
+		{Name: "append-lost-response", About: "an Append whose reply is lost appends once", Basic: true, Play: attempted(undisturbed, appendLostResponse)},
+		{Name: "table", About: "each row of the session table gets its answer", Play: attempted(undisturbed, sessionTable)},
+		{Name: "saved-results", About: "a retry gets the first result, even if that was a refusal", Play: attempted(undisturbed, savedResults)},
 		afterRestart("each answer of the table", wholeContract),
 		afterInstall("each answer of the table", wholeContract),
 		{Name: "cancelled-call", About: "a clerk that gives up says that the outcome is unknown, and can go on", Play: drive.OnStore(cancelledCall)},
@@ -35,7 +35,7 @@ func sessionScenarios() []scenario.Scenario {
 
 func expiryScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
-		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, Play: script(undisturbed, expiry)},
+		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, Play: attempted(undisturbed, expiry)},
 		afterRestart("the end of a session", expiry),
 		afterInstall("the end of a session", expiry),
 	}
@@ -43,18 +43,18 @@ func expiryScenarios() []scenario.Scenario {
 
 func windowScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
-		{Name: "table", About: "requests in a window run in any order, once each", Basic: true, Play: script(undisturbed, windowTable)},
+		{Name: "table", About: "requests in a window run in any order, once each", Basic: true, Play: attempted(undisturbed, windowTable)},
 		afterRestart("a window", windowTable),
 		afterInstall("a window", windowTable),
 	}
 }
 
 func afterRestart(what string, play func(*caller)) scenario.Scenario {
-	return scenario.Scenario{Name: "recovery", About: what + " survives a snapshot and a restart", MaxRaftState: drive.MaxRaftState, Play: script(throughRestart, play)}
+	return scenario.Scenario{Name: "recovery", About: what + " survives a snapshot and a restart", MaxRaftState: drive.MaxRaftState, Play: attempted(throughRestart, play)}
 }
 
 func afterInstall(what string, play func(*caller)) scenario.Scenario {
-	return scenario.Scenario{Name: "install", About: what + " reaches a server that catches up by snapshot", MaxRaftState: drive.MaxRaftState, Play: script(throughInstall, play)}
+	return scenario.Scenario{Name: "install", About: what + " reaches a server that catches up by snapshot", MaxRaftState: drive.MaxRaftState, Play: attempted(throughInstall, play)}
 }
 
 func wholeContract(c *caller) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -13,6 +14,8 @@ import (
 )
 
 func membershipScenarios() []scenario.Scenario {
+	search := scenario.Search(drive.SearchMembers, &plan.Membership, 6, 10)
+	search.SnapshotEvery = drive.SnapshotEvery
 	four, five := []int{4}, []int{5}
 	return []scenario.Scenario{
 		{Name: "shrink-and-grow", About: "voters leave and join one at a time, and a majority of the rest gets on", Basic: true, Servers: five, Play: shrinkAndGrow},
@@ -37,6 +40,7 @@ func membershipScenarios() []scenario.Scenario {
 			Name: "random", About: "every rule holds under any mix of faults and changes",
 			Servers: drive.AnySize, SnapshotEvery: drive.SnapshotEvery, Runs: 4, Play: randomChanges,
 		},
+		search,
 	}
 }
 

@@ -101,6 +101,16 @@ func (c change) String() string {
 	return fmt.Sprintf("Move of shard %d to %d", c.shard, c.gid)
 }
 
+// movingOn returns the Move of a shard to the group after its own, if there is another.
+func movingOn(config lab.ShardConfig, shard int) (move change, isPossible bool) {
+	gids := gidsOf(config)
+	if len(gids) < 2 {
+		return change{}, false
+	}
+	shard %= len(config.Shards)
+	return change{shard: shard, gid: gids[(slices.Index(gids, config.Shards[shard])+1)%len(gids)]}, true
+}
+
 // after returns a configuration that the change may make of old.
 func (c change) after(old lab.ShardConfig) lab.ShardConfig {
 	next := lab.ShardConfig{Num: old.Num + 1, Shards: slices.Clone(old.Shards), Groups: map[int][]string{}}

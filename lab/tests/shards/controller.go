@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -27,6 +28,7 @@ func controllerScenarios() []scenario.Scenario {
 		{Name: "lost-reply", About: "a change whose reply is lost does not undo a later one", Play: onController(lostChangeReply)},
 		{Name: "minority", About: "a deposed leader does not pass off an old configuration as the latest", Beyond: true, Play: onController(staleController)},
 		{Name: "random", About: "there is one history of configurations under any mix of faults", Runs: 2, Beyond: true, Play: onController(randomController)},
+		scenario.Search(searchController, &plan.Controller, 5, 8),
 	}
 }
 
@@ -189,15 +191,20 @@ func (c *controller) startAdmins(clients, changes int, pause time.Duration) (wai
 	}
 	return func() {
 		for _, a := range admins {
-			for left[a] > 0 {
-				watch, call, deadline := c.Watch(c.Servers...), a.open, c.Now()+drive.Patience
-				for !c.Await(2*drive.Heartbeat, func() bool { return left[a] == 0 || a.open != call }) {
-					if c.Now() > deadline {
-						c.Fail(watch.Unfinished(a.Client))
-					}
-					c.auditor.query(-1) // a server may learn that an entry was lost only by seeing another at its index
-				}
+			c.awaitIdle(a, func() bool { return left[a] > 0 })
+		}
+	}
+}
+
+// awaitIdle waits for an admin, so long as each of its calls takes no more than the patience.
+func (c *controller) awaitIdle(a *admin, isBusy func() bool) {
+	for isBusy() {
+		watch, call, deadline := c.Watch(c.Servers...), a.open, c.Now()+drive.Patience
+		for !c.Await(2*drive.Heartbeat, func() bool { return !isBusy() || a.open != call }) {
+			if c.Now() > deadline {
+				c.Fail(watch.Unfinished(a.Client))
 			}
+			c.auditor.query(-1) // a server may learn that an entry was lost only by seeing another at its index
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -24,6 +25,7 @@ func moverScenarios() []scenario.Scenario {
 		{Name: "comeback", About: "a controller that comes back after its change was finished does no harm", Play: two.play(takeOver(true))},
 		{Name: "rivals", About: "of several configurations offered under one number, one takes effect", Race: true, Scheduling: scenario.Jostled, Play: three.play(rivals(labrpc.Faults{}))},
 		{Name: "lossy-rivals", About: "one rival wins, and no other moves a shard, while messages are lost", Runs: 2, Play: three.play(rivals(labrpc.Unreliable()))},
+		scenario.Search(searchShards(2), &plan.Mover, 2, 4),
 	}
 }
 
@@ -47,13 +49,19 @@ func (s *shards) newMover(name string) *mover {
 // start makes a call and then a query, and does not wait.
 func (m *mover) start(what string, call func(lab.Mover)) (t *drive.Task, latest *lab.ShardConfig) {
 	latest = new(lab.ShardConfig)
+	return m.startThen(what, call, func(got lab.ShardConfig) { *latest = got }), latest
+}
+
+// startThen is start, and hands the query's answer to then.
+func (m *mover) startThen(what string, call func(lab.Mover), then func(latest lab.ShardConfig)) *drive.Task {
+	var latest lab.ShardConfig
 	return m.shards.StartTask(m.Client, what, func() {
 		if m.library == nil {
 			m.library = m.shards.Impl.Sharded.Mover(m.boot)
 		}
 		call(m.library)
-		*latest = m.library.Query()
-	}, nil), latest
+		latest = m.library.Query()
+	}, func() { then(latest) })
 }
 
 // offer begins a change to the next configuration. As in the course, the controller has just asked for the latest.
@@ -69,8 +77,12 @@ func (m *mover) offer(wanted change) (t *drive.Task, next lab.ShardConfig, lates
 // expect waits for a call, after which the latest configuration must be one of some.
 func (s *shards) expect(t *drive.Task, latest *lab.ShardConfig, g *group, allowed ...lab.ShardConfig) {
 	s.FinishTask(t, g.servers)
-	if !slices.ContainsFunc(allowed, func(c lab.ShardConfig) bool { return c.Num == latest.Num && sameAssignment(c, *latest) }) {
-		breach := record.ConfigurationChange.Broken([]string{t.Client.Name}, "after %s, Query gives %s\nit should give %s", t.What, describeConfig(*latest), describeConfig(allowed[0]))
+	s.mustBeAmong(t, *latest, allowed...)
+}
+
+func (s *shards) mustBeAmong(t *drive.Task, latest lab.ShardConfig, allowed ...lab.ShardConfig) {
+	if !slices.ContainsFunc(allowed, func(c lab.ShardConfig) bool { return c.Num == latest.Num && sameAssignment(c, latest) }) {
+		breach := record.ConfigurationChange.Broken([]string{t.Client.Name}, "after %s, Query gives %s\nit should give %s", t.What, describeConfig(latest), describeConfig(allowed[0]))
 		for _, other := range allowed[1:] {
 			breach.Add("or %s", describeConfig(other))
 		}

@@ -43,6 +43,10 @@ func (s *shards) watchPolls() (judge func()) {
 // setFaults is the run's, and keeps eager polls slow.
 func (s *shards) setFaults(faults labrpc.Faults) {
 	s.SetFaults(faults)
+	s.keepPollsSlow(faults)
+}
+
+func (s *shards) keepPollsSlow(faults labrpc.Faults) {
 	if s.slowPolls {
 		faults.Requests.Late, faults.Requests.LateFloor = 1, slowPoll
 		s.Play(fault.Chance{From: lab.Names(s.groupServers()...), To: s.ServerNames(), Faults: faults})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -39,6 +40,7 @@ func shardScenarios() []scenario.Scenario {
 		{Name: "crash-in-move", About: "a move survives a snapshot and a crash of either group at any point", Beyond: true, Play: layout{2, tinyRaftState}.play(crashInMove)},
 		{Name: "minority", About: "a deposed leader neither serves a shard nor hands over a stale copy", Beyond: true, Play: two.play(deposedOwner)},
 		{Name: "random", About: "histories are linearizable under any mix of faults and changes", Runs: 2, Beyond: true, Play: randomShards},
+		scenario.Search(searchShards(1), &plan.ShardKV, 6, 6),
 	}
 }
 

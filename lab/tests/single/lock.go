@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -26,6 +27,7 @@ func lockScenarios() []scenario.Scenario {
 		{Name: "doubtful-acquire", About: "an Acquire whose Put ends in doubt finds out who has the lock", Play: onLocks(doubtfulAcquire)},
 		{Name: "doubtful-release", About: "a Release whose Put ends in doubt frees nobody else's hold", Play: onLocks(doubtfulRelease)},
 		{Name: "random", About: "one holds the lock at a time at any rate of loss", Runs: 3, Beyond: true, Play: onLocks(contention(drive.DrawLosses))},
+		scenario.Search(searchLock, &plan.Lock, 3, 10),
 	}
 }
 
@@ -196,18 +198,23 @@ func contention(network func(*rand.Rand) labrpc.Faults) func(*locks) {
 			})
 		}
 		for left > 0 {
-			watch, steps := l.Watch(l.Servers...), l.steps
-			if !l.Await(drive.Patience, func() bool { return l.steps > steps }) {
-				l.Fail(watch.Unfinished(firstStuck(all).Client))
-			}
+			l.mustStep(all)
 		}
+	}
+}
+
+// mustStep waits until some call of these clients returns.
+func (l *locks) mustStep(all []*locker) {
+	watch, steps := l.Watch(l.Servers...), l.steps
+	if !l.Await(drive.Patience, func() bool { return l.steps > steps }) {
+		l.Fail(watch.Unfinished(firstStuck(all).Client))
 	}
 }
 
 // firstStuck prefers a Release, as that holds up all the others.
 func firstStuck(all []*locker) (stuck *locker) {
 	for _, c := range all {
-		if !c.open.Returned && (stuck == nil || c.open.Input.Expect != "") {
+		if c.isBusy() && (stuck == nil || c.open.Input.Expect != "") {
 			stuck = c
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
 	"github.com/raftlab/raftlab/internal/lab/fault"
+	"github.com/raftlab/raftlab/internal/lab/plan"
 	"github.com/raftlab/raftlab/lab"
 	"github.com/raftlab/raftlab/lab/drive"
 	"github.com/raftlab/raftlab/lab/record"
@@ -26,6 +27,7 @@ func singleScenarios() []scenario.Scenario {
 		{Name: "lost-request", About: "a write that is lost is sent again, although its key has moved on", Play: onSingle(singleLoss(false))},
 		{Name: "memory", About: "the server keeps little for each client, and no value that it does not need", Scheduling: scenario.Plain, Play: onSingle(memory)},
 		{Name: "random", About: "histories are linearizable at any rate of loss", Runs: 3, Beyond: true, Play: onSingle(randomSingle)},
+		scenario.Search(searchSingle, &plan.KVServer, 4, 20),
 	}
 }
 
@@ -63,22 +65,26 @@ func onSingle(play func(*single)) func(*drive.Run) {
 // checkAppendResults holds what each Append returned to the values that were
 // seen to have its piece. The history is linearizable by now, so those agree.
 func (s *single) checkAppendResults() {
+	appends := map[string]record.Event{} // by piece, since each has its own
 	for _, write := range s.returns {
-		if write.Input.Kind != lin.Append {
-			continue
+		if write.Input.Kind == lin.Append {
+			appends[write.Input.Value] = write
 		}
-		piece, old := write.Input.Value, write.Output.Value
-		for _, seen := range s.returns {
-			before, _, has := strings.Cut(";"+seen.Output.Value, ";"+piece)
-			if before = strings.TrimPrefix(before+";", ";"); has && seen.Input.Key == write.Input.Key && before != old {
+	}
+	for _, seen := range s.returns {
+		length := 0
+		for piece := range strings.SplitAfterSeq(seen.Output.Value, ";") {
+			before := seen.Output.Value[:length]
+			if write, isAppend := appends[piece]; isAppend && seen.Input.Key == write.Input.Key && before != write.Output.Value {
 				breach := record.AppendResult.Broken([]string{write.Node}, "%s got %q for %v, which must return the value from just before it; %s saw that to be %q",
-					write.Node, old, write.Input, seen.Node, before)
+					write.Node, write.Output.Value, write.Input, seen.Node, before)
 				breach.Evidence = []record.Clue{write.Clue()}
 				if seen.Seq != write.Seq {
 					breach.Evidence = append(breach.Evidence, seen.Clue())
 				}
 				s.Fail(breach)
 			}
+			length += len(piece)
 		}
 	}
 }

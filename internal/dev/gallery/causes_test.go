@@ -87,3 +87,11 @@ func diagnosed(t *testing.T, toolchain *suite.Toolchain, bug gallery.Exhibit, te
 	require.NoError(t, err)
 	return finding, run, failed
 }
+
+func TestAFailureAfterALongPreemptionNamesTheGapAndRepeatsUnderProbes(t *testing.T) {
+	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	_, run, failed := diagnosed(t, toolchain, bugNamed("snapshot-unlocks-to-copy"), "snapshots/search")
+	assert.Regexp(t, `held back a goroutine of n\d at raft/raft.go:\d+ in \(\*Raft\).Snapshot`, failed.Cause.String())
+	assert.True(t, slices.ContainsFunc(run.Events, func(e record.Event) bool { return e.Kind == record.InferredState }), "the probed run is the same")
+}

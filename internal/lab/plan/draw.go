@@ -50,8 +50,8 @@ func (s *Space) Vary(dice *rand.Rand, p Plan) Plan {
 // any one episode, so that those which are on come often enough to meet each other.
 func (d drawing) episode() []script.Step {
 	steps := d.pick("level")
-	for i, kind := range d.conditions {
-		if choice.OneIn(d.dice, 3) || i == 0 && choice.OneIn(d.dice, 2) {
+	for _, kind := range d.conditions {
+		if choice.OneIn(d.dice, 3) {
 			steps = append(steps, d.pick(kind...)...)
 		}
 	}

@@ -13,6 +13,7 @@ type Space struct {
 	// corpus is the stage's own, and inherited that of earlier stages. Either may be nil.
 	corpus, inherited func() []Plan
 	// conditions last for an episode. Each list is one kind, of which an episode has one or none.
+	// A later ambush takes the place of an earlier one.
 	conditions [][]string
 	// steps are single steps. One that is there twice is drawn twice as often.
 	steps []string
@@ -34,7 +35,7 @@ var (
 	}
 	Snapshots = Space{
 		Disks: true, corpus: corpus("snapshots"), inherited: corpus("replication", "persistence"),
-		conditions: slices.Concat(weather, compaction, lateCompaction), faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
+		conditions: slices.Concat(compaction, lateCompaction, weather), faults: allFaults, prelude: "level; start 3 at a; start 3 at a",
 		steps: slices.Concat(network, commands, crashes, snapshotCrashes), afterwards: echoes,
 	}
 	KV          = service("kv", nil, "crowd")
@@ -45,7 +46,7 @@ var (
 func service(stage string, conditions [][]string, steps ...string) Space {
 	return Space{
 		Disks: true, corpus: corpus(stage), faults: allFaults, prelude: "level",
-		conditions: slices.Concat(weather, [][]string{disturbances}, conditions), steps: slices.Concat(network, operations, crashes, steps),
+		conditions: slices.Concat(conditions, [][]string{disturbances}, weather), steps: slices.Concat(network, operations, crashes, steps),
 		// These read a server that does not lead, or make it serve, or have every old request arrive again.
 		afterwards: []string{
 			"", "level; read at {b,c}", "level; elect b with c; survive without a",
@@ -66,7 +67,7 @@ const (
 
 var (
 	// weather is the conditions that every lab with a Raft has.
-	weather = [][]string{loads, storms, ambushes, preemptions, {schedules}}
+	weather = [][]string{loads, loads, storms, ambushes, preemptions, {schedules}}
 	loads   = []string{"load {light,heavy}"}
 	storms  = []string{
 		"chance {call-drop 0.2,answer-drop 0.2,call-drop 0.2 answer-drop 0.2} call-delay 20ms",

@@ -147,6 +147,10 @@ func (s *Search) strike(victim *lab.Server, with string) {
 		s.Play(fault.Pause{Server: victim.Name})
 	case "outrun":
 		s.outrun(victim)
+	case "overtake":
+		s.fill()
+		s.Play(fault.Mend{})
+		s.letGo()
 	}
 }
 
@@ -156,11 +160,19 @@ func (s *Search) outrun(x *lab.Server) {
 	s.work.Offer(s.Dice)
 	others := Without(x.Group(), x)
 	if s.Wait(2*Timeout, func() bool { return len(others) == 0 || s.Leader(others...) != nil }) {
-		s.work.Take(script.SearchStep{Verb: script.Fill})
-		s.Wait(RoundTrip, never)
+		s.fill()
 	}
 	s.Play(fault.Mend{})
 	s.Wait(Heartbeat, never)
+	s.letGo()
+}
+
+func (s *Search) fill() {
+	s.work.Take(script.SearchStep{Verb: script.Fill})
+	s.Wait(RoundTrip, never)
+}
+
+func (s *Search) letGo() {
 	if s.preempting != nil {
 		s.preempting.LetGo()
 	}

@@ -96,7 +96,7 @@ var forms = []form{
 	// These last until the faults end.
 	{Load, "none|light|heavy", "new work keeps coming while the next steps wait"},
 	{Preempt, "SERVERS at place COUNT of OF until message|commit|term|snapshot|later", "goroutines are held back at some of the places where they have no lock"},
-	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|lead|apply|snapshot|install|hold with restart|isolate|pause|outrun|nothing", "strike just as a server does something new"},
+	{Ambush, "SERVERS at each|first|second|third|fourth call|answer|role|lead|apply|snapshot|install|hold with restart|isolate|pause|outrun|overtake|nothing", "strike just as a server does something new"},
 	{Park, "SERVER", "the server is cut off and paused; at the next ambush it wakes, and meets only the victim"},
 
 	// These are for a bare Raft.

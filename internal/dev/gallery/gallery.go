@@ -32,6 +32,8 @@ type Exhibit struct {
 	Warns record.Rule
 	// Race says that only the race detector can see it.
 	Race bool
+	// NeedsHunt says that a grade catches it only on some seeds.
+	NeedsHunt bool
 
 	edit []hunk
 	// parts is those of the coursework that it is tested on, if not Raft and its service.

@@ -76,7 +76,7 @@ var (
 	}
 	preemptions = []string{
 		"preempt {all,all,a,b} at place {0,1,2,3} of 4 until {message,commit,term,snapshot,later}",
-		"load {light,heavy}; preempt {all,a,b} at place {0,1,2,3} of 4 until {message,term,later,later}; ambush all at each hold with outrun",
+		"load {light,heavy}; preempt {all,a,b} at place {0,1,2,3} of 4 until {message,term,later,later}; ambush all at each hold with {outrun,outrun,overtake}",
 	}
 	ambushes = []string{
 		ambush + "each {call,answer,answer,role,lead,apply} with {restart,restart,isolate}",

@@ -48,6 +48,28 @@ func (s sweeper) huntCorrect(ctx context.Context, exhibits []gallery.Exhibit) er
 	return nil
 }
 
+// huntBugs fails unless a hunt finds each bug.
+func (s sweeper) huntBugs(ctx context.Context, bugs []gallery.Exhibit) error {
+	missed := 0
+	for _, bug := range bugs {
+		report, err := s.huntIn(ctx, bug, nil)
+		if err != nil {
+			return err
+		}
+		result := "MISSED"
+		if len(report.Failures) > 0 {
+			result = report.Failures[0].Cause.Name
+		} else {
+			missed++
+		}
+		fmt.Printf("%-31s %5.1f s of CPU, %4d runs: %s\n", bug.Name, report.CPU.Seconds(), report.Runs, result)
+	}
+	if missed > 0 {
+		return fmt.Errorf("%d of %d bugs were not found in %v", missed, len(bugs), *huntTime)
+	}
+	return nil
+}
+
 func liveHeap() uint64 {
 	var memory runtime.MemStats
 	runtime.GC()

@@ -9,7 +9,7 @@
 //	sweep [flags] variations  that no correct variation fails
 //	sweep [flags] reference   that the reference does not
 //	sweep [flags] hunt        that a hunt finds nothing in the reference or a variation
-//	sweep [flags] compare     how much sooner a hunt finds the ten slowest bugs than more seeds do
+//	sweep [flags] find        how soon a hunt finds each bug
 //	sweep write DIR           each bug as a student's submission
 package main
 
@@ -93,15 +93,16 @@ func sweep(ctx context.Context) error {
 		return err
 	}
 
+	graded := slices.DeleteFunc(gallery.Bugs(), func(e gallery.Exhibit) bool { return e.NeedsHunt })
 	switch flag.Arg(0) {
 	case "bugs":
-		return s.catch(ctx, chosen(gallery.Bugs()...))
+		return s.catch(ctx, chosen(graded...))
 	case "causes":
-		return s.diagnose(ctx, chosen(gallery.Bugs()...))
+		return s.diagnose(ctx, chosen(graded...))
 	case "silence":
 		return s.listen(ctx, chosen(append(gallery.Variations(), gallery.Reference())...))
 	case "names":
-		return s.compareNames(ctx, chosen(append(gallery.Bugs(), gallery.StyleBugs()...)...))
+		return s.compareNames(ctx, chosen(append(graded, gallery.StyleBugs()...)...))
 	case "slips":
 		return s.warn(ctx, chosen(gallery.Slips()...))
 	case "variations":
@@ -110,12 +111,12 @@ func sweep(ctx context.Context) error {
 		return s.pass(ctx, chosen(gallery.Reference()))
 	case "hunt":
 		return s.huntCorrect(ctx, chosen(append(gallery.Variations(), gallery.Reference())...))
-	case "compare":
-		return s.compareWithSeeds(ctx, chosen(gallery.Bugs()...))
+	case "find":
+		return s.huntBugs(ctx, chosen(gallery.Bugs()...))
 	case "write":
 		return write(chosen(gallery.Bugs()...), flag.Arg(1))
 	}
-	return errors.New("say bugs, causes, silence, names, slips, variations, reference, hunt, compare or write DIR")
+	return errors.New("say bugs, causes, silence, names, slips, variations, reference, hunt, find or write DIR")
 }
 
 // drawn returns a sample of this size, or for 0 the whole list.

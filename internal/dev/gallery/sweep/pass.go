@@ -45,10 +45,25 @@ func try(ctx context.Context, program *suite.Program, seed uint64, scenarios ...
 					return err
 				}
 			}
-			return nil
+			return t.pursue(ctx, program, s, seed)
 		})
 	}
 	return trials, group.Wait()
+}
+
+// pursue ends a search as a grade does.
+func (t *trial) pursue(ctx context.Context, program *suite.Program, s scenario.Scenario, seed uint64) error {
+	if !suite.IsPursued(s) {
+		return nil
+	}
+	pursuit, err := program.Pursue(ctx, s, suite.Job{Seed: seed}, 1)
+	if pursuit.Failure != nil {
+		t.Outcome = *pursuit.Failure
+	}
+	for _, warning := range pursuit.Warnings {
+		t.warned = append(t.warned, warning.Rule)
+	}
+	return err
 }
 
 // pass fails unless every run on every exhibit passes.

@@ -29,7 +29,9 @@ type ambush struct {
 	victim           *lab.Server
 	// isStriking says that what happens now is the strike's own doing.
 	isStriking bool
-	parked     *lab.Server
+	// heldSince has had a goroutine held back during the strike, and is the next victim.
+	heldSince *lab.Server
+	parked    *lab.Server
 }
 
 // deed is what can be seen of something that a server does. It is the same for any code with any names.
@@ -64,7 +66,12 @@ func whatOf(e *record.Event) string {
 
 func (a *ambush) lay(only *lab.Server, step script.SearchStep, dice *rand.Rand) {
 	a.step, a.only, a.passing = step, only, max(0, slices.Index([]string{"first", "second", "third", "fourth"}, step.How))
-	if a.strikes = 1; step.How == "each" {
+	switch {
+	case step.How != "each":
+		a.strikes = 1
+	case step.What == "hold": // each place has only one
+		a.strikes = 32
+	default:
 		a.strikes = choice.Pick(dice, 2, 3, 4, 8, 8)
 	}
 }
@@ -80,6 +87,9 @@ func (a *ambush) observe(c *lab.Cluster) func(*record.Event) {
 		x := c.Server(e.Node)
 		if what == "" || x == nil || x.IsPlain() {
 			return
+		}
+		if a.isStriking && what == "hold" && a.step.What == what {
+			a.heldSince = x
 		}
 		d := deed{by: x, what: what, method: e.Message.Method, leads: x.Leads()}
 		if what == "answer" {
@@ -124,7 +134,8 @@ func (s *Search) spring() {
 		s.followUp = func() { s.survive(s.majorityWith(victim)) }
 	}
 	s.load.renew()
-	if a.victim, a.parked, a.isStriking, a.strikes = nil, nil, false, a.strikes-1; a.strikes == 0 {
+	a.victim, a.heldSince, a.parked, a.isStriking = a.heldSince, nil, nil, false
+	if a.strikes--; a.strikes == 0 {
 		a.callOff()
 	}
 }
@@ -148,9 +159,7 @@ func (s *Search) strike(victim *lab.Server, with string) {
 	case "outrun":
 		s.outrun(victim)
 	case "overtake":
-		s.fill()
-		s.Play(fault.Mend{})
-		s.letGo()
+		s.overtake(victim)
 	}
 }
 
@@ -162,9 +171,28 @@ func (s *Search) outrun(x *lab.Server) {
 	if s.Wait(2*Timeout, func() bool { return len(others) == 0 || s.Leader(others...) != nil }) {
 		s.fill()
 	}
+	// From the new leader it would get the new log too. From the others it learns only the term.
+	if leader := s.Leader(others...); leader != nil && len(others) > 1 && choice.OneIn(s.Dice, 2) {
+		s.isolate(leader)
+		s.Wait(2*Timeout, func() bool { return s.Leader(x.Group()...) != leader })
+		s.fill()
+	}
 	s.Play(fault.Mend{})
 	s.Wait(Heartbeat, never)
 	s.letGo()
+}
+
+// overtake has x itself go through some commits and a snapshot. What its held goroutine
+// then sends reaches everyone. One server is left behind again, for the next hold to meet.
+func (s *Search) overtake(x *lab.Server) {
+	s.fill()
+	s.Play(fault.Mend{})
+	s.letGo()
+	s.Wait(RoundTrip, never)
+	if followers := Without(x.Group(), s.Leader(x.Group()...)); len(followers) > 1 {
+		s.isolate(choice.Pick(s.Dice, followers...))
+		s.fill()
+	}
 }
 
 func (s *Search) fill() {
@@ -173,7 +201,7 @@ func (s *Search) fill() {
 }
 
 func (s *Search) letGo() {
-	if s.preempting != nil {
+	if s.preempting != nil && s.ambush.heldSince == nil {
 		s.preempting.LetGo()
 	}
 }

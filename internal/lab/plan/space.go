@@ -76,7 +76,8 @@ var (
 	}
 	preemptions = []string{
 		"preempt {all,all,a,b} at place {0,1,2,3} of 4 until {message,commit,term,snapshot,later}",
-		"load {light,heavy}; preempt {all,a,b} at place {0,1,2,3} of 4 until {message,term,later,later}; ambush all at each hold with {outrun,outrun,overtake}",
+		"load light; preempt all at place {0,1} of 2 until {term,term,term,later}; ambush all at each hold with outrun; wait 500ms",
+		"load light; preempt all at place {0,1} of 2 until later; ambush all at each hold with overtake; wait 500ms",
 	}
 	ambushes = []string{
 		ambush + "each {call,answer,answer,role,lead,apply} with {restart,restart,isolate}",

@@ -129,7 +129,7 @@ func (p *Preempting) numberOf(calls callStack) int {
 	where := place{line{at.File, at.Line}, line{from[1].File, from[1].Line}}
 	if _, isKnown := p.numbers[where]; !isKnown {
 		p.numbers[where] = len(p.remarks)
-		p.remarks = append(p.remarks, record.Remark{At: at, From: from[1]})
+		p.remarks = append(p.remarks, record.Remark{At: at, From: from[1], IsAside: true})
 	}
 	p.known[calls] = p.numbers[where]
 	return p.known[calls]

@@ -57,6 +57,8 @@ type Remark struct {
 	At   Place  `json:"at,omitzero"`
 	// From is the line that called the function of At.
 	From Place `json:"from,omitzero"`
+	// IsAside says that this tells of something that the lab did, and not of where the failure showed.
+	IsAside bool `json:"aside,omitempty"`
 }
 
 // String gives "chan send at raft/raft.go:120 in (*Raft).apply, from raft/raft.go:88".
@@ -110,7 +112,7 @@ func (c *Check) AtIndex(index int) *Check {
 // Places returns those of Where, and then those of More.
 func (c *Check) Places() (places []Place) {
 	for _, remark := range slices.Concat(c.Where, c.More) {
-		if remark.At.File != "" {
+		if remark.At.File != "" && !remark.IsAside {
 			places = append(places, remark.At)
 		}
 	}

@@ -125,7 +125,7 @@ var shardBugs = in("shards", []Exhibit{
 			refusesEarly),
 	},
 	{
-		Name: "new-leader-commits-nothing", Breaks: rules(record.Liveness),
+		Name: "new-leader-commits-nothing", NeedsHunt: true, Breaks: rules(record.Liveness),
 		Story: `A new leader adds no entry of its own term, so it cannot commit a transfer that the last leader has acknowledged.
 			It refuses every request for that shard before Start, and so no client brings such an entry either.`,
 		edit: both(refusesEarly, swap(shardServerGo, "NoOpOnElection = true", "NoOpOnElection = false")),

@@ -63,13 +63,13 @@ func studentBugs() []Exhibit {
 			edit:  both(checksQuorum, swap("raft/quorum.go", "rf.state = follower", "rf.state, rf.votedFor = follower, -1\nrf.persist()")),
 		},
 		{
-			Name: "deposed-leader-sends-once-more", Breaks: append(rules(record.Panic, record.Liveness), losesEntries...),
+			Name: "deposed-leader-sends-once-more", NeedsHunt: true, Breaks: append(rules(record.Panic, record.Liveness), losesEntries...),
 			Story: `A goroutine takes the lock again to build its request, and does not check that it still leads.
 				It sends its old log in the name of the new term.`,
 			edit: swap(studentReplication, "\t\t\tgo rf.prepare(peer)()", "go func() {\nrf.mu.Lock()\nsend := rf.prepare(peer)\nrf.mu.Unlock()\nsend()\n}()"),
 		},
 		{
-			Name: "snapshot-read-after-unlock", Breaks: rules(record.SnapshotIntegrity, record.Linearizability, record.ApplyOrder),
+			Name: "snapshot-read-after-unlock", NeedsHunt: true, Breaks: rules(record.SnapshotIntegrity, record.Linearizability, record.ApplyOrder),
 			Story: `A leader reads its snapshot from the disk after it has unlocked. A newer one then goes out under the older one's index.`,
 			edit: both(
 				swap(studentReplication, "\t\t\tgo rf.prepare(peer)()",

@@ -54,7 +54,7 @@ func (p *Probes) add(name string, source []byte) []Edit {
 		if !ok {
 			continue
 		}
-		if body := function.Body; body != nil && len(body.List) == 0 {
+		if body := function.Body; body != nil && len(body.List) == 0 && !isVariadic(function) {
 			at := positions.PositionFor(function.Pos(), false)
 			added = append(added, insertion(body.Lbrace+1, fmt.Sprintf("raftlabProbe.SimPass(%d);", len(p.Sites))))
 			p.Sites = append(p.Sites, Site{File: name, Line: at.Line, Column: at.Column, Function: nameOf(function), Source: firstLine(function), IsEmpty: true})
@@ -77,6 +77,14 @@ func (p *Probes) add(name string, source []byte) []Edit {
 		return nil
 	}
 	return append(added, insertion(file.Name.End(), `; import raftlabProbe "runtime"`))
+}
+
+// isVariadic tells a print that has been turned off from a function whose work has been left out.
+func isVariadic(function *ast.FuncDecl) bool {
+	return slices.ContainsFunc(function.Type.Params.List, func(parameter *ast.Field) bool {
+		_, is := parameter.Type.(*ast.Ellipsis)
+		return is
+	})
 }
 
 func statementsOf(node ast.Node) []ast.Stmt {

@@ -36,7 +36,7 @@ func kvScenarios() []scenario.Scenario {
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, Play: drive.OnStore(lateRequests)},
 		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Beyond: true, Runs: 3, Play: drive.OnStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, Servers: drive.AnySize, Play: drive.OnStore(randomStore(nil))},
-		scenario.Search(drive.SearchStore, &plan.KV, 12, 8),
+		scenario.Search(drive.SearchStore, &plan.KV, 20, 3),
 	}
 }
 
@@ -55,7 +55,7 @@ func kvSnapshotScenarios() []scenario.Scenario {
 		},
 		{Name: "lost-reply", About: "a resent write is still known after a snapshot and a restart", Play: drive.OnStore(lostReply(drive.PastSnapshot))},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, Servers: drive.AnySize, Play: drive.OnStore(randomStore(nil))},
-		scenario.Search(drive.SearchStore, &plan.KVSnapshots, 10, 8),
+		scenario.Search(drive.SearchStore, &plan.KVSnapshots, 14, 3),
 	}
 }
 

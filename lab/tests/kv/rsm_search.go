@@ -19,7 +19,7 @@ func counterSearchScenario() scenario.Scenario {
 			s.Follow(&counterSearch{Search: s, counters: c})
 			c.finish()
 		}
-	}, &plan.RSM, 3, 8)
+	}, &plan.RSM, 7, 3)
 	search.MaxRaftState = drive.MaxRaftState
 	return search
 }

@@ -29,7 +29,7 @@ func sessionScenarios() []scenario.Scenario {
 			Name: "random", About: "balances are linearizable under any mix of faults", MaxRaftState: drive.MaxRaftState,
 			Runs: 2, Beyond: true, Servers: drive.AnySize, Play: drive.OnStore(randomStore(banking)),
 		},
-		scenario.Search(drive.SearchStore, &plan.Sessions, 4, 8),
+		scenario.Search(drive.SearchStore, &plan.Sessions, 8, 3),
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func membershipScenarios() []scenario.Scenario {
-	search := scenario.Search(drive.SearchMembers, &plan.Membership, 6, 10)
+	search := scenario.Search(drive.SearchMembers, &plan.Membership, 16, 3)
 	search.SnapshotEvery = drive.SnapshotEvery
 	four, five := []int{4}, []int{5}
 	return []scenario.Scenario{

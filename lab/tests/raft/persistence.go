@@ -39,7 +39,7 @@ func persistenceScenarios() []scenario.Scenario {
 			Name: "random", About: "every rule holds under any mix of network faults and crashes",
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50, Crashes: true}),
 		},
-		scenario.Search(drive.SearchLog, &plan.Persistence, 20, 8),
+		scenario.Search(drive.SearchLog, &plan.Persistence, 40, 3),
 	}
 }
 

@@ -48,7 +48,7 @@ func replicationScenarios() []scenario.Scenario {
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50}),
 		},
 		{Name: "concurrent-callers", About: "Start and GetState may be called at any moment, while leaders change", Beyond: true, Race: true, Play: concurrentCallers},
-		scenario.Search(drive.SearchLog, &plan.Replication, 20, 8),
+		scenario.Search(drive.SearchLog, &plan.Replication, 40, 3),
 	}
 }
 

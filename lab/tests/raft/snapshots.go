@@ -37,7 +37,7 @@ func snapshotScenarios() []scenario.Scenario {
 			Name: "random", About: "every rule holds under any mix of faults, with snapshots",
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50, Crashes: true}),
 		},
-		scenario.Search(drive.SearchLog, &plan.Snapshots, 36, 8),
+		scenario.Search(drive.SearchLog, &plan.Snapshots, 72, 3),
 	}
 }
 

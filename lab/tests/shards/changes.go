@@ -94,7 +94,7 @@ func (c *changes) askController(a *admin, wanted change) {
 		a.ask(-1, func() {
 			got := *a.open.config
 			if !sameGroups(got, wanted.after(c.config)) || strayShard(got) >= 0 {
-				c.controller.failAt(record.ConfigurationChange, []*adminCall{call, a.open}, "%s does not lead\nfrom %s\nto   %s", call.What, describeConfig(c.config), describeConfig(got))
+				c.controller.failAt(record.ConfigurationChange, []*adminCall{call, a.open}, "%s has returned, and the latest configuration is not its result\nbefore: %s\nlatest: %s", call.What, describeConfig(c.config), describeConfig(got))
 			}
 			c.advance(got)
 		})

@@ -28,7 +28,7 @@ func controllerScenarios() []scenario.Scenario {
 		{Name: "lost-reply", About: "a change whose reply is lost does not undo a later one", Play: onController(lostChangeReply)},
 		{Name: "minority", About: "a deposed leader does not pass off an old configuration as the latest", Beyond: true, Play: onController(staleController)},
 		{Name: "random", About: "there is one history of configurations under any mix of faults", Runs: 2, Beyond: true, Play: onController(randomController)},
-		scenario.Search(searchController, &plan.Controller, 5, 8),
+		scenario.Search(searchController, &plan.Controller, 10, 3),
 	}
 }
 

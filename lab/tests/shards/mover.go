@@ -25,7 +25,7 @@ func moverScenarios() []scenario.Scenario {
 		{Name: "comeback", About: "a controller that comes back after its change was finished does no harm", Play: two.play(takeOver(true))},
 		{Name: "rivals", About: "of several configurations offered under one number, one takes effect", Race: true, Scheduling: scenario.Jostled, Play: three.play(rivals(labrpc.Faults{}))},
 		{Name: "lossy-rivals", About: "one rival wins, and no other moves a shard, while messages are lost", Runs: 2, Play: three.play(rivals(labrpc.Unreliable()))},
-		scenario.Search(searchShards(2), &plan.Mover, 2, 4),
+		scenario.Search(searchShards(2), &plan.Mover, 3, 2),
 	}
 }
 

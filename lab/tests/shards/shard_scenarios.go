@@ -40,7 +40,7 @@ func shardScenarios() []scenario.Scenario {
 		{Name: "crash-in-move", About: "a move survives a snapshot and a crash of either group at any point", Beyond: true, Play: layout{2, tinyRaftState}.play(crashInMove)},
 		{Name: "minority", About: "a deposed leader neither serves a shard nor hands over a stale copy", Beyond: true, Play: two.play(deposedOwner)},
 		{Name: "random", About: "histories are linearizable under any mix of faults and changes", Runs: 2, Beyond: true, Play: randomShards},
-		scenario.Search(searchShards(1), &plan.ShardKV, 6, 6),
+		scenario.Search(searchShards(1), &plan.ShardKV, 10, 3),
 	}
 }
 

@@ -33,7 +33,7 @@ func (rf *Raft) checkQuorum() {
 }
 `))
 
-// studentBugs are in the Raft that has a mutex. No scenario and no opening was written for any of them.
+// studentBugs are in the Raft that has a mutex. No scenario and no script of the corpus is aimed at any of them.
 func studentBugs() []Exhibit {
 	list := []Exhibit{
 		{

@@ -2,7 +2,7 @@ package plan
 
 import "slices"
 
-// The spaces of the labs beside Raft and its key/value service. None has any openings.
+// The spaces of the labs beside Raft and its key/value service. None has a corpus.
 var (
 	RSM = Space{
 		Disks: true, conditions: weather, faults: allFaults, prelude: "level",

@@ -38,7 +38,7 @@ func TestEveryPlanOfOursReadsBack(t *testing.T) {
 
 func TestTheFirstRunsOfASeedBeginWithTheCorpus(t *testing.T) {
 	for _, space := range spaces {
-		require.NotEmpty(t, space.Corpus())
+		require.Equal(t, space.corpus != nil, len(space.Corpus()) > 0)
 		for run, opening := range space.Corpus() {
 			p := space.Deal(rand.New(rand.NewPCG(1, 2)), run, 2)
 			assert.Equal(t, opening, Plan{p.Servers, p.Steps[:len(opening.Steps)]})

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/raftlab/raftlab/internal/dev/browser"
@@ -57,18 +56,22 @@ func run(out string) error {
 }
 
 func photograph(file string) ([]byte, error) {
-	ctx, stop, err := browser.Start()
+	started, err := browser.Start()
 	if err != nil {
 		return nil, err
 	}
-	defer stop()
-	if err := browser.Show(ctx, file, "line=42", screen); err != nil {
+	defer started.Close()
+	tab, err := started.NewTab(screen)
+	if err != nil {
+		return nil, err
+	}
+	if err := browser.Show(tab, file, "line=42"); err != nil {
 		return nil, err
 	}
 	for _, keys := range []string{":flaw no-dedup" + kb.Enter, kb.Escape + "m"} {
-		if err := errors.Join(browser.Press(ctx, keys), browser.AwaitEngine(ctx)); err != nil {
+		if err := errors.Join(tab.Press(keys), browser.AwaitEngine(tab)); err != nil {
 			return nil, err
 		}
 	}
-	return chromedp.Run(ctx, chromedp.CaptureScreenshot())
+	return tab.Screenshot()
 }

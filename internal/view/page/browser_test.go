@@ -1,10 +1,9 @@
 package page_test
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,10 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -34,12 +29,12 @@ var (
 // stopBrowser ends the one browser that the tests share, once any has needed it.
 var stopBrowser = func() {}
 
-var sharedBrowser = sync.OnceValues(func() (context.Context, error) {
-	ctx, stop, err := browser.Start()
+var sharedBrowser = sync.OnceValues(func() (browser.Browser, error) {
+	started, err := browser.Start()
 	if err == nil {
-		stopBrowser = stop
+		stopBrowser = started.Close
 	}
-	return ctx, err
+	return started, err
 })
 
 func TestMain(m *testing.M) {
@@ -59,82 +54,84 @@ func needBrowser(t testing.TB) {
 // TestABrowserIsInstalled starts none, so the README's test command can afford to run it again with -v, and show a skip.
 func TestABrowserIsInstalled(t *testing.T) { needBrowser(t) }
 
-// tab fails its test on any error. At the end it checks that the page has kept
-// the console clean, and has asked for nothing but itself and a site's engine.
+// tab fails its test on any error. At the end it checks that the page has kept the
+// console clean, and has asked for nothing but itself, a site's engine, or its own server.
 type tab struct {
-	ctx context.Context
-	t   testing.TB
+	browser.Tab
+	t testing.TB
 }
 
+// open takes a file or an http address.
 func open(t testing.TB, file, fragment string, screen browser.Screen) tab {
 	t.Helper()
 	needBrowser(t)
 	shared, err := sharedBrowser()
 	require.NoError(t, err)
-	ctx, closeTab := chromedp.NewContext(shared)
-	t.Cleanup(closeTab)
-	p, heard := tab{ctx, t}, &pageEvents{}
-	require.NoError(t, chromedp.Listen(ctx, heard.add))
+	opened, err := shared.NewTab(screen)
+	require.NoError(t, err)
+	t.Cleanup(opened.Close)
+	p := tab{opened, t}
+	allowed := `file:.*/(` + regexp.QuoteMeta(filepath.Base(file)) + `|engine\.js)(#|$)`
+	if address, err := url.Parse(file); err == nil && address.Scheme == "http" {
+		allowed = regexp.QuoteMeta("http://" + address.Host + "/")
+	}
 	t.Cleanup(func() {
 		p.eval("0") // its answer comes after every earlier event
-		heard.mu.Lock()
-		defer heard.mu.Unlock()
-		assert.Empty(t, heard.console)
-		for _, request := range heard.requests {
-			assert.Regexp(t, `^(blob:|about:blank|file:.*/(`+regexp.QuoteMeta(filepath.Base(file))+`|engine\.js)$)`, request)
+		console, requests := p.Heard()
+		assert.Empty(t, console)
+		for _, request := range requests {
+			assert.Regexp(t, `^(blob:|about:blank|`+allowed+`)`, request)
 		}
 	})
-	require.NoError(t, browser.Show(ctx, file, fragment, screen))
+	require.NoError(t, browser.Show(p, file, fragment))
 	return p
-}
-
-// pageEvents is all that a page has logged or thrown, and all that it has asked for, itself included.
-type pageEvents struct {
-	mu                sync.Mutex
-	console, requests []string
-}
-
-func (p *pageEvents) add(event any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch event := event.(type) {
-	case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown, *log.EventEntryAdded:
-		text, _ := json.Marshal(event) // it came as JSON
-		p.console = append(p.console, string(text))
-	case *network.EventRequestWillBeSent:
-		if !strings.HasPrefix(event.Request.URL, "data:") {
-			p.requests = append(p.requests, event.Request.URL)
-		}
-	}
-}
-
-func (p tab) do(action chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	require.NoError(p.t, chromedp.Do(p.ctx, action))
 }
 
 // eval returns the value of a JavaScript expression, as a string.
 func (p tab) eval(expression string) string {
 	p.t.Helper()
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	value, err := p.Eval(expression)
 	require.NoError(p.t, err)
 	return value
 }
 
 func (p tab) await(condition string) {
 	p.t.Helper()
-	p.do(chromedp.Poll[chromedp.Void](condition))
+	require.NoError(p.t, browser.Await(p, condition))
 }
 
 func (p tab) reload() {
 	p.t.Helper()
-	p.do(chromedp.Reload())
+	require.NoError(p.t, p.Reload())
 	p.await("document.body.dataset.ready")
 }
 
 func (p tab) press(keys ...string) {
 	p.t.Helper()
-	require.NoError(p.t, browser.Press(p.ctx, strings.Join(keys, "")))
+	require.NoError(p.t, p.Press(strings.Join(keys, "")))
+}
+
+// middle scrolls to the first matching element if it is out of view, and gives its centre.
+func (p tab) middle(selector string) (at browser.Point) {
+	p.t.Helper()
+	_, err := fmt.Sscan(p.eval(fmt.Sprintf(`((element) => {
+		element.scrollIntoView({ block: "nearest", inline: "nearest" });
+		const box = element.getBoundingClientRect();
+		return (box.x + box.width / 2) + " " + (box.y + box.height / 2);
+	})(document.querySelector(%q))`, selector)), &at.X, &at.Y)
+	require.NoError(p.t, err)
+	return at
+}
+
+func (p tab) clickAt(x, y float64) {
+	p.t.Helper()
+	require.NoError(p.t, p.Click(browser.Point{X: x, Y: y}))
+}
+
+// click uses the mouse, so it misses an element that another one covers.
+func (p tab) click(selector string) {
+	p.t.Helper()
+	require.NoError(p.t, p.Click(p.middle(selector)))
 }
 
 // text gives what the matching elements say, with a bar between two.

@@ -2,7 +2,6 @@ package page_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -40,7 +37,7 @@ func siteOf(t testing.TB, lessons []traces.Lesson) string {
 func (p tab) act(keys ...string) {
 	p.t.Helper()
 	p.press(keys...)
-	require.NoError(p.t, browser.AwaitEngine(p.ctx))
+	require.NoError(p.t, browser.AwaitEngine(p))
 }
 
 func (p tab) script() string { return p.eval("source.value") }
@@ -48,17 +45,9 @@ func (p tab) script() string { return p.eval("source.value") }
 // download presses the button by keyboard, and returns the file.
 func (p tab) download(name string) string {
 	p.t.Helper()
-	folder, done := p.t.TempDir(), make(chan struct{}, 1)
-	require.NoError(p.t, chromedp.Listen(p.ctx, func(event any) {
-		if progress, ok := event.(*cdpbrowser.EventDownloadProgress); ok && progress.State != cdpbrowser.DownloadProgressStateInProgress {
-			done <- struct{}{}
-		}
-	}))
-	_, err := chromedp.Call(p.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder, EventsEnabled: new(true)})
-	require.NoError(p.t, err)
+	folder := p.t.TempDir()
 	p.eval(`document.querySelector("#download").focus()`)
-	p.press(kb.Enter)
-	<-done
+	require.NoError(p.t, p.Download(folder, func() { p.press(kb.Enter) }))
 	content, err := os.ReadFile(filepath.Join(folder, name))
 	require.NoError(p.t, err)
 	return string(content)
@@ -108,10 +97,7 @@ func TestAnEmptyClusterIsPlayedWith(t *testing.T) {
 	assert.Equal(t, "n2", p.text("#ring .leader .title"))
 	assert.NotContains(t, p.text(`[data-node="n1"]`), "voted")
 
-	var x, y float64
-	_, err := fmt.Sscan(p.eval(`((b) => (b.x + b.width / 2) + " " + (b.y + b.height / 2))(ring.querySelector(".leader .body").getBoundingClientRect())`), &x, &y)
-	require.NoError(t, err)
-	p.do(chromedp.MouseClickXY(x, y))
+	p.click("#ring .leader .body")
 	p.act(kb.Enter)
 	assert.Equal(t, "n2", p.text("#ring .down .title"))
 	p.act(":campaign n2", kb.Enter)
@@ -158,7 +144,7 @@ func BenchmarkAction(b *testing.B) {
 			require.NoError(b, err)
 			times = append(times, took)
 			b.Logf("%s: %.0f ms", lesson.Name, took)
-			p.do(chromedp.Navigate("about:blank")) // which frees its engine
+			require.NoError(b, p.Go("about:blank")) // which frees its engine
 		}
 		slices.Sort(times)
 		b.ReportMetric(times[len(times)/2], "median-ms")

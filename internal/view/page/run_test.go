@@ -1,11 +1,9 @@
 package page_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -76,11 +74,11 @@ func TestTheScrubberAndTheFiltersDriveThePanels(t *testing.T) {
 func TestADragLooksAroundAndAClickMoves(t *testing.T) {
 	p := open(t, saved(t, lesson(t, "balance-110-115")), "line=42&view=diagram", laptop)
 	place, labels := p.text("#place"), p.text("#diagram .label")
-	p.do(chromedp.DragAndDropXY(100, 300, 700, 300, 1))
+	require.NoError(t, p.Drag(browser.Point{X: 100, Y: 300}, browser.Point{X: 700, Y: 300}))
 	assert.Equal(t, place, p.text("#place"))
 	assert.NotEqual(t, labels, p.text("#diagram .label"))
 
-	p.do(chromedp.MouseClickXY(200, 300))
+	p.clickAt(200, 300)
 	assert.Contains(t, p.text("#prose"), "First some history")
 }
 
@@ -197,10 +195,8 @@ func TestADiagnosedFailureOpensOnItsWrongStep(t *testing.T) {
 func TestAClickSelectsWhatWasClicked(t *testing.T) {
 	p := open(t, saved(t, sample.UnsavedVote()), "", laptop)
 	click := func(selector string, dx, dy float64) string {
-		var x, y float64
-		_, err := fmt.Sscan(p.eval(`((b) => (b.x + b.width / 2) + " " + (b.y + b.height / 2))(diagram.querySelector("`+selector+`").getBoundingClientRect())`), &x, &y)
-		require.NoError(t, err)
-		p.do(chromedp.MouseClickXY(x+dx, y+dy))
+		at := p.middle("#diagram " + selector)
+		p.clickAt(at.X+dx, at.Y+dy)
 		return p.text("#events .current")
 	}
 	assert.Contains(t, click(".message.cause .flight", 0, 8), "Stimme from n2 to n3")

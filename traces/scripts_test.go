@@ -138,7 +138,7 @@ func TestAStepThatCannotHappenEndsAndSaysWhy(t *testing.T) {
 		"crash n2\nexpect n2 term 1":                          "n2 is down",
 		"crash alice\nalice get x":                            "alice is down",
 		"propose x at n2":                                     "n2 does not lead",
-		"retry alice":                                         "alice has no such unfinished request",
+		"retry alice":                                         "alice has no unfinished request",
 		"client bob\nexpire bob":                              "bob has never had a session",
 		"release":                                             "no such message is held",
 		"resume n1":                                           "n1 is not frozen",

@@ -161,14 +161,14 @@ func (d *Driver) Named(name string) *lab.Server {
 	}
 	if d.Script.GID(name) > 0 {
 		leader := d.Leader(d.named(d.Script.ServersOf(name))...)
-		d.Require(leader != nil, "no server of %s leads: elect one first", name)
+		d.Require(leader != nil, `no server of %s leads yet: let one time out first, as in "campaign %[1]s-1"`, name)
 		return leader
 	}
 	// A search does not stop for want of a leader, and a store of one server has none.
 	if d.Script.Has(script.Search) || d.Servers[0].IsPlain() {
 		return cmp.Or(d.Leader(), d.cast[0])
 	}
-	d.Require(d.Leader() != nil, `no server leads: elect one first, or choose a server with "at n1"`)
+	d.Require(d.Leader() != nil, `no server leads yet: let one time out first, as in "campaign n1"`)
 	return d.Leader()
 }
 

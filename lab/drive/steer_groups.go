@@ -85,7 +85,7 @@ func (s *steering) spareController(move lab.Move) lab.Move {
 
 func (s *steering) ownerOf(key string) string {
 	shard := s.Impl.Sharded.ShardOf(key)
-	s.Require(s.config.Shards[shard] != 0, `shard %d has no group: join one first, or choose one with "at g1"`, shard)
+	s.Require(s.config.Shards[shard] != 0, `shard %d has no group yet: let one join first, as in "join g1"`, shard)
 	return groupName(s.config.Shards[shard])
 }
 
@@ -135,7 +135,7 @@ func (s *steering) let(allowed *[]*lab.Server, groups []string) {
 
 // reconfigure has the admin make a change, and ask for the configuration that it led to.
 func (s *steering) reconfigure(step script.Step) {
-	s.Require(s.Impl.Versioned || s.Leader() != nil, "the controller has no leader: elect one first")
+	s.Require(s.Impl.Versioned || s.Leader() != nil, `the controller has no leader yet: let a server time out first, as in "campaign n1"`)
 	boot, change := s.admin.ClerkBoot(), s.askController
 	if s.Impl.Versioned {
 		change = s.askMover

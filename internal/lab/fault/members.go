@@ -84,7 +84,7 @@ func atText(name string) string {
 func (p *Player) addressee(name string) (string, error) {
 	if name == "" {
 		if name = p.cluster.LeaderName(); name == "" {
-			return "", errors.New(`no server leads: elect one first, or choose a server with "at n1"`)
+			return "", errors.New(`no server leads yet: let one time out first, as in "campaign n1"`)
 		}
 	}
 	if p.Frozen(name) {

@@ -54,6 +54,7 @@ type shardClerk struct {
 	disk    []byte        // what the clerk last saved
 	clerk   *kvraft.Clerk // nil while the client is down
 	session kvapi.SessionID
+	unsent  *kvapi.Command // the latest command, if the clerk gave it up before it was sent
 }
 
 type identity struct {
@@ -104,7 +105,7 @@ func (cl *client) addressee(name string) string {
 		return pl.Named(name).Name
 	}
 	gid := pl.config.Shards[cl.shard]
-	pl.Require(name != "" || gid != 0, `shard %d has no group: join one first, or choose one with "at g1"`, cl.shard)
+	pl.Require(name != "" || gid != 0, `shard %d has no group yet: let one join first, as in "join g1"`, cl.shard)
 	name = pl.Named(cmp.Or(name, reference.GroupName(gid))).Name
 	pl.Require(pl.server(name).gid != 0, "%s is of the controller, which holds no keys", name)
 	return name
@@ -157,7 +158,7 @@ func (cl *client) forget() {
 	cl.giveUpAll()
 	cl.latest = answer{}
 	for _, c := range cl.clerks {
-		c.clerk = nil
+		c.clerk, c.unsent = nil, nil
 	}
 }
 

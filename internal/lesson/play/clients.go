@@ -53,11 +53,17 @@ func (pl *player) register(step script.Register) {
 	})
 }
 
-// retry stops waiting for the last attempt, and makes another.
+// retry stops waiting for the last attempt, and makes another. A command that was
+// never sent, as when the clerk could open no session, is given to the clerk again.
 func (cl *client) retry(seq int64, at string) {
 	clerk, unfinished := cl.clerk, cl.clerk.Unfinished()
+	if seq == 0 && len(unfinished) == 0 && cl.unsent != nil {
+		cl.do(*cl.unsent, at)
+		return
+	}
+	cl.player.Require(seq != 0 || len(unfinished) > 0, "%s has no unfinished request to retry", cl.Name)
 	i := slices.IndexFunc(unfinished, func(r kvapi.Request) bool { return seq == 0 || r.Seq == seq })
-	cl.player.Require(i >= 0, "%s has no such unfinished request to retry", cl.Name)
+	cl.player.Require(i >= 0, "%s has no unfinished request number %d to retry", cl.Name, seq)
 	op := cl.operations[identityOf(unfinished[i])]
 	cl.giveUp(op)
 	cl.run(task{at: at, op: op}, func(ctx context.Context) error {
@@ -82,11 +88,17 @@ func (cl *client) call(command kvapi.Command) *lab.Operation {
 // do gives the clerk a new command.
 func (cl *client) do(command kvapi.Command, at string) {
 	cl.turnTo(command.Key)
-	clerk, e := cl.clerk, task{at: cl.addressee(at), op: cl.call(command)}
+	by, clerk, e := cl.shardClerk, cl.clerk, task{at: cl.addressee(at), op: cl.call(command)}
+	by.unsent = nil
 	cl.run(e, func(ctx context.Context) error {
 		result, err := clerk.Do(ctx, command)
 		if errors.Is(err, kvapi.ErrNotSent) {
-			cl.player.post(func() { cl.neverSent(e.op, adapt.Output(result, err), err) })
+			cl.player.post(func() {
+				if by.clerk == clerk { // or else the client has crashed, and forgotten it
+					by.unsent = &command
+				}
+				cl.neverSent(e.op, adapt.Output(result, err), err)
+			})
 		}
 		return err
 	})

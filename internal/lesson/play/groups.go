@@ -116,7 +116,7 @@ func (pl *player) serveGroups(step script.Step) {
 // administer has the admin ask for a change. Unlike a client, it retries by itself.
 func (pl *player) administer(change func(context.Context, *shardkv.Admin) error) {
 	pl.Require(pl.admin != nil, "%s is down", script.Admin)
-	pl.Require(pl.Leader() != nil, "the controller has no leader: elect one first")
+	pl.Require(pl.Leader() != nil, `the controller has no leader yet: let a server time out first, as in "campaign n1"`)
 	admin := pl.admin
 	pl.adminClient.Go(func() { _ = change(pl.Context(), admin) }, func() {}) // it fails only when the run is over
 	pl.Finish()

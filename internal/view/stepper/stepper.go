@@ -35,6 +35,7 @@ const (
 type model struct {
 	branch
 	earlier []branch // to undo back to
+	later   []branch // to redo
 	quiz    quiz
 
 	mode          mode
@@ -156,6 +157,8 @@ func (m *model) step(key string) {
 		m.beginNaming()
 	case "u":
 		m.undo()
+	case "U":
+		m.redo()
 	default:
 		if jump, ok := jumps[key]; ok && !m.goTo(m.Seek(m.filter, m.at, jump.direction, jump.mark)) {
 			m.status = "There is no " + string(jump.mark) + " that way."

@@ -41,10 +41,11 @@ func (m *model) ask(line string) {
 		return
 	}
 	var next *whatif.Run
+	var notice string
 	var err error
 	step := m.StepAt(m.at)
 	if whatif.IsSwitch(line) {
-		next, err = m.run.Switch(line)
+		next, notice, err = m.run.Switch(line)
 	} else if next, err = m.run.Do(whatif.Place{Moment: m.at, Time: m.TimeAt(m.at)}, line); err == nil {
 		step = len(next.Steps) - 1
 	}
@@ -52,19 +53,26 @@ func (m *model) ask(line string) {
 		m.status = fileio.PrintableLine(err.Error())
 		return
 	}
-	m.earlier = append(m.earlier, m.branch)
+	m.earlier, m.later = append(m.earlier, m.branch), nil
 	m.branch = branch{place: newPlace(next.Timeline), run: next, unsaved: true}
 	m.goToStep(step)
+	m.status = fileio.PrintableLine(notice)
 	m.input.Reset()
 }
 
-func (m *model) undo() {
-	last := len(m.earlier) - 1
+func (m *model) undo() { m.travel(&m.earlier, &m.later, "There is no what-if to undo.") }
+
+func (m *model) redo() { m.travel(&m.later, &m.earlier, "There is no what-if to redo.") }
+
+// travel takes the top branch of one stack, and leaves the present one on the other.
+func (m *model) travel(from, to *[]branch, ifEmpty string) {
+	last := len(*from) - 1
 	if last < 0 {
-		m.status = "There is no what-if to undo."
+		m.status = ifEmpty
 		return
 	}
-	m.branch, m.earlier = m.earlier[last], m.earlier[:last]
+	*to = append(*to, m.branch)
+	m.branch, *from = (*from)[last], (*from)[:last]
 }
 
 func (m *model) beginNaming() {

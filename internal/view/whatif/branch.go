@@ -66,12 +66,20 @@ func (r *Run) follow(past *source, lines ...string) (*Run, error) {
 	if played[len(played)-1].Number < strings.Count(next.Script, "\n") {
 		return nil, errors.New("the run has stopped at a line that failed; step back, or undo, and go on from there")
 	}
-	for _, e := range next.Record.Events {
-		if e.Kind == record.Checked && e.Check.Rule == record.ImpossibleStep {
-			return nil, errors.New(e.Check.Detail)
-		}
+	if stop := next.impossibleStep(); stop != nil {
+		return nil, errors.New(stop.Detail)
 	}
 	return next, nil
+}
+
+// impossibleStep returns the check of the line that could not happen, or nil if every line could.
+func (r *Run) impossibleStep() *record.Check {
+	for _, e := range r.Record.Events {
+		if e.Kind == record.Checked && e.Check.Rule == record.ImpossibleStep {
+			return e.Check
+		}
+	}
+	return nil
 }
 
 // upTo returns the script that plays the run as far as a place.
@@ -102,9 +110,11 @@ func (r *Run) upTo(at Place) (*source, error) {
 		kept++
 	}
 	kept = max(kept, 1)
-	dropped := kept < len(s.lines)
+	dropped, isChallenge := s.lines[kept:], s.has(timeline.GoalLine)
 	s.rows, s.lines = s.rows[:s.lines[kept-1].Number], s.lines[:kept]
-	if dropped && !s.has(timeline.GoalLine) && !slices.Contains(s.rows, "# "+timeline.WhatIfProse) && r.proseAfter(kept) {
+	if isChallenge {
+		s.rows = append(s.rows, goalsAmong(dropped, s.lines)...)
+	} else if !slices.Contains(s.rows, "# "+timeline.WhatIfProse) && r.proseAfter(kept) {
 		s.rows = append(s.rows, "", "# "+timeline.WhatIfProse)
 	}
 	return s, nil

@@ -31,6 +31,8 @@ type response struct {
 	Run    *timeline.Judged `json:"run,omitempty"`
 	// Switched is set if the line changed the design, so that the whole run is new.
 	Switched bool `json:"switched,omitempty"`
+	// Notice tells of the lines that could not stay as they were.
+	Notice string `json:"notice,omitempty"`
 
 	Error string `json:"error,omitempty"`
 	// ErrorLine is set if the fault is in the script that was sent.
@@ -56,10 +58,11 @@ func (s *Server) respond(asked []byte) response {
 	if fault, ok := errors.AsType[*script.Error](err); ok {
 		return response{Error: fileio.PrintableLine(fault.Message), ErrorLine: fault.Line}
 	}
+	var notice string
 	switch {
 	case err != nil:
 	case IsSwitch(q.Line):
-		run, err = run.Switch(q.Line)
+		run, notice, err = run.Switch(q.Line)
 	case q.Line != "":
 		run, err = run.Do(q.Place, q.Line)
 	case q.Wait > 0:
@@ -70,5 +73,5 @@ func (s *Server) respond(asked []byte) response {
 	}
 	s.last = run
 	judged := timeline.Judged{Timeline: run.Timeline, History: run.Judge(run.Record)}
-	return response{Script: run.Script, Run: &judged, Switched: IsSwitch(q.Line)}
+	return response{Script: run.Script, Run: &judged, Switched: IsSwitch(q.Line), Notice: notice}
 }

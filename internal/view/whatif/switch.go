@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,8 +20,31 @@ func IsSwitch(line string) bool {
 
 // Switch plays the whole script again with a line of setup added, changed, or
 // removed if it is there already. The script's expectations are of its own
-// design, so from then on a false one only warns.
-func (r *Run) Switch(line string) (*Run, error) {
+// design, so from then on a false one only warns. The notice tells of the lines
+// that could not stay as they were, and is empty if all could.
+func (r *Run) Switch(line string) (next *Run, notice string, err error) {
+	s, err := r.switched(line)
+	if err != nil {
+		return nil, "", err
+	}
+	next, err = r.replay(s)
+	if fault, ok := errors.AsType[*script.Error](err); ok && fault.Line > 0 && !IsSwitch(s.rows[fault.Line-1]) {
+		return nil, "", fmt.Errorf("the script's line %q does not fit %q: %w", strings.TrimSpace(s.rows[fault.Line-1]), line, err)
+	} else if err != nil {
+		return nil, "", err
+	}
+	next, notices, err := next.withMessagesOf(r)
+	if err != nil {
+		return nil, "", err
+	}
+	if stop := next.impossibleStep(); stop != nil {
+		notices = append(notices, fmt.Sprintf("On this design the run stops at line %d, because %s.", stop.Line, stop.Detail))
+	}
+	return next, strings.Join(notices, " "), nil
+}
+
+// switched returns the script with a line of setup switched.
+func (r *Run) switched(line string) (*source, error) {
 	s, err := readSource(r.Script)
 	if err != nil {
 		return nil, err
@@ -52,7 +76,7 @@ func (r *Run) Switch(line string) (*Run, error) {
 		added = append(added, softExpects)
 	}
 	s.rows = slices.Insert(s.rows, cluster.Number, added...)
-	return r.replay(s)
+	return s, nil
 }
 
 // setting returns the first one that begins with these words.

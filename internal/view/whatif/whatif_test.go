@@ -72,13 +72,13 @@ func TestAMessageUnderTheCursorIsLost(t *testing.T) {
 
 func TestASwitchedFlawShowsTheSameScriptGoDifferently(t *testing.T) {
 	run := lesson(t, "balance-110-115")
-	flawed, err := run.Switch("Flaw  no-dedup")
+	flawed, _, err := run.Switch("Flaw  no-dedup")
 	require.NoError(t, err)
 	assert.Len(t, flawed.Steps, len(run.Steps))
 	assert.Contains(t, flawed.Failure.Summary, "Linearizability")
 	assert.Contains(t, traces.Narrate(flawed.Record), "the answer to alice: wanted 110, got 120")
 
-	back, err := flawed.Switch("flaw no-dedup")
+	back, _, err := flawed.Switch("flaw no-dedup")
 	require.NoError(t, err)
 	assert.Equal(t, happenings(run.Moments), happenings(back.Moments))
 }
@@ -111,7 +111,7 @@ func TestEachChallengeIsOpenAndCanBeMet(t *testing.T) {
 	for name, solution := range solutions {
 		run := lesson(t, name)
 		assert.Equal(t, "GOAL NOT MET", run.Verdict, name)
-		_, err := run.Switch("flaw no-dedup")
+		_, _, err := run.Switch("flaw no-dedup")
 		require.ErrorContains(t, err, "challenge")
 		for line := range strings.SplitSeq(solution, "; ") {
 			run, err = run.Do(run.end(), line)

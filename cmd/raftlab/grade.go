@@ -26,13 +26,14 @@ const (
 )
 
 type gradeFlags struct {
-	delivery                delivery.Options
-	options                 grade.Options
-	as, shard, records, due string
-	final                   bool
-	deadline                time.Duration
-	jobs                    int
-	html                    classFlag
+	delivery         delivery.Options
+	options          grade.Options
+	as, shard, due   string
+	records, sources string
+	final            bool
+	deadline         time.Duration
+	jobs             int
+	html             classFlag
 }
 
 func gradeCommand() *cobra.Command {
@@ -74,6 +75,7 @@ unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has
 	set.StringVar(&flags.shard, "shard", "", "grade only share `I/N` of the class, for raftlab merge")
 	set.BoolVar(&flags.options.Fresh, "fresh", false, "do not resume an interrupted class")
 	set.StringVar(&flags.records, "records", "", "keep each failure's record in this `folder`")
+	set.StringVar(&flags.sources, "sources", "", "write each student's own Go files into this `folder`, for JPlag, Dolos or Moss")
 	return cmd
 }
 
@@ -109,7 +111,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := to.Admit(class, f.records, f.html.folder); err != nil {
+	if err := to.Admit(class, f.records, f.sources, f.html.folder); err != nil {
 		return err
 	}
 	graded, err := grader.Grade(cmd.Context(), class.Sources, f.options)
@@ -127,11 +129,17 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	return cmp.Or(graded.Delivered(), graded.Obstacle(), exitFor(graded.Status()))
 }
 
-// prepareFolders makes the folders for records and pages, and has the grader fill them.
+// prepareFolders makes the folders for records, sources and pages, and has the grader fill them.
 func (f *gradeFlags) prepareFolders(paths []string) error {
 	if records := delivery.Records(f.records); records != "" {
 		f.options.OnFailure, f.options.Keeping = records.Keep, f.records
 		if err := records.Claim(paths...); err != nil {
+			return err
+		}
+	}
+	if sources := delivery.Sources(f.sources); sources != "" {
+		f.options.OnSources = sources.Keep
+		if err := sources.Claim(paths...); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,7 @@ type candidate struct {
 	layout   layout.Layout
 	root     string
 	notes    []string // on what else was handed in
+	work     []layout.Work
 	programs map[layout.Layer]*layout.Program
 	// unassembled says why a layer has no program. One that is not attempted is in neither map.
 	unassembled map[layout.Layer]error
@@ -64,6 +65,7 @@ func (c *candidate) assemble() error {
 		return err
 	}
 	c.layout, c.root, c.notes = project.Layout, tree.Raft, slices.Concat(tree.Notes, project.Notes)
+	c.work = project.OwnWork()
 	for _, layer := range c.layout.Layers() {
 		if !project.Attempts(layer) {
 			continue

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ type Options struct {
 	OnFailure func(submission string, test *report.Test, run *record.Record) error
 	// Keeping says where OnFailure keeps things. A class resumes only with the same.
 	Keeping string
+	// OnSources, if set, gets each submission's own Go files, by their paths in it.
+	OnSources func(submission string, files map[string][]byte) error
 
 	Progress Progress
 
@@ -137,6 +140,7 @@ func (g *Grader) Grade(ctx context.Context, class []submission.Source, options O
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	result.FlagCopies()
 	result.Caveats = append(g.Caveats(), options.Rubric.Notes()...)
 	return &Grades{result, kept}, nil
 }
@@ -151,6 +155,12 @@ func (g *Grader) gradeOrRecall(ctx context.Context, source submission.Source, op
 	}
 	defer func() { err = errors.Join(err, c.discard()) }()
 
+	if options.OnSources != nil {
+		own, err := c.ownFiles()
+		if err = cmp.Or(err, options.OnSources(source.Name, own)); err != nil {
+			return graded, err
+		}
+	}
 	if entry, ok := kept.recall(source.Name, c.fingerprint()); ok && recordsExist(entry.Submission) {
 		for _, caveat := range entry.Caveats {
 			g.caveat(caveat)

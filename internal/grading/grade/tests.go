@@ -75,6 +75,7 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 		graded.Tests, simulated = append(graded.Tests, t.Test), simulated+t.simulated
 	}
 	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
+	c.noteCode(&graded)
 	options.Rubric.Score(&graded)
 	return graded, nil
 }

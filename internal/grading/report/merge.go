@@ -47,6 +47,7 @@ func Merge(files ...string) (*Report, error) {
 	slices.SortStableFunc(merged.PassedOver, func(a, b PassedOver) int { return strings.Compare(a.Name, b.Name) })
 	merged.PassedOver = slices.Compact(merged.PassedOver)
 	slices.SortFunc(merged.Submissions, func(a, b Submission) int { return strings.Compare(a.Name, b.Name) })
+	merged.FlagCopies()
 	merged.FillMissing()
 	return merged, nil
 }

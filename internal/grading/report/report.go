@@ -127,6 +127,8 @@ type Submission struct {
 	Root   string `json:"root,omitempty"`   // the folder of its Raft
 	// Flags is what a person should look at. It costs no points.
 	Flags []string `json:"flags,omitempty"`
+	// Code is compared with that of the other submissions.
+	Code []Code `json:"code,omitempty"`
 	// Downloads is the packages of others that its code imports, which are not searched for flags.
 	Downloads []string `json:"downloads,omitempty"`
 	Stages    []Stage  `json:"stages"`

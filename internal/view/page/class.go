@@ -14,6 +14,7 @@ import (
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/traces"
 )
 
 // Class is a folder that holds the class page, and a page for each failure.
@@ -52,15 +53,36 @@ func (c *Class) SaveIndex(r *report.Report) (string, error) {
 	for i := range r.Submissions {
 		view.Students = append(view.Students, c.student(i, &r.Submissions[i], view.Stages))
 	}
-	view.Causes = causesOf(view.Students)
+	view.Mistakes = mistakesOf(view.Students)
+	for _, m := range view.Mistakes {
+		if err := c.saveLesson(m.Lesson); err != nil {
+			return "", err
+		}
+	}
 	index := filepath.Join(c.folder, indexFile)
 	return index, fileio.Write(index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "class.html", view) })
+}
+
+// saveLesson writes the recording of a lesson, if one is named.
+func (c *Class) saveLesson(name string) error {
+	if name == "" {
+		return nil
+	}
+	lesson, err := traces.Find(name)
+	if err != nil {
+		return err
+	}
+	played, err := traces.Play(lesson.Name, lesson.Script)
+	if err = cmp.Or(err, claim(c.folder, fileOf(lesson))); err != nil {
+		return err
+	}
+	return save(filepath.Join(c.folder, fileOf(lesson)), played, setting{Subtitle: lesson.Question})
 }
 
 type classView struct {
 	*report.Report
 	Stages   []stageTally
-	Causes   []cause
+	Mistakes []mistake
 	Students []student
 }
 
@@ -82,20 +104,27 @@ func (t stageTally) Mean() string {
 type student struct {
 	*report.Submission
 	Anchor   string
-	Cells    []report.Stage // one for each of the class's stages
-	Failures []failure
+	Cells    []cell // one for each of the class's stages
+	Problems []problem
 }
 
-type failure struct {
-	report.Test
-	Page   string // empty if there was no run, as when the code did not build
-	Others int    // how many more tests the same error stopped
+// Labels names the student's first few problems.
+func (s student) Labels() (labels []string) {
+	const few = 3
+	for _, p := range s.Problems {
+		if !slices.Contains(labels, p.Label()) {
+			labels = append(labels, p.Label())
+		}
+	}
+	if len(labels) > few+1 {
+		return append(labels[:few], fmt.Sprintf("and %d more", len(labels)-few))
+	}
+	return labels
 }
 
-// cause is a broken rule, with a link for each submission that broke it.
-type cause struct {
-	Rule     string
-	Students []link
+type cell struct {
+	report.Stage
+	Failed int // tests
 }
 
 func stagesOf(r *report.Report) []stageTally {
@@ -119,22 +148,13 @@ func stagesOf(r *report.Report) []stageTally {
 }
 
 func (c *Class) student(place int, s *report.Submission, stages []stageTally) student {
-	shown := student{Submission: s, Anchor: fmt.Sprint("submission-", place+1)}
+	shown := student{Submission: s, Anchor: fmt.Sprint("submission-", place+1), Problems: c.problemsOf(s)}
 	for _, tally := range stages {
-		cell := report.Stage{Status: report.Skipped}
+		next := cell{Stage: report.Stage{Status: report.Skipped}}
 		if i := slices.IndexFunc(s.Stages, func(stage report.Stage) bool { return stage.Name == tally.Name }); i >= 0 {
-			cell = s.Stages[i]
+			next = cell{s.Stages[i], len(slices.DeleteFunc(s.TestsOf(tally.Name), func(t report.Test) bool { return !t.IsFailure() }))}
 		}
-		shown.Cells = append(shown.Cells, cell)
-	}
-	for _, test := range s.Tests {
-		sameError := func(f failure) bool { return (test.Status == report.Error || test.NotRun) && f.Cause == test.Cause }
-		if i := slices.IndexFunc(shown.Failures, sameError); i >= 0 {
-			shown.Failures[i].Others++
-			shown.Failures[i].Unscored = shown.Failures[i].Unscored && test.Unscored
-		} else if test.IsFailure() {
-			shown.Failures = append(shown.Failures, failure{Test: test, Page: c.pageOf(s.Name, &test)})
-		}
+		shown.Cells = append(shown.Cells, next)
 	}
 	return shown
 }
@@ -146,35 +166,4 @@ func (c *Class) pageOf(submission string, test *report.Test) string {
 		return ""
 	}
 	return file
-}
-
-// causesOf counts each submission once for each rule, the most common first.
-func causesOf(students []student) []cause {
-	var causes []cause
-	for _, s := range students {
-		counted := map[string]bool{}
-		for _, f := range s.Failures {
-			rule := cmp.Or(f.Rule, string(f.Status))
-			if f.Status == report.Error && f.Rule == "" {
-				rule = "Did not build, or was refused"
-			}
-			if f.NotRun {
-				rule = "Not run"
-			}
-			if f.Unscored {
-				rule += " (unscored)"
-			}
-			if counted[rule] {
-				continue
-			}
-			counted[rule] = true
-			i := slices.IndexFunc(causes, func(c cause) bool { return c.Rule == rule })
-			if i < 0 {
-				i, causes = len(causes), append(causes, cause{Rule: rule})
-			}
-			causes[i].Students = append(causes[i].Students, link{Text: s.Name, Href: cmp.Or(f.Page, "#"+s.Anchor)})
-		}
-	}
-	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(len(b.Students), len(a.Students)) })
-	return causes
 }

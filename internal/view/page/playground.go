@@ -16,10 +16,10 @@ var emptyCluster = traces.Lesson{
 	Name:     "playground",
 	Topic:    "play",
 	Question: "What will you do to five servers that have just started?",
-	Script: []byte(`# These are real servers.
-# Press Play, and their election
-# timers run. Click a server, a
-# link or a message to act on it.
+	Script: []byte(`# Press Play to elect a leader.
+# Then click a server, a link or
+# a message to act on it, or press
+# Clients to send a request.
 version 2
 cluster 5
 with timers

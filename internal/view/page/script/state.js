@@ -1,7 +1,7 @@
 // Everything that changes while the page is open.
 
 /** @import { RingLayout } from "./ring/layout.js" */
-/** @import { Filter, Lane, Refusal } from "./types.js" */
+/** @import { Filter, Lane, Refusal, Step } from "./types.js" */
 import { Camera } from "./diagram/layout.js";
 import { Film } from "./ring/film.js";
 import { hall, playground, recorded } from "./given.js";
@@ -9,6 +9,7 @@ import { NONE } from "./run.js";
 
 /**
  * @typedef {"step" | "play" | "live"} Mode "step" plays one step, "play" goes on to the next, and "live" goes on past the end.
+ * @typedef {{script: string, text: string, fault: Refusal | null, typed: boolean, at: number, since: number, time: number}} Version
  * @typedef {typeof state} State
  */
 
@@ -41,14 +42,20 @@ export const state = {
     on: false,
     asking: /** @type {number | null} */ (null), // the step that the form is about
     guesses: /** @type {Map<number, string[]>} */ (new Map()), // by step
+    formFor: /** @type {Step | null} */ (null), // the step whose questions the form holds, with what was typed into it
   },
 
   // The reader's own version of the script.
   branch: {
     script: playground?.script ?? "",
-    packed: "", // the script as the address has it, or nothing while it is the page's own
+    packed: "", // the editor's text as the address has it, or nothing while it is the page's own
     awaited: false, // the address has a script that is yet to be played
-    earlier: /** @type {{script: string, at: number, since: number}[]} */ ([]), // to undo back to
+    metSince: Infinity, // a time at which an earlier end of this run met a challenge's goal
+  },
+
+  history: {
+    earlier: /** @type {Version[]} */ ([]), // to undo back to
+    later: /** @type {Version[]} */ ([]), // to redo
   },
 
   engine: {
@@ -57,8 +64,10 @@ export const state = {
   },
 
   editor: {
-    fault: /** @type {Refusal | null} */ (null),
-    edited: false,
+    text: playground?.script ?? "", // it differs from the branch's script until it has been played
+    fault: /** @type {Refusal | null} */ (null), // why it cannot be played
+    typed: false, // the reader typed it, and no action has changed it since
+    remembered: false, // the version from before this visit to the editor is in the history
   },
 
   menu: {

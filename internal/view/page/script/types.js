@@ -71,7 +71,7 @@
 /**
  * Package whatif answers each question with a new run, or with a refusal.
  * @typedef {{script?: string, line?: string, place?: {moment: number, time: number}, wait?: number}} Question
- * @typedef {{script: string, run: Timeline, switched?: boolean}} Played
+ * @typedef {{script: string, run: Timeline, switched?: boolean, notice?: string}} Played
  * @typedef {{error: string, errorLine?: number}} Refusal
  */
 

@@ -2,6 +2,7 @@
 // of its own, or none, so the site's links carry the choice too.
 
 import { $, closest } from "./dom.js";
+import { PAGE_LINKS, partsOf, withPart } from "./links.js";
 
 /** @param {string | null} theme */
 function setTheme(theme) {
@@ -29,12 +30,12 @@ export function switchTheme() {
 }
 
 export function listenToTheme() {
-  const linked = new URLSearchParams(location.hash.slice(1)).get("theme");
+  const linked = partsOf(location).get("theme");
   setTheme(linked ?? storedTheme());
-  if (linked) history.replaceState(null, "", location.href.replace(/[#&]theme=\w*/, ""));
+  if (linked) history.replaceState(null, "", withPart(location.href, "theme", ""));
   $("theme").onclick = switchTheme;
   addEventListener("click", (event) => {
-    const [link, chosen] = [closest(event, "a[href*='.html']"), document.documentElement.style.colorScheme];
-    if (link instanceof HTMLAnchorElement && chosen) link.hash = `theme=${chosen}`;
+    const [link, chosen] = [closest(event, PAGE_LINKS), document.documentElement.style.colorScheme];
+    if (link instanceof HTMLAnchorElement && chosen) link.href = withPart(link.href, "theme", chosen);
   });
 }

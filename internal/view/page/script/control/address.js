@@ -2,6 +2,7 @@
 
 /** @import { State } from "../state.js" */
 import { element } from "../base/dom.js";
+import { partsOf } from "../base/links.js";
 import { clamp } from "../base/numbers.js";
 import { Camera } from "../diagram/layout.js";
 import { hall, playground, recorded } from "../given.js";
@@ -64,7 +65,7 @@ export function keepAddress() {
 }
 
 export function followAddress() {
-  const parts = new URLSearchParams(location.hash.slice(1));
+  const parts = partsOf(location);
   followLink(parts);
   state.written.address = linkTo(state);
   if (playground && (parts.get("script") ?? "") !== state.branch.packed) openShared(parts, playground);

@@ -48,16 +48,25 @@ function keys() {
 // ownsKey is true of a key that the focused element has a use for.
 /** @param {KeyboardEvent} event */
 function ownsKey(event) {
+  if (closest(event, "#quiz") && event.key.startsWith("Page")) return false; // a presenter's remote has no other keys
   if (closest(event, "textarea, input[type=text], #menu, #quiz")) return true;
   if (event.key === " ") return styled(event.target)?.matches("button, [data-target]");
   return styled(event.target)?.matches("select, #seen, #prose, #checks, #servers") && ["ArrowUp", "ArrowDown"].includes(event.key);
 }
 
+// keyOf gives the usual shortcuts for undo and redo as the page's own keys. Any other shortcut is the browser's.
+/** @param {KeyboardEvent} event */
+function keyOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  if (!ctrlKey && !metaKey && !altKey) return key;
+  if (altKey) return "";
+  return { z: shiftKey ? "U" : "u", y: ctrlKey ? "U" : "" }[key.toLowerCase()] ?? "";
+}
+
 export function listenToKeys() {
   addEventListener("keydown", (event) => {
     const followed = event.key === "Enter" && styled(event.target)?.dataset.moment;
-    const action = followed ? () => goTo(Number(followed)) : keys()[event.key];
-    if (!action || event.defaultPrevented || ownsKey(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = followed ? () => goTo(Number(followed)) : keys()[keyOf(event)];
+    if (!action || event.defaultPrevented || ownsKey(event)) return;
     event.preventDefault();
     action();
   });

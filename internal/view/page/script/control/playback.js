@@ -4,13 +4,14 @@
 import { $, element } from "../base/dom.js";
 import { drawPlace } from "../draw.js";
 import { hall, playground } from "../given.js";
-import { runTime, settleMessages, waitLonger } from "../playground/branch.js";
+import { isBranched } from "../playground/branch.js";
+import { goOnLive, keepLive, stepPastTheEnd } from "../playground/time.js";
 import { drawMotion } from "../ring/ring.js";
 import { MILLISECOND } from "../run.js";
 import { state } from "../state.js";
 import { keepAddress } from "./address.js";
 import { goToStep, standAt } from "./moves.js";
-import { askAbout } from "./quiz.js";
+import { askAbout, submitGuesses } from "./quiz.js";
 import { say } from "./status.js";
 
 const LONGEST_STEP = { step: 5000, play: 12000, live: Infinity }; // in real milliseconds; a longer one is played faster
@@ -35,10 +36,14 @@ const nextStep = () => state.run.stepAt(state.at) + Number(state.run.endsStep(st
 
 export function stepForward() {
   if (hall) say("");
+  if (submitGuesses()) return;
   if (state.playback.mode === "step") goToStep(state.run.stepAt(state.at));
   const next = nextStep();
-  if (next === state.run.steps.length) settleMessages();
-  else if (!askAbout(next)) showStep(next, "step");
+  if (next === state.run.steps.length) {
+    if (playground?.engine) stepPastTheEnd();
+  } else if (!askAbout(next)) {
+    showStep(next, "step");
+  }
 }
 
 // showStep plays what is left of a step. One that is only stepped to is not played in the diagram, or to a reader who wants no motion.
@@ -52,6 +57,7 @@ export function showStep(index, mode) {
   const haste = Math.max(1, (end - start) / LONGEST_STEP[mode]);
   let position = run.stepAt(state.at) === index ? film.positionOf(state.at, state.time) : start;
   let before = performance.now();
+  let drawn = false;
 
   const frame = () => {
     const now = performance.now();
@@ -59,8 +65,9 @@ export function showStep(index, mode) {
     before = now;
     const { at, time } = position >= end ? { at: step.last, time: step.until } : film.placeAt(position, step);
     const since = mode === "live" ? Math.max(step.first - 1, run.momentAt(time - 150 * MILLISECOND)) : step.first - 1;
-    if (at !== state.at || since !== state.since || position >= end) standAt(at, since, time);
+    if (!drawn || at !== state.at || since !== state.since || position >= end) standAt(at, since, time);
     else passTime(time);
+    drawn = true;
     if (position >= end) return finishStep(index, mode);
     const request = requestAnimationFrame(frame);
     state.playback.cancel = () => cancelAnimationFrame(request);
@@ -79,7 +86,7 @@ function passTime(time) {
 function finishStep(index, mode) {
   const { steps } = state.run;
   const isLast = index + 1 === steps.length;
-  if (mode === "live") return isLast ? waitLonger() : showStep(index + 1, mode);
+  if (mode === "live") return isLast ? keepLive() : showStep(index + 1, mode);
   keepAddress();
   if (mode === "step" || isLast) return pause();
   const reading = steps[index].continues ? 0 : 45 * steps[index].prose.length;
@@ -90,20 +97,21 @@ function finishStep(index, mode) {
 // goesOnLive is true where time was running, and at the end of a script that has no closing prose.
 /** @param {number} next */
 function goesOnLive(next) {
-  const { run: { steps }, playback, branch } = state;
+  const { run: { steps }, playback } = state;
   if (!playground?.engine) return false;
   if (next === steps.length) return steps[next - 1].text !== "";
-  return next === steps.length - 1 && playback.pausedMode === "live" && branch.packed !== "";
+  return next === steps.length - 1 && playback.pausedMode === "live" && isBranched();
 }
 
 export function playOrPause() {
+  if (submitGuesses("play")) return;
   const { run, playback } = state;
   const next = nextStep();
   if (playback.mode) {
     playback.pausedMode = playback.mode;
     pause();
   } else if (goesOnLive(next)) {
-    runTime();
+    goOnLive();
   } else if (next === run.steps.length) {
     goToStep(0);
     if (run.steps.length > 1) playOrPause();

@@ -1,8 +1,10 @@
 // Predict, then see: the page asks for the value of each expectation before it plays the step.
 
+/** @import { Mode } from "../state.js" */
+/** @import { Step } from "../types.js" */
 import { $, blurWithin, element, html, redraw } from "../base/dom.js";
+import { passOn } from "../base/links.js";
 import { draw } from "../draw.js";
-import { playground } from "../given.js";
 import { isUnasked } from "../panels/story.js";
 import { showEditor } from "../playground/editor.js";
 import { state } from "../state.js";
@@ -17,16 +19,26 @@ export function setPredicting(on) {
   state.quiz.on = on;
   document.body.classList.toggle("predicting", on);
   document.getElementById("predict")?.setAttribute("aria-pressed", String(on));
+  passOn("predict", on ? "on" : "");
 }
 
 export function switchPredicting() {
   const { quiz } = state;
   setPredicting(!quiz.on);
   quiz.guesses.clear();
+  quiz.formFor = null;
   stopAsking();
-  if (quiz.on && playground) showEditor(false);
   say(quiz.on ? "Each step now asks what it will show before it shows that." : "");
   draw(state);
+}
+
+/** @param {Step} step */
+function furnishForm(step) {
+  state.quiz.formFor = step;
+  redraw($("questions"), step.questions?.map(({ question, choices, form = "" }) =>
+    html("label", {}, `${question}?`, choices
+      ? html("select", {}, ["", ...choices].map((choice) => html("option", {}, choice)))
+      : html("input", { type: "text", placeholder: form, autocomplete: "off", autocapitalize: "off", spellcheck: false }))));
 }
 
 // askAbout reports whether there is anything to ask before a step.
@@ -36,11 +48,9 @@ export function askAbout(index) {
   if (!isUnasked(state, index) || index === run.stepAt(state.at)) return false;
   pause();
   state.quiz.asking = index;
-  redraw($("questions"), run.steps[index].questions?.map(({ question, choices, form = "" }) =>
-    html("label", {}, `${question}?`, choices
-      ? html("select", {}, ["", ...choices].map((choice) => html("option", {}, choice)))
-      : html("input", { type: "text", placeholder: form, autocomplete: "off", autocapitalize: "off", spellcheck: false }))));
+  if (state.quiz.formFor !== run.steps[index]) furnishForm(run.steps[index]);
   $("story").classList.add("asking");
+  if (!$("story").offsetHeight) showEditor(false); // on a phone the editor takes the form's place
   draw(state);
   fields()[0].focus();
   return true;
@@ -52,15 +62,22 @@ export function stopAsking() {
   $("story").classList.remove("asking");
 }
 
+// submitGuesses takes the answers and plays their step. It reports whether the page was asking.
+/** @param {Mode} [mode] */
+export function submitGuesses(mode = "step") {
+  const index = state.quiz.asking;
+  if (index === null) return false;
+  state.quiz.guesses.set(index, fields().map((field) => field.value.trim()));
+  stopAsking();
+  showStep(index, mode);
+  return true;
+}
+
 export function listenToQuiz() {
   const form = element("quiz", HTMLFormElement);
   form.onsubmit = (event) => {
     event.preventDefault();
-    const index = state.quiz.asking;
-    if (index === null) return;
-    state.quiz.guesses.set(index, fields().map((field) => field.value.trim()));
-    stopAsking();
-    showStep(index, "step");
+    submitGuesses();
   };
   form.onkeydown = (event) => {
     if (event.key === "Escape") goTo(state.at, state.since);

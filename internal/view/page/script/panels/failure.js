@@ -7,6 +7,7 @@
 import { $, html, marked, redraw } from "../base/dom.js";
 import { shorten } from "../base/text.js";
 import { playground } from "../given.js";
+import { isGoalMet } from "../playground/branch.js";
 import { NONE } from "../run.js";
 
 // leadsTo makes an element one that a click or the keyboard can follow.
@@ -82,7 +83,7 @@ export function drawVerdict({ run, at }) {
   const why = culprit ? `no order of the requests explains ${run.lanes[culprit.lane].name}'s ${culprit.text}` : history.summary;
   const atEnd = at === run.lastMoment;
   redraw($("alarm"),
-    atEnd && goals?.every((goal) => goal.met) && html("p", { class: "won" }, "✓ The goal is met."),
+    isGoalMet() && html("p", { class: "won" }, "✓ The goal is met."),
     failure && !failure.ofHistory && run.reached(failure.moment, at) && html("p", {}, `✕ ${failure.summary}`),
     history.rejected && run.reached(history.knownAt, at) && html("p", {}, `✕ Not linearizable: ${why}`));
   $("verdict").textContent = atEnd && !goals && !playground?.empty ? run.verdict : "";

@@ -1,7 +1,7 @@
 // What can be done to a server, a client, a link, a message and the design.
 
 /** @import { Message, Playground } from "../types.js" */
-import { $, classes, findTarget, html } from "../base/dom.js";
+import { $, findTarget, html } from "../base/dom.js";
 import { shorten } from "../base/text.js";
 import { say } from "../control/status.js";
 import { MAX_FLIGHTS } from "../ring/flights.js";
@@ -9,15 +9,7 @@ import { isHeld, isInNetwork, spansOf, standingAt, valueAt } from "../run.js";
 import { state } from "../state.js";
 import { act } from "./branch.js";
 import { choice, closeMenu, item, openMenu } from "./menu.js";
-
-const CLIENT_NAMES = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi"];
-
-// OPERATIONS has a value to begin from, for each that takes one.
-const OPERATIONS = new Map([["add", "10"], ["withdraw", "10"], ["put", "new"], ["append", "A"], ["get", ""], ["read", ""]]);
-
-// word quotes text where a script needs that.
-/** @param {string} text */
-const word = (text) => (/^[^\s"=|#'“”‘’][^\s"=|]*$/.test(text) ? text : JSON.stringify(text));
+import { adminChoices, isAdmin, newClientChoice, requestChoices, shardGroups } from "./requests.js";
 
 /** @param {number} lane */
 const nameOf = (lane) => state.run.lanes[lane].name;
@@ -55,7 +47,10 @@ function serverChoices(index) {
   return [
     role === "down" ? choice("Restart", `restart ${name}`) : choice("Crash", `crash ${name}`),
     running && (role === "leader" ? choice("Add an entry", `propose ${unusedEntryName()} at ${name}`) : choice("Time out", `campaign ${name}`)),
-    role !== "down" && [frozen ? choice("Resume", `resume ${name}`) : choice("Pause", `freeze ${name}`), choice("Crash and restart", `restart ${name}`)],
+    role !== "down" && [frozen ? choice("Resume", `resume ${name}`) : choice("Freeze", `freeze ${name}`), choice("Crash and restart", `restart ${name}`)],
+    running && role === "leader" && shardGroups().includes(run.lanes[index].group) && [
+      choice("Poll the controller", `poll ${name}`), choice("Hand over shards", `hand-over ${name}`),
+    ],
     running && choice("Take a snapshot", `snapshot ${name}`),
     html("hr"),
     others.length > 1 && choice("Cut off", `cut ${name} and ${others.map(nameOf).join(" ")}`),
@@ -63,26 +58,13 @@ function serverChoices(index) {
   ];
 }
 
-/** @type {(words: string, value: string) => HTMLInputElement} */
-const textInput = (words, value) => html("input", { type: "text", "aria-label": words, value, autocapitalize: "off", spellcheck: false });
-
-// clientChoices has a form that begins as the run's latest write.
 /** @param {number} index */
 function clientChoices(index) {
   const { run, at } = state;
   const name = nameOf(index);
   if (standingAt(run.lanes[index], at).role === "down") return [choice("Restart", `restart ${name}`)];
-  const usual = run.operations.findLast((o) => OPERATIONS.get(o.kind)) ?? { kind: "add", key: "balance" };
-  const operation = html("select", { "aria-label": "Operation" }, [...OPERATIONS.keys()].map((kind) => html("option", {}, kind)));
-  operation.value = usual.key === "balance" ? "add" : usual.kind;
-  const [key, value] = [textInput("Key", usual.key), textInput("Value", OPERATIONS.get(operation.value) ?? "")];
-  operation.oninput = () => Object.assign(value, { value: OPERATIONS.get(operation.value), disabled: !OPERATIONS.get(operation.value) });
-  const server = html("select", { "aria-label": "Server" },
-    html("option", { value: "" }, "at the leader"), run.servers.map((i) => html("option", {}, `at ${nameOf(i)}`)));
   return [
-    html("div", { class: "request" }, operation, key, value, server),
-    choice("Send", () => classes(name, operation.value, word(key.value), !value.disabled && word(value.value), server.value)),
-    choice("Retry", () => classes("retry", name, server.value)),
+    isAdmin(index) ? adminChoices() : requestChoices(name),
     html("hr"),
     choice("Lose the next reply", `lose next reply to ${name}`), choice("Hold the next request", `hold next request from ${name}`),
     choice("Crash", `crash ${name}`), run.servers.map((other) => linkChoice(index, other)),
@@ -123,16 +105,18 @@ export function openMenuOf(target) {
 // openMessages opens a lone message's menu at once.
 export function openMessages() {
   const flying = state.run.messages.filter((m) => isInNetwork(m, state.at)).slice(-MAX_FLIGHTS);
-  if (flying.length === 0) say("No message is on its way. Pause amid a step, or go by events with ↓.");
+  if (flying.length === 0) say("No message is on its way. Pause while one is, or press Event until one is sent.");
   else if (flying.length === 1) openMessageMenu(flying[0]);
   else openMenu("Messages", flying.map((m) => item(titleOf(m), () => openMessageMenu(m))), $("stage"));
 }
 
 export function openClients() {
   const { run, at } = state;
-  const clients = run.lanesAt(at).filter((i) => !run.lanes[i].server);
-  const name = CLIENT_NAMES.find((one) => !clients.map(nameOf).includes(one)) ?? `client${clients.length + 1}`;
-  openMenu("Clients", [clients.map((i) => item(nameOf(i), () => openLaneMenu(i))), choice("Add a client", `register ${name}`)], $("open-clients"));
+  const clients = run.lanesAt(at).filter((i) => !run.lanes[i].server && !isAdmin(i));
+  openMenu("Clients", [
+    clients.map((i) => item(nameOf(i), () => openLaneMenu(i))), newClientChoice(),
+    shardGroups().length > 0 && item("Groups and shards", () => openMenu("Groups and shards", adminChoices(), $("open-clients"))),
+  ], $("open-clients"));
 }
 
 // switchBox shows a flaw or an option, with the value that the script gives it, if any.

@@ -1,26 +1,27 @@
 // The script's editor: a text area over a copy of its rows, which has the numbers, the cursor and the error.
 
 /** @import { State } from "../state.js" */
-/** @import { Refusal } from "../types.js" */
+/** @import { Line, Refusal } from "../types.js" */
 import { $, classes, element, html, redraw } from "../base/dom.js";
 import { goToStep, setFilter } from "../control/moves.js";
 import { pause } from "../control/playback.js";
 import { playground } from "../given.js";
 import { state } from "../state.js";
-import { adopt, remember } from "./branch.js";
+import { adopt } from "./branch.js";
 import { askEngine, inTurn } from "./engine.js";
+import { remember } from "./history.js";
+import { putTextInAddress } from "./share.js";
 
 const TYPING_PAUSE = 450;
 const MAX_ROWS = 6000;
 
-export const source = () => element("source", HTMLTextAreaElement);
+const source = () => element("source", HTMLTextAreaElement);
 
-/** @param {string} script @param {Refusal | null} fault */
-export function setEditorText(script, fault = null) {
+// setEditorText leaves the drawing to its caller, who has a run to show with it.
+/** @param {string} text @param {Refusal | null} fault */
+export function setEditorText(text, fault = null, typed = false) {
   clearTimeout(state.timers.typing);
-  source().value = script;
-  state.editor = { fault, edited: false };
-  drawEditor(state);
+  state.editor = { text, fault, typed, remembered: false };
 }
 
 /** @param {boolean} open */
@@ -32,13 +33,33 @@ export function showEditor(open) {
   setFilter({});
 }
 
+// withoutAnswers gives the script with its prose and its later expectations left out, or null if it has no answer to keep back.
 /** @param {State} state */
-export function drawEditor({ run, at, branch, editor, written }) {
-  if (!playground || $("editor").hidden) return;
-  const area = source();
+function withoutAnswers({ run, at, quiz, branch }) {
+  if (!quiz.on) return null;
+  const lines = new Map(run.steps.flatMap((step) => step.lines ?? []).filter((line) => line.text).map((line) => [line.number, line]));
+  /** @param {Line} line */
+  const isSecret = (line) => line.kind === "expect" && line.first > at;
+  if (![...lines.values()].some(isSecret)) return null;
+  return branch.script.split("\n").map((row, i) => {
+    const line = lines.get(i + 1);
+    return line ? (isSecret(line) ? "expect ?" : line.text) : row.trim() && "# …";
+  }).join("\n");
+}
+
+/** @param {State} state */
+export function drawEditor(state) {
+  if (!playground) return;
+  const { run, at, branch, editor, written } = state;
+  const [area, masked] = [source(), withoutAnswers(state)];
+  if (area.value !== (masked ?? editor.text)) area.value = masked ?? editor.text;
+  area.readOnly = masked !== null;
+  $("editor-masked").hidden = masked === null;
+  if ($("editor").hidden) return;
+
   // The fault is a line that cannot be read, or else the one at which the run stopped.
   const fault = editor.fault ? { line: editor.fault.errorLine || 1, why: editor.fault.error } : run.failure?.stop;
-  const current = area.value === branch.script ? (run.steps[run.stepAt(at)].lines ?? []).filter((line) => line.text).map((line) => line.number) : [];
+  const current = editor.text === branch.script ? (run.steps[run.stepAt(at)].lines ?? []).filter((line) => line.text).map((line) => line.number) : [];
   const content = JSON.stringify([area.value, current, fault]);
   if (content === written.editor) return;
   written.editor = content;
@@ -64,28 +85,34 @@ export function drawEditor({ run, at, branch, editor, written }) {
 // playDraft plays what has been typed, and shows the step of the line with the caret.
 function playDraft() {
   inTurn(async () => {
-    const { value: script, selectionStart } = source();
+    const [script, caret] = [state.editor.text, source().selectionStart];
     const answer = await askEngine({ script });
-    if (script !== source().value) return; // more has been typed
+    if (script !== state.editor.text) return; // more has been typed
     state.editor.fault = "error" in answer ? answer : null;
-    if ("error" in answer || script === state.branch.script) return drawEditor(state);
-    if (!state.editor.edited) remember();
-    state.editor.edited = true;
-    await adopt(answer, () => goToStep(state.run.stepOfLine(script.slice(0, selectionStart).split("\n").length)));
+    if ("error" in answer || script === state.branch.script) {
+      drawEditor(state);
+      return putTextInAddress();
+    }
+    await adopt(answer, () => goToStep(state.run.stepOfLine(script.slice(0, caret).split("\n").length)));
   });
 }
 
+// All that is typed in one visit to the editor takes one undo.
 export function listenToEditor() {
   const area = source();
   area.oninput = () => {
     pause();
-    clearTimeout(state.timers.typing);
+    if (!state.editor.remembered) remember();
+    setEditorText(area.value, null, true);
+    state.editor.remembered = true;
     state.timers.typing = setTimeout(playDraft, TYPING_PAUSE);
-    state.editor.fault = null;
     drawEditor(state);
   };
   area.onblur = () => {
-    if (area.value !== state.branch.script && !state.editor.fault) playDraft();
+    state.editor.remembered = false;
+    if (state.editor.text === state.branch.script || state.editor.fault) return;
+    clearTimeout(state.timers.typing);
+    playDraft();
   };
   area.onkeydown = ({ key }) => {
     if (key === "Escape") area.blur();

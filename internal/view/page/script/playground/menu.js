@@ -1,11 +1,13 @@
 // The one menu. A film waits while it is open, so that an action applies to what the reader saw.
 
 /** @import { Child } from "../base/dom.js" */
+/** @import { Mode } from "../state.js" */
 import { $, blurWithin, closest, element, findTarget, html, redraw, styled } from "../base/dom.js";
 import { clamp } from "../base/numbers.js";
 import { pause, showStep } from "../control/playback.js";
 import { state } from "../state.js";
-import { act, runTime } from "./branch.js";
+import { act } from "./branch.js";
+import { goOnLive } from "./time.js";
 
 const stops = () => [...$("menu").querySelectorAll("button, input:enabled, select")].map(styled);
 
@@ -34,17 +36,17 @@ export function closeMenu() {
 
 function dismissMenu() {
   const mode = closeMenu();
-  if (mode === "live") runTime();
+  if (mode === "live") goOnLive();
   else if (mode) showStep(state.run.stepAt(state.at), mode);
 }
 
 // choice is an action, with the line of script that it is. A line that depends on a form is a function.
-/** @param {string} words @param {string | (() => string)} line */
-export function choice(words, line) {
+/** @param {string} words @param {string | (() => string)} line @param {(line: string, mode: Mode | null) => void} [play] */
+export function choice(words, line, play = act) {
   const text = typeof line === "function" ? line : () => line;
   const code = html("code", {}, text());
   const button = html("button", { type: "button", class: "choice" }, html("span", {}, words), code);
-  button.onclick = () => act(text(), closeMenu());
+  button.onclick = () => play(text(), closeMenu());
   button.addEventListener("refresh", () => (code.textContent = text()));
   return button;
 }

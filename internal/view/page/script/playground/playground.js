@@ -6,16 +6,19 @@ import { $, element, em } from "../base/dom.js";
 import { say } from "../control/status.js";
 import { state } from "../state.js";
 import { openClients, openDesign, openLaneMenu, openMenuOf, openMessages } from "./actions.js";
-import { act, furnishBranch, runTime, startOver, undo } from "./branch.js";
-import { listenToEditor, setEditorText, showEditor } from "./editor.js";
+import { act, furnishBranch, startOver } from "./branch.js";
+import { listenToEditor, showEditor } from "./editor.js";
 import { askEngine, inTurn } from "./engine.js";
+import { redo, undo } from "./history.js";
 import { listenToMenu } from "./menu.js";
 import { download, share } from "./share.js";
+import { runTime } from "./time.js";
 
 /** @type {(playground: Playground) => Keys} */
 export const playgroundKeys = (playground) => ({
   r: runTime,
   u: undo,
+  U: redo,
   m: openMessages,
   k: openClients,
   o: () => openDesign(playground),
@@ -37,7 +40,6 @@ function listenToWhatIf() {
 export function openPlayground(playground) {
   listenToMenu(openMenuOf);
   listenToEditor();
-  setEditorText(state.branch.script);
   furnishBranch();
   $("download").onclick = download;
   $("share").onclick = share;

@@ -19,7 +19,7 @@ RELEASED ?= $(firstword $(RELEASES))
 # The first has no hunt, so the benchmark of that compares with this one.
 LATEST := $(lastword $(RELEASES))
 
-.PHONY: test lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
+.PHONY: test firefox lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
 
 # The packages in which goroutines share state. The others mostly start workers or compute.
 RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/drive ./lab/tests ./internal/grading/grade
@@ -28,6 +28,9 @@ test:
 	go test $(filter-out $(shell go list $(RACED)),$(shell go list ./...))
 	go test -race $(RACED)
 	@go test -v -run BrowserIsInstalled ./internal/view/page
+
+firefox:
+	RAFTLAB_BROWSER=$(firstword $(shell command -v firefox || command -v firefox-esr) firefox) RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page
 
 # The linter's cache holds absolute paths, so a checkout must not share it with another.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.bin/lint-cache

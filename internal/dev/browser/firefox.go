@@ -146,7 +146,7 @@ func (t firefoxTab) Screenshot() ([]byte, error) {
 
 // perform needs the tab to be in front, as only that has the keyboard.
 func (t firefoxTab) perform(device string, actions ...string) error {
-	return errors.Join(t.tell("browsingContext.activate"),
+	return errors.Join(t.tell("browsingContext.activate"), Await(t, "document.hasFocus()"),
 		t.tell("input.performActions", fmt.Sprintf(`"actions":[{"type":%q,"id":%[1]q,"actions":[%s]}]`, device, strings.Join(actions, ","))))
 }
 

@@ -31,13 +31,25 @@ func TestExplainsEachPattern(t *testing.T) {
 		},
 		"impossible answer on key k: saw 9; possible: 1": {sequence(wrote(Write, "1"), saw(Read, "9")), []int{0, 1}},
 		// A stale read and the failed write explain this equally well.
-		"impossible answer on key k: saw 1; possible: 2": {
-			sequence(wrote(Write, "1"), wrote(Write, "2"), wrote(Write, "1").but(Failed), saw(Read, "1")), []int{0, 1, 3},
+		"stale read or read of a failed write on key k: saw 1; possible: 2": {
+			sequence(wrote(Write, "1"), wrote(Write, "2"), wrote(Write, "1").but(Failed), saw(Read, "1")), []int{0, 1, 2, 3},
 		},
 	} {
 		result := Check(c.history, Options{})
 		assert.Equal(t, summary, result.Summary())
 		assert.Equal(t, c.counterexample, result.Witness, summary)
+	}
+}
+
+func TestEveryViolationHasAReason(t *testing.T) {
+	for reason, history := range map[string]History{
+		"It also fits if write k 1 (operation 3) took effect, though it is logged as failed.": sequence(
+			wrote(Write, "1"), wrote(Write, "2"), wrote(Write, "1").but(Failed), saw(Read, "1")),
+		"No write that can have run before read k (operation 2) returned has the value 9.": sequence(wrote(Write, "1"), saw(Read, "9"), wrote(Write, "9")),
+		"No order of the operations up to get k (operation 3) lets it see BA.":             sequence(wrote(Append, "A"), wrote(Append, "B"), saw(Get, "BA")),
+		"No order of the operations up to get k (operation 2) lets it see 7.":              sequence(added(10, "10"), saw(Get, "7")),
+	} {
+		assert.Contains(t, Check(history, Options{}).Violation.Reason(), reason)
 	}
 }
 

@@ -26,11 +26,9 @@ type diagnosis struct {
 	blamed  op
 }
 
-// diagnose names the pattern by experiment. A pattern fits if supposing it
-// makes p linearizable, up to the wrong answer and the suspect's own. If none
-// fits, or two rival ones do, it names none.
-func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) diagnosis {
-	var fits []diagnosis
+// diagnose finds the patterns that fit, by experiment. One fits if supposing it
+// makes p linearizable, up to the wrong answer and the suspect's own.
+func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) (fits []diagnosis) {
 	suppose := func(pattern Pattern, suspects []op, change func(op) problem) bool {
 		for _, o := range slices.Backward(suspects[max(0, len(suspects)-maxSuspects):]) {
 			last := wrong
@@ -53,10 +51,14 @@ func (p problem) diagnose(wrong op, core, failed []op, b budget, each int64) dia
 		suppose(AppliedTwice, p.repeatable(wrong), p.withLateCopy)
 	}
 	suppose(FailedWriteSeen, filter(failed, func(o op) bool { return wrong.mayShow(o, 1) }), p.withLateCopy)
-	if len(fits) != 1 {
-		return diagnosis{}
-	}
-	return fits[0]
+	return fits
+}
+
+// neverWritten reports whether a read, or a CAS, saw a value of which no write supplies any part.
+func (p problem) neverWritten(o op) bool {
+	sawValue := (o.Input.Kind.reads() || o.Input.Kind == CAS) && o.Output.Refusal == ""
+	computed := slices.ContainsFunc(p.ops, func(w op) bool { return w.Input.Kind.counts() })
+	return sawValue && !computed && o.saw() != p.start.value && len(p.sources(o)) == 0
 }
 
 // heldBefore spares the experiment when the key is known to have held what a

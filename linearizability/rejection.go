@@ -50,15 +50,22 @@ func (c *checker) rejection(f fault) Result {
 		}
 	}
 	possible, all := sofar.otherAnswers(f.wrong, b.half(), f.each)
-	cause := p.diagnose(f.wrong, core, failed, b, f.each)
-	if cause.pattern != "" && !indexSet(core)[cause.blamed.index] {
-		core = append(core, cause.blamed)
+	fits := p.diagnose(f.wrong, core, failed, b, f.each)
+	for _, fit := range fits {
+		if !indexSet(core)[fit.blamed.index] {
+			core = append(core, fit.blamed)
+		}
 	}
 
 	violation := &Violation{
-		Key: f.key.name, Culprit: f.wrong.index, Pattern: cause.pattern,
-		Possible: possible, PossibleIsComplete: all,
-		blamed: cause.blamed.index, operations: map[int]Operation{},
+		Key: f.key.name, Culprit: f.wrong.index, Possible: possible, PossibleIsComplete: all,
+		neverWritten: sofar.neverWritten(f.wrong), operations: map[int]Operation{},
+	}
+	for _, fit := range fits {
+		violation.suspects = append(violation.suspects, suspect{fit.pattern, fit.blamed.index})
+	}
+	if len(fits) == 1 {
+		violation.Pattern = fits[0].pattern
 	}
 	counterexample := appendIndexes(nil, p.withSources(core))
 	slices.Sort(counterexample)

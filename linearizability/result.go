@@ -63,8 +63,9 @@ type Violation struct {
 	Possible           []Output
 	PossibleIsComplete bool
 
-	blamed     int               // the operation that Pattern is about
-	operations map[int]Operation // the counterexample
+	suspects     []suspect         // one for each pattern that fits
+	neverWritten bool              // no write supplies what the culprit saw
+	operations   map[int]Operation // the counterexample
 }
 
 // Summary says in one line what was found.
@@ -72,15 +73,12 @@ func (r Result) Summary() string {
 	switch {
 	case r.Violation != nil:
 		v := r.Violation
-		pattern, where := string(v.Pattern), ""
-		if pattern == "" {
-			pattern = "impossible answer"
-		}
+		where := ""
 		if v.Key != "" {
 			where = " on key " + clip(v.Key, 0)
 		}
 		seen, possible := v.answers()
-		return fmt.Sprintf("%s%s: saw %s; possible: %s", pattern, where, seen, possible)
+		return fmt.Sprintf("%s%s: saw %s; possible: %s", v.name(), where, seen, possible)
 	case r.Verdict == Linearizable && r.operations == 0:
 		return "the history is empty"
 	case r.Verdict == Linearizable:
@@ -127,7 +125,7 @@ func (r Result) Explain() string {
 	}
 	_ = table.Flush() // a strings.Builder takes everything
 	text.WriteString(v.Reason())
-	return strings.TrimSuffix(text.String(), "\n")
+	return text.String()
 }
 
 // Describe words operations that are to be read side by side, as their String
@@ -183,24 +181,6 @@ func (v *Violation) answers() (seen, possible string) {
 	}
 	o.Output.Value = o.saw()
 	return word(o.Output), strings.Join(words, ", ")
-}
-
-// Reason says in a sentence how Pattern explains the answer, or is empty.
-func (v *Violation) Reason() string {
-	o := v.operations[v.blamed]
-	blamed := fmt.Sprintf("%s (%s)", o.Input, place(v.blamed, &o))
-	switch v.Pattern {
-	case StaleRead:
-		return "The answer of " + blamed + " was already out of date when it was called."
-	case LostWrite:
-		return "The answer fits if " + blamed + " left no trace, though it was acknowledged."
-	case AppliedTwice:
-		return "The answer fits if " + blamed + " took effect twice."
-	case FailedWriteSeen:
-		return "The answer fits if " + blamed + " took effect, though it is logged as failed."
-	default:
-		return ""
-	}
 }
 
 // place names an operation by its line, or else by its position from 1.

@@ -8,7 +8,7 @@ import (
 	"github.com/raftlab/raftlab/internal/lab/lazy"
 )
 
-// This file reads what older files have only as words. Nothing else may parse what the lab has written.
+// This file reads what files have only as words. Nothing else may parse what the lab has written.
 
 // lesserHarms has the rules that were not of safety, when a file kept only a rule's name.
 var lesserHarms = map[string]Severity{
@@ -80,4 +80,14 @@ func ReadCheck(status Status, rule, text string) *Check {
 		}
 	}
 	return c
+}
+
+// Configuration gives the names in Members, which a record has as "voters n3 n4, outgoing n1, learners n5".
+func (r *Raft) Configuration() (voters, outgoing, learners []string) {
+	sets := map[string][]string{}
+	for part := range strings.SplitSeq(r.Members, ", ") {
+		set, names, _ := strings.Cut(part, " ")
+		sets[set] = strings.Fields(names)
+	}
+	return sets["voters"], sets["outgoing"], sets["learners"]
 }

@@ -79,7 +79,11 @@ func (w With) String() string {
 	return spaced("with", string(w.Option), after("", w.Time), after("", w.Number))
 }
 
-func (Version) enter(*Setup)      {}
+func (Version) enter(*Setup) {}
+
+// SpareNames gives the servers that are not members at first.
+func (c Cluster) SpareNames() []string { return numbered("n", c.Voters+c.Spares)[c.Voters:] }
+
 func (c Cluster) enter(s *Setup)  { s.Voters, s.Spares = c.Voters, c.Spares }
 func (g Groups) enter(s *Setup)   { s.Groups = g }
 func (s Stage) enter(into *Setup) { into.Stage = string(s) }

@@ -69,8 +69,7 @@ func TestNamesValuesAndProseAreShownWhole(t *testing.T) {
 		applicant-one-of-many put k "a   b"
 		propose banana`)), "", beamer)
 	assert.Equal(t, "- one|- two", p.text("#prose .item"))
-	assert.False(t, p.has("#more[hidden]"))
-	p.eval("more.click()")
+	p.clickSign("#prose")
 	assert.NotEqual(t, "0", p.eval("prose.scrollTop"))
 
 	p.press(kb.End)

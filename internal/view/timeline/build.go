@@ -29,6 +29,7 @@ type builder struct {
 	findingAt int
 	lastSeq   int
 	names     map[string]map[string]string // each server's, for the parts of its state
+	inferred  map[string]record.Raft       // the latest of each server that is up
 }
 
 func newBuilder(r *record.Record) *builder {
@@ -36,7 +37,7 @@ func newBuilder(r *record.Record) *builder {
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
 		traffic:  newTraffic(), steps: stepsOf(r), followers: map[int][]record.Follower{},
 		laneOf: map[string]int{}, momentOf: map[int]int{},
-		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{},
+		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, inferred: map[string]record.Raft{},
 	}
 	b.Replay = fileio.PrintableLine(r.Header.Replay)
 	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.InferredState, record.Apply}
@@ -58,6 +59,7 @@ func newBuilder(r *record.Record) *builder {
 	for _, name := range slices.SortedFunc(maps.Keys(named), record.CompareNames) {
 		b.addLane(name, false)
 	}
+	b.foundGroups(r)
 	return b
 }
 

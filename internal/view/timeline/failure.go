@@ -69,11 +69,7 @@ func (b *builder) explain() {
 	if b.cause.Line > 0 {
 		f.Stop = &Stop{b.cause.Line, brief(b.cause.Detail)}
 	}
-	for _, name := range b.cause.Nodes {
-		if lane := b.lane(name); lane != None {
-			f.Blamed = append(f.Blamed, lane)
-		}
-	}
+	f.Blamed = b.lanesOf(b.cause.Nodes)
 	evidence := b.cause.Evidence
 	if b.finding != nil && len(b.finding.Story) > 0 {
 		evidence, f.Story = shortened(b.finding.Story), true

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/linearizability"
 )
@@ -9,6 +10,8 @@ import (
 type History struct {
 	Verdict string `json:"verdict"`
 	Summary string `json:"summary"`
+	// Reason explains a rejection. It numbers the operations from 1.
+	Reason string `json:"reason,omitempty"`
 	// Rejected is set if no order of the operations explains their answers.
 	Rejected bool `json:"rejected"`
 	// KnownAt is the first moment at which a reader has seen all that the verdict rests on.
@@ -55,7 +58,9 @@ func (t *Timeline) Judge(r *record.Record) History {
 	for place, i := range result.Order {
 		h.Operations[i].Order = place + 1
 	}
-	h.Rejected = result.Verdict == linearizability.NotLinearizable
+	if h.Rejected = result.Verdict == linearizability.NotLinearizable; h.Rejected {
+		h.Reason = fileio.PrintableLine(result.Violation.Reason())
+	}
 	for _, i := range result.Witness {
 		o := &h.Operations[i]
 		o.InCounterexample, o.Culprit = true, i == result.Violation.Culprit

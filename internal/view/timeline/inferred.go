@@ -6,11 +6,37 @@ import (
 	"github.com/raftlab/raftlab/lab/record"
 )
 
+func (b *builder) noteInferred(e *record.Event) {
+	if e.Inferred == nil {
+		return
+	}
+	if b.inferred[e.Node] = e.Inferred.Raft; e.Inferred.Names != nil {
+		b.names[e.Node] = e.Inferred.Names
+	}
+}
+
+// asInferred brings a standing into line with the server's structs, which are shown
+// beside it. GetState lags behind them, since the lab can ask it only between steps.
+func (b *builder) asInferred(node string, s Standing) Standing {
+	state, known := b.inferred[node]
+	if !known || s.Role == Down {
+		return s
+	}
+	names := b.names[node]
+	if names["term"] != "" && state.Term != s.Term {
+		s.Term, s.Role = state.Term, "" // the role was that of another term
+	}
+	if names["role"] != "" && state.Role != "" {
+		s.Role = brief(state.Role)
+	}
+	if names["vote"] != "" {
+		s.VotedFor = brief(state.VotedFor)
+	}
+	return s
+}
+
 func (b *builder) updateInferred(lane *Lane, e *record.Event) {
 	now, state := b.now(), e.Inferred
-	if state.Names != nil {
-		b.names[e.Node] = state.Names
-	}
 	facts := state.Held(b.names[e.Node])
 	var saved Saved
 	if text, stale := state.OnDisk(b.names[e.Node]); text != "" {

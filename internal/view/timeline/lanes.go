@@ -13,6 +13,7 @@ func (b *builder) updateStanding(lane *Lane, e *record.Event) {
 	switch e.Kind {
 	case record.Crash:
 		is = Standing{Role: Down, Term: was.Term}
+		delete(b.inferred, e.Node)
 		if lane.Outlook != nil {
 			lane.Outlook.set(b.now(), Outlook{})
 			delete(b.followers, b.lane(e.Node))
@@ -29,9 +30,11 @@ func (b *builder) updateStanding(lane *Lane, e *record.Event) {
 	case record.RaftState:
 		is = Standing{Role: brief(e.Raft.Role), Term: e.Raft.Term, VotedFor: brief(e.Raft.VotedFor), Frozen: was.Frozen}
 		b.nameRole(e)
+	case record.InferredState:
+		b.noteInferred(e)
 	default:
 	}
-	if is != was {
+	if is = b.asInferred(e.Node, is); is != was {
 		lane.Standing.set(b.now(), is)
 	}
 }
@@ -61,6 +64,7 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 	switch {
 	case e.Kind == record.RaftState:
 		lane.Log.set(now, shownLog(e.Raft))
+		b.updateMembers(lane, e)
 	case e.Kind == record.ServiceState:
 		lane.Facts.set(now, serviceFacts(e.Service))
 	case e.Kind == record.InferredState && e.Inferred != nil:

@@ -25,8 +25,10 @@ type Strip struct {
 type ShardCell struct {
 	// Text is "g1", "g1→g2" while it is yet to leave, "→g2" while nobody serves
 	// it, or "g1+g2" if two groups do.
-	Text  string     `json:"text"`
-	State ShardState `json:"state"`
+	Text string `json:"text"`
+	// Meaning puts any text but a plain group into words.
+	Meaning string     `json:"meaning,omitempty"`
+	State   ShardState `json:"state"`
 	// Group is the one that serves it, if just one does.
 	Group string `json:"group,omitempty"`
 }
@@ -85,13 +87,14 @@ func (p *placement) cell(shard int) ShardCell {
 	}
 	switch {
 	case len(serving) > 1:
-		return ShardCell{Text: strings.Join(serving, "+"), State: Contested}
+		return ShardCell{Text: strings.Join(serving, "+"), State: Contested, Meaning: "served by " + strings.Join(serving, " and ") + " at once"}
 	case len(serving) == 0 && owner == "":
-		return ShardCell{Text: "none", State: Unserved}
+		return ShardCell{Text: "none", State: Unserved, Meaning: "assigned to no group"}
 	case len(serving) == 0:
-		return ShardCell{Text: "→" + owner, State: Unserved}
+		return ShardCell{Text: "→" + owner, State: Unserved, Meaning: "assigned to " + owner + ", not yet served"}
 	case serving[0] != owner:
-		return ShardCell{Text: serving[0] + "→" + cmp.Or(owner, "none"), State: Served, Group: serving[0]}
+		from, to := serving[0], cmp.Or(owner, "none")
+		return ShardCell{Text: from + "→" + to, State: Served, Group: from, Meaning: "assigned to " + to + ", still at " + from}
 	default:
 		return ShardCell{Text: owner, State: Served, Group: owner}
 	}

@@ -34,7 +34,7 @@ func TestTheStripFollowsAShard(t *testing.T) {
 func TestOfAStudentsServersTheStripSaysOnlyWhatIsAssigned(t *testing.T) {
 	assigned := record.Event{Kind: record.Assigned, Assignment: &record.Assignment{Config: 1, Owners: []string{"g100", ""}}}
 	assert.Equal(t, timeline.Strip{Config: 1, Cells: []timeline.ShardCell{
-		{Text: "g100", State: timeline.Served, Group: "g100"}, {Text: "none", State: timeline.Unserved},
+		{Text: "g100", State: timeline.Served, Group: "g100"}, {Text: "none", Meaning: "assigned to no group", State: timeline.Unserved},
 	}}, timeline.New(&record.Record{Events: []record.Event{assigned}}).Shards.At(0))
 }
 

@@ -45,6 +45,8 @@ type Lane struct {
 	Standing Track[Standing] `json:"standing,omitempty"`
 	Log      Track[Log]      `json:"log,omitempty"`
 	Outlook  Track[Outlook]  `json:"outlook,omitempty"`
+	// Members is the configuration that a server uses. It is empty if that cannot be seen.
+	Members Track[Members] `json:"members,omitempty"`
 	// Progress is what the leader of the latest term knows of a server, or nil.
 	Progress Track[*Progress] `json:"progress,omitempty"`
 	// News is the last thing that a client did or saw, in a few words.

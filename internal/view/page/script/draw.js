@@ -2,16 +2,18 @@
 
 /** @import { State } from "./state.js" */
 import { $, classes, element, html } from "./base/dom.js";
+import { markOverflows } from "./base/overflow.js";
 import { linkTo } from "./control/address.js";
 import { drawDiagram } from "./diagram/diagram.js";
 import { drawMarks } from "./diagram/legend.js";
 import { hall } from "./given.js";
-import { drawClients, drawEvents, drawFlying, drawPrints } from "./panels/events.js";
+import { drawClients, drawEvents, drawFlying } from "./panels/events.js";
 import { drawFailure, drawVerdict, furnishFailure } from "./panels/failure.js";
 import { drawHistory } from "./panels/history.js";
+import { drawPrints } from "./panels/prints.js";
 import { drawServers } from "./panels/servers.js";
 import { drawShards } from "./panels/shards.js";
-import { drawStory } from "./panels/story.js";
+import { drawStory, furnishStory } from "./panels/story.js";
 import { drawEditor } from "./playground/editor.js";
 import { drawRing } from "./ring/ring.js";
 import { LEVELS, seconds } from "./run.js";
@@ -19,19 +21,23 @@ import { LEVELS, seconds } from "./run.js";
 // MARKS has the key that jumps to each kind of moment.
 export const MARKS = /** @type {const} */ ({ e: "election", f: "fault", a: "apply", v: "violation" });
 
+const NODE_CHOICES = ["node", "prints-node"];
+
 /** @param {State} state */
 export function draw(state) {
   const { run, at, filter } = state;
+  $("cell").hidePopover();
   const picture = state.showsRing ? drawRing : drawDiagram;
   const parts = [drawFailure, drawStory, drawShards, picture, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory];
   for (const part of hall ? [drawVerdict, ...parts, drawMarks, drawEditor] : parts) part(state);
   element("scrubber", HTMLInputElement).valueAsNumber = at;
   $("scrubber").ariaValueText = run.moments[at].text;
   element("level", HTMLSelectElement).value = LEVELS[filter.level];
-  element("node", HTMLSelectElement).selectedIndex = filter.lane + 1;
+  for (const id of NODE_CHOICES) element(id, HTMLSelectElement).selectedIndex = filter.lane + 1;
   $("alone").ariaPressed = String(filter.prints);
   drawPlace(state);
   $("place").setAttribute("href", linkTo(state));
+  markOverflows();
 }
 
 /** @param {State} state */
@@ -44,14 +50,11 @@ export function drawPlace({ run, at, time }) {
 /** @param {State} state */
 export function furnish(state) {
   const { run } = state;
-  const hasChecks = Boolean(run.goals) || run.steps.some((step) => step.questions);
-  $("checks").hidden = !hasChecks;
-  $("story").classList.toggle("bare", !hall && !run.steps.some((step) => step.prose));
-  $("story").classList.toggle("short", hall && !hasChecks && run.steps.every((step) => step.prose.length < 200));
+  furnishStory(run);
   $("history-panel").hidden = !run.operations.length;
   $("prints-panel").hidden = !run.printed.length;
   element("scrubber", HTMLInputElement).max = String(run.lastMoment);
-  $("node").replaceChildren($("node").children[0], ...run.lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
+  for (const choice of NODE_CHOICES.map($)) choice.replaceChildren(choice.children[0], ...run.lanes.map((lane) => html("option", { value: lane.name }, lane.name)));
   $("state-key").textContent = run.opaque
     ? "the latest applies, as index: command · changes are underlined"
     : `term and command, dashed until committed${run.inferred ? "" : " · ● match · ▲ next"}`;

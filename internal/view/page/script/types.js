@@ -16,14 +16,15 @@
  * @typedef {{
  *   name: string, server: boolean, group?: string, first: number,
  *   standing?: Track<Standing>, log?: Track<Partial<Log>>, outlook?: Track<{at: number, timer?: number}>,
- *   progress?: Track<{next: number, match: number} | null>, news?: Track<string>,
+ *   members?: Track<Members>, progress?: Track<{next: number, match: number} | null>, news?: Track<string>,
  *   saved?: Track<{text: string, stale: boolean}>, facts?: Track<string[] | null>, fields?: Record<string, Track<string>>,
  * }} Lane
  * @typedef {{role: string, term: number, votedFor?: string, frozen?: boolean}} Standing
+ * @typedef {{voters?: number[], outgoing?: number[], learners?: number[]}} Members
  * @typedef {{entries: Entry[], commit: number, snapshot: number, members?: string}} Log
  * @typedef {{index: number, term: number, command?: string}} Entry
  * @typedef {{text: string, sides?: string, cuts?: [number, number][], isolated?: number[]}} Network
- * @typedef {{config: number, seen: boolean, cells: {text: string, state: string, group?: string}[] | null}} Strip
+ * @typedef {{config: number, seen: boolean, cells: {text: string, state: string, group?: string, meaning?: string}[] | null}} Strip
  *
  * @typedef {{
  *   text: string, line: number, kind?: LineKind, prose: string, continues: boolean, whatIf?: boolean,
@@ -45,7 +46,7 @@
  * }} Message
  * @typedef {{level: number, lane: number, prints: boolean}} Filter
  *
- * @typedef {{verdict: string, summary: string, rejected: boolean, knownAt: number, operations?: Operation[]}} History
+ * @typedef {{verdict: string, summary: string, reason?: string, rejected: boolean, knownAt: number, operations?: Operation[]}} History
  * @typedef {{
  *   lane: number, text: string, request: string, kind: string, key: string,
  *   call: number, return: number, order: number, inCounterexample?: boolean, culprit?: boolean,

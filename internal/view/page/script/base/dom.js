@@ -44,6 +44,9 @@ export const marked = (changed, content, attributes = {}) => html(changed ? "mar
 // em is the size of the page's text, which grows with the screen.
 export const em = () => Number.parseFloat(getComputedStyle(document.body).fontSize);
 
+// SMALL_TEXT is the size of the smallest text in a lesson, in ems. The styles have it as --small.
+export const SMALL_TEXT = 0.88;
+
 // styled gives the elements that can have a focus and a dataset, and null for any other.
 /** @param {EventTarget | null | undefined} target */
 export const styled = (target) => (target instanceof HTMLElement || target instanceof SVGElement ? target : null);
@@ -55,12 +58,18 @@ export const closest = (event, selector) => styled(styled(event.target)?.closest
 /** @param {string} name */
 export const findTarget = (name) => styled(document.querySelector(`[data-target="${name}"]`));
 
-// redraw replaces an element's children, and gives the focus back to the one with the same data-target.
+// item makes an element one that the arrow keys reach, once its list has the focus.
+/** @param {string | number} name */
+export const item = (name) => ({ "data-item": name, tabindex: -1 });
+
+// redraw replaces an element's children, and gives the focus back to the same target or item.
+// If an item is gone, its list gets the focus.
 /** @type {(parent: Element, ...children: Child[]) => void} */
 export function redraw(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && styled(document.activeElement)?.dataset.target;
+  const focused = parent.contains(document.activeElement) ? styled(document.activeElement)?.dataset : undefined;
   parent.replaceChildren(...nodesOf(children));
-  if (focused) findTarget(focused)?.focus({ preventScroll: true });
+  if (focused?.target) findTarget(focused.target)?.focus({ preventScroll: true });
+  if (focused?.item) styled(parent.querySelector(`[data-item="${focused.item}"]`) ?? parent)?.focus({ preventScroll: true });
 }
 
 // blurWithin takes the focus from whatever has it inside an element.

@@ -13,3 +13,14 @@ export function shortenApart(names, length) {
     return tail === undefined ? `${name.slice(0, length - 3)}…${names.indexOf(name) + 1}` : cut(name, tail);
   });
 }
+
+// widthToWrap gives the fewest characters to a line with which a text takes so many lines, and no word is broken.
+/** @type {(text: string, lines: number) => number} */
+export function widthToWrap(text, lines) {
+  const words = text.split(" ").map((word) => word.length);
+  for (let width = Math.max(...words, Math.floor(text.length / lines) - 1); ; width++) {
+    let [used, column] = [1, -1];
+    for (const length of words) [used, column] = column + 1 + length > width ? [used + 1, length] : [used, column + 1 + length];
+    if (used <= lines) return width;
+  }
+}

@@ -1,11 +1,10 @@
 // Keys, buttons and the pointer.
 
-import { $, closest, element, styled } from "../base/dom.js";
+import { closest, element, styled } from "../base/dom.js";
 import { switchTheme } from "../base/theme.js";
 import { drawDiagram } from "../diagram/diagram.js";
 import { MARKS } from "../draw.js";
 import { hall, playground } from "../given.js";
-import { markLongProse } from "../panels/story.js";
 import { playgroundKeys } from "../playground/playground.js";
 import { EVIDENCE, LEVELS, NONE } from "../run.js";
 import { state } from "../state.js";
@@ -82,8 +81,6 @@ export function listenToControls() {
     if (step) goToStep(Number(step));
     if (moment) goTo(Number(moment));
   });
-  $("prose").onscroll = markLongProse;
-  $("more").onclick = () => $("prose").scrollBy(0, 0.8 * $("prose").clientHeight);
   const [level, node, scrubber] = [element("level", HTMLSelectElement), element("node", HTMLSelectElement), element("scrubber", HTMLInputElement)];
   level.onchange = () => setFilter({ level: level.selectedIndex });
   node.onchange = () => setFilter({ lane: node.selectedIndex - 1 });

@@ -77,7 +77,7 @@ export class Camera {
     this.run = run;
     this.gutter = 22 + 8 * clamp(Math.max(...run.lanes.map((lane) => lane.name.length)), hall ? 5 : 2, 9); // for the lanes' names
     this.columns = layOutColumns(run, filter);
-    this.scale = hall ? em() / 14 : 1; // pixels to each unit of the drawing
+    this.scale = hall ? em() / 13 : 1; // pixels to each unit of the drawing
     this.rows = layOutRows(run, filter, this.columns.shown, $("drawing").clientHeight / this.scale);
     this.width = $("drawing").clientWidth / this.scale;
     this.room = this.width - this.gutter - 2 * MARGIN;

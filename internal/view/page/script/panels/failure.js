@@ -65,7 +65,7 @@ export function furnishFailure(run) {
     html("h2", leadsTo(failure.moment), html("b", {}, `✕ ${failure.verdict}`), " ", failure.summary),
     html("div", { class: "columns" },
       opening && html("div", { id: "finding" }, findingParts(run, failure)),
-      seen.some(Boolean) && html("div", { id: "seen", tabindex: 0 }, seen)));
+      seen.some(Boolean) && html("div", { id: "seen", class: "scrolls", tabindex: 0 }, seen)));
 }
 
 // drawFailure keeps a lesson's failure back until the lesson has come to it.

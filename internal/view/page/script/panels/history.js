@@ -2,7 +2,7 @@
 
 /** @import { State } from "../state.js" */
 /** @import { History, Operation } from "../types.js" */
-import { $, classes, html, redraw } from "../base/dom.js";
+import { $, classes, html, item, redraw } from "../base/dom.js";
 import { clamp } from "../base/numbers.js";
 import { NONE } from "../run.js";
 
@@ -16,9 +16,9 @@ const soFar = (operations, at) => operations.filter((o) => o.call <= at).map((o)
 });
 
 /** @type {(history: History, ...remarks: (string | false)[]) => HTMLElement} */
-function verdictOf({ verdict, summary, rejected }, ...remarks) {
+function verdictOf({ verdict, summary, reason, rejected }, ...remarks) {
   const sign = rejected ? "✕" : verdict === "linearizable" ? "✓" : "?";
-  return html("p", {}, html("b", {}, `${sign} ${verdict}: `), `${summary}. `, html("span", { class: "faint" }, classes(...remarks)));
+  return html("p", {}, html("b", {}, `${sign} ${verdict}: `), `${summary}. `, reason && `${reason} `, html("span", { class: "faint" }, classes(...remarks)));
 }
 
 // drawHistory spaces calls and returns evenly, since only their order has meaning.
@@ -37,8 +37,9 @@ export function drawHistory({ run, at }) {
 
   const rows = shown.map((o) => {
     const [from, to] = [o.call, o.return].map((moment) => (moment === NONE ? 100 : (100 * stamps.indexOf(moment)) / stamps.length));
-    return html("tr", { "data-moment": o.return === NONE ? o.call : o.return, class: classes(o.culprit && "culprit", o.call > at && "future") },
-      html("td", {}, o.culprit ? "✕" : String(o.order || "–")),
+    const moment = o.return === NONE ? o.call : o.return;
+    return html("tr", { "data-moment": moment, ...item(moment), class: classes(o.culprit && "culprit", o.call > at && "future") },
+      html("td", {}, String(counterexample.length ? operations.indexOf(o) + 1 : o.order || "–")),
       html("td", {}, run.shortNames[o.lane]),
       html("td", {}, o.text, o.culprit && " (impossible)"),
       html("td", {}, html("div", { class: classes("span", o.return === NONE && "unknown"), style: `margin-left: ${from}%; width: ${to - from}%` })));
@@ -46,6 +47,6 @@ export function drawHistory({ run, at }) {
   const heading = judged
     ? verdictOf(history, counterexample.length > 0 && "No order of these operations gives these answers.", shown.length < listed.length && `Showing ${shown.length} of ${listed.length}.`)
     : html("p", { class: "faint" }, "The requests so far. The verdict comes later.");
-  const heads = ["Order", "Client", "Operation", "Call to return"].map((head) => html("th", {}, head));
+  const heads = [counterexample.length ? "No." : "Order", "Client", "Operation", "Call to return"].map((head) => html("th", {}, head));
   redraw($("history"), heading, html("table", {}, html("tr", {}, heads), rows));
 }

@@ -2,19 +2,43 @@
 
 /** @import { State } from "../state.js" */
 /** @import { Lane } from "../types.js" */
-import { $, classes, html, marked, redraw } from "../base/dom.js";
+/** @import { Size } from "./logs.js" */
+import { $, classes, em, html, marked, redraw } from "../base/dom.js";
+import { sideOf } from "../base/overflow.js";
 import { shorten } from "../base/text.js";
 import { hall } from "../given.js";
 import { logAt, NONE, standingAt, valueAt } from "../run.js";
-import { fitCells, holds, LogTable } from "./logs.js";
+import { holds, LogTable, opens, SIZES, staysShort } from "./logs.js";
 
+// drawServers takes the tallest cells that are of use, and with which all the servers fit.
 /** @param {State} state */
 export function drawServers(state) {
-  const { run } = state;
+  const [{ run, at, since }, list] = [state, $("servers")];
+  const { scrollTop } = list;
   const groups = run.groups.map((group) => group.map((i) => run.lanes[i]));
-  const tables = groups.map((servers) => (run.opaque ? null : new LogTable(state, servers)));
-  redraw($("servers"), groups.map((servers, i) => [tables[i]?.heading(), servers.map((lane) => serverRow(state, lane, tables[i]))]));
-  if (hall) fitCells(tables.some((table) => table?.large));
+  /** @param {Size} size */
+  const tablesOf = (size) => groups.map((servers) => (run.opaque ? null : new LogTable(state, servers, size)));
+  const isFigure = hall && innerWidth > 896 && groups.length === 1 && staysShort(groups[0]);
+  const needsTall = tablesOf(SIZES.usual).some((table) => table?.cutsCommands);
+  for (const size of [...(isFigure ? [SIZES.large] : needsTall && hall ? [SIZES.tall] : []), SIZES.usual, SIZES.low, SIZES.lowest]) {
+    const tables = tablesOf(size);
+    list.dataset.size = size.name;
+    redraw(list, groups.map((servers, i) => [tables[i]?.heading(), servers.map((lane) => serverRow(state, lane, tables[i]))]));
+    if (list.scrollHeight <= list.clientHeight) break;
+  }
+  list.scrollTop = scrollTop;
+  if (list.dataset.place !== `${since} ${at}`) showChanges(list, groups);
+  list.dataset.place = `${since} ${at}`;
+}
+
+// showChanges scrolls to the group that has changed most, unless a server that has changed is in view.
+/** @param {HTMLElement} list @param {Lane[][]} groups */
+function showChanges(list, groups) {
+  const rows = [...list.querySelectorAll(".server")];
+  const changed = groups.map((servers) => rows.splice(0, servers.length).filter((row) => row.querySelector("mark")));
+  if (changed.flat().some((row) => sideOf(row, list) === "in view")) return;
+  const first = changed.toSorted((a, b) => b.length - a.length)[0]?.[0];
+  if (first) list.scrollTop += first.getBoundingClientRect().top - list.getBoundingClientRect().top - 2.4 * em(); // below the sign and the indexes
 }
 
 /** @param {State} state @param {Lane} lane @param {LogTable | null} table */
@@ -60,11 +84,12 @@ function numbersOf({ run, at, since }, lane) {
 
 // appliesOf stands in for a log that the lab cannot see.
 /** @param {State} state @param {Lane} lane */
-function appliesOf({ at, since }, lane) {
+function appliesOf(state, lane) {
+  const { at, since } = state;
   const [log, before] = [logAt(lane, at), logAt(lane, since)];
   const slots = log.entries.map((entry) => {
     const { index, command = "" } = entry;
-    return marked(!holds(before, entry), `${index}: ${shorten(command, 28)}`, { class: "slot", title: command });
+    return marked(!holds(before, entry), `${index}: ${shorten(command, 28)}`, { class: "slot", ...opens(state, lane, index, `${lane.name} applied index ${index}`, command) });
   });
   return html("div", { class: "applies" }, slots, log.snapshot > 0 && marked(log.snapshot !== before.snapshot, `snapshot ${log.snapshot}`));
 }

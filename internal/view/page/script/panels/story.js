@@ -1,11 +1,13 @@
 // What the page says in words: the script, its prose, and what it expects.
 
 /** @import { Child } from "../base/dom.js" */
+/** @import { Run } from "../run.js" */
 /** @import { State } from "../state.js" */
 /** @import { Expectation, Goal } from "../types.js" */
 import { $, classes, html, redraw } from "../base/dom.js";
-import { recorded } from "../given.js";
+import { hall, recorded } from "../given.js";
 
+const MAX_MEASURED = 50;
 const LIST_ITEM = /^(?:[-*•]|\d+[.)]) /;
 
 /** @param {State} state */
@@ -43,22 +45,31 @@ function passageOf(state, index) {
   return { prose, remark: prose && index > 0 && redesigned && !whatIf ? "Of the lesson's own design:" : "" };
 }
 
+/** @param {string} prose */
+const paragraphs = (prose, remark = "") => prose.split(/\n+/).map((text, i) =>
+  html("p", { class: classes(LIST_ITEM.test(text) && "item") }, i === 0 && remark && html("i", { class: "faint" }, remark, " "), text));
+
 // drawProse leaves a passage as it is, scrolled or not, for as long as the steps continue it.
 /** @param {State} state @param {number} index */
 function drawProse(state, index) {
   const { prose, remark } = passageOf(state, index);
-  if (state.written.prose !== prose + remark) {
-    state.written.prose = prose + remark;
-    redraw($("prose"), prose.split(/\n+/).map((text, i) =>
-      html("p", { class: classes(LIST_ITEM.test(text) && "item") }, i === 0 && remark && html("i", { class: "faint" }, remark, " "), text)));
-    $("prose").scrollTop = 0;
-  }
-  markLongProse();
+  if (state.written.prose === prose + remark) return;
+  state.written.prose = prose + remark;
+  redraw($("prose"), paragraphs(prose, remark));
+  $("prose").scrollTop = 0;
 }
 
-export function markLongProse() {
-  const { scrollTop, clientHeight, scrollHeight } = $("prose");
-  $("more").hidden = scrollTop + clientHeight > scrollHeight - 4;
+// furnishStory lets a story that has only prose be just as high as its longest passage.
+// It lays the passages over one another, unseen, and leaves the measuring to the browser.
+/** @param {Run} run */
+export function furnishStory({ steps, goals }) {
+  const hasChecks = Boolean(goals) || steps.some((step) => step.questions);
+  const passages = [...new Set(steps.map((step) => step.prose))];
+  const isShort = hall && !hasChecks && passages.length <= MAX_MEASURED;
+  $("checks").hidden = !hasChecks;
+  $("story").classList.toggle("bare", !hall && !passages.some(Boolean));
+  $("story").classList.toggle("short", isShort);
+  redraw($("measure"), isShort && passages.map((prose) => html("div", {}, paragraphs(prose))));
 }
 
 /** @type {(held: boolean, ...words: Child[]) => HTMLElement} */

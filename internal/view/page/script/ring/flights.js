@@ -58,7 +58,7 @@ function flight(state, ring, m, crowd) {
 
   const small = m.routine && !held && !m.copy && m.lost !== "dropped";
   const words = classes(lost && "✕", held && "held", m.copy && "copy:", m.gist || m.label);
-  const [half, r] = [(0.45 + 0.245 * words.length) * unit, 0.68 * unit];
+  const [half, r] = [(0.45 + 0.27 * words.length) * unit, 0.68 * unit];
   const kind = lost ? "lost" : held ? "late" : run.isClients(m) ? "request" : STYLE_OF_GIST.get(m.gist ?? "");
   const reach = Math.min(half / Math.abs(Math.cos(angle)), r / Math.abs(Math.sin(angle)));
   const [start, end] = [ring.between(m.from, m.to, 0, aside), lost ? { x, y } : ring.between(m.from, m.to, 1, aside)];

@@ -1,13 +1,14 @@
 // The servers in a ring, with the clients beside it. Whatever has a colour also has a shape or a word.
 
 /** @import { State } from "../state.js" */
-import { $, classes, element, html, redraw, svg } from "../base/dom.js";
+import { $, classes, element, html, redraw, SMALL_TEXT, svg } from "../base/dom.js";
 import { arrowhead, circle, cross, label, line, point, termClass } from "../base/shapes.js";
 import { shorten } from "../base/text.js";
-import { LOOKS, MILLISECOND, NONE, spansOf, standingAt, valueAt } from "../run.js";
+import { LOOKS, MILLISECOND, standingAt, valueAt } from "../run.js";
 import { flights } from "./flights.js";
 import { RingLayout } from "./layout.js";
 import { target } from "./target.js";
+import { ballots, seatOf } from "./votes.js";
 
 const LONGEST_TIMEOUT = 800 * MILLISECOND; // a full circle, so that the shortest arc is the first to run out
 
@@ -21,7 +22,9 @@ export function drawRing(state) {
   const ring = (state.ring = new RingLayout(run));
   const present = run.lanesAt(at);
   const links = present.map((from) => present.map((to) => to > from && link(state, ring, from, to)));
-  redraw(element("ring-nodes", SVGElement), links, present.map((i) => (run.lanes[i].server ? server : client)(state, ring, i)));
+  const nodes = present.map((i) => (run.lanes[i].server ? server : client)(state, ring, i));
+  const candidates = run.servers.filter((i) => LOOKS.get(standingAt(run.lanes[i], at).role) === "candidate");
+  redraw(element("ring-nodes", SVGElement), links, nodes, candidates.map((i) => ballots(state, ring, i)));
   drawMotion(state);
 }
 
@@ -45,40 +48,30 @@ function link({ run, at }, ring, from, to) {
     forth !== back && arrowhead(point(middle, middle.angle, -ring.unit), middle.angle, 0.45 * ring.unit, "solid"));
 }
 
-// ballots shows a candidate's votes: its own, and those that have reached it since it stood.
-/** @param {State} state @param {RingLayout} ring @param {number} index */
-function ballots({ run, at }, ring, index) {
-  const { moments, messages } = run;
-  const [{ from: stood }] = spansOf(run.lanes[index].standing, at, at);
-  const votes = messages.filter((m) => m.to === index && m.gist === "yes" && !m.lost && m.ended !== NONE && m.ended <= at);
-  const granted = votes.filter((m) => m.request !== NONE && moments[messages[m.request].sent].at >= moments[stood].at).map((m) => m.from);
-  const [place, voters] = [ring.places[index], run.peersOf(index)];
-  const size = place.r / Math.max(voters.length + 5, 10);
-  return voters.map((voter, i) => {
-    const centre = { x: place.x + (i - (voters.length - 1) / 2) * 2.3 * size, y: place.y + 0.66 * place.r };
-    return circle(centre, size * 0.85, classes("ballot", (voter === index || granted.includes(voter)) && "granted"));
-  });
-}
-
+// A server that has no vote is square.
 /** @param {State} state @param {RingLayout} ring @param {number} index */
 function server(state, ring, index) {
   const [lane, name, place, { unit }] = [state.run.lanes[index], state.run.shortNames[index], ring.places[index], ring];
   const { role, term, votedFor, frozen } = standingAt(lane, state.at);
-  const look = LOOKS.get(role) ?? "follower";
-  const words = frozen ? `frozen ${role}` : look === "follower" && votedFor ? `voted ${votedFor}` : role;
+  const [look, seat] = [LOOKS.get(role) ?? "follower", seatOf(state.run, index, state.at)];
+  const following = seat !== "voter" ? seat : votedFor ? `voted ${votedFor}` : role;
+  const words = frozen ? `frozen ${role}` : look === "follower" ? following : role;
+  const half = 0.85 * place.r;
+  const square = { x: place.x - half, y: place.y - half, width: 2 * half, height: 2 * half, rx: 0.2 * half, class: "body" };
+  const smallest = (SMALL_TEXT * unit) / place.r;
   /** @param {number} share */
   const size = (share) => ({ style: `font-size: ${share * place.r}px` });
-  return svg("g", { class: classes("node", look, frozen && "frozen", termClass(term)), ...target(`node ${index}`, `${lane.name}, ${role}, term ${term}`) },
-    circle(place, place.r + 0.5 * unit, "halo"), circle(place, place.r, "body"),
-    svg("text", { x: place.x, y: place.y - 0.02 * place.r, class: "title", ...size(Math.min(0.6, 2.2 / name.length)) }, name),
-    svg("text", { x: place.x, y: place.y + Math.max(0.42 * place.r, 0.68 * unit), ...size(Math.max(0.34, (0.7 * unit) / place.r)) },
-      look === "down" ? "✕" : `${place.r > 1.35 * unit ? "term " : ""}${term}`),
-    look === "candidate" && ballots(state, ring, index),
+  const pressable = target(`node ${index}`, `${lane.name}, ${role}, term ${term}${seat === "voter" ? "" : `, ${seat}`}`);
+  return svg("g", { class: classes("node", look, seat, frozen && "frozen", termClass(term)), style: `--radius: ${place.r}px`, ...pressable },
+    circle(place, place.r + 0.5 * unit, "halo"), seat === "voter" ? circle(place, place.r, "body") : svg("rect", square),
+    svg("text", { x: place.x, y: place.y - 0.02 * place.r, class: "title", ...size(Math.max(Math.min(0.6, 2.2 / name.length), Math.min(smallest, 2.8 / name.length))) }, name),
+    svg("text", { x: place.x, y: place.y + Math.max(0.42 * place.r, 0.8 * unit), ...size(Math.max(0.34, smallest)) },
+      look === "down" ? "✕" : `${place.r > 1.9 * unit ? "term " : ""}${term}`),
     place.roomy && label({ x: place.x, y: place.above ? place.y - place.r - 0.7 * unit : place.y + place.r + 1.4 * unit }, words, "role"));
 }
 
 /** @param {State} state @param {RingLayout} ring @param {number} index */
-function client({ run, at }, { unit, places, clientsWidth: width }, index) {
+function client({ run, at }, { unit, places, clientsWidth: width, clientHeight: height }, index) {
   const [lane, name, place] = [run.lanes[index], run.shortNames[index], places[index]];
   const down = standingAt(lane, at).role === "down";
   const news = down ? "down" : (valueAt(lane.news, at) ?? "");
@@ -88,7 +81,7 @@ function client({ run, at }, { unit, places, clientsWidth: width }, index) {
   /** @param {string} text */
   const squeezed = (text) => text.length * 0.56 * unit > width && { textLength: width - 2, lengthAdjust: "spacingAndGlyphs" };
   return svg("g", { class: classes("node", "client", down && "down"), ...target(`node ${index}`, `client ${lane.name}`) },
-    svg("rect", { x: place.x - half, y: place.y - unit, width: 2 * half, height: 2 * unit, rx: 0.5 * unit, class: "body" }),
+    svg("rect", { x: place.x - half, y: place.y - height / 2, width: 2 * half, height, rx: 0.5 * unit, class: "body" }),
     label({ x: place.x, y: place.y + 0.35 * unit }, name, "title"),
     place.roomy && rows.map((row, i) => svg("text", { x: place.x, y: place.y + (2.1 + 1.05 * i) * unit, class: "role", ...squeezed(row) }, shorten(row, 20))));
 }

@@ -1,48 +1,14 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/grading/report"
-	"github.com/raftlab/raftlab/internal/view/engine"
 	"github.com/raftlab/raftlab/internal/view/page"
 	"github.com/raftlab/raftlab/lab/record"
-	"github.com/raftlab/raftlab/traces"
 )
-
-func traceSiteCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "site DIR",
-		Short: "Write every lesson as a web page, with a playground and an index",
-		Long: `Write every lesson as a web page, with a playground and an index.
-
-The pages need no server. A raftlab from a release archive has the playground's
-engine in it. One from a clone builds the engine with the Go on the PATH; without
-Go, its pages are recordings only. docs/views.md has the rest.`,
-		Example: "  raftlab trace site lessons",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			site, err := page.SaveSite(args[0], traces.Lessons(), func() ([]byte, error) {
-				if !engine.Prebuilt {
-					cmd.PrintErrln("raftlab: building the playground's engine, which takes up to a minute the first time")
-				}
-				return engine.Build(cmd.Context())
-			})
-			if err != nil {
-				return err
-			}
-			if site.Missing != nil {
-				cmd.PrintErrln("raftlab: the site has recordings only, and no engine:", fileio.PrintableText(site.Missing.Error()))
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), fileio.PrintableLine(site.Index))
-			return err
-		},
-	}
-}
 
 // pageFlag is the --html of a command that has one run to show.
 type pageFlag struct{ file string }

@@ -24,20 +24,25 @@ func (f *onFlag) addTo(cmd *cobra.Command) {
 	addEnvFlag(cmd, &f.env)
 }
 
+// job plays a lesson or a script on that code.
+func (f *onFlag) job(name string) (job suite.Job, text []byte, err error) {
+	if text, err = load.Script(name); err != nil {
+		return job, nil, err
+	}
+	job, err = suite.ScriptJob(name, text)
+	job.Scenario, job.Env = name, f.env
+	return job, text, err
+}
+
 // load gives the run that a name stands for, on that code.
 func (f *onFlag) load(cmd *cobra.Command, name string) (*record.Record, error) {
 	if f.path == "" {
 		return untilInterrupted(cmd.Context(), func() (*record.Record, error) { return load.Run(name) })
 	}
-	text, err := load.Script(name)
+	job, _, err := f.job(name)
 	if err != nil {
 		return nil, err
 	}
-	job, err := suite.ScriptJob(name, text)
-	if err != nil {
-		return nil, err
-	}
-	job.Scenario, job.Env = name, f.env
 	played, err := f.replay(cmd, f.path, job, false)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ type replayFlags struct {
 	record        string
 	shrink, quiet bool
 	html          pageFlag
+	debug         debugFlags
 }
 
 func replayCommand() *cobra.Command {
@@ -32,10 +33,14 @@ give it again: the run stays the same. Each line comes after its virtual time an
 server. The code sees no environment variables but those of --env. A seed holds for
 one release of Go.
 
+With --debug the run is made in Delve, and stops in your code at the first wrong
+step. With --event it stops at that event; a run's page gives the whole command.
+
 Exit status: 0 the run passes, 1 it fails or the code does not build, 2 bad usage
 or unreadable input, 3 inconclusive.`,
 		Example: `  raftlab replay . --test elections/first-leader --seed 1 --env VERBOSE=1
-  raftlab replay . --test replication/random --seed 7 --shrink --html run.html`,
+  raftlab replay . --test replication/random --seed 7 --shrink --html run.html
+  raftlab replay . --test replication/random --seed 7 --debug --event 340`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || flags.job.Scenario == "" {
 				return errors.New("replay takes one PATH and --test NAME, as raftlab grade prints them")
@@ -45,20 +50,30 @@ or unreadable input, 3 inconclusive.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.job.Scenario, "test", "", "the `name` of the test")
-	set.Uint64Var(&flags.job.Seed, "seed", 1, "the run's seed")
-	set.BoolVar(&flags.job.Race, "race", false, "also look for data races")
-	set.Var(&flags.job.Skip, "without", "leave out these faults and operations, as --shrink prints them")
+	addTestFlags(cmd, &flags.job)
 	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
 	addEnvFlag(cmd, &flags.job.Env)
 	flags.addTo(cmd, "PATH")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")
 	set.BoolVar(&flags.quiet, "quiet", false, "leave out what the student's code prints")
 	flags.html.addTo(cmd)
+	flags.debug.addTo(cmd, "shrink", "record", "html")
 	return cmd
 }
 
+// addTestFlags adds those that name one run of a test.
+func addTestFlags(cmd *cobra.Command, job *suite.Job) {
+	set := cmd.Flags()
+	set.StringVar(&job.Scenario, "test", "", "the `name` of the test")
+	set.Uint64Var(&job.Seed, "seed", 1, "the run's seed")
+	set.BoolVar(&job.Race, "race", false, "also look for data races")
+	set.Var(&job.Skip, "without", "leave out these faults and operations, as --shrink prints them")
+}
+
 func (f *replayFlags) run(cmd *cobra.Command, path string) error {
+	if f.debug.isWanted() {
+		return f.debug.run(cmd, f.submissionFlags, path, f.job)
+	}
 	if err := cmp.Or(fileio.Spare(f.record, recordEndings, path), f.html.spares(path, f.record)); err != nil {
 		return err
 	}

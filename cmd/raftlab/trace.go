@@ -68,6 +68,7 @@ func traceRunCommand() *cobra.Command {
 	var html pageFlag
 	var on onFlag
 	var chosen transcript.Options
+	var debug debugFlags
 	run := &cobra.Command{
 		Use:   "run NAME|FILE",
 		Short: "Play a lesson or a script, narrate it, and check it",
@@ -83,6 +84,9 @@ func traceRunCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if debug.isWanted() {
+				return debugTrace(cmd, args[0], on, debug)
+			}
 			return runTrace(cmd, args[0], on, recordPath, html, chosen)
 		},
 	}
@@ -94,7 +98,19 @@ func traceRunCommand() *cobra.Command {
 	run.Flags().BoolVar(&chosen.Fields, "fields", false, "also tell each change to the other fields of a student's structs")
 	html.addTo(run)
 	on.addTo(run)
+	debug.addTo(run, "record", "html")
 	return run
+}
+
+func debugTrace(cmd *cobra.Command, source string, on onFlag, debug debugFlags) error {
+	if on.path == "" {
+		return errors.New("--debug stops in your own code, so it needs --on PATH")
+	}
+	job, _, err := on.job(source)
+	if err != nil {
+		return err
+	}
+	return debug.run(cmd, on.submissionFlags, on.path, job)
 }
 
 // virtualTime is a flag that takes "1.2s", "1200ms" or "1.2".

@@ -85,7 +85,7 @@ func (d *Driver) take(step script.Step) {
 		d.interrupt(step.After, func() { d.take(step.Step) })
 	case script.Expect:
 		d.expect(step.Claim)
-	case script.Goal: // it is judged at the end
+	case script.Goal, script.TakeOver: // the one is judged at the end, and the other has happened
 	case script.SetTimers:
 		d.controls.SetTimers(step.On)
 	case script.Elect:

@@ -154,7 +154,7 @@ func (d *Driver) conclude() {
 		}
 	}
 	for i, interception := range d.Moves().Interceptions() {
-		if interception.Caught == 0 {
+		if interception.Caught == 0 && (d.interceptLines[i] > 0 || !d.Script.HasOpening()) {
 			unused := record.UnusedFault.Warning("no such message was sent")
 			unused.Line = d.interceptLines[i]
 			d.Warn(unused)

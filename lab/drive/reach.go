@@ -14,9 +14,11 @@ import (
 // anything runs, which steps cannot be played and which claims cannot be judged.
 type Reach struct {
 	// Service says that the code is a key/value store, and not a bare Raft.
-	Service bool
+	Service bool `json:"service"`
 	// Sums says that its clerk has add and withdraw.
-	Sums bool
+	Sums bool `json:"sums"`
+	// FaultsOnly says that a test has set up servers to which a script can give no work.
+	FaultsOnly bool `json:"faultsOnly"`
 }
 
 // Unplayable returns the first line that needs the reference, or a call that the clerk lacks.
@@ -31,6 +33,12 @@ func (r Reach) Unplayable(s *script.Script) *script.Error {
 
 func (r Reach) whyUnplayable(s *script.Script, step script.Step) string {
 	const needsAHook = "it needs a hook that only the reference has"
+	if r.FaultsOnly && givesWork(step) {
+		return "only the test knows how to give its servers work"
+	}
+	if !r.Service && s.HasOpening() && isClients(step) {
+		return "a bare Raft has no clients"
+	}
 	switch step := step.(type) {
 	case script.Flaw:
 		return "it puts a wrong part into the reference"
@@ -53,6 +61,22 @@ func (r Reach) whyUnplayable(s *script.Script, step script.Step) string {
 		return r.whyNoCall(step.Command)
 	}
 	return ""
+}
+
+func isClients(step script.Step) bool {
+	switch step.(type) {
+	case script.Client, script.Register:
+		return true
+	}
+	return false
+}
+
+func givesWork(step script.Step) bool {
+	switch step.(type) {
+	case script.Propose, script.Join, script.Leave, script.MoveShard, script.Poll, script.HandOver, fault.ChangeMembers:
+		return true
+	}
+	return isClients(step)
 }
 
 func (r Reach) whyNoCall(command kvapi.Command) string {

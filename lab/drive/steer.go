@@ -46,14 +46,18 @@ func newSteering(r *Run, steps *script.Script, reach Reach) *steering {
 // Steer plays a script on code that offers no hooks.
 func Steer(r *Run, steps *script.Script, reach Reach) {
 	s := newSteering(r, steps, reach)
-	if reach.Service {
-		s.store = newStore(r)
-	}
-	s.Moves().Steer(s.steer)
-	s.Observe(s.noteLosses)
+	s.takeCharge()
 	s.startGroups()
 	s.dismissSpares()
 	s.Drive()
+}
+
+func (s *steering) takeCharge() {
+	if s.Service {
+		s.store = newStore(s.Run)
+	}
+	s.Moves().Steer(s.steer)
+	s.Observe(s.noteLosses)
 }
 
 // steer decides the fate of a message, before any line of the script does.

@@ -47,7 +47,7 @@ func (s *steering) isController(x *lab.Server) bool {
 
 // steerBetweenGroups does not ask which of two groups calls, since one design pushes shards and another pulls them.
 func (s *steering) steerBetweenGroups(sender, receiver *lab.Server) labrpc.Fate {
-	isFree := s.Script.Has(script.Polls)
+	isFree := s.Script.Has(script.Polls) || s.Script.HasOpening()
 	mayCall := isFree || slices.Contains(s.handing, sender) || slices.Contains(s.handing, receiver)
 	if s.isController(receiver) {
 		mayCall = (isFree || slices.Contains(s.polling, sender)) && s.admitPoll(sender)

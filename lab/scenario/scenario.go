@@ -65,6 +65,8 @@ type Scenario struct {
 	drawn int
 	// script is set if that is what the scenario was made from.
 	script *script.Script
+	// around, if set, plays the scenario as the opening of a script.
+	around func(r *drive.Run, play func())
 	// readsMessages says that it needs their kinds, which only a recorded run has.
 	readsMessages bool
 }
@@ -188,7 +190,11 @@ func (s Scenario) Run(impl lab.Implementation, options Options) (result lab.Resu
 	}, func(c *lab.Cluster) {
 		r.Cluster = c
 		r.SetFaults(r.Base)
-		play()
+		if s.around != nil {
+			s.around(r, play)
+		} else {
+			play()
+		}
 	})
 	return result, r.MovesMade()
 }

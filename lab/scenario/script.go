@@ -50,11 +50,12 @@ func OfScript(s *script.Script, contract lab.Contract) (Scenario, *script.Error)
 		return Scenario{}, err
 	}
 	d := stage.definition()
-	if err := d.reach(contract).Unplayable(s); err != nil {
+	reach := ReachOf(s, contract)
+	if err := reach.Unplayable(s); err != nil {
 		return Scenario{Stage: stage}, err
 	}
-	if s.Has(script.Search) {
-		return d.search(s)
+	if s.HasOpening() {
+		return d.opening(s, reach)
 	}
 
 	servers := s.Voters + s.Spares
@@ -67,7 +68,7 @@ func OfScript(s *script.Script, contract lab.Contract) (Scenario, *script.Error)
 	chosen := d.complete(Scenario{
 		Name: "script", About: "the script's expectations hold", Beyond: true,
 		MaxRaftState: int(s.Option(script.MaxLogBytes).Number), Scheduling: Plain, readsMessages: true, script: s,
-		Play: func(r *drive.Run) { drive.Steer(r, s, d.reach(contract)) },
+		Play: func(r *drive.Run) { drive.Steer(r, s, reach) },
 	})
 	chosen.Servers = []int{servers}
 	return chosen, nil
@@ -88,18 +89,27 @@ func (d Definition) search(s *script.Script) (Scenario, *script.Error) {
 
 // Unjudged lists the expectations of a script that cannot be judged on code with this contract.
 func Unjudged(s *script.Script, contract lab.Contract) []*script.Error {
-	stage, _ := StageOf(s) // OfScript reports any fault
-	return stage.definition().reach(contract).Unjudged(s)
+	return ReachOf(s, contract).Unjudged(s)
 }
 
-func (d Definition) reach(contract lab.Contract) drive.Reach {
-	return drive.Reach{Service: d.Layer.Clerk != nil, Sums: contract.Sessions && !d.Layer.Extra}
+// ReachOf says what a script can do with code that has this contract.
+func ReachOf(s *script.Script, contract lab.Contract) drive.Reach {
+	stage, _ := StageOf(s) // OfScript reports any fault
+	layer := stage.definition().Layer
+	isBareRaft := layer.Name == Persistence.Layer()
+	return drive.Reach{
+		Service: layer.Clerk != nil, Sums: contract.Sessions && !layer.Extra,
+		FaultsOnly: s.HasOpening() && (layer.Extra || layer.Clerk == nil && !isBareRaft),
+	}
 }
 
 // StageOf returns the stage that a script names, or else the first that has what it needs.
 func StageOf(s *script.Script) (Stage, *script.Error) {
 	i := slices.IndexFunc(s.Lines, func(line script.Line) bool { return line.Step == script.Stage(s.Stage) })
 	switch {
+	case s.Test.Name != "":
+		test, fault := testOf(s)
+		return test.Stage, fault
 	case i >= 0:
 	case s.Groups.Count > 0:
 		return ShardKV, nil

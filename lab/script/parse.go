@@ -22,8 +22,9 @@ type parser struct {
 	*words
 	script *Script
 	// roles is the names that stand for servers in this script.
-	roles []string
-	begun bool // an action has been read, so the setup is over
+	roles       []string
+	begun       bool // an action has been read, so the setup is over
+	isTakenOver bool
 
 	logs            map[string]bool
 	hasStartingLogs bool
@@ -78,12 +79,12 @@ func (p *parser) isClientsLine() bool {
 }
 
 func allVerbs() []string {
-	return slices.Concat(slices.Sorted(maps.Keys(actions)), fault.Verbs(), slices.Sorted(maps.Keys(settings)), []string{"repeat"})
+	return slices.Concat(slices.Sorted(maps.Keys(actions)), fault.Verbs(), slices.Sorted(maps.Keys(settings)), []string{"repeat", "take-over"})
 }
 
 func (p *parser) single(isRepeated bool) Step {
 	p.spend(p.repeats)
-	verb, isSearch := p.Peek(0), p.script.Has(Search)
+	verb, isSearch := p.Peek(0), p.isSearching()
 	form := p.searchForm()
 	switch {
 	case p.script.Voters == 0 && verb != "cluster" && verb != "version":
@@ -99,6 +100,10 @@ func (p *parser) single(isRepeated bool) Step {
 		return p.setting(p.OneOf("verb", verb))
 	case verb == "repeat":
 		p.Failf("a repeat cannot be repeated")
+	case p.Accept("take-over"):
+		return p.takeOver()
+	case p.isOpening() && !isSearch:
+		p.Failf(`a test plays by itself, so a line such as "take-over 2s" must come before any step`)
 	case form != nil && isSearch:
 		p.begun = true
 		return form.read(p)
@@ -120,11 +125,11 @@ func (p *parser) single(isRepeated bool) Step {
 
 // fitting returns the words that may begin this line, so that no other is suggested for a typo.
 func (p *parser) fitting(isRepeated bool) []string {
-	if p.script.Has(Search) {
+	if p.isSearching() {
 		return slices.Concat(searchVerbs(), alsoInASearch, fault.Verbs())
 	}
 	return slices.DeleteFunc(slices.Concat(allVerbs(), p.script.Clients), func(word string) bool {
-		return word == "cluster" || word == "repeat" && isRepeated || (word == "client" || word == "goal" || word == "interrupt") && p.repeats > 1 ||
+		return word == "cluster" || word == "take-over" || word == "repeat" && isRepeated || (word == "client" || word == "goal" || word == "interrupt") && p.repeats > 1 ||
 			settings[word] != nil && (p.begun || p.repeats > 1) ||
 			(word == "retry" || word == "expire") && len(p.script.Clients) == 0 ||
 			groupVerbs[word] != nil && p.script.Groups.Count == 0

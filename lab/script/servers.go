@@ -102,7 +102,7 @@ func (p *parser) propose() Step {
 // wait sets no limit on a search, whose waits end as soon as there is something to follow up.
 func (p *parser) wait() Step {
 	duration := p.Duration("time to wait", time.Millisecond, maxWait)
-	if p.waited += duration * time.Duration(p.repeats); p.waited > maxWait && !p.script.Has(Search) {
+	if p.waited += duration * time.Duration(p.repeats); p.waited > maxWait && !p.isSearching() {
 		p.Failf("a script may wait for at most %v in all", maxWait)
 	}
 	return Wait{duration}
@@ -113,7 +113,7 @@ func (p *parser) interrupt() Step {
 		p.Failf(`"interrupt" comes before "repeat"`)
 	}
 	limit := p.Duration("time", 0, 2*maxWait)
-	if p.Peek(0) == "interrupt" {
+	if p.Peek(0) == "interrupt" || p.Peek(0) == "take-over" {
 		p.Failf("a step is interrupted only once")
 	}
 	step := p.step()

@@ -12,10 +12,12 @@ import (
 // NewestVersion is that of the language. Each version reads the scripts of all before it.
 const NewestVersion = 3
 
-// The limits on a setup.
+// MaxGroups is how many a script may have.
+const MaxGroups = 4
+
+// The other limits on a setup.
 const (
 	maxServers      = 7
-	maxGroups       = 4
 	maxGroupSize    = 5
 	maxFlaws        = 8
 	maxStartingTerm = 1000
@@ -26,6 +28,7 @@ type Setup struct {
 	Voters, Spares int
 	Groups         Groups
 	Stage          string // "" unless the script names one
+	Test           Test   // likewise
 	Clients        []string
 	options        map[Option]With
 }
@@ -176,7 +179,7 @@ var settings = map[string]func(*parser) Setting{
 	"version": (*parser).version, "cluster": (*parser).cluster, "groups": (*parser).groups, "log": (*parser).log,
 	"with": (*parser).with, "flaw": (*parser).flaw,
 	"stage": func(p *parser) Setting { return Stage(strings.ToLower(p.text("stage"))) },
-	"term":  (*parser).term,
+	"term":  (*parser).term, "test": (*parser).test,
 }
 
 func (p *parser) term() Setting {
@@ -209,7 +212,7 @@ func (p *parser) groups() Setting {
 	if p.script.Groups.Count > 0 {
 		p.Failf(`a script has one line of "groups"`)
 	}
-	count := p.Int("number of groups", 1, maxGroups)
+	count := p.Int("number of groups", 1, MaxGroups)
 	p.OneOf("word", "of")
 	return Groups{int(count), int(p.Int("number of servers in each", 1, maxGroupSize))}
 }
@@ -271,6 +274,9 @@ func (p *parser) checkSetup() {
 	p.refuseWithGroups(s.ChoosesIDs(), "client-chosen ids")
 	p.refuseWithGroups(s.Has(BusinessKeys), "business keys")
 	p.refuseWithGroups(s.Has(OneTransaction), "a store beside Raft's")
+	if s.Test.Name != "" && (s.Has(Search) || s.Stage != "" || s.Spares > 0) {
+		p.Failf("a test has its own stage and servers, so a script that names one has no stage, no spares and no search")
+	}
 	if s.Has(Search) && (s.Voters != 1 && s.Voters != 3 && s.Voters != 5 || s.Spares > 0 || s.Groups.Count > 0) {
 		p.Failf("a search has a cluster of 3 or of 5, or a single server, with no spares and no groups")
 	}

@@ -86,12 +86,25 @@ func run(job wire.Job, impl lab.Implementation) (verdict wire.Verdict) {
 
 func runByHand(job wire.Job, impl lab.Implementation) {
 	sim.Setup(isStudents(job.Code), func(_ string, _ int64, text []byte) { write(text) })
-	result, _ := scenarioOf(job, impl.Contract).Run(impl, scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code})
+	options := scenario.Options{Seed: job.Seed, Skip: job.Skip, Code: job.Code}
+	if job.Pause > 0 {
+		options.Sink = func(e record.Event) {
+			if e.Seq == job.Pause {
+				pauseForDebugger()
+			}
+		}
+	}
+	result, _ := scenarioOf(job, impl.Contract).Run(impl, options)
 	if fmt.Printf("%s %s (seed %d), digest %s\n", result.Status, job.Scenario, job.Seed, result.Digest); result.Cause != nil {
 		fmt.Println(result.Cause)
 	}
 	syscall.Exit(0)
 }
+
+// pauseForDebugger is [wire.PauseFunction].
+//
+//go:noinline
+func pauseForDebugger() {}
 
 func isStudents(code lab.Code) func(file string) bool {
 	return func(file string) bool {

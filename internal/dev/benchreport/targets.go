@@ -45,6 +45,12 @@ var benchmarks = []benchmark{
 			under("  the engine, compressed", m.in("engine-MB"), 4, " MB", ""),
 		}
 	}},
+	{"./internal/view/live", "OwnAction", once, func(m metrics) []row {
+		return []row{
+			under("an action on a student's code, median", m.in("median-ms"), 500, " ms", ""),
+			under("  the slowest of a session", m.in("slowest-ms"), 500, " ms", ""),
+		}
+	}},
 	{"./internal/dev/gallery", "WorkerMemory", once, func(m metrics) []row {
 		return []row{under("a worker's peak memory", m.in("peak-MB"), 400, " MB", "")}
 	}},

@@ -34,6 +34,7 @@ const (
 	plainWorker  flavour = "plain"
 	racingWorker flavour = "race"
 	probedWorker flavour = "probed"
+	debugWorker  flavour = "debug"
 )
 
 // build compiles a program that has been written to folder.
@@ -101,7 +102,7 @@ func (g *Grader) compileWithin(ctx context.Context, program *layout.Program, fol
 	build := suite.Build{
 		Dir: filepath.Join(folder, layout.WorkerFolder), Package: ".", Output: filepath.Join(folder, string(kind)+".exe"),
 		Code: program.Code, Source: filepath.Join(folder, program.Code.Root), Once: once, Edits: program.Edits,
-		Race: kind == racingWorker, Probed: kind == probedWorker, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
+		Race: kind == racingWorker, Probed: kind == probedWorker, Debug: kind == debugWorker, Flags: []string{"-mod=mod"}, Prepare: sandbox.StopAsGroup,
 		Env: []string{"GO111MODULE=on", "CGO_ENABLED=0", "GOPROXY=" + withoutDirect(g.env.GOPROXY), "GOVCS=*:off", "GOTMPDIR=" + folder, "TMPDIR=" + folder},
 	}
 	if build.Race {

@@ -31,6 +31,7 @@ type stack struct {
 
 	// program is the highest layer that builds and starts, with all below it.
 	program *layout.Program
+	written string // the folder that it is in
 	workers *suite.Program
 }
 
@@ -85,7 +86,7 @@ func (c *stack) try(ctx context.Context, layer layout.Layer) error {
 	if err := probe(ctx, worker, program); err != nil {
 		return err
 	}
-	c.program = program
+	c.program, c.written = program, folder
 	c.workers = &suite.Program{Plain: func() (*suite.Worker, error) { return worker, nil }, Jobs: c.jobs}
 	if c.layout.Family == layout.Starter && layer <= layout.KV { // optional, as below
 		c.layout.Contract.Membership = true

@@ -31,6 +31,14 @@ func Diagnose(run Run, reading *Reading, states bool) (finding *record.Finding, 
 	return finding, events
 }
 
+// States returns the events of any run, with the servers' inferred states among them.
+func States(run Run, reading *Reading) []record.Event {
+	j := newJudge(run, reading)
+	shown := newView(j)
+	j.run(shown.watch)
+	return shown.mergeInto(run.Events)
+}
+
 // WrongSteps returns all that the step rules have against a run, whether it failed or not. Of correct code that is nothing.
 func WrongSteps(run Run, reading *Reading) (findings []*record.Finding) {
 	j := newJudge(run, reading)

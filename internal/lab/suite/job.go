@@ -38,6 +38,7 @@ type Job struct {
 	// Output, if set, gets each line that the student's code prints, as [Stamp] gives it.
 	Output io.Writer
 	watch  *wire.Watch // for a worker with probes
+	pause  int         // for a worker in a debugger
 }
 
 func (j Job) unwatched() Job {

@@ -33,6 +33,11 @@ func ScriptJob(file string, text []byte) (Job, error) {
 		return job, job.inFile(fault)
 	}
 	job.Script, job.Seed, job.Race = steps, steps.Option(script.Seed).Number, steps.Has(script.RaceDetector)
+	if without := steps.Test.Without; without != "" {
+		if err := job.Skip.Set(without); err != nil {
+			return job, job.inFile(&script.Error{Message: err.Error()})
+		}
+	}
 	if len(steps.String()) > maxSteps {
 		return job, job.inFile(&script.Error{Message: fmt.Sprintf("on someone's own code, a script's steps may be %d KiB long", maxSteps>>10)})
 	}
@@ -111,29 +116,34 @@ To play them: raftlab trace run THIS-FILE --on YOUR-CODE`, strings.ReplaceAll(Pr
 }
 
 // SaveScript writes the script that a failure has been shrunk to, if any, in a
-// folder, and sets the job's file. It overwrites nothing, since a file that it
-// wrote before may have been edited.
+// folder, and sets the job's file.
 func (o *Outcome) SaveScript(folder string) error {
 	if o.Shrunk == nil || o.Shrunk.Script == "" {
 		return nil
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
 	rule := strings.Join(strings.Fields(strings.ToLower(o.Cause.Name)), "-")
+	file, err := KeepScript(folder, rule, o.Shrunk.Script)
+	if err == nil {
+		o.Job.File = file
+	}
+	return err
+}
+
+// KeepScript writes a script in a folder, unless it is there already, and returns its file.
+// It overwrites nothing, since a file that it wrote before may have been edited.
+func KeepScript(folder, stem, text string) (file string, err error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", err
+	}
 	for try := 0; ; try++ {
-		sum := sha256.Sum256(fmt.Append(nil, o.Shrunk.Script, try))
-		name := filepath.Join(folder, fmt.Sprintf("%s-%x%s", rule, sum[:3], ScriptExtension))
-		err := create(name, o.Shrunk.Script)
-		if errors.Is(err, fs.ErrExist) {
-			if old, _ := os.ReadFile(name); string(old) != o.Shrunk.Script {
-				continue
-			}
-		} else if err != nil {
-			return err
+		sum := sha256.Sum256(fmt.Append(nil, text, try))
+		file = filepath.Join(folder, fmt.Sprintf("%s-%x%s", stem, sum[:3], ScriptExtension))
+		if err := create(file, text); !errors.Is(err, fs.ErrExist) {
+			return file, err
 		}
-		o.Job.File = name
-		return nil
+		if old, _ := os.ReadFile(file); string(old) == text {
+			return file, nil
+		}
 	}
 }
 

@@ -227,7 +227,7 @@ func folderVariables() []string {
 // ByHand returns the variables and the one argument with which a person, or a
 // debugger, starts the worker. It then has no limits, and prints plain text.
 func (w *Worker) ByHand(job Job) (env []string, argument string, err error) {
-	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Code: w.Code, ByHand: true}) // it is plain data
+	text, _ := json.Marshal(wire.Job{Scenario: job.Scenario, Seed: job.Seed, Skip: job.Skip, Script: job.scriptText(), Code: w.Code, ByHand: true, Pause: job.pause}) // it is plain data
 	env, err = withVariables(repeatably(job.Seed), job.Env)
 	return env, string(text), err
 }

@@ -25,6 +25,8 @@ type Job struct {
 	Code     lab.Code `json:"code"`
 	Limits   Limits   `json:"limits,omitzero"`
 	ByHand   bool     `json:"by_hand,omitempty"` // a person reads the output, and there are no limits
+	// Pause, in a run by hand, is the number of the event after which the worker calls [PauseFunction].
+	Pause int `json:"pause,omitempty"`
 	// Shared says that standard input has a list of further jobs. The worker runs
 	// them in turn, with a verdict for each, until one does not pass.
 	Shared bool `json:"shared,omitempty"`
@@ -44,6 +46,8 @@ type Watch struct {
 const (
 	// Calibration stands for a scenario. It is the run from which the diagnosis learns to read a Raft.
 	Calibration = "calibration"
+	// PauseFunction does nothing. It is for a debugger's breakpoint.
+	PauseFunction = "worker.pauseForDebugger"
 	// AtRest is the text of its note that the Members have had time to apply all that their leader, Node, has.
 	AtRest = "at rest"
 )

@@ -50,8 +50,8 @@ func Parse(saved []byte) (*Script, *script.Error) {
 	}
 
 	stage, err := scenario.StageOf(parsed)
-	// A search needs no hooks, and the store of one server has none.
-	if err == nil && (s.Has(script.Search) || stage.Part() == scenario.KVServer.Part()) {
+	// A search or a test needs no hooks, and the store of one server has none.
+	if err == nil && (s.HasOpening() || stage.Part() == scenario.KVServer.Part()) {
 		s.steered = new(scenario.Scenario)
 		*s.steered, err = scenario.OfScript(parsed, scenario.StarterContract())
 	}

@@ -1,6 +1,7 @@
 // Package page writes HTML: a page for one run, a site of lessons, and a TA's
-// view of a class. No page asks anything of the network. Those of a site load
-// the engine from their folder, and every other stands alone.
+// view of a class. Those of a site load
+// the engine from their folder, those of a student's own code ask the server that
+// they came from, and every other stands alone.
 package page
 
 import (
@@ -43,20 +44,24 @@ func Save(file string, r *record.Record) error { return save(file, r, setting{})
 func save(file string, r *record.Record, around setting) error {
 	return fileio.Write(file, func(w io.Writer) error {
 		t := timeline.New(r)
-		packed, err := pack(run{timeline.Judged{Timeline: t, History: t.Judge(r)}, around.Playground})
-		if err != nil {
-			return err
-		}
-		// A lesson is laid out for a lecture hall, and a failure for finding its cause.
-		hall := t.Scripted() && (t.Failure == nil || t.Failure.Expected || around.Playground != nil)
-		return templates().ExecuteTemplate(w, "run.html", struct {
-			*timeline.Timeline
-			setting
-			Hall    bool
-			Packed  string
-			Program program
-		}{t, around, hall, packed, runProgram()})
+		return write(w, timeline.Judged{Timeline: t, History: t.Judge(r)}, around)
 	})
+}
+
+func write(w io.Writer, t timeline.Judged, around setting) error {
+	packed, err := pack(run{t, around.Playground})
+	if err != nil {
+		return err
+	}
+	// A lesson is laid out for a lecture hall, and a failure for finding its cause.
+	hall := around.Playground != nil || t.Scripted() && (t.Failure == nil || t.Failure.Expected)
+	return templates().ExecuteTemplate(w, "run.html", struct {
+		*timeline.Timeline
+		setting
+		Hall    bool
+		Packed  string
+		Program program
+	}{t.Timeline, around, hall, packed, runProgram()})
 }
 
 // run is all that the page's program is given.

@@ -33,6 +33,7 @@ type playground struct {
 	Engine   bool           `json:"engine"`
 	Missing  string         `json:"missing,omitempty"`
 	Switches []designSwitch `json:"switches"`
+	Own      *Own           `json:"own,omitempty"` // nil for the reference
 }
 
 // designSwitch is a flaw or an option.

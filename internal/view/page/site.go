@@ -49,7 +49,6 @@ func SaveSite(folder string, lessons []traces.Lesson, buildEngine func() ([]byte
 		lessons = all
 	}
 
-	var topics []topic
 	for i, lesson := range lessons {
 		played, err := traces.Play(lesson.Name, lesson.Script)
 		if err != nil {
@@ -59,13 +58,19 @@ func SaveSite(folder string, lessons []traces.Lesson, buildEngine func() ([]byte
 		if err := save(filepath.Join(folder, fileOf(lesson)), played, around); err != nil {
 			return Site{}, err
 		}
+	}
+	return site, saveIndex(site, lessons)
+}
+
+func topicsOf(lessons []traces.Lesson) (topics []topic) {
+	for i, lesson := range lessons {
 		if i == 0 || lesson.Topic != lessons[i-1].Topic {
 			topics = append(topics, topic{Name: lesson.Topic})
 		}
 		last := &topics[len(topics)-1]
 		last.Lessons = append(last.Lessons, lesson)
 	}
-	return site, saveIndex(site, topics)
+	return topics
 }
 
 func fileOf(lesson traces.Lesson) string { return lesson.Name + ".html" }
@@ -81,14 +86,18 @@ func linksOf(lessons []traces.Lesson, i int) []link {
 	return links
 }
 
-func saveIndex(site Site, topics []topic) error {
-	index := struct {
-		Topics  []topic
-		Missing string
-		Program program
-	}{Topics: topics, Program: indexProgram()}
+// index is what the page of that name shows.
+type index struct {
+	Topics  []topic
+	Missing string
+	Own     bool // the lessons are played on the student's own code
+	Program program
+}
+
+func saveIndex(site Site, lessons []traces.Lesson) error {
+	shown := index{Topics: topicsOf(lessons), Program: indexProgram()}
 	if site.Missing != nil {
-		index.Missing = missingEngine
+		shown.Missing = missingEngine
 	}
-	return fileio.Write(site.Index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "site.html", index) })
+	return fileio.Write(site.Index, func(w io.Writer) error { return templates().ExecuteTemplate(w, "site.html", shown) })
 }

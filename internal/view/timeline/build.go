@@ -40,6 +40,7 @@ func newBuilder(r *record.Record) *builder {
 		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, inferred: map[string]record.Raft{},
 	}
 	b.Replay = fileio.PrintableLine(r.Header.Replay)
+	b.CanBeDebugged = strings.HasPrefix(b.Replay, "raftlab replay ") || strings.HasPrefix(b.Replay, "raftlab trace run ")
 	serversOnly := []record.Kind{record.Boot, record.Role, record.RaftState, record.ServiceState, record.InferredState, record.Apply}
 	for _, e := range r.Events {
 		if slices.Contains(serversOnly, e.Kind) {
@@ -112,7 +113,7 @@ func (b *builder) add(e *record.Event) {
 }
 
 func (b *builder) addMoment(e *record.Event) {
-	b.Moments = append(b.Moments, Moment{At: e.At, Kind: e.Kind, Lane: b.lane(e.Node), Message: None, Index: e.Index, Level: Outline})
+	b.Moments = append(b.Moments, Moment{At: e.At, Kind: e.Kind, Lane: b.lane(e.Node), Message: None, Index: e.Index, Level: Outline, Seq: e.Seq})
 	if e.Seq != 0 {
 		b.momentOf[e.Seq], b.lastSeq = b.now(), e.Seq
 	}

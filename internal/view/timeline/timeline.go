@@ -29,6 +29,8 @@ type Timeline struct {
 	Verdict string `json:"verdict"`
 	// Replay is the command that repeats the run.
 	Replay string `json:"replay"`
+	// CanBeDebugged is set if that command runs a student's code, and so takes --debug.
+	CanBeDebugged bool `json:"-"`
 	// Digest is the same for two runs only if they went the same way.
 	Digest string `json:"digest"`
 
@@ -44,6 +46,8 @@ type Timeline struct {
 	Goals  []Goal          `json:"goals,omitempty"`
 	// Design is a script's flaws and options, as lines.
 	Design []string `json:"design,omitempty"`
+	// Code is set if the run's statements were followed. See [Timeline.AddCode].
+	Code *Code `json:"code,omitempty"`
 
 	eventMoments []int // the moment that each event of the record belongs to
 }
@@ -83,6 +87,7 @@ type Moment struct {
 	Tag     string        `json:"tag,omitempty"`   // the same in brief, to stand on its lane
 	Level   Level         `json:"level"`
 	Mark    Mark          `json:"mark,omitempty"`
+	Seq     int           `json:"seq,omitempty"` // its event's number in the record, if that has one
 }
 
 // Level says how much a moment matters. A view hides those below some level.

@@ -89,6 +89,9 @@ func (r *Run) upTo(at Place) (*source, error) {
 		return nil, err
 	}
 	played := r.Lines()
+	if at.Moment >= 0 && at.Moment < len(r.Moments) && r.takeOver(s, at) {
+		return s, nil
+	}
 	if at.Moment < 0 || at.Moment >= len(r.Moments) || len(played) == 0 || len(played) > len(s.lines) {
 		return nil, errors.New("the run has no such place")
 	}
@@ -153,7 +156,7 @@ func (r *Run) interrupted(step script.Step, first int, at Place) (short script.S
 		moving := slices.ContainsFunc(r.Messages, func(m timeline.Message) bool {
 			return m.Held == 0 && r.Moments[m.Sent].At <= at.Time && (m.Ended == timeline.None || r.Moments[m.Ended].At > at.Time)
 		})
-		if !moving && after >= time.Millisecond {
+		if !moving && after >= time.Millisecond && r.player == nil { // on other code, heartbeats follow a whole wait
 			return script.Wait{For: after}, "wait " + milliseconds(after)
 		}
 		wait.For = after.Truncate(time.Millisecond) + time.Millisecond

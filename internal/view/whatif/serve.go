@@ -8,13 +8,15 @@ import (
 
 	"github.com/raftlab/raftlab/internal/fileio"
 	"github.com/raftlab/raftlab/internal/view/timeline"
+	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/script"
 )
 
 // Server answers the requests of a page. Each request brings its script, so
 // the server may be replaced at any time.
 type Server struct {
-	last *Run // most requests are about it
+	Player Player // nil for the reference
+	last   *Run   // most requests are about it
 }
 
 type request struct {
@@ -48,12 +50,24 @@ func (s *Server) Answer(asked []byte) []byte {
 	return answer
 }
 
+// Play plays a script as it is, unless that is the one which it played last.
+func (s *Server) Play(name, text string) (*Run, error) {
+	if s.last != nil && s.last.Script == text && s.last.Record.Header.Name == name {
+		return s.last, nil
+	}
+	run, err := s.Player.Play(name, text)
+	if err == nil {
+		s.last = run
+	}
+	return run, err
+}
+
 func (s *Server) respond(asked []byte) response {
 	var q request
+	var run *Run
 	err := json.Unmarshal(asked, &q)
-	run := s.last
-	if err == nil && (run == nil || run.Script != q.Script || run.Record.Header.Name != q.Name) {
-		run, err = Play(q.Name, q.Script)
+	if err == nil {
+		run, err = s.Play(q.Name, q.Script)
 	}
 	if fault, ok := errors.AsType[*script.Error](err); ok {
 		return response{Error: fileio.PrintableLine(fault.Message), ErrorLine: fault.Line}
@@ -64,7 +78,9 @@ func (s *Server) respond(asked []byte) response {
 	case IsSwitch(q.Line):
 		run, notice, err = run.Switch(q.Line)
 	case q.Line != "":
-		run, err = run.Do(q.Place, q.Line)
+		if run, err = run.Do(q.Place, q.Line); err == nil {
+			err = run.whySkipped()
+		}
 	case q.Wait > 0:
 		run, err = run.Wait(q.Place, q.Wait)
 	}
@@ -74,4 +90,15 @@ func (s *Server) respond(asked []byte) response {
 	s.last = run
 	judged := timeline.Judged{Timeline: run.Timeline, History: run.Judge(run.Record)}
 	return response{Script: run.Script, Run: &judged, Switched: IsSwitch(q.Line), Notice: notice}
+}
+
+// whySkipped says why the last line did nothing, as some lines do on someone's own code.
+func (r *Run) whySkipped() error {
+	lines := r.Lines()
+	for _, e := range r.Record.Events {
+		if e.Kind == record.Checked && e.Check.Rule == record.SkippedLine && e.Check.Line == lines[len(lines)-1].Number {
+			return fmt.Errorf("%q would be skipped: %s", lines[len(lines)-1].Text, e.Check.Detail)
+		}
+	}
+	return nil
 }

@@ -22,23 +22,41 @@ type Run struct {
 	*timeline.Timeline
 	Record *record.Record
 	Script string
+	player Player // nil for the reference
 }
 
-// Play plays a script. Its error is a [script.Error].
+// Player plays a script on someone's own code. A fault in the script is a [script.Error].
+type Player func(name, text string) (*Run, error)
+
+// Play plays a script, as do the runs that are made from this one. With no player it is [Play].
+func (p Player) Play(name, text string) (*Run, error) {
+	if p == nil {
+		return Play(name, text)
+	}
+	run, err := p(name, text)
+	if err == nil {
+		run.player = p
+	}
+	return run, err
+}
+
+// Play plays a script on the reference. Its error is a [script.Error].
 func Play(name, text string) (*Run, error) {
 	parsed, err := play.Parse([]byte(text))
 	if err != nil {
 		return nil, err
 	}
 	played := parsed.Play(name)
-	return &Run{timeline.New(played), played, text}, nil
+	return &Run{Timeline: timeline.New(played), Record: played, Script: text}, nil
 }
 
 // Of returns the run of a record, with as much of its script as was played.
-func Of(r *record.Record) *Run { return &Run{timeline.New(r), r, scriptOf(r)} }
+func Of(r *record.Record) *Run {
+	return &Run{Timeline: timeline.New(r), Record: r, Script: scriptOf(r)}
+}
 
 func (r *Run) replay(edited *source) (*Run, error) {
-	return Play(r.Record.Header.Name, edited.String())
+	return r.player.Play(r.Record.Header.Name, edited.String())
 }
 
 // source is a script's text, to be edited with its comments kept. One edit

@@ -7,6 +7,8 @@ import { linkTo } from "./control/address.js";
 import { drawDiagram } from "./diagram/diagram.js";
 import { drawMarks } from "./diagram/legend.js";
 import { hall } from "./given.js";
+import { drawCode, furnishCode } from "./panels/code.js";
+import { drawDebug } from "./panels/debug.js";
 import { drawClients, drawEvents, drawFlying } from "./panels/events.js";
 import { drawFailure, drawVerdict, furnishFailure } from "./panels/failure.js";
 import { drawHistory } from "./panels/history.js";
@@ -28,7 +30,7 @@ export function draw(state) {
   const { run, at, filter } = state;
   $("cell").hidePopover();
   const picture = state.showsRing ? drawRing : drawDiagram;
-  const parts = [drawFailure, drawStory, drawShards, picture, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory];
+  const parts = [drawFailure, drawStory, drawShards, picture, drawServers, drawPrints, drawEvents, drawFlying, drawClients, drawHistory, drawCode, drawDebug];
   for (const part of hall ? [drawVerdict, ...parts, drawMarks, drawEditor] : parts) part(state);
   element("scrubber", HTMLInputElement).valueAsNumber = at;
   $("scrubber").ariaValueText = run.moments[at].text;
@@ -63,5 +65,6 @@ export function furnish(state) {
     document.querySelector(`[data-key="${key}"]`)?.toggleAttribute("disabled", !run.moments.some((moment) => moment.mark === mark));
   }
   furnishFailure(run);
+  furnishCode(run);
   if (!hall) drawMarks(state);
 }

@@ -13,6 +13,8 @@ import { listenToQuiz } from "./control/quiz.js";
 import { drawLegend } from "./diagram/legend.js";
 import { furnish } from "./draw.js";
 import { hall, playground, recorded } from "./given.js";
+import { listenToDebug } from "./panels/debug.js";
+import { replayCommand } from "./playground/own.js";
 import { openPlayground } from "./playground/playground.js";
 import { state } from "./state.js";
 
@@ -36,6 +38,7 @@ listenToPointer();
 listenToPanels();
 if (hall) listenToQuiz();
 if (playground) openPlayground(playground);
+listenToDebug(playground ? replayCommand : async () => $("replay").textContent);
 for (const type of ["keyup", "click", "pointerup", "change"]) addEventListener(type, keepAddress);
 addEventListener("hashchange", followAddress);
 listenToSize();

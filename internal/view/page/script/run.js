@@ -57,6 +57,7 @@ export class Run {
     this.network = timeline.network;
     this.shards = timeline.shards;
     this.faults = timeline.faults;
+    this.code = timeline.code;
     this.history = timeline.history;
     this.operations = timeline.history.operations ?? [];
     this.messages = timeline.messages ?? [];
@@ -87,7 +88,7 @@ export class Run {
   // stepOfLine returns the step that plays a line of the script, or the latest before it.
   /** @param {number} line */
   stepOfLine(line) {
-    return Math.max(0, countWhile(this.steps, (step) => step.line <= line) - 1);
+    return Math.max(0, this.steps.findLastIndex((step) => step.line > 0 && step.line <= line));
   }
 
   // timeAt is the time of a moment, or the end of its step if it is the last.
@@ -108,10 +109,10 @@ export class Run {
     return at === step.last && time >= step.until;
   }
 
-  // reached is false of a moment that a lesson has yet to come to.
+  // reached is false of a moment that a lesson has yet to come to. A fault of the student's own code is not kept back.
   /** @param {number} moment @param {number} at */
   reached(moment, at) {
-    return !this.isLesson || moment <= at;
+    return !this.isLesson || moment <= at || Boolean(this.code && this.failure?.finding);
   }
 
   // lanesAt leaves out the clients that the script has yet to declare.

@@ -1,7 +1,8 @@
 // Everything that changes while the page is open.
 
 /** @import { RingLayout } from "./ring/layout.js" */
-/** @import { Filter, Lane, Refusal, Step } from "./types.js" */
+/** @import { Run } from "./run.js" */
+/** @import { Code, Filter, Lane, Refusal, Step } from "./types.js" */
 import { Camera } from "./diagram/layout.js";
 import { Film } from "./ring/film.js";
 import { hall, playground, recorded } from "./given.js";
@@ -31,6 +32,10 @@ export const state = {
   showsRing: hall, // in place of the diagram
   ring: /** @type {RingLayout | null} */ (null),
   openFields: /** @type {Set<Lane>} */ (new Set()), // the servers whose other fields are on show
+  codeLane: NONE, // whose lines and prints the reader has chosen to see
+
+  // Versions of the student's files: that of the latest answer, and the latest that the page has acted on.
+  own: { answered: "", shown: "" },
 
   playback: {
     mode: /** @type {Mode | null} */ (null),
@@ -78,5 +83,8 @@ export const state = {
   timers: { typing: 0, status: 0 },
 
   // What is on the page already, so that it is not written again.
-  written: { prose: /** @type {string | null} */ (null), editor: "", address: "" },
+  written: {
+    prose: /** @type {string | null} */ (null), editor: "", address: "", listing: "",
+    code: /** @type {Code | null} */ (null), debugged: /** @type {{run: Run, at: number} | null} */ (null),
+  },
 };

@@ -10,7 +10,7 @@
  * @typedef {{
  *   name: string, verdict: string, digest: string, opaque: boolean, inferred: boolean,
  *   lanes?: Lane[], steps: Step[], moments: Moment[], messages?: Message[], history: History, failure?: Failure,
- *   network?: Track<Network>, shards?: Track<Strip>, faults?: Track<string[] | null>, goals?: Goal[], design?: string[],
+ *   network?: Track<Network>, shards?: Track<Strip>, faults?: Track<string[] | null>, goals?: Goal[], design?: string[], code?: Code,
  * }} Timeline
  *
  * @typedef {{
@@ -38,13 +38,16 @@
  * @typedef {"election" | "fault" | "apply" | "violation"} Mark
  * @typedef {{
  *   at: number, kind: string, lane: number, message: number, index?: number,
- *   text: string, tag?: string, level: number, mark?: Mark,
+ *   text: string, tag?: string, level: number, mark?: Mark, seq?: number,
  * }} Moment
  * @typedef {{
  *   id: number, label: string, gist?: string, fields: string, from: number, to: number, request: number,
  *   sent: number, ended: number, held?: number, lost?: string, late?: boolean, copy?: boolean, routine?: boolean,
  * }} Message
  * @typedef {{level: number, lane: number, prints: boolean}} Filter
+ *
+ * @typedef {{files: {name: string, lines: string[]}[], statements: Statement[], work: {at: number, lane: number, statements: number[]}[]}} Code
+ * @typedef {{file: number, line: number, function: string}} Statement
  *
  * @typedef {{verdict: string, summary: string, reason?: string, rejected: boolean, knownAt: number, operations?: Operation[]}} History
  * @typedef {{
@@ -66,7 +69,8 @@
 
 /**
  * Package page gives this to a page that can play its script differently.
- * @typedef {{script: string, empty: boolean, engine: boolean, missing?: string, switches: {line: string, about: string}[]}} Playground
+ * @typedef {{script: string, empty: boolean, engine: boolean, missing?: string, switches: {line: string, about: string}[], own?: Own}} Playground
+ * @typedef {{version: string, service: boolean, sums: boolean, faultsOnly: boolean, opened: boolean}} Own
  */
 
 /**

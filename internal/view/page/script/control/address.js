@@ -21,7 +21,7 @@ export function linkTo({ run, at, since, filter, showsRing, quiz, branch }) {
   const index = run.stepAt(at);
   const step = run.steps[index];
   const parts = new URLSearchParams();
-  if (at !== step.last || since !== step.first - 1) parts.set("event", String(at + 1));
+  if (at !== step.last || since !== step.first - 1 || (run.scripted && !step.line)) parts.set("event", String(at + 1));
   else if (run.scripted) parts.set("line", String(step.line));
   else parts.set("step", String(index + 1));
   if (hall && !showsRing) parts.set("view", "diagram");

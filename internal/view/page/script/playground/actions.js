@@ -9,6 +9,7 @@ import { isHeld, isInNetwork, spansOf, standingAt, valueAt } from "../run.js";
 import { state } from "../state.js";
 import { act } from "./branch.js";
 import { choice, closeMenu, item, openMenu } from "./menu.js";
+import { isDeclared } from "./own.js";
 import { adminChoices, isAdmin, newClientChoice, requestChoices, shardGroups } from "./requests.js";
 
 /** @param {number} lane */
@@ -34,6 +35,7 @@ const healChoice = () => valueAt(state.run.network, state.at)?.text && choice("M
 function unusedEntryName() {
   const logs = state.run.lanes.flatMap((lane) => spansOf(lane.log, 0, state.at));
   const used = new Set(logs.flatMap(({ value }) => value.entries ?? []).map((entry) => entry.command));
+  for (const { text } of state.run.code ? state.run.steps : []) used.add(text.split(" ")[1]); // a student's log has numbers in place of the names
   return [..."xyzabcdefghijklmnopqrstuvw"].find((name) => !used.has(name)) ?? `e${used.size}`;
 }
 
@@ -62,6 +64,7 @@ function serverChoices(index) {
 function clientChoices(index) {
   const { run, at } = state;
   const name = nameOf(index);
+  if (!isDeclared(name)) return html("p", { class: "fields" }, "This client is the test's own, and no line of a script can name it.");
   if (standingAt(run.lanes[index], at).role === "down") return [choice("Restart", `restart ${name}`)];
   return [
     isAdmin(index) ? adminChoices() : requestChoices(name),
@@ -131,9 +134,10 @@ function switchBox({ line, about }) {
 
 /** @param {Playground} playground */
 export function openDesign({ switches, empty }) {
+  if (switches.length === 0) return say("A test or a search chooses its own options.");
   if (state.run.goals) return say("A challenge is to be met with the design that it has.");
   const sizes = empty && html("div", { class: "sizes" }, [3, 4, 5, 7].map((size) => choice(`${size} servers`, `cluster ${size}`)));
-  const groups = [["Options", "with "], ["Flaws", "flaw "]].map(([title, verb]) =>
+  const groups = [["Options", "with "], ["Flaws", "flaw "]].map(([title, verb]) => switches.some(({ line }) => line.startsWith(verb)) &&
     html("fieldset", {}, html("legend", {}, title), switches.filter(({ line }) => line.startsWith(verb)).map(switchBox)));
   openMenu("Play the same script with…", [sizes, groups], $("open-design"), "design");
 }

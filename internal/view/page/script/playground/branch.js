@@ -16,6 +16,7 @@ import { state } from "../state.js";
 import { setEditorText, showEditor } from "./editor.js";
 import { askEngine, inTurn } from "./engine.js";
 import { remember } from "./history.js";
+import { showFailure } from "./own.js";
 import { putTextInAddress } from "./share.js";
 import { goOnLive } from "./time.js";
 
@@ -36,7 +37,7 @@ export function furnishBranch() {
 // adopt makes the engine's answer the run on show, and calls go to put the reader somewhere in it.
 /** @param {Played} played @param {() => void} go */
 export async function adopt({ script, run: timeline }, go, metSince = Infinity) {
-  const run = new Run(timeline, hall);
+  const [before, run] = [state.run, new Run(timeline, hall)];
   state.playback.cancel();
   stopAsking();
   state.quiz.guesses.clear();
@@ -46,6 +47,7 @@ export async function adopt({ script, run: timeline }, go, metSince = Infinity) 
   furnish(state);
   furnishBranch();
   go();
+  showFailure(before);
   await putTextInAddress();
 }
 

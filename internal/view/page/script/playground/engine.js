@@ -1,9 +1,11 @@
 // The engine: the real servers and network, compiled to WebAssembly, in a worker of their own.
+// A page that plays the student's own code asks raftlab instead.
 
 /** @import { Played, Question, Refusal } from "../types.js" */
 import { html } from "../base/dom.js";
 import { playground, recorded } from "../given.js";
 import { state } from "../state.js";
+import { askServer } from "./server.js";
 
 /** @typedef {{worker: string, code: string}} Engine The worker's program, and the WebAssembly that it runs. */
 
@@ -44,6 +46,7 @@ async function startEngine() {
 /** @type {(question: Question) => Promise<Played | Refusal>} */
 export async function askEngine(question) {
   if (!playground?.engine) return { error: playground?.missing ?? "" };
+  if (playground.own) return askServer(question);
   const worker = (state.engine.worker ??= startEngine());
   try {
     return await exchange(await worker, JSON.stringify({ name: recorded.name, ...question }));

@@ -7,6 +7,7 @@ import { clamp } from "../base/numbers.js";
 import { pause, showStep } from "../control/playback.js";
 import { state } from "../state.js";
 import { act } from "./branch.js";
+import { isOffered } from "./own.js";
 import { goOnLive } from "./time.js";
 
 const stops = () => [...$("menu").querySelectorAll("button, input:enabled, select")].map(styled);
@@ -44,6 +45,7 @@ function dismissMenu() {
 /** @param {string} words @param {string | (() => string)} line @param {(line: string, mode: Mode | null) => void} [play] */
 export function choice(words, line, play = act) {
   const text = typeof line === "function" ? line : () => line;
+  if (!isOffered(text())) return null;
   const code = html("code", {}, text());
   const button = html("button", { type: "button", class: "choice" }, html("span", {}, words), code);
   button.onclick = () => play(text(), closeMenu());

@@ -11,6 +11,7 @@ import { listenToEditor, showEditor } from "./editor.js";
 import { askEngine, inTurn } from "./engine.js";
 import { redo, undo } from "./history.js";
 import { listenToMenu } from "./menu.js";
+import { openOwnCode } from "./own.js";
 import { download, share } from "./share.js";
 import { runTime } from "./time.js";
 
@@ -44,7 +45,8 @@ export function openPlayground(playground) {
   $("download").onclick = download;
   $("share").onclick = share;
   $("start-over").onclick = () => startOver(playground);
-  if (playground.empty && innerWidth >= 80 * em()) showEditor(true);
+  if (playground.own) openOwnCode(playground.own.version);
+  else if (playground.empty && innerWidth >= 80 * em()) showEditor(true);
   if (!playground.engine) return;
   listenToWhatIf();
   // The recording is on show by now. Playing its script once leaves the engine ready for the first action.

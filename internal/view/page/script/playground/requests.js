@@ -1,16 +1,19 @@
 // What clients can ask for, and the forms in which the reader says it.
 
 import { classes, html } from "../base/dom.js";
+import { playground } from "../given.js";
 import { standingAt } from "../run.js";
 import { state } from "../state.js";
 import { prepare } from "./branch.js";
 import { choice } from "./menu.js";
+import { whyNoClients } from "./own.js";
 
 const SHARDS = 10; // as in shardapi
 const CLIENT_NAMES = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi"];
 
 // OPERATIONS has a value to begin from, for each that takes one.
 const OPERATIONS = new Map([["add", "10"], ["withdraw", "10"], ["put", "new"], ["append", "A"], ["get", ""], ["read", ""]]);
+if (playground?.own?.sums === false) OPERATIONS.delete("withdraw");
 
 // word quotes text where a script needs that.
 /** @param {string} text */
@@ -36,6 +39,7 @@ const usualRequest = () => state.run.operations.findLast((o) => OPERATIONS.get(o
 
 // newClientChoice has the client ask the leader for a session. Where there is no leader, it asks a server that will refuse.
 export function newClientChoice() {
+  if (whyNoClients()) return html("p", { class: "fields" }, whyNoClients());
   const { run, at } = state;
   const taken = run.lanesAt(at).map((i) => run.lanes[i].name);
   const name = CLIENT_NAMES.find((one) => !taken.includes(one)) ?? `client${taken.length - run.servers.length + 1}`;
@@ -62,6 +66,7 @@ export function requestChoices(name) {
 }
 
 export function adminChoices() {
+  if (whyNoClients()) return html("p", { class: "fields" }, whyNoClients());
   const shard = selectOf("Shard", Array.from({ length: SHARDS }, (_, i) => `shard ${i}`));
   const to = selectOf("Group", shardGroups().map((group) => `to ${group}`));
   return [

@@ -97,6 +97,13 @@ func (s site) theEmptyClusterLeadsOn(t *testing.T) {
 	assert.Contains(t, p.script(), "register alice")
 	p.act("U")
 	assert.Equal(t, "n1", p.text("#ring .down .title"))
+
+	// Play shows the script's last step again, and does not replace it.
+	p.act("r")
+	p.act(" ")
+	p.choose("1", "Restart")
+	p.press(kb.ArrowLeft, " ")
+	p.await(`/restart n1\nwait/.test(source.value)`)
 }
 
 func (s site) goingBackKeepsTheGoals(t *testing.T) {

@@ -122,6 +122,7 @@ func TestAnEmptyClusterIsPlayedWith(t *testing.T) {
 
 // BenchmarkAction times the first action on each lesson's page, from the key to the
 // finished layout. It comes at the lesson's end, so the whole lesson is played again.
+// It also times the page's start, until the engine has warmed up.
 func BenchmarkAction(b *testing.B) {
 	lessons := traces.Lessons()
 	folder := siteOf(b, lessons)
@@ -133,10 +134,13 @@ func BenchmarkAction(b *testing.B) {
 		Object.assign(document.querySelector("#what-if"), { value: "restart n1" }).dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
 	})()`
 	for b.Loop() {
-		var times []float64
+		var times, starts []float64
 		for _, lesson := range lessons {
 			p := open(b, filepath.Join(folder, lesson.Name+".html"), "line=9999", laptop)
 			p.act()
+			start, err := strconv.ParseFloat(p.eval("performance.now()"), 64)
+			require.NoError(b, err)
+			starts = append(starts, start)
 			p.eval(timed)
 			p.await("window.took")
 			require.True(b, strings.HasSuffix(p.script(), "\nrestart n1\n"), lesson.Name)
@@ -147,6 +151,8 @@ func BenchmarkAction(b *testing.B) {
 			require.NoError(b, p.Go("about:blank")) // which frees its engine
 		}
 		slices.Sort(times)
+		slices.Sort(starts)
+		b.ReportMetric(starts[len(starts)/2], "start-ms")
 		b.ReportMetric(times[len(times)/2], "median-ms")
 		b.ReportMetric(times[len(times)-1], "slowest-ms")
 	}

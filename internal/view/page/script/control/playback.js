@@ -94,15 +94,6 @@ function finishStep(index, mode) {
   state.playback.cancel = () => clearTimeout(timeout);
 }
 
-// goesOnLive is true where time was running, and at the end of a script that has no closing prose.
-/** @param {number} next */
-function goesOnLive(next) {
-  const { run: { steps }, playback } = state;
-  if (!playground?.engine) return false;
-  if (next === steps.length) return steps[next - 1].text !== "";
-  return next === steps.length - 1 && playback.pausedMode === "live" && isBranched();
-}
-
 export function playOrPause() {
   if (submitGuesses("play")) return;
   const { run, playback } = state;
@@ -110,12 +101,20 @@ export function playOrPause() {
   if (playback.mode) {
     playback.pausedMode = playback.mode;
     pause();
-  } else if (goesOnLive(next)) {
-    goOnLive();
+  } else if (next === run.steps.length && playground?.engine && run.steps[next - 1].text) {
+    goOnLive(); // the script has no closing prose, so it is open at its end
   } else if (next === run.steps.length) {
     goToStep(0);
     if (run.steps.length > 1) playOrPause();
   } else if (!askAbout(next)) {
-    showStep(next, playback.pausedMode === "step" && !run.endsStep(state) ? "step" : "play");
+    showStep(next, resumedMode(next));
   }
+}
+
+// resumedMode goes on as before the pause, if the reader is still where that makes sense.
+/** @param {number} next @returns {Mode} */
+function resumedMode(next) {
+  const { run, playback: { pausedMode } } = state;
+  if (pausedMode === "live" && next === run.steps.length - 1 && isBranched()) return "live";
+  return pausedMode === "step" && !run.endsStep(state) ? "step" : "play";
 }

@@ -5,7 +5,7 @@
 /** @import { State } from "../state.js" */
 /** @import { Expectation, Goal } from "../types.js" */
 import { $, classes, html, redraw } from "../base/dom.js";
-import { hall, recorded } from "../given.js";
+import { hall, playground, recorded } from "../given.js";
 
 const MAX_MEASURED = 50;
 const LIST_ITEM = /^(?:[-*•]|\d+[.)]) /;
@@ -42,7 +42,7 @@ function passageOf(state, index) {
   const { prose, whatIf } = state.run.steps[index];
   if (keepsProseBack(state, index)) return { prose: "", remark: prose && "The text comes once you have predicted." };
   const redesigned = String(state.run.design.toSorted()) !== String(recorded.design.toSorted());
-  return { prose, remark: prose && index > 0 && redesigned && !whatIf ? "Of the lesson's own design:" : "" };
+  return { prose, remark: prose && index > 0 && redesigned && !whatIf && !playground?.empty ? "Of the lesson's own design:" : "" };
 }
 
 /** @param {string} prose */

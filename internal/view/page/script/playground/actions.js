@@ -1,7 +1,7 @@
 // What can be done to a server, a client, a link, a message and the design.
 
 /** @import { Message, Playground } from "../types.js" */
-import { $, findTarget, html } from "../base/dom.js";
+import { $, fill, findTarget, html } from "../base/dom.js";
 import { shorten } from "../base/text.js";
 import { say } from "../control/status.js";
 import { MAX_FLIGHTS } from "../ring/flights.js";
@@ -136,7 +136,8 @@ function switchBox({ line, about }) {
 export function openDesign({ switches, empty }) {
   if (switches.length === 0) return say("A test or a search chooses its own options.");
   if (state.run.goals) return say("A challenge is to be met with the design that it has.");
-  const sizes = empty && html("div", { class: "sizes" }, [3, 4, 5, 7].map((size) => choice(`${size} servers`, `cluster ${size}`)));
+  const sizes = empty && html("div", { class: "sizes" }, [3, 4, 5, 7].map((size) =>
+    fill(choice(`${size} servers`, `cluster ${size}`), { "aria-pressed": size === state.run.servers.length })));
   const groups = [["Options", "with "], ["Flaws", "flaw "]].map(([title, verb]) => switches.some(({ line }) => line.startsWith(verb)) &&
     html("fieldset", {}, html("legend", {}, title), switches.filter(({ line }) => line.startsWith(verb)).map(switchBox)));
   openMenu("Play the same script with…", [sizes, groups], $("open-design"), "design");

@@ -8,7 +8,6 @@ import { pause, showStep } from "../control/playback.js";
 import { state } from "../state.js";
 import { act } from "./branch.js";
 import { isOffered } from "./own.js";
-import { goOnLive } from "./time.js";
 
 const stops = () => [...$("menu").querySelectorAll("button, input:enabled, select")].map(styled);
 
@@ -23,7 +22,7 @@ export function openMenu(title, content, near, style = "") {
   const left = from.width > 200 ? from.left + from.width / 2 : from.right + 8;
   menu.style.left = `${clamp(left, 4, innerWidth - box.width - 4)}px`;
   menu.style.top = `${clamp(from.top + from.height / 2 - box.height / 3, 4, innerHeight - box.height - 4)}px`;
-  stops()[0]?.focus({ preventScroll: true });
+  (styled(menu.querySelector("[aria-pressed=true]")) ?? stops()[0])?.focus({ preventScroll: true });
 }
 
 // closeMenu returns the way in which the film was playing.
@@ -37,8 +36,7 @@ export function closeMenu() {
 
 function dismissMenu() {
   const mode = closeMenu();
-  if (mode === "live") goOnLive();
-  else if (mode) showStep(state.run.stepAt(state.at), mode);
+  if (mode) showStep(state.run.stepAt(state.at), mode);
 }
 
 // choice is an action, with the line of script that it is. A line that depends on a form is a function.

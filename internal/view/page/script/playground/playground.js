@@ -3,17 +3,15 @@
 /** @import { Keys } from "../control/input.js" */
 /** @import { Playground } from "../types.js" */
 import { $, element, em } from "../base/dom.js";
-import { say } from "../control/status.js";
-import { state } from "../state.js";
 import { openClients, openDesign, openLaneMenu, openMenuOf, openMessages } from "./actions.js";
 import { act, furnishBranch, startOver } from "./branch.js";
 import { listenToEditor, showEditor } from "./editor.js";
-import { askEngine, inTurn } from "./engine.js";
 import { redo, undo } from "./history.js";
 import { listenToMenu } from "./menu.js";
 import { openOwnCode } from "./own.js";
 import { download, share } from "./share.js";
 import { runTime } from "./time.js";
+import { warmUp } from "./warmup.js";
 
 /** @type {(playground: Playground) => Keys} */
 export const playgroundKeys = (playground) => ({
@@ -49,10 +47,5 @@ export function openPlayground(playground) {
   else if (playground.empty && innerWidth >= 80 * em()) showEditor(true);
   if (!playground.engine) return;
   listenToWhatIf();
-  // The recording is on show by now. Playing its script once leaves the engine ready for the first action.
-  requestAnimationFrame(() => inTurn(async () => {
-    const answer = await askEngine({ script: state.branch.script });
-    if ("error" in answer) say(answer.error, true);
-    else document.body.dataset.loaded = "yes";
-  }));
+  requestAnimationFrame(warmUp);
 }

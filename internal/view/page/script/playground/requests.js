@@ -1,6 +1,7 @@
 // What clients can ask for, and the forms in which the reader says it.
 
 import { classes, html } from "../base/dom.js";
+import { say } from "../control/status.js";
 import { playground } from "../given.js";
 import { standingAt } from "../run.js";
 import { state } from "../state.js";
@@ -44,8 +45,9 @@ export function newClientChoice() {
   const taken = run.lanesAt(at).map((i) => run.lanes[i].name);
   const name = CLIENT_NAMES.find((one) => !taken.includes(one)) ?? `client${taken.length - run.servers.length + 1}`;
   const asked = keyHolders().find((lane) => standingAt(lane, at).role !== "down") ?? keyHolders()[0];
-  return choice("Add a client", classes("register", name, shardGroups().length && `for ${word(usualRequest().key)}`), (line, mode) =>
-    prepare([line, `${line} at ${asked.name}`], mode));
+  return choice("Add a client", classes("register", name, shardGroups().length && `for ${word(usualRequest().key)}`), async (line, mode) => {
+    if (await prepare([line, `${line} at ${asked.name}`], mode)) say(`Click ${name} to send a request.`);
+  });
 }
 
 /** @param {string} name */

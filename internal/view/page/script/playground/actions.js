@@ -132,12 +132,17 @@ function switchBox({ line, about }) {
   return html("label", {}, box, html("code", {}, words.join(" ")), html("span", { class: "faint" }, about));
 }
 
+/** @param {number} size */
+function sizeChoice(size) {
+  const button = choice(`${size} servers`, `cluster ${size}`);
+  return button && fill(button, { "aria-pressed": size === state.run.servers.length });
+}
+
 /** @param {Playground} playground */
 export function openDesign({ switches, empty }) {
   if (switches.length === 0) return say("A test or a search chooses its own options.");
   if (state.run.goals) return say("A challenge is to be met with the design that it has.");
-  const sizes = empty && html("div", { class: "sizes" }, [3, 4, 5, 7].map((size) =>
-    fill(choice(`${size} servers`, `cluster ${size}`), { "aria-pressed": size === state.run.servers.length })));
+  const sizes = empty && html("div", { class: "sizes" }, [3, 4, 5, 7].map(sizeChoice));
   const groups = [["Options", "with "], ["Flaws", "flaw "]].map(([title, verb]) => switches.some(({ line }) => line.startsWith(verb)) &&
     html("fieldset", {}, html("legend", {}, title), switches.filter(({ line }) => line.startsWith(verb)).map(switchBox)));
   openMenu("Play the same script with…", [sizes, groups], $("open-design"), "design");

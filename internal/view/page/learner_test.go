@@ -150,7 +150,7 @@ func (s site) predicting(t *testing.T) {
 }
 
 func (s site) nothingTypedIsLost(t *testing.T) {
-	const pasted = "elect n1\nporpose x\ncrash n2\n"
+	const pasted = "elect n1\npropse x\ncrash n2\n"
 	p := s.open(t, "playground", "", laptop)
 	before := p.script()
 	p.paste(pasted)
@@ -175,7 +175,7 @@ func (s site) nothingTypedIsLost(t *testing.T) {
 
 	other := s.open(t, "playground", link, laptop)
 	assert.Equal(t, before+pasted, other.script())
-	assert.Contains(t, other.text("#rows .faulty"), "porpose x")
+	assert.Contains(t, other.text("#rows .faulty"), "propse x")
 }
 
 func (s site) aDroppedMessageSurvivesASwitch(t *testing.T) {

@@ -158,6 +158,9 @@ func TestWhatIfBranchesFromTheEventAndSwitchesAFlaw(t *testing.T) {
 	stepUntil(t, m, "a=12")
 	assert.Contains(t, hit(m, ":flaw no-dedup⏎⎋"), "✕ alice got 110 (got 120)")
 	assert.Contains(t, hit(m, ":flaw no-dedup⏎⎋"), "✓ alice got 110")
+	assert.Contains(t, hit(m, "u"), "✕ alice got 110 (got 120)")
+	assert.Contains(t, hit(m, "U"), "✓ alice got 110")
+	assert.Contains(t, hit(m, "U"), "no what-if to redo")
 }
 
 func TestTheScreenShowsTheNetworkAndRaftAsTheyAre(t *testing.T) {

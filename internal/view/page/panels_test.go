@@ -87,13 +87,13 @@ func TestTheActiveGroupStaysInViewOnAPhone(t *testing.T) {
 	assert.Equal(t, inView, p.those(".who b", middleIsInServers), "the reader's own place is kept")
 
 	p.press(kb.ArrowRight)
-	assert.Equal(t, "Config 2: g2→g1 is assigned to g1, still at g2", p.text("#shards h2"))
+	assert.Equal(t, "Config 2: g2→g1 means assigned to g1, still at g2", p.text("#shards h2"))
 	assert.False(t, p.has(`#shards [class*="term-"]`))
 	assert.Empty(t, p.those("#shards ol", "e.scrollWidth > e.clientWidth"))
 }
 
 const (
-	isCut  = `e.scrollHeight > e.clientHeight + 3 || e.scrollWidth > e.clientWidth + 1 || e.textContent === "…"`
+	isCut  = `e.scrollHeight > e.clientHeight + 3 || getComputedStyle(e).whiteSpace === "pre" && e.scrollWidth > e.clientWidth || e.textContent === "…"`
 	isTiny = `e.checkVisibility() && [...e.childNodes].some((n) => n.nodeType === 3 && n.data.trim()) && parseFloat(getComputedStyle(e).fontSize) < 13`
 )
 
@@ -115,6 +115,12 @@ func TestAHallCanReadTheLogsAndATapOpensACell(t *testing.T) {
 	assert.Equal(t, "n2, index 7, term 1, committed|(s1, 3, put name "+long+")", p.text("#cell:popover-open > *"))
 	p.press(kb.ArrowUp)
 	assert.False(t, p.has("#cell:popover-open"), "the keys still move through the run")
+}
+
+func TestFiveLogsFitASmallPhone(t *testing.T) {
+	p := open(t, saved(t, lesson(t, "figure-8")), "line=27", smallPhone)
+	assert.False(t, p.has("#servers[data-below]"))
+	assert.Empty(t, p.offScreen(".server .cell"))
 }
 
 // hidesSilently is true of a box that has more below than it shows, and no sign of that.
@@ -204,6 +210,12 @@ func TestAHistorysPageGivesAReasonAndDrawsTheFailedWrite(t *testing.T) {
 	assert.Contains(t, p.text("#reason"), "It also fits if write 1 (operation 3) took effect, though it is logged as failed.")
 	assert.Equal(t, "write 1 → failed", p.text(".counterexample:has(.bar.failed) .text"))
 	assert.False(t, p.scrollsSideways())
+}
+
+func TestARunsHistoryGivesItsReason(t *testing.T) {
+	p := open(t, saved(t, lesson(t, "balance-120")), "step=99", laptop)
+	assert.Contains(t, p.text("#history p"), "The answer fits if add balance 10 (operation 8) took effect twice.")
+	assert.Equal(t, "8", p.text("#history .culprit td:first-child"))
 }
 
 func TestTheKeyboardReachesTheLowerPanels(t *testing.T) {

@@ -43,6 +43,9 @@ type Operation struct {
 func (t *Timeline) Judge(r *record.Record) History {
 	momentAt := append([]int{None}, t.eventMoments...) // a history's stamps count events from 1
 	operations := r.History()
+	for i := range operations {
+		operations[i].Line = 0 // so that the reason names it by its number, as a view does
+	}
 	result := linearizability.Check(operations, linearizability.Options{})
 	h := History{Verdict: result.Verdict.String(), Summary: brief(result.Summary())}
 	for _, o := range operations {

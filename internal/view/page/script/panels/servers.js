@@ -38,7 +38,7 @@ function showChanges(list, groups) {
   const changed = groups.map((servers) => rows.splice(0, servers.length).filter((row) => row.querySelector("mark")));
   if (changed.flat().some((row) => sideOf(row, list) === "in view")) return;
   const first = changed.toSorted((a, b) => b.length - a.length)[0]?.[0];
-  if (first) list.scrollTop += first.getBoundingClientRect().top - list.getBoundingClientRect().top - 2.4 * em(); // below the sign and the indexes
+  if (first) list.scrollTop += first.getBoundingClientRect().top - list.getBoundingClientRect().top - 2.2 * em(); // below the sign and the indexes
 }
 
 /** @param {State} state @param {Lane} lane @param {LogTable | null} table */

@@ -15,7 +15,7 @@ export function drawShards({ run, at, since }) {
     const style = classes(state, group && `shade-${run.groupNames.indexOf(group) % SHADES}`, before && before.cells?.[shard]?.text !== text && "changed");
     return html("li", { class: style, title: `shard ${shard}: ${meaning ?? text}` }, html("small", {}, String(shard)), " ", text);
   });
-  const key = [...new Set(strip?.cells?.flatMap(({ text, meaning }) => (meaning ? [`${text} is ${meaning}`] : [])))].join(" · ");
+  const key = [...new Set(strip?.cells?.flatMap(({ text, meaning }) => (meaning ? [`${text} means ${meaning}`] : [])))].join(" · ");
   const heading = strip ? `Config ${strip.config}: ${key || (strip.seen ? "who serves each shard" : "who is assigned each shard")}` : "No shard has a group yet.";
   redraw($("shards"), html("h2", {}, heading), html("div", {}, cells && html("p", {}, "shard", html("br"), "group"), html("ol", {}, cells)));
 }

@@ -74,9 +74,10 @@ const middleIsInServers = `((row, box) => row.top + row.height / 2 > box.top && 
 	e.closest(".server").getBoundingClientRect(), servers.getBoundingClientRect())`
 
 func TestTheActiveGroupStaysInViewOnAPhone(t *testing.T) {
-	p := open(t, saved(t, lesson(t, "shard-move-retry")), "line=24", phone)
+	p := open(t, saved(t, lesson(t, "shard-move-retry")), "line=24", smallPhone)
 	p.eval(`servers.scrollTop = 0`)
-	p.await(`servers.dataset.below?.endsWith("g2-1 g2-2 g2-3")`)
+	p.await(`!servers.dataset.above`)
+	assert.Contains(t, p.eval("servers.dataset.below"), "g2-1 g2-2 g2-3")
 	p.press(kb.ArrowRight)
 	assert.Contains(t, p.those(".who b", middleIsInServers), "g2-1", "g2 has run the deposit")
 	assert.Contains(t, p.eval("servers.dataset.above"), "n1 g1-1")
@@ -172,6 +173,8 @@ func TestAloneShowsAllOfAServersPrints(t *testing.T) {
 
 	p.click("#alone")
 	p.press("n", "n")
+	p.eval(`prints.scrollTop = prints.scrollHeight`)
+	p.await(`!prints.dataset.below`) // the sign covers the last row until the list has scrolled
 	p.click("#prints .rest")
 	assert.Equal(t, "line 125", p.text("#prints .current span"))
 	assert.Equal(t, "Go to the 126 earlier lines|Go to the 81 later lines", p.text("#prints .rest"))

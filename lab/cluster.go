@@ -59,6 +59,8 @@ type Cluster struct {
 	proposals  map[any]*Proposal // by command
 	calls      []record.Event    // the clients' calls and returns
 	operations int
+	// interruptAt, if set, is when the step that is being played is cut short.
+	interruptAt *time.Duration
 }
 
 func newCluster(config Config) *Cluster {

@@ -44,6 +44,17 @@ func (c *Cluster) Advance(d time.Duration) { c.Await(d, func() bool { return fal
 // reports whether that happened within limit. Done may play faults, but must
 // not itself let time pass.
 func (c *Cluster) Await(limit time.Duration, done func() bool) bool {
+	if c.interruptAt == nil || c.Now()+limit < *c.interruptAt {
+		return c.await(limit, done)
+	}
+	if !c.await(*c.interruptAt-c.Now(), done) {
+		panic(interruption{})
+	}
+	return true
+}
+
+// await cannot be interrupted.
+func (c *Cluster) await(limit time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(limit)
 	for {
 		c.Settle()

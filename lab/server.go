@@ -75,7 +75,7 @@ func (c *Cluster) Touch(s *Server) {
 
 func (s *Server) boot(kind record.Kind) {
 	c := s.cluster
-	c.Advance(time.Duration(1 + c.dice.Int64N(int64(time.Millisecond))))
+	c.await(time.Duration(1+c.dice.Int64N(int64(time.Millisecond))), func() bool { return false })
 	c.Emit(record.Event{Kind: kind, Node: s.Name})
 
 	in := newIncarnation(s)
@@ -100,7 +100,7 @@ func (s *Server) boot(kind record.Kind) {
 		}
 		in.begin()
 	})
-	if !c.Await(bootLimit, func() bool { return s.Up() || refused }) {
+	if !c.await(bootLimit, func() bool { return s.Up() || refused }) {
 		c.Fail(record.Deadlock.Broken([]string{s.Name}, "%s did not start within %v: Make must return without waiting for a peer or for applyCh%s",
 			s.Name, bootLimit, c.blockedGoroutines(in.owner)))
 	}

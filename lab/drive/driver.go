@@ -82,7 +82,7 @@ func (d *Driver) take(step script.Step) {
 			d.take(step.Step)
 		}
 	case script.Interrupt:
-		d.interrupt(step.After, func() { d.take(step.Step) })
+		d.Interrupt(step.After, func() { d.take(step.Step) })
 	case script.Expect:
 		d.expect(step.Claim)
 	case script.Goal, script.TakeOver: // the one is judged at the end, and the other has happened
@@ -200,6 +200,9 @@ func (d *Driver) GroupOf(x *lab.Server) []*lab.Server {
 		if names := d.Script.ServersOf(group); slices.Contains(names, x.Name) {
 			return d.named(names)
 		}
+	}
+	if d.Script.Names != nil {
+		return d.named(d.Script.Names)
 	}
 	return d.Servers
 }

@@ -39,8 +39,6 @@ type Run struct {
 	choices *lab.Choices
 	skip    []int
 	moves   int
-	// interruptAt, if set, is when the step that is being played is cut short.
-	interruptAt *time.Duration
 }
 
 // NewRun returns a run that leaves out the moves with some numbers. Set its Cluster before use.
@@ -115,3 +113,5 @@ func Without(group []*lab.Server, left ...*lab.Server) []*lab.Server {
 func (r *Run) StartSingle(node func(lab.Boot) lab.Node) {
 	r.Servers = []*lab.Server{r.AddServer("store", node)}
 }
+
+func never() bool { return false }

@@ -71,6 +71,7 @@ func (s *steering) Serve(step script.Step) {
 func (s *steering) declare(name string) *steeredClerk {
 	if s.clients[name] == nil {
 		s.clients[name] = &steeredClerk{Clerk: s.store.namedClerk(name)}
+		s.Emit(record.Event{Kind: record.Note, Node: name, Text: name + " has a new clerk"}) // which may send nothing for a while
 		// As a clerk of the reference's would, but before a line of the script can hit the registration.
 		if s.Leader() != nil {
 			s.open(s.clients[name], "")

@@ -20,7 +20,7 @@ func TakeOver(r *Run, steps *script.Script, reach Reach, open func()) {
 		return
 	}
 	s := newSteering(r, rest, reach) // which is to see the rules that the opening breaks
-	r.interrupt(rest.Lines[0].Step.(script.TakeOver).At-r.Now(), open)
+	r.Interrupt(rest.Lines[0].Step.(script.TakeOver).At-r.Now(), open)
 	s.timers = true
 	s.interceptLines = make([]int, len(r.Moves().Interceptions()))
 	s.takeCharge()

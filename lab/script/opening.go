@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,6 +14,8 @@ import (
 type (
 	// Test opens the script with one of the lab's tests. Without lists the moves to leave out, as in "0-3,7".
 	Test struct{ Name, Without string }
+	// Servers gives the test's names for those of the cluster, with spaces between, where they are not n1, n2 and so on.
+	Servers string
 	// TakeOver ends the opening, at a time since the run began. Ordinary steps follow.
 	TakeOver struct{ At time.Duration }
 )
@@ -20,7 +23,10 @@ type (
 func (t Test) String() string     { return spaced("test", t.Name, after("without", t.Without)) }
 func (t TakeOver) String() string { return fmt.Sprint("take-over ", t.At) }
 
-func (t Test) enter(s *Setup) { s.Test = t }
+func (s Servers) String() string { return "servers " + string(s) }
+
+func (t Test) enter(s *Setup)       { s.Test = t }
+func (s Servers) enter(into *Setup) { into.Names = strings.Fields(string(s)) }
 
 // HasOpening reports whether the script begins with a test or a search.
 func (s *Setup) HasOpening() bool { return s.Test.Name != "" || s.Has(Search) }
@@ -46,6 +52,17 @@ func (p *parser) test() Setting {
 		t.Without = p.text("moves to leave out")
 	}
 	return t
+}
+
+func (p *parser) serverNames() Setting {
+	if p.script.Test.Name == "" {
+		p.Failf(`"servers" comes after a line "test"; any other script's servers are n1, n2 and so on`)
+	}
+	names := make([]string, p.script.Voters)
+	for i := range names {
+		names[i] = strings.ToLower(p.text("name of a server"))
+	}
+	return Servers(spaced(names...))
 }
 
 // isOpening is true until a script with an opening has been taken over.

@@ -27,8 +27,9 @@ const (
 type Setup struct {
 	Voters, Spares int
 	Groups         Groups
-	Stage          string // "" unless the script names one
-	Test           Test   // likewise
+	Stage          string   // "" unless the script names one
+	Test           Test     // likewise
+	Names          []string // the cluster's servers, if a test has named them
 	Clients        []string
 	options        map[Option]With
 }
@@ -152,6 +153,7 @@ const Admin = "admin"
 // ServerNames returns those of the cluster, and then those of each group.
 func (s *Setup) ServerNames() []string {
 	names := numbered("n", s.Voters+s.Spares)
+	copy(names, s.Names)
 	for _, group := range s.GroupNames() {
 		names = append(names, s.ServersOf(group)...)
 	}
@@ -179,7 +181,7 @@ var settings = map[string]func(*parser) Setting{
 	"version": (*parser).version, "cluster": (*parser).cluster, "groups": (*parser).groups, "log": (*parser).log,
 	"with": (*parser).with, "flaw": (*parser).flaw,
 	"stage": func(p *parser) Setting { return Stage(strings.ToLower(p.text("stage"))) },
-	"term":  (*parser).term, "test": (*parser).test,
+	"term":  (*parser).term, "test": (*parser).test, "servers": (*parser).serverNames,
 }
 
 func (p *parser) term() Setting {

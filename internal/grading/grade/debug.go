@@ -41,7 +41,7 @@ func (w *Workbench) Debug(ctx context.Context, job suite.Job, event int) (*Debug
 	if err != nil {
 		return nil, orUnbuilt(err)
 	}
-	env, argument, commands, err := worker.InDelve(job, stop, followed.files[stop.Place.File])
+	env, argument, commands, err := worker.InDelve(job, stop, path.Join(built.module(), followed.files[stop.Place.File]))
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +54,9 @@ func (w *Workbench) Debug(ctx context.Context, job suite.Job, event int) (*Debug
 	return &Debugging{stop, []string{"exec", "--allow-non-terminal-interactive", "--init", startup, worker.Path, "--", argument}, env, dir}, err
 }
 
+// module is how the paths of the student's files begin in a worker.
+func (c *stack) module() string { return c.program.Code.Root + "@v0.0.0" }
+
 // sourceRules tell Delve where each package's files are: in the student's own folder, or else in the grader's copy.
 func (c *stack) sourceRules(run *Followed) (rules []string) {
 	folders := map[string]string{}
@@ -63,7 +66,7 @@ func (c *stack) sourceRules(run *Followed) (rules []string) {
 			folders[path.Dir(file)] = filepath.Dir(own)
 		}
 	}
-	module := c.program.Code.Root + "@v0.0.0"
+	module := c.module()
 	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(folders))) { // the first rule that fits is taken
 		rules = append(rules, fmt.Sprintf("config substitute-path %q %q", path.Join(module, folder), folders[folder]))
 	}

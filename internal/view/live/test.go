@@ -2,6 +2,8 @@ package live
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
@@ -15,24 +17,29 @@ func (b *build) scriptOf(test suite.Job) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	servers, groups := script.Cluster{Voters: 1}, script.Groups{}
+	var names []string
+	var groups script.Groups
 	for _, e := range run.Record.Events {
-		var number, member int
+		var group, member int
 		if e.Kind != record.Boot {
 			continue
-		} else if _, err := fmt.Sscanf(e.Node, "n%d", &number); err == nil {
-			servers.Voters = max(servers.Voters, number)
-		} else if _, err := fmt.Sscanf(e.Node, "g%d-%d", &number, &member); err == nil {
-			groups = script.Groups{Count: max(groups.Count, number), Size: max(groups.Size, member)}
+		} else if _, err := fmt.Sscanf(e.Node, "g%d-%d", &group, &member); err == nil {
+			groups = script.Groups{Count: max(groups.Count, group), Size: max(groups.Size, member)}
+		} else {
+			names = append(names, e.Node)
 		}
 	}
-	steps := []script.Step{script.Version(script.NewestVersion), servers}
+	slices.SortFunc(names, record.CompareNames)
+	steps := []script.Step{script.Version(script.NewestVersion), script.Cluster{Voters: max(1, len(names))}}
 	if groups.Count > 0 {
 		steps = append(steps, script.Groups{Count: min(groups.Count, script.MaxGroups), Size: groups.Size})
 	}
 	if steps = append(steps, script.With{Option: script.Seed, Number: test.Seed}); test.Race {
 		steps = append(steps, script.With{Option: script.RaceDetector})
 	}
-	return script.Of(append(steps, script.Test{Name: test.Scenario, Without: test.Skip.String()})...).Annotated(
-		"This is one of the lab's tests, on your code. Go to any event, and act to take the run over from there."), nil
+	steps = append(steps, script.Test{Name: test.Scenario, Without: test.Skip.String()})
+	if len(names) > 0 && !slices.Equal(names, script.Of(steps[1]).ServerNames()) {
+		steps = append(steps, script.Servers(strings.Join(names, " ")))
+	}
+	return script.Of(steps...).Annotated("This is one of the lab's tests, on your code. Go to any event, and\nclick a server or a message to take the run over from there."), nil
 }

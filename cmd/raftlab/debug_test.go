@@ -43,14 +43,14 @@ func TestDelveStopsInTheServerOfAnEvent(t *testing.T) {
 	require.NoError(t, err)
 	var last record.Event
 	for _, e := range played.Events {
-		if e.Kind == record.Delivered && e.Peer == "n3" && e.Message.Method == "Raft.RequestVote" && e.Message.ReplyTo == 0 {
+		if e.Kind == record.Delivered && e.Peer == "n3" && e.Message.Method == "Raft.Vote" && e.Message.ReplyTo == 0 {
 			last = e
 		}
 	}
 
 	var stdout strings.Builder
 	arguments := []string{"trace", "run", "one.trace", "--on", "ann", "--debug", "--event", strconv.Itoa(last.Seq)}
-	require.Equal(t, 0, run(t.Context(), arguments, strings.NewReader("print rf.me*1000+args.CandidateID+70\nexit\n"), &stdout, &stdout), stdout.String())
-	assert.Regexp(t, `RequestVote\(\) \S*ann/raft/\w+\.go:\d+ \(hits`, stdout.String())
+	require.Equal(t, 0, run(t.Context(), arguments, strings.NewReader("print rf.me*1000+args.From+70\nexit\n"), &stdout, &stdout), stdout.String())
+	assert.Regexp(t, `Vote\(\) \S*ann/raft/\w+\.go:\d+ \(hits`, stdout.String())
 	assert.Contains(t, stdout.String(), "(dlv) 2071\n", "n3 is asked by n2")
 }

@@ -50,7 +50,9 @@ func (w *Workbench) Debug(ctx context.Context, job suite.Job, event int) (*Debug
 		return nil, err
 	}
 	startup := filepath.Join(w.c.folder, "startup.dlv")
-	err = os.WriteFile(startup, []byte(strings.Join(slices.Concat(built.sourceRules(followed), commands), "\n")+"\n"), 0o600)
+	// The rules come after the breakpoint is set, since they change the name of its file.
+	commands = slices.Concat(commands, built.sourceRules(followed), []string{"continue", "clear " + suite.Breakpoint})
+	err = os.WriteFile(startup, []byte(strings.Join(commands, "\n")+"\n"), 0o600)
 	return &Debugging{stop, []string{"exec", "--allow-non-terminal-interactive", "--init", startup, worker.Path, "--", argument}, env, dir}, err
 }
 

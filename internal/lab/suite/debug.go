@@ -94,7 +94,10 @@ func (f *Followed) stopAtFinding() Stop {
 // bubbleEpoch is when virtual time begins.
 var bubbleEpoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// InDelve returns what [Worker.ByHand] does, and the commands with which Delve then runs to a stop.
+// Breakpoint is Delve's name for the stop.
+const Breakpoint = "here"
+
+// InDelve returns what [Worker.ByHand] does, and the commands that set Delve to halt at a stop when it next continues.
 // File is the stop's, as the worker knows it.
 func (w *Worker) InDelve(job Job, stop Stop, file string) (env []string, argument string, commands []string, err error) {
 	// A condition is slow to test, so it is set only once the run has come near.
@@ -102,9 +105,8 @@ func (w *Worker) InDelve(job Job, stop Stop, file string) (env []string, argumen
 		commands = []string{"break near " + wire.PauseFunction, "continue", "clear near"}
 	}
 	commands = append(commands,
-		fmt.Sprintf("break here %s:%d", file, stop.Place.Line),
-		fmt.Sprintf("condition here runtime.curg.sim.name == %q && runtime.curg.bubble.now >= %d", stop.Node, bubbleEpoch.Add(stop.At).UnixNano()),
-		"continue", "clear here")
+		fmt.Sprintf("break %s %s:%d", Breakpoint, file, stop.Place.Line),
+		fmt.Sprintf("condition %s runtime.curg.sim.name == %q && runtime.curg.bubble.now >= %d", Breakpoint, stop.Node, bubbleEpoch.Add(stop.At).UnixNano()))
 	env, argument, err = w.ByHand(job)
 	return env, argument, commands, err
 }

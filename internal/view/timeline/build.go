@@ -25,6 +25,7 @@ type builder struct {
 	cause    *record.Check
 	causeAt  int
 
+	isWorkers bool // the run is of someone's own code
 	finding   *record.Finding
 	findingAt int
 	lastSeq   int
@@ -37,7 +38,7 @@ func newBuilder(r *record.Record) *builder {
 		Timeline: Timeline{Name: brief(r.Header.Name), Seed: r.Header.Seed, Cut: r.Cut, Opaque: true},
 		traffic:  newTraffic(), steps: stepsOf(r), followers: map[int][]record.Follower{},
 		laneOf: map[string]int{}, momentOf: map[int]int{},
-		finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, inferred: map[string]record.Raft{},
+		isWorkers: r.Header.Go != "", finding: r.Finding(), findingAt: None, names: map[string]map[string]string{}, inferred: map[string]record.Raft{},
 	}
 	b.Replay = fileio.PrintableLine(r.Header.Replay)
 	b.CanBeDebugged = strings.HasPrefix(b.Replay, "raftlab replay ") || strings.HasPrefix(b.Replay, "raftlab trace run ")

@@ -94,8 +94,8 @@ func (b *builder) updateServer(lane *Lane, e *record.Event) {
 // updateClient keeps a script's remarks on a client, which tell of each
 // attempt. A scenario makes none, and there the calls and returns stand in.
 func (b *builder) updateClient(lane *Lane, e *record.Event) {
-	scripted := b.Scripted()
-	if scripted && e.Kind == record.Note || !scripted && (e.Kind == record.Call || e.Kind == record.Return) {
+	narrated := b.Scripted() && !b.isWorkers // only the reference's clients tell what they see
+	if narrated && e.Kind == record.Note || !narrated && (e.Kind == record.Call || e.Kind == record.Return) {
 		seen := b.Moments[b.now()].Tag
 		lane.Facts.set(b.now(), lastFew(maxSeen, lane.Facts.At(b.now()), seen))
 		lane.News.set(b.now(), cmp.Or(brief(e.Gist), seen))

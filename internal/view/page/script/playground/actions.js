@@ -64,7 +64,7 @@ function serverChoices(index) {
 function clientChoices(index) {
   const { run, at } = state;
   const name = nameOf(index);
-  if (!isDeclared(name)) return html("p", { class: "fields" }, "This client is the test's own, and no line of a script can name it.");
+  if (!isDeclared(name)) return html("p", { class: "fields" }, "This client is the lab's own, and no line of a script can name it.");
   if (standingAt(run.lanes[index], at).role === "down") return [choice("Restart", `restart ${name}`)];
   return [
     isAdmin(index) ? adminChoices() : requestChoices(name),

@@ -16,9 +16,10 @@ import { request } from "./server.js";
 
 const POLL_EVERY = 400; // real milliseconds
 
-// isDeclared is false of a client that a test has made. No line of the script can name that.
+// isDeclared is false of a client that a test or the lab has made. No line of the script can name that.
 /** @param {string} name */
-export const isDeclared = (name) => !playground?.own?.opened || state.run.steps.some(({ line, text }) => line > 0 && text.toLowerCase().split(" ").includes(name));
+export const isDeclared = (name) => !playground?.own || (name === "admin" && !playground.own.opened) ||
+  state.run.steps.some(({ line, text }) => line > 0 && text.toLowerCase().split(" ").includes(name));
 
 // isOffered is false of a line that the lab cannot play on this code. Package drive has the reasons.
 /** @param {string} line */

@@ -106,6 +106,9 @@ func (s *steering) stand(limit time.Duration, candidates ...*lab.Server) (won bo
 	if s.Leader(candidates...) == nil { // one may yet win the term that it is in
 		e.oldTerm = 0
 	}
+	if s.timers {
+		s.timeOutFirst(e)
+	}
 	for deadline := s.Now() + limit; !s.Await(Timeout/2, e.isWon); {
 		if s.Now() > deadline {
 			return false
@@ -113,6 +116,17 @@ func (s *steering) stand(limit time.Duration, candidates ...*lab.Server) (won bo
 		s.headStart(candidates[0], Without(s.GroupOf(candidates[0]), candidates...))
 	}
 	return true
+}
+
+// timeOutFirst freezes the voters until a candidate's own timer has run out, so that it can win the very next term.
+func (s *steering) timeOutFirst(e *election) {
+	if s.Leader(e.candidates...) != nil {
+		return
+	}
+	for _, x := range Without(s.GroupOf(e.candidates[0]), e.candidates...) {
+		defer s.Moves().FreezeToSteer(x.Name)()
+	}
+	s.Await(Timeout, func() bool { return len(e.asked) > 0 })
 }
 
 // keepInOffice elects the script's leaders again where a follower that merely timed out has deposed one.

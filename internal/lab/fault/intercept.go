@@ -82,7 +82,16 @@ func (p *Player) WasSteered(packet *labrpc.Packet) bool {
 
 // PauseToSteer pauses a server, if it can, where no line of a script asks for that.
 func (p *Player) PauseToSteer(server string) (resume func()) {
-	if p.Play(Pause{server}) != nil {
+	return p.stopToSteer(Pause{server}, server)
+}
+
+// FreezeToSteer is [Player.PauseToSteer] with the server's clock stopped too.
+func (p *Player) FreezeToSteer(server string) (resume func()) {
+	return p.stopToSteer(Freeze{server}, server)
+}
+
+func (p *Player) stopToSteer(stop Move, server string) (resume func()) {
+	if p.Play(stop) != nil {
 		return func() {}
 	}
 	p.pausedToSteer = append(p.pausedToSteer, server)

@@ -15,6 +15,7 @@ import (
 	"github.com/raftlab/raftlab/internal/dev/gallery"
 	"github.com/raftlab/raftlab/internal/grading/grade"
 	"github.com/raftlab/raftlab/internal/view/live"
+	"github.com/raftlab/raftlab/lab/record"
 )
 
 // serveBug writes a starter with a bug of the gallery's, and serves it until the test ends.
@@ -73,6 +74,7 @@ func TestAStudentProvokesSeesAndFixesABug(t *testing.T) {
 	server(1)
 	assert.NotContains(t, p.text("#menu"), "snapshot", "the lab cannot make this code take one")
 	p.pick("Time out", "campaign n1")
+	assert.Contains(t, p.text("#servers"), "n1 leader, term 1")
 	server(1)
 	p.pick("Add an entry", "propose x")
 	assert.Contains(t, p.text("#servers"), "commitIndex=1", "the state is read out of the structs")
@@ -112,4 +114,24 @@ func TestAStudentProvokesSeesAndFixesABug(t *testing.T) {
 	assert.Contains(t, p.text("#code-prints"), "<b>my log ends at 2")
 	p.click(`#code-lanes [value="0"]`)
 	assert.NotContains(t, p.text("#code-prints"), "my log ends at 2", "n1 was down by then")
+}
+
+func TestAPageGivesTheCommandThatDebugsItsEvent(t *testing.T) {
+	const replay = "raftlab replay . --test elections/random --seed 4"
+	p := open(t, saved(t, &record.Record{Header: record.Header{Name: "elections/random", Replay: replay}, Events: []record.Event{
+		{Seq: 1, Kind: record.Boot, Node: "n1"},
+		{At: 5, Kind: record.Log, Node: "n1", Text: "I have won"},
+		{Seq: 2, At: 5, Kind: record.Role, Node: "n1", Term: 1, Leader: true},
+		{Seq: 3, At: 9, Kind: record.Crash, Node: "n1"},
+		{At: 9, Kind: record.End},
+	}}), "event=2", laptop)
+	p.click("#debug")
+	assert.Equal(t, replay+" --debug --event 2", p.text("#debug-command"), "a print has no number of its own")
+	p.click(`[data-key="ArrowDown"]`)
+	assert.Empty(t, p.text("#debug-command"))
+	p.click(`[data-key="ArrowDown"]`)
+	p.click("#debug")
+	assert.Equal(t, replay+" --debug --event 3", p.text("#debug-command"))
+
+	assert.False(t, open(t, saved(t, lesson(t, "election")), "", laptop).has("#debug"), "the reference is not the reader's to debug")
 }

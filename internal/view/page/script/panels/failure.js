@@ -84,7 +84,8 @@ export function drawVerdict({ run, at }) {
   const atEnd = at === run.lastMoment;
   redraw($("alarm"),
     isGoalMet() && html("p", { class: "won" }, "✓ The goal is met."),
-    failure && !failure.ofHistory && run.reached(failure.moment, at) && html("p", {}, `✕ ${failure.summary}`),
+    failure && !failure.ofHistory && run.reached(failure.moment, at) &&
+      (failure.verdict === "INCONCLUSIVE" ? html("p", { class: "unjudged" }, failure.summary) : html("p", {}, `✕ ${failure.summary}`)),
     history.rejected && run.reached(history.knownAt, at) && html("p", {}, `✕ Not linearizable: ${why}`));
   $("verdict").textContent = atEnd && !goals && !playground?.empty ? run.verdict : "";
   $("verdict").classList.toggle("failed", Boolean(failure));

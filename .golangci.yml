@@ -31,7 +31,7 @@ linters:
         - name: superfluous-else
         - name: unused-parameter
         - name: var-declaration
-    # The import rules of docs/architecture.md. Tests may import more.
+    # The import rules of docs/design/architecture.md. Tests may import more.
     depguard:
       rules:
         labrpc:

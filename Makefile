@@ -1,4 +1,4 @@
-# Everything here is a go command or two; docs/contributing.md explains each.
+# Everything here is a go command or two; docs/design/contributing.md explains each.
 
 LINT_VERSION := 2.12.2
 LINT         := .bin/golangci-lint-$(LINT_VERSION)

@@ -1,6 +1,6 @@
 // Package traces is the lessons, and the means to play them or any other
 // script. A script lists what happens to a cluster of real servers and what to
-// expect of it; docs/scripts.md describes the language.
+// expect of it; docs/reference/scripts.md describes the language.
 package traces
 
 import (

@@ -24,7 +24,7 @@ func bundleCommand() *cobra.Command {
 
 Each carries the rubric, and pins the Go on this machine and one seed. The zip holds
 raftlab itself. The others download it, or build it. FILE must not exist.
-docs/sites.md says what is safe to hand out.`,
+docs/reference/sites.md says what is safe to hand out.`,
 		Example: `  raftlab bundle rubric rubric.toml
   raftlab bundle gradescope autograder.zip --rubric rubric.toml
   raftlab bundle classroom50 autograder.py --binary https://example.edu/course/raftlab

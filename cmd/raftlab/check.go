@@ -37,7 +37,7 @@ log, a Porcupine KV log, or JSON Lines with an event on each line, in order:
   {"process": "alice", "type": "ok", "f": "put"}
 
 "type" is invoke, ok, fail (it never ran) or info (outcome unknown). "f" is get,
-put, append, add, withdraw, read, write or cas. docs/check.md has the rest.
+put, append, add, withdraw, read, write or cas. docs/reference/check.md has the rest.
 
 Exit status: 0 linearizable, 1 not, 2 unreadable input, 3 out of budget.`,
 		Example: `  raftlab check history.jsonl

@@ -50,7 +50,7 @@ each failure comes with a command that repeats it.
 An interrupted class resumes when the same command is given again.
 
 Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage,
-unreadable input or a fault of this machine, 3 inconclusive. docs/grading.md has the rest.`,
+unreadable input or a fault of this machine, 3 inconclusive. docs/reference/grading.md has the rest.`,
 		Example: `  raftlab grade .
   raftlab grade . --test 3B
   raftlab grade lab3-handin.tar.gz --part raft

@@ -32,7 +32,7 @@ The hunt keeps each run that reaches new code or a new state of the cluster, rep
 its start, and goes on differently. It stops at the first failure, or after two minutes.
 It cuts the failure down, diagnoses it, and saves a search's schedule as a script in
 your cache folder. The next hunt of the same PATH goes on from there, and first tries
-the old failures again. docs/hunt.md has the rest.
+the old failures again. docs/reference/hunt.md has the rest.
 
 Exit status: 0 nothing was found, 1 a failure was or the code does not build, 2 bad
 usage or unreadable input.`,

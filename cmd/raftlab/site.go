@@ -35,7 +35,7 @@ engine, to this computer only, and prints the address. Each time you save a file
 the page plays its script again. The first page has an empty cluster, or the lesson
 or script that you name, or the run of --test and --seed. Stop it with Ctrl-C.
 
-docs/views.md has the rest.`,
+docs/reference/views.md has the rest.`,
 		Example: `  raftlab trace site lessons
   raftlab trace site --on my-raft
   raftlab trace site --on my-raft --test replication/random --seed 7`,

@@ -17,7 +17,7 @@ func traceStepCommand() *cobra.Command {
 		Long: `Step through a lesson, a script or a saved record, and ask what if.
 
 The keys are on screen. With no terminal it prints every step as plain text.
-It exits 0 whatever the run's verdict. docs/views.md has the rest.`,
+It exits 0 whatever the run's verdict. docs/reference/views.md has the rest.`,
 		Example: `  raftlab trace step balance-110-115
   raftlab trace step records/elections-first-leader.jsonl
   raftlab trace step figure-8 > steps.txt`,

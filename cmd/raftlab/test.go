@@ -36,7 +36,7 @@ takes about a second, and the same seed gives the same run every time. With one
 test and one seed, it shows all that the test prints. Your folder is not changed.
 
 Exit status: 0 all passed, 1 a test failed or the code did not build, 2 bad usage,
-or tests that need sockets or child processes. docs/test.md has the rest.`,
+or tests that need sockets or child processes. docs/reference/test.md has the rest.`,
 		Example: `  raftlab test ./raft
   raftlab test ./raft --run Figure8Unreliable --seeds 500
   raftlab test ./raft --run '^TestFigure8Unreliable3C$' --seed 212 --html run.html`,

@@ -7,7 +7,7 @@
 //	crash leader
 //
 // [Parse] turns such a text into typed steps, and each [Step] prints as the line
-// that it came from. Package drive plays them. docs/scripts.md is the manual.
+// that it came from. Package drive plays them. docs/reference/scripts.md is the manual.
 package script
 
 import (

@@ -1,6 +1,6 @@
 // Package historyfile reads histories from files: JSON Lines, Jepsen's JSON, EDN
 // and text logs, and Porcupine's KV logs, which are EDN too. It tells the formats
-// apart by their content. docs/check.md describes them.
+// apart by their content. docs/reference/check.md describes them.
 package historyfile
 
 import (

@@ -1,4 +1,4 @@
-// Command benchreport runs the benchmarks behind docs/performance.md, and prints
+// Command benchreport runs the benchmarks behind docs/design/performance.md, and prints
 // each figure beside its target and its baseline. "make bench" runs it.
 //
 // It exits with status 1 if a target is missed. A figure that is absent is a miss.

@@ -24,7 +24,7 @@ func (d Definition) opening(s *script.Script, reach drive.Reach) (chosen Scenari
 
 func testOf(s *script.Script) (Scenario, *script.Error) {
 	var names []string
-	for _, test := range All() {
+	for _, test := range WithPractice() {
 		if names = append(names, test.Name); test.Name == s.Test.Name {
 			return test, nil
 		}

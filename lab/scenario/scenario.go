@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/raftlab/raftlab/internal/lab/choice"
@@ -46,6 +47,9 @@ type Scenario struct {
 	// Basic says that it asks for the least that its stage is about. Code that
 	// fails it has not built the stage, whichever other scenarios it passes.
 	Basic bool
+	// Practice says that it is there only to give a [Step] a test of its own. A
+	// starter's "go test" runs it, and no grade counts it.
+	Practice bool
 
 	// Servers is the sizes of the cluster, of which the seed chooses one. It is 3 unless it is set.
 	Servers                     []int
@@ -81,8 +85,13 @@ const (
 	Jostled                   // they often do, and now and then pause
 )
 
-// All returns every scenario, in teaching order.
+// All returns every scenario that a grade may count, in teaching order.
 func All() []Scenario {
+	return slices.DeleteFunc(WithPractice(), func(s Scenario) bool { return s.Practice })
+}
+
+// WithPractice returns [All] and the practice scenarios, in teaching order.
+func WithPractice() []Scenario {
 	var all []Scenario
 	for _, d := range table {
 		for _, s := range d.Scenarios() {
@@ -107,7 +116,7 @@ func (d Definition) complete(s Scenario) Scenario {
 // Find returns the scenario with this name.
 func Find(name string) (Scenario, error) {
 	var names []string
-	for _, s := range All() {
+	for _, s := range WithPractice() {
 		if s.Name == name {
 			return s, nil
 		}

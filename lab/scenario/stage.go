@@ -8,7 +8,7 @@ import (
 	"github.com/raftlab/raftlab/labrpc"
 )
 
-// Stage is one step of the coursework. It needs only the stages before it.
+// Stage is one graded part of the coursework. It needs only the stages before it.
 type Stage string
 
 // The names by which a starter's tests ask for the stages.
@@ -47,6 +47,8 @@ type Definition struct {
 	// SnapshotEvery and MaxRaftState, if set, hold for each of its scenarios.
 	SnapshotEvery, MaxRaftState int
 	Scenarios                   func() []Scenario
+	// Steps divides the scenarios, for a student who works in the starter.
+	Steps []Step
 }
 
 // Layer is a piece of an implementation that can be run as a server.

@@ -19,18 +19,18 @@ var (
 func init() {
 	scenario.Define(
 		scenario.Definition{Stage: scenario.RSM, Order: 5, Layer: rsmLayer, Points: 10, Scenarios: rsmScenarios, In: scenario.Versioned},
-		scenario.Definition{Stage: scenario.KV, Order: 6, Layer: kvLayer, Points: 15, Scenarios: kvScenarios},
-		scenario.Definition{Stage: scenario.KVSnapshots, Order: 7, Layer: kvLayer, Points: 10, Scenarios: kvSnapshotScenarios, MaxRaftState: drive.MaxRaftState},
+		scenario.Definition{Stage: scenario.KV, Order: 6, Layer: kvLayer, Points: 15, Scenarios: kvScenarios, Steps: kvSteps},
+		scenario.Definition{Stage: scenario.KVSnapshots, Order: 7, Layer: kvLayer, Points: 10, Scenarios: kvSnapshotScenarios, Steps: kvSnapshotSteps, MaxRaftState: drive.MaxRaftState},
 		scenario.Definition{
-			Stage: scenario.Sessions, Order: 8, Layer: kvLayer, Points: 10, Scenarios: sessionScenarios,
+			Stage: scenario.Sessions, Order: 8, Layer: kvLayer, Points: 10, Scenarios: sessionScenarios, Steps: sessionSteps,
 			In: func(c lab.Contract) bool { return c.Sessions },
 		},
 		scenario.Definition{
-			Stage: scenario.Expiry, Order: 9, Layer: kvLayer, Points: 5, Scenarios: expiryScenarios,
+			Stage: scenario.Expiry, Order: 9, Layer: kvLayer, Points: 5, Scenarios: expiryScenarios, Steps: expirySteps,
 			In: func(c lab.Contract) bool { return c.Expiry },
 		},
 		scenario.Definition{
-			Stage: scenario.Windows, Order: 10, Layer: kvLayer, Points: 5, Scenarios: windowScenarios,
+			Stage: scenario.Windows, Order: 10, Layer: kvLayer, Points: 5, Scenarios: windowScenarios, Steps: windowSteps,
 			In: func(c lab.Contract) bool { return c.Windows },
 		},
 	)

@@ -15,6 +15,7 @@ import (
 
 func electionScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
+		{Name: "any-leader", About: "some server wins an election, and the others move to its term", Practice: true, Play: func(r *drive.Run) { r.Elected() }},
 		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", Basic: true, Play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, Play: newLeader},
 		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", Beyond: true, Play: secondReign},

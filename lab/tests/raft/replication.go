@@ -20,6 +20,7 @@ func replicationScenarios() []scenario.Scenario {
 	five := []int{5}
 	return []scenario.Scenario{
 		{Name: "basic", About: "each command is applied by every server, at the index that Start gave", Basic: true, Play: basicAgreement},
+		{Name: "short-repair", About: "a new leader replaces the conflicting entries of a follower", Practice: true, Play: shortRepair},
 		{Name: "follower-away", About: "two of three commit, one alone does not, and a follower that returns catches up", Play: followerAway},
 		{Name: "leader-away", About: "a leader that is cut off commits nothing, and its entries are overwritten", Race: true, Play: leaderAway},
 		{Name: "no-majority", About: "two of five servers commit nothing", Servers: five, Play: noMajority},
@@ -59,6 +60,28 @@ func basicAgreement(r *drive.Run) {
 	r.Step("a follower is asked")
 	_, followers := r.Settled()
 	r.Propose(followers[0], 1) // if it accepts, the term has two leaders
+	r.Agree()
+}
+
+// shortRepair lets only a server with every committed entry win an election, so
+// it passes before voters compare logs.
+func shortRepair(r *drive.Run) {
+	old, followers := r.Level()
+	r.Step("%s is cut off, and takes commands that cannot commit", old.Name)
+	r.Split(old)
+	r.Propose(old, 3)
+	r.Agree(followers...)
+	second := r.Agree(followers...).Server
+
+	r.Step("the other two hold another election, so the leader knows nothing about the log of %s", old.Name)
+	r.Only(second)
+	r.Advance(drive.Timeout)
+	r.Only(followers...)
+	r.Agree(followers...)
+
+	r.Step("%s returns; it can answer requests, but its own are lost", old.Name)
+	defer r.Intercept(labrpc.Drop, drive.Requests, drive.From(old))()
+	r.Heal()
 	r.Agree()
 }
 

@@ -17,15 +17,15 @@ var layer = scenario.Layer{
 
 func init() {
 	scenario.Define(
-		scenario.Definition{Stage: scenario.Elections, Order: 1, Layer: layer, Points: 15, Scenarios: electionScenarios},
-		scenario.Definition{Stage: scenario.Replication, Order: 2, Layer: layer, Points: 20, Scenarios: replicationScenarios},
-		scenario.Definition{Stage: scenario.Persistence, Order: 3, Layer: layer, Points: 15, Scenarios: persistenceScenarios},
+		scenario.Definition{Stage: scenario.Elections, Order: 1, Layer: layer, Points: 15, Scenarios: electionScenarios, Steps: electionSteps},
+		scenario.Definition{Stage: scenario.Replication, Order: 2, Layer: layer, Points: 20, Scenarios: replicationScenarios, Steps: replicationSteps},
+		scenario.Definition{Stage: scenario.Persistence, Order: 3, Layer: layer, Points: 15, Scenarios: persistenceScenarios, Steps: persistenceSteps},
 		scenario.Definition{
-			Stage: scenario.Snapshots, Order: 4, Layer: layer, Points: 15, Scenarios: snapshotScenarios,
+			Stage: scenario.Snapshots, Order: 4, Layer: layer, Points: 15, Scenarios: snapshotScenarios, Steps: snapshotSteps,
 			In: func(c lab.Contract) bool { return c.Snapshots }, SnapshotEvery: drive.SnapshotEvery,
 		},
 		scenario.Definition{
-			Stage: scenario.Membership, Order: 11, Layer: layer, Points: 10, Scenarios: membershipScenarios,
+			Stage: scenario.Membership, Order: 11, Layer: layer, Points: 10, Scenarios: membershipScenarios, Steps: membershipSteps,
 			In: func(c lab.Contract) bool { return c.Membership },
 		},
 	)

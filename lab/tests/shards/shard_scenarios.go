@@ -23,6 +23,7 @@ func shardScenarios() []scenario.Scenario {
 	two, three := layout{groups: 2}, layout{groups: 3}
 	twoTrimmed, threeTrimmed := layout{2, drive.MaxRaftState}, layout{3, drive.MaxRaftState}
 	return []scenario.Scenario{
+		{Name: "one-group", About: "the first group to join serves every shard", Practice: true, Play: layout{groups: 1}.play(oneGroup)},
 		{Name: "basic", About: "values survive a join and a leave, after which the old group is not needed", Basic: true, Play: two.play(handOver)},
 		{Name: "static", About: "a shard is served by its own group, and by no other", Play: two.play(staticShards)},
 		{Name: "wrong-group", About: "a group refuses a shard that it has given away, and a clerk finds the new one", Play: two.play(wrongGroup)},
@@ -51,6 +52,11 @@ func (s *shards) shutDown(g *group) {
 	}
 	s.Step("group %d is shut down", g.gid)
 	s.crash(g.servers...)
+}
+
+func oneGroup(s *shards) {
+	s.writeAll(s.NewClerk())
+	s.readAll(s.Janitor)
 }
 
 func handOver(s *shards) {

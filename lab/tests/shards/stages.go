@@ -21,11 +21,11 @@ func unversioned(c lab.Contract) bool { return !c.Versioned }
 
 func init() {
 	scenario.Define(
-		scenario.Definition{Stage: scenario.Controller, Order: 14, Layer: controllerLayer, Points: 15, Scenarios: controllerScenarios, In: unversioned},
-		scenario.Definition{Stage: scenario.ShardKV, Order: 15, Layer: shardLayer, Points: 30, Scenarios: shardScenarios},
+		scenario.Definition{Stage: scenario.Controller, Order: 14, Layer: controllerLayer, Points: 15, Scenarios: controllerScenarios, Steps: controllerSteps, In: unversioned},
+		scenario.Definition{Stage: scenario.ShardKV, Order: 15, Layer: shardLayer, Points: 30, Scenarios: shardScenarios, Steps: shardSteps},
 		scenario.Definition{Stage: scenario.Mover, Order: 16, Layer: shardLayer, Points: 15, Scenarios: moverScenarios, In: scenario.Versioned},
 		// The two challenges have no points.
-		scenario.Definition{Stage: scenario.ShardDeletion, Order: 17, Layer: shardLayer, Scenarios: deletionScenarios, In: unversioned},
-		scenario.Definition{Stage: scenario.ShardAvailability, Order: 18, Layer: shardLayer, Scenarios: availabilityScenarios, In: unversioned},
+		scenario.Definition{Stage: scenario.ShardDeletion, Order: 17, Layer: shardLayer, Scenarios: deletionScenarios, Steps: deletionSteps, In: unversioned},
+		scenario.Definition{Stage: scenario.ShardAvailability, Order: 18, Layer: shardLayer, Scenarios: availabilityScenarios, Steps: availabilitySteps, In: unversioned},
 	)
 }

@@ -17,7 +17,7 @@ var (
 
 func init() {
 	scenario.Define(
-		scenario.Definition{Stage: scenario.KVServer, Order: 12, Layer: singleLayer, Points: 15, Scenarios: singleScenarios},
+		scenario.Definition{Stage: scenario.KVServer, Order: 12, Layer: singleLayer, Points: 15, Scenarios: singleScenarios, Steps: singleSteps},
 		scenario.Definition{Stage: scenario.Lock, Order: 13, Layer: lockLayer, Points: 10, Scenarios: lockScenarios, In: scenario.Versioned},
 	)
 }

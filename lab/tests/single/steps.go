@@ -1,0 +1,14 @@
+package single
+
+import "github.com/raftlab/raftlab/lab/scenario"
+
+// Each step has a section in its stage's handout.
+
+var singleSteps = []scenario.Step{
+	{Title: "Answer Get, Put and Append", Lesson: "append-twice", Tests: []string{"basic", "concurrent"}},
+	{
+		Title: "Send again, and run each write once", Lesson: "append-twice",
+		Tests: []string{"lost-request", "lost-reply", "lossy", "random", "search"},
+	},
+	{Title: "Keep little for each clerk", Lesson: "append-twice", Tests: []string{"memory"}},
+}

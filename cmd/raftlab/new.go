@@ -20,7 +20,7 @@ func newCommand() *cobra.Command {
 			"With --update, DIR is an older starter. It gets the labs that it lacks, and this\n" +
 			"release's tests and handouts. The files that you have added stay where they are.\n" +
 			"Each file that is replaced is kept under DIR/.replaced, and is named if you had changed it.",
-		Example: "  raftlab new my-raft && cd my-raft && go test -race ./raft -run elections\n  raftlab new --update my-raft",
+		Example: "  raftlab new my-raft && cd my-raft && go test ./raft -run elections-1\n  raftlab new --update my-raft",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if update {
@@ -29,7 +29,7 @@ func newCommand() *cobra.Command {
 			if err := starter.Create(args[0]); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote a starter in %s. Read HANDOUT.md there, then run\n  go test -race ./raft -run elections\n",
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote a starter in %s. Read HANDOUT.md there, then run\n  go test ./raft -run elections-1\n",
 				fileio.PrintableLine(args[0]))
 			return err
 		},

@@ -41,23 +41,54 @@ func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 	output, ok = goIn(t, dir, "test", "./raft", "-run", "elections")
 	assert.False(t, ok)
 	assert.Contains(t, output, "no candidate")
-	assert.Contains(t, output, "Start with elections/first-leader")
-	assert.Contains(t, output, "TODO(elections)")
+	assert.Contains(t, output, "elections, step 1 of")
+	assert.Contains(t, output, "Next, run:\n  go test ./raft -run elections-1\n")
 	assert.NotContains(t, output, "replication/")
 
-	saved, err := os.Open(filepath.Join(dir, "records", "elections-first-leader-1.jsonl"))
+	saved, err := os.Open(filepath.Join(dir, "records", "elections-any-leader-1.jsonl"))
 	require.NoError(t, err)
 	defer saved.Close()
 	r, err := record.Read(saved)
 	require.NoError(t, err)
 	assert.False(t, r.Cut)
 
-	output, ok = goIn(t, dir, "test", "./raft", "-run", "electoins")
+	output, ok = goIn(t, dir, "test", "./...", "-seeds", "20")
 	assert.False(t, ok)
-	assert.Contains(t, output, "persistence/vote-survives-restart")
-	output, ok = goIn(t, dir, "test", "./raft", "-seed", "soon")
-	assert.False(t, ok)
-	assert.Contains(t, output, "a whole number from 0 to")
+	assert.Equal(t, 1, strings.Count(output, "Next, run:"), output)
+	assert.Contains(t, output, "Next, run:\n  go test ./raft -run elections-1\n")
+	assert.NotContains(t, output, "kv/basic")
+	assert.NotContains(t, output, "flag provided but not defined")
+
+	for command, want := range map[string]string{
+		"./raft -run electoins":  "Did you mean elections?",
+		"./raft -run zzz":        "persistence-2",
+		"./raft -run membership": "the method ProposeMembers",
+		"./raft -run kv/basic":   "go test ./kvraft -run kv/basic",
+		"./raft -run scripts":    "no .trace file",
+		"./raft -seed soon":      "a whole number from 0 to",
+		"./kvsrv":                "make NotStarted false",
+		"./mytests":              "Add -own",
+		"./mytests -own":         "record: records/mytests-TestStrandedLeader-1.jsonl",
+	} {
+		output, ok = goIn(t, dir, append([]string{"test"}, strings.Fields(command)...)...)
+		assert.False(t, ok, command)
+		assert.Contains(t, output, want)
+	}
+	assert.FileExists(t, filepath.Join(dir, "records", "mytests-TestStrandedLeader-1.jsonl"))
+
+	output, _ = goIn(t, dir, "test", "./raft", "-run", "elections-3", "-failfast")
+	assert.Equal(t, 1, strings.Count(output, "--- FAIL: TestElections/"), output)
+
+	solved, err := gallery.Reference().Starter(os.DirFS("../.."))
+	require.NoError(t, err)
+	require.NoError(t, solved.Write(dir))
+	output, ok = goIn(t, dir, "test", "./raft", "-run", "elections", "-v")
+	assert.True(t, ok, output)
+	assert.Regexp(t, `done +elections\n`, output)
+	assert.Contains(t, output, "Next, run:\n  go test ./raft -run replication-1\n")
+	assert.NoFileExists(t, saved.Name())
+	output, _ = goIn(t, dir, "test", "./raft", "-run", "replication-1", "-v")
+	assert.Regexp(t, `done +elections\n +current +replication, step 2`, output, "the earlier command is remembered")
 }
 
 func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
@@ -65,7 +96,7 @@ func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
 	require.NoError(t, err)
 	dir := t.TempDir()
 	writeLongAgo(t, files, dir)
-	output, ok := goIn(t, dir, "test", "./kvsrv")
+	output, ok := goIn(t, dir, "test", "./kvsrv", "./mytests")
 	assert.True(t, ok, output)
 	assert.Contains(t, output, "[no tests to run]")
 	output, ok = goIn(t, dir, "test", "./kvsrv", "-run", "kvsrv")
@@ -77,7 +108,7 @@ func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
 	writeLongAgo(t, files, dir)
 	output, ok = goIn(t, dir, "test", "./kvsrv")
 	assert.False(t, ok)
-	assert.Contains(t, output, "./kvsrv/HANDOUT.md, look for TODO(kvsrv)")
+	assert.Contains(t, output, "go test ./kvsrv -run kvsrv-1")
 }
 
 // writeLongAgo is for tests of the cache: Go keeps no result that depends on a file of the last few seconds.

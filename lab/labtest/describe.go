@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/raftlab/raftlab/internal/lab/progress"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -24,17 +25,17 @@ func describeFailure(f failure) string {
 	return printed(f.Outcome) + suite.Printable(fmt.Sprintf("%s: %s\n", f.heading(), f.Cause.Summary()))
 }
 
-// folders has the package of each part.
-var folders = map[string]string{"raft": "./raft", "kv": "./kvraft", "kvsrv": "./kvsrv", "shards": "./shardkv"}
+func folder(s scenario.Scenario) string { return progress.Folder(s.Stage.Part()) }
 
-func folder(s scenario.Scenario) string { return folders[s.Stage.Part()] }
+func command(s scenario.Scenario) string { return goTest(s.Stage.Part(), s.Name, false) }
 
-func command(s scenario.Scenario) string {
-	race := ""
-	if underRaceDetector() {
-		race = " -race"
+// goTest returns the command that runs some tests of a part. It keeps the student's own -race.
+func goTest(part, name string, race bool) string {
+	flags := ""
+	if race || underRaceDetector() {
+		flags = " -race"
 	}
-	return fmt.Sprintf("go test%s %s -run %s", race, folder(s), quoted(s.Name))
+	return fmt.Sprintf("go test%s %s -run %s", flags, progress.Folder(part), quoted(name))
 }
 
 var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
@@ -71,11 +72,15 @@ func printed(outcome suite.Outcome) string {
 
 // save writes a record under records/, and returns its path or why there is none.
 func save(r *record.Record) string {
-	name := fmt.Sprintf("%s/%s-%d.jsonl", recordsFolder, strings.ReplaceAll(r.Header.Name, "/", "-"), r.Header.Seed)
+	name := recordsFolder + "/" + recordName(r.Header.Name, r.Header.Seed)
 	path := filepath.Join(moduleRoot, name)
 	var data bytes.Buffer
 	if err := errors.Join(record.Write(&data, r), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data.Bytes(), 0o666)); err != nil {
 		return "not saved: " + err.Error()
 	}
 	return name
+}
+
+func recordName(test string, seed uint64) string {
+	return fmt.Sprintf("%s-%d.jsonl", strings.ReplaceAll(test, "/", "-"), seed)
 }

@@ -4,17 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/suite"
-	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 const maxSeeds = 100_000
@@ -61,71 +55,4 @@ func between(target *uint64, least, most uint64) func(string) error {
 		*target = number
 		return nil
 	}
-}
-
-// selectScenarios widens the -run flag, so that it also takes the name of a
-// stage or a scenario as the handout and the failures spell it.
-func selectScenarios(run flag.Value, part string) error {
-	pattern := run.String()
-	if pattern == "" {
-		return nil
-	}
-	chosen := matching(pattern)
-	if len(chosen) == 0 && !namesOwnTest(pattern) {
-		return fmt.Errorf("-run %q matches no stage and no scenario. There are:\n%s", pattern, catalogue(part))
-	}
-	var tests []string
-	for _, s := range chosen {
-		test, subtest := suite.GoTest(s)
-		tests = append(tests, "(?i)^"+test+"$/^"+regexp.QuoteMeta(subtest)+"$")
-	}
-	if namesOwnTest(pattern) {
-		tests = append(tests, pattern)
-	}
-	return run.Set(strings.Join(tests, "|"))
-}
-
-// chosenScenarios returns those of a part that the -run flag selects.
-func chosenScenarios(pattern, part string) []scenario.Scenario {
-	return slices.DeleteFunc(matching(pattern), func(s scenario.Scenario) bool {
-		return s.Stage.Part() != part || !s.Stage.In(scenario.StarterContract()) || whyOff(s.Stage) != ""
-	})
-}
-
-// matching returns the scenarios and the scripts that a pattern names.
-func matching(pattern string) []scenario.Scenario {
-	found, _ := suite.Select(pattern, append(scenario.All(), scriptTests()...)) // a bad pattern matches nothing
-	return found
-}
-
-var testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Fuzz|Example)\w*)\(`)
-
-// namesOwnTest reports whether pattern selects a test that the student has
-// written, or is one of the usual ways to select none.
-func namesOwnTest(pattern string) bool {
-	top, _, _ := strings.Cut(pattern, "/")
-	expression, err := regexp.Compile(top)
-	if err != nil || top == "" {
-		return false
-	}
-	files, _ := filepath.Glob(filepath.Join(moduleRoot, "*", "*_test.go")) // the pattern is well formed
-	for _, file := range files {
-		source, _ := os.ReadFile(file) // a file that cannot be read has no tests
-		for _, match := range testFunction.FindAllSubmatch(source, -1) {
-			if filepath.Base(file) != "lab_test.go" && expression.Match(match[1]) {
-				return true
-			}
-		}
-	}
-	return pattern == "^$" || pattern == "NONE"
-}
-
-func catalogue(part string) string {
-	var text strings.Builder
-	for _, s := range scenario.All() {
-		if s.Stage.Part() == part && s.Stage.In(scenario.StarterContract()) {
-			fmt.Fprintf(&text, "  %-38s %s\n", s.Name, s.About)
-		}
-	}
-	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -5,19 +5,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/raftlab/raftlab/internal/lab/search"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// errFound says that a hunt has found a failure, and has told it.
+// errFound says that a hunt has found a failure, and has reported it.
 var errFound = errors.New("the hunt has found a failure")
 
 // goHunting stands in for the tests under -hunt and -exhaustive.
 func goHunting(chosen []scenario.Scenario) (err error) {
-	if len(chosen) == 0 {
-		return errors.New("a hunt needs a -run that matches a scenario of this package")
+	if chosen = slices.DeleteFunc(chosen, func(s scenario.Scenario) bool { return s.Practice }); len(chosen) == 0 {
+		return errors.New("there is nothing to hunt in. Leave out -run, or give it a stage of this package")
 	}
 	config := search.Config{
 		Program: session.program, Scenarios: chosen, Seed: session.settings.seed, Time: session.settings.hunt, Exhaustive: session.settings.exhaustive,

@@ -23,7 +23,7 @@ func pursue(t *testing.T, s scenario.Scenario) {
 			t.Fatal(err)
 		}
 		if pursuit.Failure != nil {
-			fail(t, s, *pursuit.Failure, true)
+			fail(t, s, job.Seed, *pursuit.Failure, true)
 		}
 		for _, warning := range pursuit.Warnings {
 			session.wrongSteps.add(s, warning)
@@ -31,7 +31,7 @@ func pursue(t *testing.T, s scenario.Scenario) {
 	}
 }
 
-// wrongSteps gathers the warnings of those that did no harm, one of each kind.
+// wrongSteps gathers one warning for each kind of wrong step that did no harm.
 type wrongSteps struct {
 	mu    sync.Mutex
 	kinds []record.Rule

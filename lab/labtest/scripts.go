@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/raftlab/raftlab/internal/lab/progress"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
@@ -36,14 +37,11 @@ func Scripts(t *testing.T) {
 func playScript(t *testing.T, file string) {
 	job, s, err := readScript(file)
 	if err != nil {
-		fmt.Fprintln(t.Output(), err)
-		t.FailNow()
+		stop(t, err.Error())
 	}
 	skipIfOff(t, s.Stage)
-	if _, err := worker(); err != nil {
-		t.Fatal(err)
-	}
-	t.Parallel()
+	begin(t, suite.ScriptStage)
+	inParallel(t)
 	runTest(t, s, []suite.Job{job})
 }
 
@@ -53,7 +51,7 @@ func readScript(file string) (job suite.Job, s scenario.Scenario, err error) {
 	if err != nil {
 		return job, s, err
 	}
-	if job, err = suite.ScriptJob(path.Join(folders[session.part], file), text); err != nil {
+	if job, err = suite.ScriptJob(path.Join(progress.Folder(session.part), file), text); err != nil {
 		return job, s, err
 	}
 	flags := session.settings.job()
@@ -73,10 +71,9 @@ func scriptTest(file string) scenario.Scenario {
 	return scenario.Scenario{Stage: suite.ScriptStage, Name: strings.Join(strings.Fields(suite.ScriptTest(file)), "_")}
 }
 
-// scriptTests has those of every package, and one with no name, so that -run may ask for scripts before there are any.
-func scriptTests() []scenario.Scenario {
-	files, _ := filepath.Glob(filepath.Join(moduleRoot, "*", scriptsFolder, "*")) // the pattern is well formed
-	tests := []scenario.Scenario{scriptTest(suite.ScriptExtension)}
+// scriptTests returns those of the packages in some folders.
+func scriptTests(folders string) (tests []scenario.Scenario) {
+	files, _ := filepath.Glob(filepath.Join(folders, scriptsFolder, "*")) // the pattern is well formed
 	for _, file := range slices.DeleteFunc(files, func(file string) bool { return !suite.IsScript(file) }) {
 		tests = append(tests, scriptTest(file))
 	}

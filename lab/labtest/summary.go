@@ -21,6 +21,7 @@ const toldInFull = 3
 type failure struct {
 	scenario.Scenario
 	suite.Outcome
+	seed   uint64 // with which the test comes to it
 	shrunk string // what is left of it, if it was cut down
 	saved  string // where its record is
 }
@@ -82,7 +83,7 @@ func (f *failures) summary() string {
 	if len(f.failed) == 0 {
 		return ""
 	}
-	all := append(scenario.All(), scriptTests()...)
+	all := append(allTests(), scriptTests(".")...)
 	place := func(failed failure) int {
 		return slices.IndexFunc(all, func(s scenario.Scenario) bool { return s.Name == failed.Name })
 	}
@@ -151,21 +152,4 @@ func (f *failure) inBrief(cause record.Cause) string {
 		text += "  replay: " + f.replay() + "\n"
 	}
 	return suite.Printable(text)
-}
-
-func (f *failures) whereToStart() string {
-	if len(f.failed) == 0 {
-		return ""
-	}
-	first := f.failed[0].Scenario
-	text := fmt.Sprintf("\nScenarios failed: %d. Start with %s:\n  %s.\n", len(f.failed), first.Name, first.About)
-	if part := first.Stage.Part(); part == "kv" || part == "shards" {
-		text += "  If the tests of ./raft fail too, mend those first.\n"
-	}
-	handout := "HANDOUT.md"
-	if !first.Stage.Core() {
-		handout = folder(first) + "/" + handout
-	}
-	return text + fmt.Sprintf("  Read the %s stage in %s, look for TODO(%s) in %s, and run\n  %s\n\n",
-		first.Stage, handout, first.Stage, folder(first), command(first))
 }

@@ -1,15 +1,17 @@
 package labtest
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/raftlab/raftlab/internal/lab/progress"
+	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
@@ -22,35 +24,43 @@ var switches = map[scenario.Stage]string{
 	scenario.ShardAvailability: "AvailabilityNotStarted",
 }
 
-// whyOff says how to turn a stage of the package under test on, or "" if it is on.
+// howToTurnOn is for the stages that only a run shows to be off.
+var howToTurnOn = map[scenario.Stage]string{
+	scenario.Membership: "give your Raft the method ProposeMembers of raftapi.Reconfigurable",
+	scenario.Expiry:     "make OptionalStages return true for expiry, in ./kvraft/server.go",
+	scenario.Windows:    "make OptionalStages return true for windows, in ./kvraft/server.go",
+}
+
+func offMessage(stage scenario.Stage, how string) string {
+	return fmt.Sprintf("Nothing was run, because the stage %s is off. To begin it, %s. Then read %s.", stage, how, stage.Handout())
+}
+
+// whyOff says how to turn a stage on, or "" if no switch keeps it off.
 func whyOff(stage scenario.Stage) string {
 	name, canBeOff := switches[stage]
 	if !canBeOff {
 		return ""
 	}
-	if file := trueConstants()[name]; file != "" {
-		return fmt.Sprintf("the stage %s is off. To begin it, make %s false in %s/%s", stage, name, folders[stage.Part()], file)
+	folder := progress.Folder(stage.Part())
+	if file := trueConstants(folder)[name]; file != "" {
+		return offMessage(stage, fmt.Sprintf("make %s false in %s/%s", name, folder, file))
 	}
 	return ""
 }
 
-// checkStarted fails if the -run pattern asks only for stages that are off.
-func checkStarted(pattern, part string) error {
-	var asked []scenario.Stage
-	for _, s := range matching(pattern) {
-		if s.Stage.In(scenario.StarterContract()) && (pattern != "" || s.Stage.Part() == part) {
-			asked = append(asked, s.Stage)
+// endAsOff ends a test that the worker has skipped. If -run asks for no stage
+// that is always on, the test fails, so that go test does not print "ok".
+func endAsOff(t *testing.T, stage scenario.Stage) {
+	t.Helper()
+	why := offMessage(stage, howToTurnOn[stage])
+	chosen := chosenScenarios(session.pattern, session.part)
+	isRequired := func(s scenario.Scenario) bool { return howToTurnOn[s.Stage] == "" }
+	if i := slices.IndexFunc(chosen, func(s scenario.Scenario) bool { return s.Stage == stage }); i >= 0 && !slices.ContainsFunc(chosen, isRequired) {
+		if _, name := suite.GoTest(chosen[i]); strings.HasSuffix(t.Name(), "/"+name) { // once is enough
+			stop(t, why)
 		}
 	}
-	isOn := func(stage scenario.Stage) bool { return stage.Part() != part || whyOff(stage) == "" }
-	switch tests, _ := filepath.Glob("*_test.go"); { // the pattern is well formed
-	case len(asked) == 0 || slices.ContainsFunc(asked, isOn):
-	case pattern != "":
-		return errors.New(whyOff(asked[0]))
-	case len(tests) == 1:
-		fmt.Println("testing: warning: no tests to run") // at which go test does not print a bare "ok"
-	}
-	return nil
+	t.Skip(why)
 }
 
 // skipIfOff reads the source while a test is running, so that go test notes it,
@@ -62,11 +72,11 @@ func skipIfOff(t *testing.T, stage scenario.Stage) {
 	}
 }
 
-// trueConstants gives the file of each constant of the package under test that
+// trueConstants gives the file of each constant of a package that
 // is declared true. The student's code is never linked into the test, so it is read.
-func trueConstants() map[string]string {
+func trueConstants(folder string) map[string]string {
 	places := map[string]string{}
-	files, _ := filepath.Glob("*.go") // the pattern is well formed
+	files, _ := filepath.Glob(filepath.Join(moduleRoot, folder, "*.go")) // the pattern is well formed
 	for _, name := range files {
 		file, _ := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution) // the build reports any error
 		if file == nil {
@@ -75,7 +85,7 @@ func trueConstants() map[string]string {
 		for node := range ast.Preorder(file) {
 			if spec, ok := node.(*ast.ValueSpec); ok && len(spec.Values) > 0 {
 				if value, ok := spec.Values[0].(*ast.Ident); ok && value.Name == "true" {
-					places[spec.Names[0].Name] = name
+					places[spec.Names[0].Name] = filepath.Base(name)
 				}
 			}
 		}

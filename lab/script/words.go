@@ -84,9 +84,15 @@ func Unknown(what, word string, choices []string) string {
 	if len(choices) == 0 {
 		return fmt.Sprintf("unknown %s %q: there is none yet", what, word)
 	}
-	distance := func(choice string) int { return editsBetween([]rune(strings.ToLower(word)), []rune(choice)) }
-	nearest := slices.MinFunc(choices, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	nearest, _ := Nearest(word, choices)
 	return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, nearest)
+}
+
+// Nearest returns the choice that the fewest edits make of a word, and how many they are. There must be a choice.
+func Nearest(word string, choices []string) (nearest string, edits int) {
+	distance := func(choice string) int { return editsBetween([]rune(strings.ToLower(word)), []rune(choice)) }
+	nearest = slices.MinFunc(choices, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return nearest, distance(nearest)
 }
 
 // editsBetween is Levenshtein's distance. It is written here because a starter has this package, and few libraries.

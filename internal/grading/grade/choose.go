@@ -70,6 +70,9 @@ func (c *candidate) choose(options Options) (chosen []scenario.Scenario, only st
 
 	complaint := fmt.Sprintf("--test %q names no test of %s (%s). It can name a scenario, or one of these parts and stages:\n%s",
 		options.Test, c.source.Name, cmp.Or(c.layout.Name, "which cannot be read"), listParts(own, years[0]))
+	if name, _ := suite.Nearest(options.Test, own); name != "" && !coursePart.MatchString(options.Test) {
+		complaint += fmt.Sprintf("\nDid you mean --test %s?", name)
+	}
 	// One submission of another year must not stop a class, and one that cannot be read has a better message.
 	if chosen, _ = options.named(options.scenarios(), everyYear...); len(chosen) == 0 || options.isAlone && c.root != "" {
 		return nil, "", errors.New(complaint)

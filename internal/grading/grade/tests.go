@@ -77,6 +77,9 @@ func (c *candidate) grade(ctx context.Context, options Options) (report.Submissi
 	graded.SimulatedSeconds = math.Round(simulated.Seconds()*10) / 10
 	c.noteCode(&graded)
 	options.Rubric.Score(&graded)
+	if options.isAlone && !c.source.Member {
+		graded.Progress = c.progressOf(&graded, options)
+	}
 	return graded, nil
 }
 

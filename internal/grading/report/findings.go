@@ -34,10 +34,18 @@ func (s *Submission) PutScoredFindingsFirst() {
 	slices.SortStableFunc(s.Findings, func(a, b Finding) int { return rank(a) - rank(b) })
 }
 
-// writeFindings tells each cause once, by the first test that it broke.
+// writeFindings reports each cause once, by the first test that it broke. For work
+// that has not been started, the first test's cause is all that a student needs.
 func writeFindings(out io.Writer, s *Submission) {
-	for _, f := range s.Findings {
-		if i := slices.IndexFunc(s.Tests, func(t Test) bool { return len(f.Tests) > 0 && t.Name == f.Tests[0] }); i >= 0 {
+	firstTest := func(f Finding) int {
+		return slices.IndexFunc(s.Tests, func(t Test) bool { return len(f.Tests) > 0 && t.Name == f.Tests[0] })
+	}
+	findings := s.Findings
+	if s.Progress != "" && s.Only == "" && count(s.Tests, Pass) == 0 && len(findings) > 0 {
+		findings = []Finding{slices.MinFunc(findings, func(a, b Finding) int { return firstTest(a) - firstTest(b) })}
+	}
+	for _, f := range findings {
+		if i := firstTest(f); i >= 0 {
 			fmt.Fprint(out, "\n", s.Tests[i].TextWith(&f))
 		}
 	}

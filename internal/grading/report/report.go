@@ -138,6 +138,8 @@ type Submission struct {
 	// report from before there were any lacks the list.
 	Findings []Finding `json:"findings,omitzero"`
 	Tests    []Test    `json:"tests"`
+	// Progress lists the stages and the command to run next, for a submission that is graded alone. It is not stored.
+	Progress string `json:"-"`
 }
 
 // Deduction is points lost for one reason.

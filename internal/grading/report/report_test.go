@@ -105,7 +105,7 @@ func TestText(t *testing.T) {
 	assert.Equal(t, `ann: fail, 7.5/30 (MIT 2023-24, in src/raft; 54 simulated seconds)
   elections     fail     7.5/15  1 of 2 tests
   kv            error      0/15  0 of 1 tests
-  skipped: sessions
+  skipped, and not in the score: sessions
 
 FAIL elections/restart (seed 2)
   Election Safety (§5.2): n1 and n2 both lead term 3

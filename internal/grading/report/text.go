@@ -31,6 +31,9 @@ func writeText(w io.Writer, r *Report) error {
 	for _, caveat := range r.Caveats {
 		fmt.Fprintf(out, "\nNote: %s.\n", fileio.PrintableLine(caveat))
 	}
+	if len(r.Submissions) == 1 && r.Submissions[0].Progress != "" {
+		fmt.Fprint(out, "\n", fileio.PrintableText(r.Submissions[0].Progress))
+	}
 	return out.Flush()
 }
 
@@ -104,8 +107,8 @@ func writeStages(out io.Writer, s *Submission) {
 		}
 		fmt.Fprintf(out, "  %-*s  %-5s  %8s  %s\n", width, fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}
-	if skipped != nil {
-		fmt.Fprintln(out, "  skipped:", fileio.PrintableLine(strings.Join(skipped, ", ")))
+	if skipped != nil && s.Progress == "" { // which lists them too
+		fmt.Fprintln(out, "  skipped, and not in the score:", fileio.PrintableLine(strings.Join(skipped, ", ")))
 	}
 }
 
@@ -148,10 +151,31 @@ func (s *Submission) headline() string {
 	for _, mark := range s.Marks() {
 		headline += ", " + mark
 	}
+	if left := s.labsNotBegun(); left == 1 {
+		headline += ", with 1 lab not begun"
+	} else if left > 1 {
+		headline += fmt.Sprintf(", with %d labs not begun", left)
+	}
 	if s.Layout != "" {
 		headline += fmt.Sprintf(" (%s, in %s; %.0f simulated seconds)", s.Layout, s.Root, s.SimulatedSeconds)
 	}
 	return headline
+}
+
+// labsNotBegun counts the parts of the coursework that the score leaves out, for a student who grades their own work.
+func (s *Submission) labsNotBegun() int {
+	parts := map[string]bool{}
+	for _, t := range s.Tests {
+		if t.Unattempted && !t.Required && s.Progress != "" {
+			parts[t.Part] = true
+		}
+	}
+	for _, t := range s.Tests {
+		if t.Status != Skipped {
+			delete(parts, t.Part)
+		}
+	}
+	return len(parts)
 }
 
 // Title is the submission's name, with the students' own if that says more.

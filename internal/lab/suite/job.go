@@ -62,7 +62,7 @@ func (j Job) Seeds(s scenario.Scenario, count uint64) (jobs []Job) {
 	return jobs
 }
 
-// Select returns the scenarios that a pattern names, by their stage, their name
+// Select returns the scenarios that a pattern names, by their stage, their step, their name
 // or their Go test. It prefers a whole name, so that "snapshots" leaves kv-snapshots out.
 func Select(pattern string, among []scenario.Scenario) ([]scenario.Scenario, error) {
 	if pattern == "" {
@@ -78,7 +78,7 @@ func Select(pattern string, among []scenario.Scenario) ([]scenario.Scenario, err
 		}
 		found := slices.DeleteFunc(slices.Clone(among), func(s scenario.Scenario) bool {
 			test, subtest := GoTest(s)
-			return !slices.ContainsFunc([]string{string(s.Stage), s.Name, subtest, test, test + "/" + subtest}, expression.MatchString)
+			return !slices.ContainsFunc(append(namesOf(s), test, test+"/"+subtest), expression.MatchString)
 		})
 		if len(found) > 0 {
 			return found, nil

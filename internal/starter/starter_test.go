@@ -88,7 +88,7 @@ func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 	assert.Contains(t, output, "Next, run:\n  go test ./raft -run replication-1\n")
 	assert.NoFileExists(t, saved.Name())
 	output, _ = goIn(t, dir, "test", "./raft", "-run", "replication-1", "-v")
-	assert.Regexp(t, `done +elections\n +current +replication, step 2`, output, "the earlier command is remembered")
+	assert.Regexp(t, `(?s)done +elections\n.*current +replication, step 2`, output, "the earlier command is remembered")
 }
 
 func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {

@@ -6,7 +6,7 @@ SWEEP        := go run ./internal/dev/gallery/sweep
 PLATFORMS    := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE      ?= $(shell git describe --tags --always --dirty)
 
-# For the workflow that raftlab bundle writes.
+# For the workflows that raftlab bundle and raftlab new write.
 ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT         := .bin/actionlint-$(ACTIONLINT_VERSION)
 
@@ -38,7 +38,7 @@ lint: $(LINT) $(ACTIONLINT)
 	go build ./...
 	npx --yes --package typescript@$(TYPESCRIPT_VERSION) tsc --project internal/view/page/script
 	$(LINT) run ./...
-	RAFTLAB_ACTIONLINT=$(CURDIR)/$(ACTIONLINT) go test ./internal/grading/bundle -run Actionlint
+	RAFTLAB_ACTIONLINT=$(CURDIR)/$(ACTIONLINT) go test ./internal/grading/bundle ./internal/starter -run Actionlint
 
 $(ACTIONLINT):
 	GOBIN=$(CURDIR)/.bin go install github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONLINT_VERSION)

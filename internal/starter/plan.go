@@ -27,6 +27,8 @@ type Plan struct {
 	OldImports []string
 	// MissingTests has, by folder, the lines of the lab's tests that the student's test files lack.
 	MissingTests map[string][]string
+	// CommitsRecords says that the student's own .gitignore lets Git take the records of the tests.
+	CommitsRecords bool
 
 	contents Files // of what is added or replaced
 }
@@ -43,6 +45,8 @@ func (o *older) plan(files Files) (*Plan, error) {
 			o.planFile(p, name, name, files[name])
 		case isTest(name):
 			o.planTests(p, name, files[name])
+		case slices.Contains(extras, name):
+			o.planExtra(p, name, files[name])
 		case err == nil:
 		case path.Ext(name) != ".go":
 			o.planFile(p, name, name, files[name])

@@ -268,7 +268,7 @@ func (s *Store) finish() {
 		s.Janitor.Complete(s.Write("last"))
 		s.Janitor.Complete(s.Read("last"))
 		if s.Versions["last"] == 0 {
-			s.Fail(record.Liveness.Broken([]string{s.Janitor.Name}, "a Put of a new key, with no rival, left no trace"))
+			s.Fail(record.Liveness.Broken([]string{s.Janitor.Name}, "a Put of a new key had no effect, although no other client was active"))
 		}
 	}
 	for _, key := range s.keys {

@@ -87,7 +87,7 @@ func (r *Run) Change(group, voters []*lab.Server, learners ...*lab.Server) {
 		return false
 	}
 	if watch := r.Watch(group...); !r.Await(Patience, done) {
-		stall := watch.Stalled("no change to the voters " + strings.Join(lab.Names(voters...), " ") + " was applied")
+		stall := watch.Stalled("the change that sets the voters to " + strings.Join(lab.Names(voters...), " ") + " was not applied")
 		stall.Add("the last configuration applied is %s", lab.ShowMembers(r.Configuration().Members))
 		if p != nil && p.Refusal != nil {
 			stall.Add("%s refuses %v (%v)", p.Server.Name, p, p.Refusal)

@@ -24,7 +24,7 @@ func (r *Run) Elected(group ...*lab.Server) *lab.Server {
 	if len(group) == 0 {
 		group = r.Servers
 	}
-	r.Must(group, "no leader that all follow", func() bool { return r.LeaderOf(group...) != nil })
+	r.Must(group, "the servers did not agree on a leader", func() bool { return r.LeaderOf(group...) != nil })
 	return r.LeaderOf(group...)
 }
 
@@ -87,7 +87,7 @@ func (r *Run) Propose(s *lab.Server, n int) (last *lab.Proposal) {
 func (r *Run) MustNotCommit(p *lab.Proposal, wait time.Duration, reach ...*lab.Server) {
 	if r.Await(wait, p.Committed) {
 		names := lab.Names(reach...)
-		r.Fail(record.MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and that is no majority of %d",
+		r.Fail(record.MajorityCommit.Broken(names, "%v is applied at index %d, but only %s can have it, and that is not a majority of %d",
 			p, p.Index, strings.Join(names, " and "), len(r.Servers)))
 	}
 }

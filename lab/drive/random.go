@@ -43,7 +43,7 @@ func (r *Run) PlayRandom(with RandomFaults) {
 		r.Move(mixer.Wait)
 		if i == with.Moves/2 {
 			r.Move(func(dice *rand.Rand) {
-				r.Step("a majority must get on while the rest is cut off")
+				r.Step("a majority must make progress while the others are cut off")
 				calm()
 				group := choice.Shuffled(dice, r.Servers)[:r.Majority()]
 				r.Only(group...)

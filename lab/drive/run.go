@@ -81,7 +81,7 @@ func (r *Run) Rounds(n int, schedule string, ways ...func(dice *rand.Rand) (fire
 		})
 	}
 	if !fired {
-		r.Warn(record.FaultDidNotFire.Warning("this implementation never let it come to this: %s", schedule))
+		r.Warn(record.FaultDidNotFire.Warning("the test could not bring about this situation with your code: %s", schedule))
 	}
 }
 

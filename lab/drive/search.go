@@ -118,7 +118,7 @@ func (s *Search) playEpisode(lines []script.Line) {
 			return
 		}
 		if try == tries {
-			s.Warn(record.FaultDidNotFire.Warning("in %d tries, this implementation never let a script of the search come to %q", tries, lines[unmet].Step))
+			s.Warn(record.FaultDidNotFire.Warning("in %d tries, a script of the search could not reach %q with your code", tries, lines[unmet].Step))
 			return
 		}
 		s.Note("%q is not met, so the episode begins again", lines[unmet].Step)
@@ -229,7 +229,7 @@ func (s *Search) survive(group []*lab.Server) {
 	if len(group) < s.Majority() {
 		return
 	}
-	s.Step("%s must get on without %s", listed(group), listed(s.Except(group...)))
+	s.Step("%s must make progress without %s", listed(group), listed(s.Except(group...)))
 	s.Only(group...)
 	s.calm()
 	s.work.Prove(group)

@@ -20,6 +20,8 @@ type steeredClerk struct {
 	// at is the one server of a store that its requests reach. While that is nil they wait.
 	at      *lab.Server
 	waiting []*labrpc.Packet
+	// told is the last operation whose answer has been noted.
+	told *lab.Operation
 }
 
 func (c *steeredClerk) steer(p *labrpc.Packet, isToController bool) labrpc.Fate {
@@ -71,7 +73,7 @@ func (s *steering) Serve(step script.Step) {
 func (s *steering) declare(name string) *steeredClerk {
 	if s.clients[name] == nil {
 		s.clients[name] = &steeredClerk{Clerk: s.store.namedClerk(name)}
-		s.Emit(record.Event{Kind: record.Note, Node: name, Text: name + " has a new clerk"}) // which may send nothing for a while
+		s.Emit(record.Event{Kind: record.Note, Node: name, Text: "has a new clerk"}) // which may send nothing for a while
 		// As a clerk of the reference's would, but before a line of the script can hit the registration.
 		if s.Leader() != nil {
 			s.open(s.clients[name], "")
@@ -152,4 +154,12 @@ func (s *steering) attempt(c *steeredClerk, at *lab.Server) {
 
 func (s *steering) awaitAttempt(c *steeredClerk) {
 	s.Await(2*Timeout, func() bool { return c.at == nil || !c.Busy() })
+	if op := c.Open; op != nil && op.Returned && op != c.told && op.Input.Key != fillerKey {
+		c.told = op
+		answer := lin.Operation{Input: op.Input, Output: op.Output}.String()
+		if op.Input.Kind == lin.Append && op.Output.Value != "" { // the warm-up's Append returns one
+			answer += fmt.Sprintf(", with the old value %v", kvapi.Result{Value: op.Output.Value})
+		}
+		s.Note("%s gets an answer: %s", c.Name, answer)
+	}
 }

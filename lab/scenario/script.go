@@ -14,7 +14,7 @@ import (
 // It has a run for each script of the corpus at least, and each run draws so many episodes more.
 func Search(lab func(*drive.Search), space *plan.Space, runs, drawn int) Scenario {
 	return Scenario{
-		Name: "search", About: "every rule holds in a search of short schedules, which follows up each suspicious step",
+		Name: "search", About: "every rule holds in many short runs, in which the lab adds faults wherever it sees something suspicious",
 		Runs: runs, Beyond: true, Space: space, lab: lab, drawn: drawn,
 	}
 }

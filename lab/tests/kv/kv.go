@@ -17,7 +17,7 @@ import (
 func kvScenarios() []scenario.Scenario {
 	five := []int{5}
 	return []scenario.Scenario{
-		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken unasked", Basic: true, Servers: five, Play: drive.OnStore(oneClient)},
+		{Name: "basic", About: "one client reads what it wrote, and no snapshot is taken when maxraftstate is -1", Basic: true, Servers: five, Play: drive.OnStore(oneClient)},
 		{Name: "speed", About: "an operation does not wait for the next heartbeat", Since: 2021, Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
 		{
 			Name: "concurrent", About: "several clients at once see one order of events",
@@ -25,14 +25,14 @@ func kvScenarios() []scenario.Scenario {
 		},
 		{Name: "lossy", About: "a request that is resent takes effect once", Servers: five, Play: trial{clerks: 5, lossy: true}.run},
 		{Name: "minority", About: "a majority serves clients, and a deposed leader does not", Servers: five, Runs: 2, Play: drive.OnStore(minority)},
-		{Name: "partitions", About: "clients get on as the servers split this way and that", Servers: five, Play: trial{clerks: 5, partitions: true}.run},
+		{Name: "partitions", About: "clients get answers while the network splits the servers in different ways", Servers: five, Play: trial{clerks: 5, partitions: true}.run},
 		{Name: "restarts", About: "nothing is lost or repeated when all servers crash", Servers: five, Play: trial{clerks: 5, crashes: true}.run},
 		{
-			Name: "everything", About: "loss, partitions and crashes together, with many clients",
+			Name: "everything", About: "histories are linearizable with many clients, lost messages, partitions and crashes",
 			Servers: []int{7}, Play: trial{clerks: 15, lossy: true, partitions: true, crashes: true}.run,
 		},
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, even under a new leader", Race: true, Play: drive.OnStore(lostReply(0))},
-		{Name: "slow-commit", About: "an entry commits long after its handler has given up", Beyond: true, Play: drive.OnStore(slowCommit)},
+		{Name: "slow-commit", About: "a write takes effect once, even if its entry commits after its handler has given up", Beyond: true, Play: drive.OnStore(slowCommit)},
 		{Name: "late-requests", About: "an old request that arrives again has no effect", Beyond: true, Runs: 2, Play: drive.OnStore(lateRequests)},
 		{Name: "frozen-leader", About: "old acknowledgements do not let a deposed leader serve a read", Beyond: true, Runs: 3, Play: drive.OnStore(frozenLeader)},
 		{Name: "random", About: "histories are linearizable under any mix of faults", Runs: 3, Beyond: true, Servers: drive.AnySize, Play: drive.OnStore(randomStore(nil))},
@@ -47,10 +47,10 @@ func kvSnapshotScenarios() []scenario.Scenario {
 		{Name: "size", About: "the log and the snapshot both stay small", Basic: true, Play: drive.OnStore(smallSnapshots)},
 		{Name: "speed", About: "snapshots do not slow operations down", Since: 2021, Scheduling: scenario.Plain, Play: drive.OnStore(quickWrites)},
 		{Name: "restarts", About: "the store comes back from its snapshot", Race: true, Play: trial{clerks: 3, crashes: true, trimmed: true}.run},
-		{Name: "many-clients", About: "the store comes back from its snapshot with twenty clients at work", Servers: five, Play: trial{clerks: 20, crashes: true, trimmed: true}.run},
+		{Name: "many-clients", About: "the store comes back from its snapshot while twenty clients use it", Servers: five, Play: trial{clerks: 20, crashes: true, trimmed: true}.run},
 		{Name: "lossy", About: "the store comes back from its snapshot while messages are lost", Servers: five, Play: trial{clerks: 5, lossy: true, crashes: true, trimmed: true}.run},
 		{
-			Name: "everything", About: "loss, partitions, crashes and snapshots together",
+			Name: "everything", About: "histories are linearizable with snapshots, lost messages, partitions and crashes",
 			Servers: []int{7}, Play: trial{clerks: 15, lossy: true, partitions: true, crashes: true, trimmed: true}.run,
 		},
 		{Name: "lost-reply", About: "a resent write is still known after a snapshot and a restart", Play: drive.OnStore(lostReply(drive.PastSnapshot))},
@@ -87,10 +87,10 @@ func quickWrites(s *drive.Store) {
 		}
 	}
 	if doubts > writes/10 {
-		s.Fail(record.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only one that was resent may", doubts, writes))
+		s.Fail(record.Liveness.Broken([]string{c.Name}, "%d of %d Puts end in ErrMaybe on a perfect network; only a Put that was resent may return that", doubts, writes))
 	}
 	if mean := (s.Now() - began) / writes; mean > budget {
-		s.Fail(record.Speed.Broken(nil, "a write takes %v on average, and the budget is %v; does Start wait for a heartbeat, or a loop or the clerk sleep?",
+		s.Fail(record.Speed.Broken(nil, "a write takes %v on average, and the budget is %v; does a new entry wait for the next heartbeat, or does a loop or the clerk sleep?",
 			mean.Round(time.Millisecond), budget.Round(time.Millisecond)))
 	}
 }

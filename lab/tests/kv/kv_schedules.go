@@ -38,7 +38,7 @@ func minority(s *drive.Store) {
 	for _, op := range stranded {
 		if op.Returned {
 			s.Fail(record.MajorityCommit.Broken([]string{leader.Name, op.Client.Name},
-				"%s got %v for %v, although it can reach only %s and %s, and that is no majority",
+				"%s got %v for %v, although it can reach only %s and %s, and that is not a majority",
 				op.Client.Name, op.Output, op.Input, leader.Name, followers[0].Name))
 		}
 	}

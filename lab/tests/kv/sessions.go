@@ -35,7 +35,7 @@ func sessionScenarios() []scenario.Scenario {
 
 func expiryScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
-		{Name: "expire", About: "an expired session is gone, whole and for good", Basic: true, Play: attempted(undisturbed, expiry)},
+		{Name: "expire", About: "an expired session is deleted completely, and never comes back", Basic: true, Play: attempted(undisturbed, expiry)},
 		afterRestart("the end of a session", expiry),
 		afterInstall("the end of a session", expiry),
 	}
@@ -109,8 +109,8 @@ func sessionTable(c *caller) {
 	c.expect(at(s, 1, add(11)), code(kvapi.IdentityConflict), "the whole command is saved, and another under the same number is refused")
 	c.expect(at(other, 1, add(10)), value("120"), "each session numbers its own requests")
 	c.expect(at(s, 3, add(1)), code(kvapi.SequenceGap), "request 3 cannot run before request 2")
-	c.expect(at(s, 2, add(5)), value("125"), "a gap speaks for one attempt only: the request runs once its turn has come")
-	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "only the last result is kept, and the newer one is no answer to the older request")
+	c.expect(at(s, 2, add(5)), value("125"), "SequenceGap is about one attempt only: the request runs when its turn has come")
+	c.expect(at(s, 1, add(10)), code(kvapi.ResultForgotten), "only the last result is kept, and it must not be given as the answer to an older request")
 	c.balanceIs("125")
 	c.register(0)
 }
@@ -128,11 +128,11 @@ func savedResults(c *caller) {
 	c.expect(c.byBank(add(25)), value("100"), drive.RunsOnce)
 	c.expect(at(s, 2, withdraw(80)), refusal(kvapi.InsufficientFunds), "a refusal is a result, and is saved like any other")
 
-	c.expect(at(s, 3, add(math.MaxInt64)), refusal(kvapi.Overflow), "a balance fits an int64")
+	c.expect(at(s, 3, add(math.MaxInt64)), refusal(kvapi.Overflow), "a balance must fit in an int64")
 	c.expect(at(s, 4, get), value("100"), drive.NoEffect)
 	c.expect(c.byBank(put("many")), value(""), drive.RunsOnce)
 	c.expect(at(s, 4, get), value("100"), drive.SavedResult)
-	c.expect(at(s, 5, add(1)), refusal(kvapi.NotANumber), "a value that is no number is not a balance")
+	c.expect(at(s, 5, add(1)), refusal(kvapi.NotANumber), "a value that is not a number is not a balance")
 	c.balanceIs("many")
 }
 

@@ -5,7 +5,7 @@ import "github.com/raftlab/raftlab/lab/scenario"
 // Each step has a section in its stage's handout.
 
 var kvSteps = []scenario.Step{
-	{Title: "Put each request through the log", Lesson: "stale-leader-read", Tests: []string{"basic", "speed", "concurrent"}},
+	{Title: "Put each request through the log", Lesson: "request-through-log", Tests: []string{"basic", "speed", "concurrent"}},
 	{Title: "Run each request once", Lesson: "append-lost-response", Tests: []string{"lossy", "lost-reply", "slow-commit", "late-requests"}},
 	{
 		Title: "Survive a change of leader", Lesson: "deposed-leader-commits",

@@ -16,10 +16,10 @@ import (
 func electionScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
 		{Name: "any-leader", About: "some server wins an election, and the others move to its term", Practice: true, Play: func(r *drive.Run) { r.Elected() }},
-		{Name: "first-leader", About: "a leader is elected, all take up its term, and its heartbeats keep it in office", Basic: true, Play: firstLeader},
+		{Name: "first-leader", About: "a leader is elected, every server moves to its term, and its heartbeats prevent further elections", Basic: true, Play: firstLeader},
 		{Name: "new-leader", About: "a leader that is cut off is replaced, and steps down when it returns", Race: true, Play: newLeader},
 		{Name: "second-reign", About: "a server that is elected again sends heartbeats again", Beyond: true, Play: secondReign},
-		{Name: "no-quorum", About: "half the servers or fewer elect nobody", Servers: []int{4}, Beyond: true, Play: noQuorum},
+		{Name: "no-quorum", About: "half of the servers, or fewer, cannot elect a leader", Servers: []int{4}, Beyond: true, Play: noQuorum},
 		{Name: "many-cuts", About: "any four of seven servers elect a leader", Servers: []int{7}, Play: manyCuts},
 		{
 			Name: "one-vote-a-term", About: "a server that has voted does not vote again in that term, even after a heartbeat",
@@ -27,7 +27,7 @@ func electionScenarios() []scenario.Scenario {
 		},
 		{Name: "late-votes", About: "a vote counts only in the term it was given for", Servers: []int{3, 5}, Beyond: true, Runs: 2, Play: lateVotes},
 		{
-			Name: "random", About: "one leader a term under any mix of network faults",
+			Name: "random", About: "each term has at most one leader under any mix of network faults",
 			Runs: 2, Beyond: true, Servers: drive.AnySize, Scheduling: scenario.Jostled, Play: randomElections,
 		},
 	}
@@ -130,7 +130,7 @@ func manyCuts(r *drive.Run) {
 	r.Elected()
 }
 
-// interlude befalls a server that has voted, and must not make it forget. It
+// interlude happens to a server that has voted, and must not make it forget. It
 // returns that server: the voter, or the winner, who voted for itself.
 type interlude func(r *drive.Run, voter, winner *lab.Server) *lab.Server
 

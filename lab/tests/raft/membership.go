@@ -18,22 +18,22 @@ func membershipScenarios() []scenario.Scenario {
 	search.SnapshotEvery = drive.SnapshotEvery
 	four, five := []int{4}, []int{5}
 	return []scenario.Scenario{
-		{Name: "shrink-and-grow", About: "voters leave and join one at a time, and a majority of the rest gets on", Basic: true, Servers: five, Play: shrinkAndGrow},
-		{Name: "learners", About: "learners get the log, count for nothing, and vote only once they have caught up", Servers: five, Play: learnersDoNotCount},
+		{Name: "shrink-and-grow", About: "voters leave one at a time until one is left, and join again; a majority of the voters can always commit", Basic: true, Servers: five, Play: shrinkAndGrow},
+		{Name: "learners", About: "learners get the log, count towards no majority, and become voters only after they have caught up", Servers: five, Play: learnersDoNotCount},
 		{Name: "one-at-a-time", About: "a configuration counts from the moment that it is appended, and no other may follow until it commits", Servers: four, Play: oneAtATime},
 		{Name: "remove-leader", About: "a leader that removes itself does not count itself, and then steps down", Play: removeLeader},
-		{Name: "last-to-know", About: "a server that is being removed still stands, as no other may be able to win", Play: lastToKnow},
+		{Name: "last-to-know", About: "a server that is being removed still starts elections, because it may be the only one that can win", Play: lastToKnow},
 		{Name: "removed-server", About: "a server that has been removed does not depose the leader", Scheduling: scenario.Plain, Play: removedServer},
-		{Name: "rival-changes", About: "two leaders' changes, each of one voter, do not make two majorities", Servers: four, Runs: 2, Play: rivalChanges},
+		{Name: "rival-changes", About: "when two leaders each change one voter, there are never two separate majorities", Servers: four, Runs: 2, Play: rivalChanges},
 		{Name: "joint-needs-old", About: "the new voters of a joint configuration decide nothing alone", Servers: five, Play: jointNeedsBoth(true)},
 		{Name: "joint-needs-new", About: "the old voters of a joint configuration decide nothing alone", Servers: five, Play: jointNeedsBoth(false)},
-		{Name: "joint-inherited", About: "the next leader finishes a change that was left joint", Servers: five, Play: jointInherited},
+		{Name: "joint-inherited", About: "a new leader finishes a change that stopped at the joint configuration", Servers: five, Play: jointInherited},
 		{
 			Name: "overwritten", About: "a configuration that is overwritten is undone, and is in no snapshot",
 			Servers: four, SnapshotEvery: drive.SnapshotEvery, Runs: 2, Play: overwrittenChange,
 		},
 		{
-			Name: "snapshots", About: "a snapshot carries its configuration, to the disk and to a follower",
+			Name: "snapshots", About: "a snapshot includes its configuration, on the disk and when it is sent to a follower",
 			Servers: five, SnapshotEvery: drive.SnapshotEvery, Play: membersInSnapshots,
 		},
 		{
@@ -76,7 +76,7 @@ func learnersDoNotCount(r *drive.Run) {
 	r.Change(voters, voters, learners[0])
 	if p := r.Ask(r.Agree(voters...).Server, append(voters, learners[0])); p.Accepted {
 		r.Fail(record.MembershipContract.Broken([]string{p.Server.Name, learners[0].Name},
-			"%s takes %v, although %s has been cut off since before it became a learner", p.Server.Name, p, learners[0].Name))
+			"%s accepts %v, although %s has been cut off since before it became a learner", p.Server.Name, p, learners[0].Name))
 	}
 	r.Regroup()
 }
@@ -90,7 +90,7 @@ func oneAtATime(r *drive.Run) {
 			return false
 		}
 		if second := r.Ask(leader, append(followers, leader)); second.Accepted {
-			r.Fail(record.MembershipContract.Broken([]string{leader.Name}, "%s takes %v, although the change at index %d is not committed", leader.Name, second, first.Index))
+			r.Fail(record.MembershipContract.Broken([]string{leader.Name}, "%s accepts %v, although the change at index %d is not committed", leader.Name, second, first.Index))
 		}
 		r.MustStallForGood("their logs make all four servers voters", leader, followers[0])
 		return true
@@ -187,7 +187,7 @@ func removedServer(r *drive.Run) {
 	leader = r.Agree(voters...).Server
 	r.Advance(drive.Heartbeat)
 	if term := leader.Term(); r.Await(drive.StallFor, func() bool { return r.LeaderOf(voters...) != leader || leader.Term() != term }) {
-		r.Fail(record.StableLeader.Broken([]string{leader.Name, removed.Name}, "%s, the leader of term %d, loses its voters with no fault among them; %s, which has been removed, is in term %d",
+		r.Fail(record.StableLeader.Broken([]string{leader.Name, removed.Name}, "%s, the leader of term %d, is deposed although nothing went wrong among the voters; %s, which has been removed, is in term %d",
 			leader.Name, term, removed.Name, removed.Term()))
 	}
 	r.Regroup()
@@ -259,7 +259,7 @@ func membersInSnapshots(r *drive.Run) {
 	r.Only(append(removed, laggard)...)
 	r.MustStall("all but "+laggard.Name+" have been removed", append(removed, laggard)...)
 
-	r.Step("all restart from their snapshots, and two of the three voters must get on")
+	r.Step("all restart from their snapshots, and two of the three voters must make progress")
 	r.Only(leader, laggard)
 	r.RestartAll()
 	r.Agree(leader, laggard)

@@ -16,9 +16,9 @@ import (
 func persistenceScenarios() []scenario.Scenario {
 	five := []int{5}
 	return []scenario.Scenario{
-		{Name: "restarts", About: "the log survives a restart of everyone, of the leader and of a follower", Basic: true, Race: true, Play: restarts},
-		{Name: "last-copy", About: "an entry on a bare majority survives when all of that majority crash", Servers: []int{3, 5}, Runs: 2, Play: lastCopy},
-		{Name: "term-survives-restart", About: "a server restarts in no lower a term than it answered in", Play: termSurvives},
+		{Name: "restarts", About: "the log survives a restart of all servers, of the leader and of a follower", Basic: true, Race: true, Play: restarts},
+		{Name: "last-copy", About: "an entry that only a majority has survives when all of those servers crash", Servers: []int{3, 5}, Runs: 2, Play: lastCopy},
+		{Name: "term-survives-restart", About: "after a restart, a server's term is at least the last one that it answered in", Play: termSurvives},
 		{
 			Name: "vote-survives-restart", About: "a server that has voted does not vote again in that term after a restart",
 			Beyond: true, Runs: 2, Play: func(r *drive.Run) { secondVote(r, voterRestarts) },
@@ -29,12 +29,12 @@ func persistenceScenarios() []scenario.Scenario {
 		},
 		{Name: "crash-as-ack-leaves", About: "entries are on disk before they are acknowledged or counted", Beyond: true, Runs: 2, Play: crashAsAckLeaves},
 		{
-			Name: "figure-8", About: "an entry of an earlier term is not committed by counting, after the paper's own crashes",
+			Name: "figure-8", About: "an entry of an earlier term is not committed by counting its copies, when leaders crash as in figure 8",
 			Play: func(r *drive.Run) { figure8(r, (*lab.Server).Restart) },
 		},
-		{Name: "crashing-leaders", About: "leaders crash just after Start", Servers: five, Play: crashingLeaders},
+		{Name: "crashing-leaders", About: "no committed entry is lost when leaders crash just after Start", Servers: five, Play: crashingLeaders},
 		{Name: "churn", About: "nothing committed is lost while servers are cut off, crash and return", Servers: five, Play: churn(labrpc.Faults{})},
-		{Name: "lossy-churn", About: "nothing committed is lost under churn, while messages are lost too", Servers: five, Play: churn(labrpc.Unreliable())},
+		{Name: "lossy-churn", About: "nothing committed is lost while servers are cut off, crash and return, and messages are lost too", Servers: five, Play: churn(labrpc.Unreliable())},
 		{
 			Name: "random", About: "every rule holds under any mix of network faults and crashes",
 			Runs: 4, Beyond: true, Servers: drive.AnySize, Play: drive.RandomLog(drive.RandomFaults{Moves: 50, Crashes: true}),

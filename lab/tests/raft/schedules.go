@@ -18,7 +18,7 @@ import (
 
 // staleCandidate has many rounds, because the stale server times out first in only about half.
 func staleCandidate(r *drive.Run) {
-	r.Rounds(8, "a server that missed a commit stands for election", func(*rand.Rand) bool {
+	r.Rounds(8, "a server that missed a commit starts an election", func(*rand.Rand) bool {
 		old, followers := r.Level()
 		r.Split(old)
 		r.Propose(old, 6) // a longer log, but of an older term
@@ -121,7 +121,7 @@ func refusalsKeepTimer(r *drive.Run) {
 		for deadline := r.Now() + pestering; !*stood; r.Advance(40 * time.Millisecond) {
 			if r.Now() > deadline {
 				r.Fail(record.ElectionTimeout.Broken([]string{follower.Name}, "%s sends no request for a vote in %v, although it hears from no current leader and grants no vote\n"+
-					"by figure 2 only those two put off the timeout; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
+					"by figure 2, only those two events reset the election timer; a refused RequestVote or an AppendEntries of an old term does not", follower.Name, pestering))
 			}
 			r.Play(fault.Deliver{IDs: fault.IDs(nags), Copies: true, Together: true})
 		}

@@ -25,8 +25,8 @@ func snapshotScenarios() []scenario.Scenario {
 		{Name: "install-lossy", About: "a server that was cut off catches up by snapshot while messages are lost", Play: catchUp(cut, lossy)},
 		{Name: "install-after-crash", About: "a server that was down catches up by snapshot", Play: catchUp(crash, reliable)},
 		{Name: "install-after-crash-lossy", About: "a server that was down catches up by snapshot while messages are lost", Play: catchUp(crash, lossy)},
-		{Name: "restart-all", About: "the snapshot survives restarts, and later saves, and indexes keep rising", Play: restartFromSnapshots},
-		{Name: "stale-snapshot", About: "an old snapshot does not take the service back", Beyond: true, Runs: 2, Play: staleSnapshot},
+		{Name: "restart-all", About: "the snapshot survives restarts and later saves, and indexes continue after it", Play: restartFromSnapshots},
+		{Name: "stale-snapshot", About: "an old snapshot does not return the service to an earlier state", Beyond: true, Runs: 2, Play: staleSnapshot},
 		{Name: "matching-suffix", About: "a snapshot leaves the entries after it in place, if the log agrees with it", Beyond: true, Play: matchingSuffix},
 		{Name: "conflicting-suffix", About: "a snapshot replaces a log that disagrees with it", Runs: 2, Play: conflictingSuffix},
 		{
@@ -116,7 +116,7 @@ func staleSnapshot(r *drive.Run) {
 			commit(r, drive.SnapshotEvery, r.Servers...)
 			repeat()
 		} else {
-			r.Step("that snapshot is still its latest, and an entry has just committed on its word")
+			r.Step("that snapshot is still its latest, and its acknowledgement has just committed an entry")
 			r.Only(leader, behind)
 			r.Await(2*drive.Heartbeat, r.Propose(leader, 1).Committed)
 			r.Split(leader)

@@ -6,12 +6,12 @@ import "github.com/raftlab/raftlab/lab/scenario"
 
 var electionSteps = []scenario.Step{
 	{Title: "Win an election", Lesson: "election", Tests: []string{"any-leader"}},
-	{Title: "Send heartbeats", Lesson: "election", Tests: []string{"first-leader", "new-leader", "second-reign", "no-quorum", "many-cuts"}},
-	{Title: "Handle late votes and requests", Lesson: "split-vote", Tests: []string{"one-vote-a-term", "late-votes", "random"}},
+	{Title: "Send heartbeats", Lesson: "heartbeats", Tests: []string{"first-leader", "new-leader", "second-reign", "no-quorum"}},
+	{Title: "Handle late votes and requests", Lesson: "late-vote", Tests: []string{"one-vote-a-term", "late-votes", "many-cuts", "random"}},
 }
 
 var replicationSteps = []scenario.Step{
-	{Title: "Copy, commit and apply commands", Lesson: "log-repair", Tests: []string{"basic", "concurrent-starts"}},
+	{Title: "Copy, commit and apply commands", Lesson: "commit-a-command", Tests: []string{"basic", "concurrent-starts"}},
 	{Title: "Repair a follower's log", Lesson: "log-repair", Tests: []string{"short-repair", "no-majority", "even-split"}},
 	{
 		Title: "Refuse a candidate whose log is behind", Lesson: "no-election-restriction",
@@ -29,7 +29,7 @@ var replicationSteps = []scenario.Step{
 }
 
 var persistenceSteps = []scenario.Step{
-	{Title: "Save the state and read it back", Lesson: "vote-lost-in-restart", Tests: []string{"restarts", "last-copy", "figure-8"}},
+	{Title: "Save the state and read it back", Lesson: "restart-from-disk", Tests: []string{"restarts", "last-copy", "figure-8"}},
 	{
 		Title: "Save before you answer", Lesson: "vote-survives-restart",
 		Tests: []string{"term-survives-restart", "vote-survives-restart", "own-vote-survives-restart", "crash-as-ack-leaves", "crashing-leaders", "churn", "lossy-churn", "random", "search"},
@@ -37,14 +37,14 @@ var persistenceSteps = []scenario.Step{
 }
 
 var snapshotSteps = []scenario.Step{
-	{Title: "Discard the start of the log", Lesson: "catch-up-by-snapshot", Tests: []string{"trim"}},
+	{Title: "Discard the start of the log", Lesson: "discard-the-log", Tests: []string{"trim"}},
 	{Title: "Send a snapshot to a follower", Lesson: "catch-up-by-snapshot", Tests: []string{"install", "install-lossy"}},
 	{
 		Title: "Restart from a snapshot", Lesson: "snapshot-and-replay",
 		Tests: []string{"install-after-crash", "install-after-crash-lossy", "restart-all", "conflicting-suffix"},
 	},
 	{
-		Title: "Handle late snapshots and a slow service", Lesson: "catch-up-by-snapshot",
+		Title: "Handle late snapshots and a slow service", Lesson: "late-snapshot",
 		Tests: []string{"stale-snapshot", "matching-suffix", "slow-reader", "random", "search"},
 	},
 }
@@ -59,5 +59,5 @@ var membershipSteps = []scenario.Step{
 		Title: "Change several voters at once", Lesson: "joint-consensus",
 		Tests: []string{"joint-needs-old", "joint-needs-new", "joint-inherited"},
 	},
-	{Title: "Keep the configuration in snapshots", Lesson: "add-server", Tests: []string{"overwritten", "snapshots", "random", "search"}},
+	{Title: "Keep the configuration in snapshots", Lesson: "overwritten-change", Tests: []string{"overwritten", "snapshots", "random", "search"}},
 }

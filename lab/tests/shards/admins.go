@@ -170,7 +170,7 @@ func (c *controller) audit() lab.ShardConfig {
 		}
 		for _, earlier := range c.calls[:i] {
 			if earlier.Done && call.Done && earlier.End.Seq < call.Began.Seq && !mayPrecede(earlier, call) {
-				c.failAt(record.Linearizability, []*adminCall{earlier, call}, "%s came to configuration %d, although %s had come to %d before it was called",
+				c.failAt(record.Linearizability, []*adminCall{earlier, call}, "%s made or read configuration %d, although %s had made or read configuration %d before that call began",
 					call.What, call.config.Num, earlier.What, earlier.config.Num)
 			}
 		}
@@ -219,9 +219,9 @@ func (c *controller) account(old, next lab.ShardConfig) {
 			} else if call.change.leave != nil {
 				should = "remove those groups, and keep all the others"
 			}
-			c.failAt(record.ConfigurationChange, []*adminCall{call}, "no call accounts for configuration %d; %s is next in line, and should %s%s", next.Num, call.What, should, step)
+			c.failAt(record.ConfigurationChange, []*adminCall{call}, "no call explains configuration %d; the next call is %s, which should %s%s", next.Num, call.What, should, step)
 		}
-		c.failAt(record.ConfigurationChange, []*adminCall{c.seen[next.Num]}, "no call accounts for configuration %d%s", next.Num, step)
+		c.failAt(record.ConfigurationChange, []*adminCall{c.seen[next.Num]}, "no call explains configuration %d%s", next.Num, step)
 	}
 	call := c.calls[i]
 	if call.config = &next; !call.change.isMove() && len(next.Groups) > 0 {

@@ -26,7 +26,7 @@ func controllerScenarios() []scenario.Scenario {
 		{Name: "concurrent", About: "changes from several clients each take effect once", Race: true, Scheduling: scenario.Jostled, Play: onController(manyAdmins(labrpc.Faults{}))},
 		{Name: "lossy", About: "a change that is resent takes effect once", Play: onController(manyAdmins(labrpc.Unreliable()))},
 		{Name: "lost-reply", About: "a change whose reply is lost does not undo a later one", Play: onController(lostChangeReply)},
-		{Name: "minority", About: "a deposed leader does not pass off an old configuration as the latest", Beyond: true, Play: onController(staleController)},
+		{Name: "minority", About: "a deposed leader does not report an old configuration as the latest", Beyond: true, Play: onController(staleController)},
 		{Name: "random", About: "there is one history of configurations under any mix of faults", Runs: 2, Beyond: true, Play: onController(randomController)},
 		scenario.Search(searchController, &plan.Controller, 10, 3),
 	}

@@ -47,7 +47,7 @@ func requestsBehindChange(s *shards) {
 }
 
 func deposedReceiver(s *shards) {
-	s.Rounds(2, "the leader that is sent shards has been parted from its group, which elects another", func(*rand.Rand) bool {
+	s.Rounds(2, "the leader that is sent shards has been cut off from its group, which elects another", func(*rand.Rand) bool {
 		receiver := s.groups[1]
 		if s.hasJoined(receiver) {
 			receiver = s.groups[0]

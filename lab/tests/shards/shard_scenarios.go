@@ -33,9 +33,9 @@ func shardScenarios() []scenario.Scenario {
 		{Name: "restarts", About: "nothing is lost or repeated when all groups crash between changes", Play: layout{3, 3 * tinyRaftState}.play(shardTrial{crashes: true}.run)},
 		{Name: "lossy", About: "nothing is lost or repeated while messages are lost and shards move", Play: layout{3, tinyRaftState}.play(shardTrial{lossy: true}.run)},
 		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, although its shard has moved", Play: twoTrimmed.play(replyLostBeforeMove)},
-		{Name: "slow-requests", About: "a group refuses a request that set out before its shard moved", Beyond: true, Play: two.play(slowRequests)},
+		{Name: "slow-requests", About: "a group refuses a request that was sent before its shard moved", Beyond: true, Play: two.play(slowRequests)},
 		{Name: "late-transfer", About: "a transfer that arrives again, after its shard has moved on or come back, has no effect", Beyond: true, Play: two.play(lateTransfers)},
-		{Name: "stale-messages", About: "a message about an earlier move of a shard is not taken for one about this move", Beyond: true, Play: two.play(staleMessages)},
+		{Name: "stale-messages", About: "a message about an earlier move of a shard is not mistaken for one about this move", Beyond: true, Play: two.play(staleMessages)},
 		{Name: "behind-a-change", About: "a write that follows a change in the log does not run at the old group", Beyond: true, Play: two.play(requestsBehindChange)},
 		{Name: "deposed-receiver", About: "a shard is not given up until its new group has committed it", Beyond: true, Play: two.play(deposedReceiver)},
 		{Name: "crash-in-move", About: "a move survives a snapshot and a crash of either group at any point", Beyond: true, Play: layout{2, tinyRaftState}.play(crashInMove)},
@@ -157,7 +157,7 @@ func wrongGroup(s *shards) {
 		})
 	}
 	s.Move(func(*rand.Rand) {
-		s.Step("the old group is gone for good, and so cannot refuse")
+		s.Step("the old group is shut down for ever, so it cannot refuse")
 		old, next := s.groups[0], s.groups[1]
 		if !s.hasJoined(old) {
 			old, next = next, old

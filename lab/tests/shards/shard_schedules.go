@@ -128,7 +128,7 @@ func deposedOwner(s *shards) {
 	old, next := s.groups[0], s.groups[1]
 	crew := s.crew()
 	leader := s.Elected(old.servers...)
-	s.Step("%s is parted from its group, and keeps its clients; the others take writes, and give up shards", leader.Name)
+	s.Step("%s is cut off from its group, and keeps its clients; the others take writes, and give up shards", leader.Name)
 	writer := s.NewClerk()
 	rest := append(lab.Names(drive.Without(old.servers, leader)...), writer.Name)
 	s.Partition(append(among(crew), leader.Name), rest)

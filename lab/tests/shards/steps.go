@@ -5,7 +5,7 @@ import "github.com/raftlab/raftlab/lab/scenario"
 // Each step has a section in its stage's handout.
 
 var controllerSteps = []scenario.Step{
-	{Title: "Make a configuration for each change", Lesson: "rebalance-in-map-order", Tests: []string{"basic", "move"}},
+	{Title: "Make a configuration for each change", Lesson: "configurations", Tests: []string{"basic", "move"}},
 	{
 		Title: "Move few shards, the same on every server", Lesson: "rebalance-in-map-order",
 		Tests: []string{"many-groups", "fewest-moves", "history", "replicas"},
@@ -17,14 +17,14 @@ var controllerSteps = []scenario.Step{
 }
 
 var shardSteps = []scenario.Step{
-	{Title: "Serve every shard from one group", Lesson: "shard-move-retry", Tests: []string{"one-group"}},
+	{Title: "Serve every shard from one group", Lesson: "first-group", Tests: []string{"one-group"}},
 	{Title: "Move a shard", Lesson: "two-owners", Tests: []string{"basic", "static", "wrong-group"}},
 	{
 		Title: "Move a shard while clients write", Lesson: "shard-move-retry",
 		Tests: []string{"concurrent", "lost-reply", "slow-requests", "behind-a-change"},
 	},
 	{
-		Title: "Survive a crash during a move", Lesson: "shard-move-retry",
+		Title: "Survive a crash during a move", Lesson: "restart-during-move",
 		Tests: []string{"snapshots", "missed-changes", "restarts", "crash-in-move"},
 	},
 	{
@@ -34,9 +34,9 @@ var shardSteps = []scenario.Step{
 }
 
 var deletionSteps = []scenario.Step{
-	{Title: "Delete the shards that have left", Lesson: "shard-move-retry", Tests: []string{"size"}},
+	{Title: "Delete the shards that have left", Lesson: "delete-after-transfer", Tests: []string{"size"}},
 }
 
 var availabilitySteps = []scenario.Step{
-	{Title: "Keep serving during a change", Lesson: "shard-move-retry", Tests: []string{"unaffected", "partial"}},
+	{Title: "Keep serving during a change", Lesson: "serve-during-move", Tests: []string{"unaffected", "partial"}},
 }

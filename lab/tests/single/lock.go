@@ -20,12 +20,12 @@ import (
 
 func lockScenarios() []scenario.Scenario {
 	return []scenario.Scenario{
-		{Name: "basic", About: "a second client waits until the first lets go", Basic: true, Play: onLocks(takingTurns)},
+		{Name: "basic", About: "a second client waits until the first releases the lock", Basic: true, Play: onLocks(takingTurns)},
 		{Name: "two-locks", About: "locks with different names are independent", Since: 2026, Play: onLocks(twoLocks)},
 		{Name: "contention", About: "of ten clients, one holds the lock at a time", Race: true, Scheduling: scenario.Jostled, Play: onLocks(contention(nil))},
 		{Name: "lossy", About: "one holds the lock at a time while messages are lost", Play: onLocks(contention(func(*rand.Rand) labrpc.Faults { return labrpc.Unreliable() }))},
-		{Name: "doubtful-acquire", About: "an Acquire whose Put ends in doubt finds out who has the lock", Play: onLocks(doubtfulAcquire)},
-		{Name: "doubtful-release", About: "a Release whose Put ends in doubt frees nobody else's hold", Play: onLocks(doubtfulRelease)},
+		{Name: "doubtful-acquire", About: "an Acquire whose Put gets ErrMaybe finds out who has the lock", Play: onLocks(doubtfulAcquire)},
+		{Name: "doubtful-release", About: "a Release whose Put gets ErrMaybe does not release another client's lock", Play: onLocks(doubtfulRelease)},
 		{Name: "random", About: "one holds the lock at a time at any rate of loss", Runs: 3, Beyond: true, Play: onLocks(contention(drive.DrawLosses))},
 		scenario.Search(searchLock, &plan.Lock, 3, 10),
 	}

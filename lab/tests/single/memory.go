@@ -91,7 +91,7 @@ func (s *single) newBulkClerk() func(kind lin.Kind, key string, size int) {
 			output = c.Do(s.Context(), input)
 		}, nil), s.Servers)
 		if output.Outcome != lin.OK || output.Refusal != "" || key == "shared" && kind == lin.Get && output.Value == "" {
-			s.Fail(record.Linearizability.Broken([]string{c.Name}, "%s got %v for %s %s, with no rival and on a perfect network", c.Name, output, kind, key))
+			s.Fail(record.Linearizability.Broken([]string{c.Name}, "%s got %v for %s %s, although no other client was active and the network was perfect", c.Name, output, kind, key))
 		}
 	}
 }

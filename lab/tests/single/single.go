@@ -23,8 +23,8 @@ func singleScenarios() []scenario.Scenario {
 		{Name: "basic", About: "one client reads what it wrote", Basic: true, Play: onSingle(singleBasics)},
 		{Name: "concurrent", About: "several clients at once see one order of events", Race: true, Scheduling: scenario.Jostled, Play: onSingle(singleCrowd)},
 		{Name: "lossy", About: "a request that is resent takes effect once", Play: onSingle(singleLossy)},
-		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, and says what it did", Play: onSingle(singleLoss(true))},
-		{Name: "lost-request", About: "a write that is lost is sent again, although its key has moved on", Play: onSingle(singleLoss(false))},
+		{Name: "lost-reply", About: "a write whose reply is lost takes effect once, and its retry gets the right answer", Play: onSingle(singleLoss(true))},
+		{Name: "lost-request", About: "a write that is lost is sent again, although another client has written its key since", Play: onSingle(singleLoss(false))},
 		{Name: "memory", About: "the server keeps little for each client, and no value that it does not need", Scheduling: scenario.Plain, Play: onSingle(memory)},
 		{Name: "random", About: "histories are linearizable at any rate of loss", Runs: 3, Beyond: true, Play: onSingle(randomSingle)},
 		scenario.Search(searchSingle, &plan.KVServer, 4, 20),
@@ -92,7 +92,7 @@ func (s *single) checkAppendResults() {
 // certain runs an operation on a perfect network, where none may end in doubt.
 func certain(c *drive.Clerk, input lin.Input) {
 	if c.Complete(input); c.Open.Output.Outcome != lin.OK {
-		c.Store.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got ErrMaybe for %v, although nothing was lost; only a Put that was resent may end so", c.Name, input))
+		c.Store.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got ErrMaybe for %v, although nothing was lost; only a Put that was resent may return that", c.Name, input))
 	}
 }
 
@@ -156,7 +156,7 @@ func singleLoss(ofReplies bool) func(*single) {
 				s.MustReturn(op)
 				s.Janitor.Complete(s.Read("k0"))
 				if s.Impl.Versioned && ofReplies && lost > 0 && op.Output.Outcome == lin.OK && op.Output.Refusal == "" {
-					s.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got OK for %v, which it resent after the key had moved on; the contract asks for ErrMaybe", c.Name, op.Input))
+					s.Fail(record.ErrMaybe.Broken([]string{c.Name}, "%s got OK for %v, which it resent after another client had written the key; the contract asks for ErrMaybe", c.Name, op.Input))
 				}
 				return lost > 0
 			})

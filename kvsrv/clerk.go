@@ -21,6 +21,12 @@ func MakeClerk(server *labrpc.ClientEnd) *Clerk {
 	return &Clerk{server: server, id: ClerkID(rand.Uint64())}
 }
 
+// MakeClerkWithID returns a clerk with an id that no other clerk may have. A
+// lesson uses it in place of a random id, so that it plays the same every time.
+func MakeClerkWithID(server *labrpc.ClientEnd, id ClerkID) *Clerk {
+	return &Clerk{server: server, id: id}
+}
+
 // Get returns the value of key, or "" if it has none.
 func (ck *Clerk) Get(key string) string { return ck.call("KVServer.Get", key, "") }
 

@@ -46,7 +46,8 @@ func (cl *Client) Dial(server string) *labrpc.ClientEnd { return cl.ends.dial(se
 
 // ClerkBoot returns what a clerk of this client's starts from.
 func (cl *Client) ClerkBoot() ClerkBoot {
-	return ClerkBoot{Servers: slices.Clone(cl.Ends), Shuffled: choice.Shuffled(cl.cluster.dice, cl.Ends), Dial: cl.ends.dial}
+	cl.cluster.clerks++
+	return ClerkBoot{Number: cl.cluster.clerks, Servers: slices.Clone(cl.Ends), Shuffled: choice.Shuffled(cl.cluster.dice, cl.Ends), Dial: cl.ends.dial}
 }
 
 // Go runs work in a goroutine of the client's, and does not wait. Once work

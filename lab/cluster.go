@@ -45,6 +45,7 @@ type Cluster struct {
 	byName  map[string]*Server
 	clients map[string]*Client
 	owners  int
+	clerks  int // how many have been made
 	// senders holds the running incarnations by name, for goroutines other than the script's.
 	senders sync.Map
 

@@ -123,6 +123,8 @@ type Apply struct {
 
 // ClerkBoot is what a clerk starts from.
 type ClerkBoot struct {
+	// Number counts the clerks of the run, from 1.
+	Number  int
 	Servers []*labrpc.ClientEnd // in the order of the servers
 	// Shuffled is the same ends in an order of this clerk's own, for the APIs
 	// in which a clerk may not assume any.

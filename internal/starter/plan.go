@@ -12,7 +12,7 @@ import (
 )
 
 // labFolders are the lab's, with all that is below them.
-var labFolders = []string{"lab", "internal/lab", "labrpc", "linearizability", "raft/raftapi", "kvraft/kvapi", "shardkv/shardapi"}
+var labFolders = []string{"handouts", "lab", "internal/lab", "labrpc", "linearizability", "raft/raftapi", "kvraft/kvapi", "shardkv/shardapi"}
 
 // Plan is what an update does, by the names of the files.
 type Plan struct {
@@ -116,8 +116,14 @@ func packageUnderTest(file *ast.File) string { return strings.TrimSuffix(file.Na
 // since that would clash with the files that took its place.
 func (o *older) planLeftovers(p *Plan, files Files) error {
 	written := o.likeliestManifest()
-	for _, folder := range labFolders {
-		err := fs.WalkDir(o.tree, folder, func(name string, entry fs.DirEntry, err error) error {
+	roots := slices.Clone(labFolders)
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		if path.Base(name) == "HANDOUT.md" { // it may be in a folder of the student's
+			roots = append(roots, name)
+		}
+	}
+	for _, root := range roots {
+		err := fs.WalkDir(o.tree, root, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil || entry.IsDir() || files[name] != nil:
 			case o.isUntouched(name, name):

@@ -237,8 +237,8 @@ func TestAStarterHoldsNoPartOfTheReference(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{
 		"raft/raft.go", "raft/lab_test.go", "kvraft/server.go", "kvraft/clerk.go", "kvraft/lab_test.go",
-		"kvsrv/server.go", "kvsrv/clerk.go", "kvsrv/lab_test.go", "kvsrv/HANDOUT.md",
-		"shardkv/controller.go", "shardkv/server.go", "shardkv/clerk.go", "shardkv/lab_test.go", "shardkv/HANDOUT.md",
+		"kvsrv/server.go", "kvsrv/clerk.go", "kvsrv/lab_test.go",
+		"shardkv/controller.go", "shardkv/server.go", "shardkv/clerk.go", "shardkv/lab_test.go",
 	}, students)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/raftlab/raftlab/lab/adapt"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
+	"github.com/raftlab/raftlab/labrpc"
 	"github.com/raftlab/raftlab/linearizability"
 	"github.com/raftlab/raftlab/raft"
 	"github.com/raftlab/raftlab/raft/raftapi"
@@ -25,7 +26,7 @@ func Implementation(options raft.Options) lab.Implementation {
 		Raft:     func(boot lab.Boot) lab.Node { return bareRaft(boot, options) },
 		KV:       Design{Options: kvraft.Options{Raft: options}}.Node,
 		Clerk:    clerk,
-		Single:   singleServer,
+		Single:   singleServer(),
 		Sharded:  Design{Options: kvraft.Options{Raft: options}}.Sharded(),
 		Contract: scenario.StarterContract(),
 	}
@@ -73,7 +74,17 @@ func clerkOf(do func(context.Context, kvapi.Command) (kvapi.Result, error)) lab.
 	}
 }
 
-var singleServer = adapt.SingleServer(kvsrv.StartKVServer, kvsrv.MakeClerk)
+// singleServer numbers its clerks, because random ids would make each record of a script different.
+func singleServer() lab.SingleServer {
+	single := adapt.SingleServer(kvsrv.StartKVServer, kvsrv.MakeClerk)
+	single.Clerk = func(boot lab.ClerkBoot) lab.Clerk {
+		numbered := func(server *labrpc.ClientEnd) *kvsrv.Clerk {
+			return kvsrv.MakeClerkWithID(server, kvsrv.ClerkID(boot.Number))
+		}
+		return adapt.SingleServer(kvsrv.StartKVServer, numbered).Clerk(boot)
+	}
+	return single
+}
 
 // Input turns a business command, or a Read, into a history's terms.
 func Input(command kvapi.Command) linearizability.Input {

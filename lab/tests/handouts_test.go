@@ -28,7 +28,7 @@ func TestAHandoutHasEachStepWithItsTestsAndItsLesson(t *testing.T) {
 		sections := strings.Split(string(files[stage.Handout()]), "\n## Step ")[1:]
 		require.Len(t, sections, len(stage.Steps()), stage)
 		for i, step := range stage.Steps() {
-			opening := `^%s: %s\n\n    go test -race \./\w+ -run %[1]s\n    raftlab trace run %[3]s\n`
+			opening := `^%s: %s\n\n    go test \./\w+ -run %[1]s\n    raftlab trace run %[3]s\n`
 			assert.Regexp(t, fmt.Sprintf(opening, step.Name, regexp.QuoteMeta(step.Title), step.Lesson), sections[i])
 			assert.Contains(t, string(files["HANDOUT.md"]), "("+stage.Handout()+")")
 		}

@@ -22,8 +22,9 @@ func bundleCommand() *cobra.Command {
   classroom50  an autograder.py for Classroom 50
   actions      a workflow that grades a class in shards, and merges the reports
 
-Each carries the rubric, and pins the Go on this machine and one seed. The zip holds
-raftlab itself. The others download it, or build it. FILE must not exist.
+The last three include the rubric. They always grade with one seed, and with the
+release of Go that is on this machine. The zip includes raftlab itself; the other
+two download it or build it. FILE must not exist yet.
 docs/reference/sites.md says what is safe to hand out.`,
 		Example: `  raftlab bundle rubric rubric.toml
   raftlab bundle gradescope autograder.zip --rubric rubric.toml
@@ -45,15 +46,15 @@ docs/reference/sites.md says what is safe to hand out.`,
 			if err := order.Save(cmd.Context(), args[1]); err != nil || order.Kind == bundle.Rubric {
 				return err
 			}
-			cmd.PrintErrf("raftlab: the bundle grades with --seed %d. Give that to grade or bundle to get the same grades again.\n", order.Seed)
+			cmd.PrintErrf("raftlab: the bundle grades with --seed %d. Give that flag to raftlab grade or raftlab bundle to get the same grades again.\n", order.Seed)
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&order.RubricFile, "rubric", "", "carry this rubric `file` in place of the default")
+	cmd.Flags().StringVar(&order.RubricFile, "rubric", "", "include this rubric `file` in place of the default")
 	cmd.Flags().StringVar(&order.Binary, "binary", "",
-		"a raftlab for Linux on amd64: for gradescope a `file` (default: this one), and else a URL or a path in the repository")
+		"a raftlab for Linux on amd64. For gradescope it is a `file` (default: this program); for the others, a URL or a path in the repository")
 	cmd.Flags().StringVar(&order.Git, "git", "", "for actions, build raftlab from this repository, given as `URL[#TAG]`")
-	cmd.Flags().Uint64Var(&order.Seed, "seed", 0, "grade every submission on this first seed (default: one drawn at random)")
-	cmd.Flags().DurationVar(&order.Deadline, "deadline", 8*time.Minute, "for gradescope and classroom50, how `long` to grade; leave 2m of the site's limit")
+	cmd.Flags().Uint64Var(&order.Seed, "seed", 0, "grade every submission on this first seed (default: a random one)")
+	cmd.Flags().DurationVar(&order.Deadline, "deadline", 8*time.Minute, "for gradescope and classroom50, stop grading after this `duration`; keep it 2m below the site's limit")
 	return cmd
 }

@@ -27,19 +27,29 @@ func checkCommand() *cobra.Command {
 	var flags checkFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE",
-		Short: "Judge whether a recorded history is linearizable, and say why not",
-		Long: `Judge whether a recorded history is linearizable, and say why not.
+		Short: "Check whether a recorded history is linearizable",
+		Long: `Check whether a recorded history is linearizable. If it is not, explain why.
 
-FILE, or - for standard input, is a raftlab record, Jepsen's EDN, JSON or text
-log, a Porcupine KV log, or JSON Lines with an event on each line, in order:
+A history lists the clients' operations. It is linearizable if each operation seems
+to happen at one instant between its call and its return.
+
+FILE is a raftlab record, a Jepsen history (EDN, JSON or a text log), or a Porcupine
+KV log. Give - to read standard input. You can also write a history as JSON Lines,
+with one event on each line, in the order in which they happened:
 
   {"process": "alice", "type": "invoke", "f": "put", "key": "name", "value": "A"}
   {"process": "alice", "type": "ok", "f": "put"}
 
-"type" is invoke, ok, fail (it never ran) or info (outcome unknown). "f" is get,
-put, append, add, withdraw, read, write or cas. docs/reference/check.md has the rest.
+"type" is invoke, ok, fail (the operation never ran) or info (its outcome is unknown).
+"f" is get, put, append, add, withdraw, read, write or cas.
 
-Exit status: 0 linearizable, 1 not, 2 unreadable input, 3 out of budget.`,
+Exit status:
+  0  the history is linearizable
+  1  it is not
+  2  the input cannot be read
+  3  the check reached --max-steps or --max-memory before it had an answer
+
+See docs/reference/check.md for more.`,
 		Example: `  raftlab check history.jsonl
   raftlab check history.edn --initial 0 --html why.html
   gunzip -c jepsen.log.gz | raftlab check - --format json`,

@@ -21,7 +21,7 @@ func TestDebuggingAndServingSayWhatTheyNeed(t *testing.T) {
 		"replay . --test elections/random --debug --shrink":      "[debug shrink]",
 		"trace run election --debug":                             "needs --on PATH",
 		"trace site pages --seed 3":                              "--on PATH",
-		"trace site --on . --seed 3":                             "are for --test",
+		"trace site --on . --seed 3":                             "need --test",
 		"trace site --on . --test elections/none":                "there is no scenario",
 		"trace site --on . election --test elections/new-leader": "one lesson, one script or one --test",
 	} {

@@ -43,14 +43,22 @@ func gradeCommand() *cobra.Command {
 		Short: "Grade one submission or a whole class",
 		Long: `Grade one submission or a whole class.
 
-A PATH is a folder, a .zip or a .tar.gz, in the layout of raftlab new or of MIT's
-labs up to 2026, or a class of those: a folder, or a download from Canvas,
-Moodle or Gradescope. It is never changed. The same code gets the same grade, and
-each failure comes with a command that repeats it.
-An interrupted class resumes when the same command is given again.
+A submission is a folder, a .zip or a .tar.gz. It can be a starter from raftlab new,
+or MIT's labs of any year up to 2026. A class is a folder of submissions, or a
+download from Canvas, Moodle or Gradescope. Nothing in PATH is changed.
 
-Exit status: 0 all passed, 1 something failed or did not build, 2 bad usage,
-unreadable input or a fault of this machine, 3 inconclusive. docs/reference/grading.md has the rest.`,
+The same code always gets the same grade, and each failure comes with a command that
+repeats it. For one submission, the report ends with the stages that are done and
+the command to run next. If the grading of a class is interrupted, run the same
+command again, and it continues where it stopped.
+
+Exit status:
+  0  all tests passed
+  1  a test failed, or some code did not build
+  2  the command is wrong, the input cannot be read, or this machine had a problem
+  3  the lab could not decide whether some test passes
+
+See docs/reference/grading.md for more.`,
 		Example: `  raftlab grade .
   raftlab grade . --test 3B
   raftlab grade lab3-handin.tar.gz --part raft
@@ -63,19 +71,19 @@ unreadable input or a fault of this machine, 3 inconclusive. docs/reference/grad
 	addDeliveryFlags(cmd, &flags.delivery)
 	flags.html.addTo(cmd)
 	set := cmd.Flags()
-	set.StringVar(&flags.options.Part, "part", "", "grade only raft, kv, kvsrv or shards; the last two score only if named here or in a rubric")
-	set.StringVar(&flags.options.Test, "test", "", "grade only this `name`: a part of the course's labs such as 3B, a stage or a scenario")
+	set.StringVar(&flags.options.Part, "part", "", "grade only raft, kv, kvsrv or shards; kvsrv and shards earn points only if you name them here or in a rubric")
+	set.StringVar(&flags.options.Test, "test", "", "grade only this `name`: a part of the course's labs such as 3B, a stage, a step or a test")
 	set.Uint64Var(&flags.options.Seed, "seed", 1, "the first seed")
 	set.IntVar(&flags.options.Seeds, "seeds", 1, "run each test on `N` times its usual number of seeds")
-	set.BoolVar(&flags.final, "final", false, fmt.Sprintf("for the grade that counts: --seeds %d, so that a rare fault is seldom missed", finalSeeds))
-	set.DurationVar(&flags.deadline, "deadline", 0, "stop after this `long`, such as 8m, and mark the tests that are left as not run")
-	set.StringVar(&flags.due, "due", "", "mark as late what Gradescope's export has from after this `time`, such as 2026-03-01T23:59:00-05:00")
-	set.StringVar(&flags.as, "as", string(submission.Auto), "take each PATH as a submission or as a class")
-	set.IntVar(&flags.jobs, "jobs", runtime.GOMAXPROCS(0), "how many builds and runs go on at once")
-	set.StringVar(&flags.shard, "shard", "", "grade only share `I/N` of the class, for raftlab merge")
-	set.BoolVar(&flags.options.Fresh, "fresh", false, "do not resume an interrupted class")
+	set.BoolVar(&flags.final, "final", false, fmt.Sprintf("use --seeds %d, which finds more rare bugs; meant for the grade that counts", finalSeeds))
+	set.DurationVar(&flags.deadline, "deadline", 0, "stop after this `duration`, such as 8m, and mark the remaining tests as not run")
+	set.StringVar(&flags.due, "due", "", "in a Gradescope export, mark as late each submission made after this `time`, such as 2026-03-01T23:59:00-05:00")
+	set.StringVar(&flags.as, "as", string(submission.Auto), "whether each PATH is one submission or a class: auto, submission or class")
+	set.IntVar(&flags.jobs, "jobs", runtime.GOMAXPROCS(0), "how many builds and runs to make at the same time")
+	set.StringVar(&flags.shard, "shard", "", "split the class into N parts, and grade only part `I/N`; raftlab merge joins the reports")
+	set.BoolVar(&flags.options.Fresh, "fresh", false, "grade an interrupted class again from the start")
 	set.StringVar(&flags.records, "records", "", "keep each failure's record in this `folder`")
-	set.StringVar(&flags.sources, "sources", "", "write each student's own Go files into this `folder`, for JPlag, Dolos or Moss")
+	set.StringVar(&flags.sources, "sources", "", "write each student's own Go files into this `folder`, for a similarity checker such as JPlag, Dolos or Moss")
 	return cmd
 }
 

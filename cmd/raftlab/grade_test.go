@@ -75,6 +75,14 @@ func TestASkeletonScoresNothingAndItsFailuresReplay(t *testing.T) {
 	require.Len(t, pages, 1)
 	assert.Contains(t, contentOf(t, "pages/index.html"), `href="`+filepath.Base(pages[0]))
 	assert.Contains(t, contentOf(t, "again.html"), "<h1>"+failure.Name)
+
+	_, stdout, _ = raftlab("grade", "o'neil $x", "--test", "first-leader|replication/basic")
+	assert.Regexp(t, `current +elections \(2A\)\n +to come +replication \(2B\), persistence \(2C\)`, stdout)
+	assert.NotContains(t, stdout, "FAIL replication/basic")
+	_, next, _ := strings.Cut(stdout, "Next, run:\n")
+	words, err = shell.Fields(next, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"raftlab", "grade", "o'neil $x", "--test", "elections"}, words)
 }
 
 func TestShardsMergeIntoOneSheet(t *testing.T) {

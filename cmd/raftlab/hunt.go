@@ -25,17 +25,23 @@ func huntCommand() *cobra.Command {
 	var flags huntFlags
 	cmd := &cobra.Command{
 		Use:   "hunt PATH",
-		Short: "Search one submission for a failure that the default grade does not show",
-		Long: `Search one submission for a failure that the default grade does not show.
+		Short: "Search one submission for a bug that the usual tests miss",
+		Long: `Search one submission for a bug that the usual tests miss.
 
-The hunt keeps each run that reaches new code or a new state of the cluster, replays
-its start, and goes on differently. It stops at the first failure, or after two minutes.
-It cuts the failure down, diagnoses it, and saves a search's schedule as a script in
-your cache folder. The next hunt of the same PATH goes on from there, and first tries
-the old failures again. docs/reference/hunt.md has the rest.
+The hunt makes many runs. When a run reaches new code or a new state of the cluster,
+the hunt repeats the start of that run, and tries different endings. It stops at the
+first failure, or after two minutes.
 
-Exit status: 0 nothing was found, 1 a failure was or the code does not build, 2 bad
-usage or unreadable input.`,
+It then makes the failing run as short as it can, and explains it. If the run was
+a search, it is saved as a script in your cache folder. The next hunt of the same
+PATH first tries the old failures again, and then continues where this one stopped.
+
+Exit status:
+  0  no failure was found
+  1  a failure was found, or the code does not build
+  2  the command is wrong, or the input cannot be read
+
+See docs/reference/hunt.md for more.`,
 		Example: `  raftlab hunt .
   raftlab hunt . --part raft --time 10m --shard 2/4
   raftlab hunt . --test persistence --exhaustive 2`,
@@ -48,18 +54,18 @@ usage or unreadable input.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.hunt(cmd, args[0]) },
 	}
 	set := cmd.Flags()
-	set.DurationVar(&flags.config.Time, "time", 0, "stop after this `long`; 2m unless --runs or --exhaustive is given")
+	set.DurationVar(&flags.config.Time, "time", 0, "stop after this `duration`; 2m unless --runs or --exhaustive is given")
 	set.IntVar(&flags.config.Runs, "runs", 0, "stop after `N` runs; with --fresh, the same code then gets the same runs")
-	set.IntVar(&flags.config.Exhaustive, "exhaustive", 0, "try every placement of up to `K` faults in a short run")
+	set.IntVar(&flags.config.Exhaustive, "exhaustive", 0, "try every way to put up to `K` faults into a short run")
 	set.BoolVar(&flags.config.KeepGoing, "keep-going", false, "after a failure, look for ones that break other rules")
-	set.BoolVar(&flags.race, "race", false, "also look for data races; that is slower, and gives no coverage")
+	set.BoolVar(&flags.race, "race", false, "also look for data races; this is slower, and does not list the lines that never ran")
 	set.StringVar(&flags.part, "part", "", "hunt only in this part, as in raftlab grade")
 	set.StringVar(&flags.test, "test", "", "hunt only in the tests that match this `pattern`, such as a stage's name")
 	set.Uint64Var(&flags.config.Seed, "seed", 1, "the hunt's seed")
-	set.StringVar(&flags.shard, "shard", "", "be share `I/N` of a hunt on several machines")
-	set.IntVar(&flags.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs go on at once")
-	set.StringVar(&flags.config.Memory, "resume", "", "the `file` that a hunt goes on from and writes; by default one in your cache folder")
-	set.BoolVar(&flags.fresh, "fresh", false, "neither read nor write that file")
+	set.StringVar(&flags.shard, "shard", "", "split the hunt among N machines, and do part `I/N` here")
+	set.IntVar(&flags.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs to make at the same time")
+	set.StringVar(&flags.config.Memory, "resume", "", "continue from this `file`, and save to it (default: a file in your cache folder)")
+	set.BoolVar(&flags.fresh, "fresh", false, "start from nothing, and do not save the hunt")
 	flags.addTo(cmd, "PATH")
 	return cmd
 }

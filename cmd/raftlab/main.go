@@ -56,7 +56,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "raftlab",
 		Short:         "A Raft teaching lab: lessons, coursework, a grader and a history checker",
-		Example:       "  raftlab trace run balance-110-115",
+		Example:       "  raftlab trace run balance-110-115    # play a lesson\n  raftlab new my-raft                  # start the labs\n  raftlab grade .                      # grade your work, and see what to do next",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

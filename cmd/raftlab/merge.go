@@ -21,9 +21,10 @@ func mergeCommand() *cobra.Command {
 		Short: "Join saved reports, score them again, compare them, or write them in another format",
 		Long: `Join saved reports, score them again, compare them, or write them in another format.
 
-A REPORT is what raftlab grade --format json wrote. Nothing is built or run.
+A REPORT is a file that raftlab grade --format json wrote. No code is built or run.
 
-Exit status: as for grade. With --compare, 0 if no grade has changed, and 1 if one has.`,
+The exit status is the same as for raftlab grade. With --compare, it is 0 if no
+grade has changed, and 1 if any has.`,
 		Example: `  raftlab merge shard-*.json --format json --output grades.json
   raftlab merge grades.json --rubric kinder.toml --overrides appeals.csv --format csv
   raftlab merge grades.json --roster gradebook.csv --format canvas --column "Lab 3"

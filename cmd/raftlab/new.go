@@ -14,12 +14,15 @@ func newCommand() *cobra.Command {
 	var update bool
 	command := &cobra.Command{
 		Use:   "new DIR",
-		Short: "Write a student's starter module",
-		Long: "Write a Go module with skeletons of each lab, the lab's tests and the handouts.\n" +
-			"It needs neither raftlab nor its source. DIR must be empty or absent.\n\n" +
-			"With --update, DIR is an older starter. It gets the labs that it lacks, and this\n" +
-			"release's tests and handouts. The files that you have added stay where they are.\n" +
-			"Each file that is replaced is kept under DIR/.replaced, and is named if you had changed it.",
+		Short: "Write a starter, the folder in which a student does the labs",
+		Long: `Write a starter: the folder in which a student does the labs.
+
+It holds the code to complete, the tests and the handouts. The tests need only Go.
+DIR must be a new folder, or an empty one.
+
+With --update, DIR is a starter that you already have. It gets this release's tests
+and handouts, and any lab that it does not have yet. Your own code is not changed.
+A copy of each file that is replaced is kept under DIR/.replaced.`,
 		Example: "  raftlab new my-raft && cd my-raft && go test ./raft -run elections-1\n  raftlab new --update my-raft",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -26,24 +26,29 @@ func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay PATH --test NAME --seed N",
 		Short: "Repeat one run exactly, with all that the student's code prints",
-		Long: `Repeat one run exactly, with all that the student's code prints.
+		Long: `Repeat one run exactly, and show everything that the student's code prints.
 
-raftlab grade prints this command beside each failure. Add prints to the code and
-give it again: the run stays the same. Each line comes after its virtual time and its
-server. The code sees no environment variables but those of --env. A seed holds for
-one release of Go.
+raftlab grade prints this command beside each failure. You can add prints to your
+code and run the command again, because prints do not change the run. Each printed
+line is shown with its virtual time and its server. Your code sees only the
+environment variables that you give with --env. Another release of Go may give a
+different run for the same seed.
 
-With --debug the run is made in Delve, and stops in your code at the first wrong
-step. With --event it stops at that event; a run's page gives the whole command.
+With --debug, the run is made in the debugger Delve. It stops in your code at the
+first wrong step. Add --event to stop at another event; the run's web page shows
+the whole command for each event.
 
-Exit status: 0 the run passes, 1 it fails or the code does not build, 2 bad usage
-or unreadable input, 3 inconclusive.`,
+Exit status:
+  0  the run passes
+  1  it fails, or the code does not build
+  2  the command is wrong, or the input cannot be read
+  3  the lab could not decide whether the run passes`,
 		Example: `  raftlab replay . --test elections/first-leader --seed 1 --env VERBOSE=1
   raftlab replay . --test replication/random --seed 7 --shrink --html run.html
   raftlab replay . --test replication/random --seed 7 --debug --event 340`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || flags.job.Scenario == "" {
-				return errors.New("replay takes one PATH and --test NAME, as raftlab grade prints them")
+				return errors.New("replay takes one PATH and --test NAME; raftlab grade prints the whole command beside each failure")
 			}
 			return nil
 		},
@@ -51,7 +56,7 @@ or unreadable input, 3 inconclusive.`,
 	}
 	set := cmd.Flags()
 	addTestFlags(cmd, &flags.job)
-	set.BoolVar(&flags.shrink, "shrink", false, "first cut the run down to few moves that break the same rule")
+	set.BoolVar(&flags.shrink, "shrink", false, "first leave out every fault and operation that the failure does not need")
 	addEnvFlag(cmd, &flags.job.Env)
 	flags.addTo(cmd, "PATH")
 	set.StringVar(&flags.record, "record", "", "save the run's record in this `file`")

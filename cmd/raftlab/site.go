@@ -24,18 +24,19 @@ func traceSiteCommand() *cobra.Command {
 	site := &cobra.Command{
 		Use:   "site {DIR | --on PATH [NAME|FILE]}",
 		Short: "Write every lesson as a web page, or play with your own code in the browser",
-		Long: `Write every lesson as a web page, with a playground and an index.
+		Long: `Write every lesson as a web page, or play with your own code in the browser.
 
-The pages need no server. A raftlab from a release archive has the playground's
-engine in it. One from a clone builds the engine with the Go on the PATH; without
-Go, its pages are recordings only.
+With DIR, it writes the lessons, an index and a playground into that folder. You can
+open the pages with no web server. The playground needs an engine, which runs the
+servers in your browser. A raftlab from a release archive includes the engine. Any
+other raftlab builds it with Go; without Go, the pages only play recordings.
 
-With --on, it writes nothing. It serves the playground with your own code as its
-engine, to this computer only, and prints the address. Each time you save a file,
-the page plays its script again. The first page has an empty cluster, or the lesson
-or script that you name, or the run of --test and --seed. Stop it with Ctrl-C.
+With --on, it writes nothing. It runs the playground on your own code, and prints an
+address that only this computer can open. Each time you save a file, the page plays
+its script again. The page starts with an empty cluster, unless you name a lesson or
+a script, or give --test and --seed. Press Ctrl-C to stop.
 
-docs/reference/views.md has the rest.`,
+See docs/reference/views.md for more.`,
 		Example: `  raftlab trace site lessons
   raftlab trace site --on my-raft
   raftlab trace site --on my-raft --test replication/random --seed 7`,
@@ -43,11 +44,11 @@ docs/reference/views.md has the rest.`,
 			isSet := cmd.Flags().Changed
 			switch {
 			case on.path == "" && (len(args) != 1 || cmd.Flags().NFlag() > 0):
-				return errors.New("trace site takes one folder to write, and no flag; or else --on PATH, to serve your own code")
+				return errors.New("trace site takes either a folder to write, with no flags, or --on PATH to run your own code")
 			case len(args) > 1 || len(args) == 1 && test.Scenario != "":
 				return errors.New("the first page can play one lesson, one script or one --test")
 			case test.Scenario == "" && (isSet("seed") || isSet("race") || isSet("without")):
-				return errors.New("--seed, --race and --without are for --test")
+				return errors.New("--seed, --race and --without need --test")
 			}
 			return nil
 		},
@@ -79,7 +80,7 @@ func writeSite(cmd *cobra.Command, folder string) error {
 		return err
 	}
 	if site.Missing != nil {
-		cmd.PrintErrln("raftlab: the site has recordings only, and no engine:", fileio.PrintableText(site.Missing.Error()))
+		cmd.PrintErrln("raftlab: the pages can only play recordings, because the playground's engine is missing:", fileio.PrintableText(site.Missing.Error()))
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), fileio.PrintableLine(site.Index))
 	return err

@@ -13,13 +13,16 @@ func traceStepCommand() *cobra.Command {
 	var on onFlag
 	step := &cobra.Command{
 		Use:   "step NAME|FILE",
-		Short: "Step through a lesson, a script or a saved record, and ask what if",
-		Long: `Step through a lesson, a script or a saved record, and ask what if.
+		Short: "Go through a lesson, a script or a saved record, one step at a time",
+		Long: `Go through a lesson, a script or a saved record, one step at a time.
 
-The keys are on screen. With no terminal it prints every step as plain text.
-It exits 0 whatever the run's verdict. docs/reference/views.md has the rest.`,
+You can also change a script at any step, to see what would happen then. The screen
+lists the keys to press. If the output is not a terminal, every step is printed as
+plain text. The exit status is 0 even if the run fails.
+
+See docs/reference/views.md for more.`,
 		Example: `  raftlab trace step balance-110-115
-  raftlab trace step records/elections-first-leader.jsonl
+  raftlab trace step records/elections-first-leader-1.jsonl
   raftlab trace step figure-8 > steps.txt`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeLesson,

@@ -17,7 +17,7 @@ type submissionFlags struct{ member, layout string }
 
 func (f *submissionFlags) addTo(cmd *cobra.Command, path string) {
 	cmd.Flags().StringVar(&f.member, "submission", "", "the submission's `name`, if "+path+" is a class")
-	cmd.Flags().StringVar(&f.layout, "layout", "", "read the submission as the layout of this `name`: "+strings.Join(layout.Names(), ", "))
+	cmd.Flags().StringVar(&f.layout, "layout", "", "read the submission as this `layout`, if the wrong one is detected: "+strings.Join(layout.Names(), ", "))
 }
 
 // use finds the submission at a path, and hands it to work with a grader that runs so many jobs at once.

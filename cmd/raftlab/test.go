@@ -31,12 +31,17 @@ func testCommand() *cobra.Command {
 		Short: "Run your course's own Go tests in virtual time, on many seeds",
 		Long: `Run your course's own Go tests in virtual time, on many seeds.
 
-Give it the packages that you would give to go test. A test that sleeps for a minute
-takes about a second, and the same seed gives the same run every time. With one
-test and one seed, it shows all that the test prints. Your folder is not changed.
+Give it the packages that you would give to go test. In virtual time, a test that
+sleeps for a minute takes about a second. The seed decides every random choice, so
+the same seed gives the same run every time. If you choose one test and one seed,
+you see everything that the test prints. Your folder is not changed.
 
-Exit status: 0 all passed, 1 a test failed or the code did not build, 2 bad usage,
-or tests that need sockets or child processes. docs/reference/test.md has the rest.`,
+Exit status:
+  0  all tests passed
+  1  a test failed, or the code did not build
+  2  the command is wrong, or the tests need sockets or child processes
+
+See docs/reference/test.md for more.`,
 		Example: `  raftlab test ./raft
   raftlab test ./raft --run Figure8Unreliable --seeds 500
   raftlab test ./raft --run '^TestFigure8Unreliable3C$' --seed 212 --html run.html`,
@@ -47,9 +52,9 @@ or tests that need sockets or child processes. docs/reference/test.md has the re
 	set.Uint64Var(&o.Seed, "seed", 1, "the first seed")
 	set.IntVar(&o.Seeds, "seeds", 1, "run each test on `N` seeds")
 	set.BoolVar(&o.Race, "race", false, "use the race detector")
-	set.DurationVar(&o.Timeout, "timeout", gotest.DefaultTimeout, "fail a test that takes this `long`, in virtual time")
-	set.IntVar(&o.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs go on at once")
-	set.StringVar(&flags.shard, "shard", "", "make only share `I/N` of the runs")
+	set.DurationVar(&o.Timeout, "timeout", gotest.DefaultTimeout, "fail a test that takes longer than this `duration`, in virtual time")
+	set.IntVar(&o.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many runs to make at the same time")
+	set.StringVar(&flags.shard, "shard", "", "split the runs into N parts, and make only part `I/N`")
 	set.StringVar(&flags.format, "format", "text", "text or json")
 	set.BoolVar(&o.Debug, "debug", false, "build one run for Delve, and print the command that starts it")
 	set.StringVar(&flags.record, "record", "", "save the first failing run in this `file`, for raftlab trace step")

@@ -71,13 +71,20 @@ func traceRunCommand() *cobra.Command {
 	var debug debugFlags
 	run := &cobra.Command{
 		Use:   "run NAME|FILE",
-		Short: "Play a lesson or a script, narrate it, and check it",
-		Long: "Play a lesson or a script, narrate it, and check it.\n\n" +
-			"FILE may also be a saved record, which is told again as it ran. A student's run is\n" +
-			"told event by event, and so is any run with --node, --from, --to, --show or --fields.\n" +
-			"A lesson's name wins over a file of the same name; write ./NAME for the file.\n" +
-			"Exits 0 if all went as the script expects, 1 if not, 2 if it cannot be read, and 3 if\n" +
-			"something could not be judged, such as an exact term on your own code.",
+		Short: "Play a lesson or a script, describe what happens, and check the result",
+		Long: `Play a lesson or a script, describe what happens, and check the result.
+
+NAME is a lesson from raftlab trace list. FILE is a script, or the saved record of
+a run. If a file has the same name as a lesson, write ./NAME to choose the file.
+
+A run of a student's code is shown event by event. So is any run when you give
+--node, --from, --to, --show or --fields.
+
+Exit status:
+  0  everything happened as the script expects
+  1  something did not
+  2  the script or the record cannot be read
+  3  something could not be checked, such as an exact term on your own code`,
 		Example: "  raftlab trace run balance-110-115\n  raftlab trace run mine.trace --record mine.jsonl --html mine.html\n" +
 			"  raftlab trace run figure-8 --on my-raft\n" +
 			"  raftlab trace run records/kv-lossy-1.jsonl --node n2 --node c3 --from 1.2s --to 1.5s",
@@ -91,11 +98,11 @@ func traceRunCommand() *cobra.Command {
 		},
 	}
 	run.Flags().StringVar(&recordPath, "record", "", "also save the run's record to `OUT`, as JSON Lines")
-	run.Flags().StringSliceVar(&chosen.Nodes, "node", nil, "keep to the server or client of this `name`; may be repeated")
+	run.Flags().StringSliceVar(&chosen.Nodes, "node", nil, "show only the server or client with this `name`; may be repeated")
 	run.Flags().Var((*virtualTime)(&chosen.From), "from", "begin at this virtual time, such as 1.2s")
 	run.Flags().Var((*virtualTime)(&chosen.To), "to", "end at this virtual time")
-	run.Flags().StringVar(&chosen.Show, "show", "", "`what` to tell: "+strings.Join(transcript.Levels, ", ")+" (default folded, which is all but heartbeats)")
-	run.Flags().BoolVar(&chosen.Fields, "fields", false, "also tell each change to the other fields of a student's structs")
+	run.Flags().StringVar(&chosen.Show, "show", "", "`what` to show: "+strings.Join(transcript.Levels, ", ")+" (default folded: everything except heartbeats)")
+	run.Flags().BoolVar(&chosen.Fields, "fields", false, "also show each change to the other fields of a student's structs")
 	html.addTo(run)
 	on.addTo(run)
 	debug.addTo(run, "record", "html")

@@ -19,7 +19,7 @@ const (
 )
 
 // manifest has the fingerprint of each file that raftlab wrote into a starter.
-// An update tells by it what is the student's work.
+// An update uses it to recognize the student's work.
 type manifest map[string]string
 
 func (f Files) manifest() manifest {

@@ -20,7 +20,7 @@ func describePass(outcome suite.Outcome) string {
 		outcome.Job.Seed, outcome.Digest, outcome.Simulated.Seconds(), outcome.Faults) + warnings(outcome)
 }
 
-// describeFailure gives a line. The summary tells the causes, once all are known.
+// describeFailure gives a line. The summary explains the causes, once all are known.
 func describeFailure(f failure) string {
 	return printed(f.Outcome) + suite.Printable(fmt.Sprintf("%s: %s\n", f.heading(), f.Cause.Summary()))
 }

@@ -28,13 +28,13 @@ type settings struct {
 func (s *settings) declare(flags *flag.FlagSet) {
 	s.seed, s.seeds = 1, 1
 	flags.Func("seed", "the first `seed` (default 1)", between(&s.seed, 0, math.MaxInt64))
-	flags.Func("seeds", "how `many` seeds to run, from the first (default 1)", between(&s.seeds, 1, maxSeeds))
+	flags.Func("seeds", "run each test on `N` seeds, starting at -seed (default 1)", between(&s.seeds, 1, maxSeeds))
 	flags.BoolVar(&s.print, "print", false, "show what your code prints, with the time and the server")
-	flags.DurationVar(&s.hunt, "hunt", 0, "in place of the tests, search for a failure for this `long`, such as 2m")
-	flags.IntVar(&s.exhaustive, "exhaustive", 0, "in place of the tests, try every placement of up to `K` faults in a short run")
+	flags.DurationVar(&s.hunt, "hunt", 0, "instead of the tests, search for a bug for this `duration`, such as 2m")
+	flags.IntVar(&s.exhaustive, "exhaustive", 0, "instead of the tests, try every way to put up to `K` faults into a short run")
 	flags.Var(&s.without, "without", "leave out these `moves`, as -shrink prints them")
-	flags.BoolVar(&s.shrink, "shrink", false, "cut each failure down to few moves that break the same rule")
-	flags.BoolVar(&s.debug, "debug", false, "in place of the tests, prepare one run for Delve")
+	flags.BoolVar(&s.shrink, "shrink", false, "leave out every fault and operation that a failure does not need")
+	flags.BoolVar(&s.debug, "debug", false, "instead of the tests, prepare one run for the debugger Delve")
 	flags.Func("env", "set a variable for your code, as `NAME=value`; may be repeated", func(variable string) error {
 		s.env = append(s.env, variable)
 		return nil

@@ -47,7 +47,7 @@ var session struct {
 	passingPrints keptPrints
 	wrongSteps    wrongSteps
 	// crashed says that a run has died. The rest probably will too, and one that
-	// spins is too dear to run a second time for its record.
+	// spins takes too long to run a second time for its record.
 	crashed atomic.Bool
 	// stopped, once it is set, says why the remaining stages are not run.
 	stopped string

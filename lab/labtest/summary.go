@@ -14,8 +14,8 @@ import (
 	"github.com/raftlab/raftlab/lab/scenario"
 )
 
-// toldInFull is how many causes get more than a line.
-const toldInFull = 3
+// shownInFull is how many causes get more than a line.
+const shownInFull = 3
 
 // failure is a run that did not pass.
 type failure struct {
@@ -78,7 +78,7 @@ func (f *failures) add(failed failure) {
 	f.failed = append(f.failed, failed)
 }
 
-// summary tells each cause once.
+// summary explains each cause once.
 func (f *failures) summary() string {
 	if len(f.failed) == 0 {
 		return ""
@@ -95,11 +95,11 @@ func (f *failures) summary() string {
 
 	var text strings.Builder
 	for i, cause := range record.GroupByCause(causes) {
-		told := &f.failed[slices.IndexFunc(f.failed, func(failed failure) bool { return failed.Name == cause.Tests[0] })]
-		if i < toldInFull {
-			text.WriteString("\n" + told.inFull(cause))
+		first := &f.failed[slices.IndexFunc(f.failed, func(failed failure) bool { return failed.Name == cause.Tests[0] })]
+		if i < shownInFull {
+			text.WriteString("\n" + first.inFull(cause))
 		} else {
-			text.WriteString("\n" + told.inBrief(cause))
+			text.WriteString("\n" + first.inBrief(cause))
 		}
 	}
 	return text.String()
@@ -146,7 +146,7 @@ func (f *failure) inBrief(cause record.Cause) string {
 	lines := cause.Lines()
 	text := fmt.Sprintf("%s: %s\n  %s\n", f.heading(), f.Cause.Summary(), strings.Join(lines[:min(len(lines), 2)], "\n  "))
 	if len(cause.Tests) > 1 {
-		text += "  also: " + strings.Join(cause.Tests[1:], ", ") + "\n"
+		text += "  These tests fail in the same way: " + strings.Join(cause.Tests[1:], ", ") + "\n"
 	}
 	if f.Shrunk != nil {
 		text += "  replay: " + f.replay() + "\n"

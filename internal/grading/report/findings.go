@@ -5,7 +5,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/raftlab/raftlab/internal/lab/progress"
 	"github.com/raftlab/raftlab/lab/record"
+	"github.com/raftlab/raftlab/lab/scenario"
 )
 
 // Finding is one cause of failures, with the tests that it broke.
@@ -34,21 +36,22 @@ func (s *Submission) PutScoredFindingsFirst() {
 	slices.SortStableFunc(s.Findings, func(a, b Finding) int { return rank(a) - rank(b) })
 }
 
-// writeFindings reports each cause once, by the first test that it broke. For work
-// that has not been started, the first test's cause is all that a student needs.
+// writeFindings reports each cause once, by the first test that it broke.
 func writeFindings(out io.Writer, s *Submission) {
-	firstTest := func(f Finding) int {
-		return slices.IndexFunc(s.Tests, func(t Test) bool { return len(f.Tests) > 0 && t.Name == f.Tests[0] })
-	}
-	findings := s.Findings
-	if s.Progress != "" && s.Only == "" && count(s.Tests, Pass) == 0 && len(findings) > 0 {
-		findings = []Finding{slices.MinFunc(findings, func(a, b Finding) int { return firstTest(a) - firstTest(b) })}
-	}
-	for _, f := range findings {
-		if i := firstTest(f); i >= 0 {
+	for _, f := range s.Findings {
+		if i := slices.IndexFunc(s.Tests, func(t Test) bool { return len(f.Tests) > 0 && t.Name == f.Tests[0] }); i >= 0 && !s.isTooEarlyFor(s.Tests[i].Stage) {
 			fmt.Fprint(out, "\n", s.Tests[i].TextWith(&f))
 		}
 	}
+}
+
+// isTooEarlyFor is true, for a student who grades their own work, of an unwritten
+// stage that is built on another unwritten one. Its findings would only distract.
+func (s *Submission) isTooEarlyFor(stage string) bool {
+	isUnwritten := func(stage string) bool { return count(s.TestsOf(stage), Pass) == 0 && count(s.TestsOf(stage), Fail) > 0 }
+	return s.Progress != "" && isUnwritten(stage) && slices.ContainsFunc(s.Stages, func(other Stage) bool {
+		return isUnwritten(other.Name) && progress.Needs(scenario.Stage(stage), scenario.Stage(other.Name))
+	})
 }
 
 // TextWith is [Test.Text] with a finding after the first line of the test's cause.
@@ -59,8 +62,8 @@ func (t Test) TextWith(f *Finding) string {
 	return t.Text()
 }
 
-// explained returns a test with the finding that tells of it, or with a pointer
-// to the test that its finding tells of.
+// explained returns a test with the finding that explains it, or with a pointer
+// to the test that its finding describes.
 func (s *Submission) explained(t Test) *Test {
 	switch f := s.FindingOf(t.Name); {
 	case f == nil, t.Failure == nil:

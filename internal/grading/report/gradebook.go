@@ -74,7 +74,7 @@ func (p *posting) fill(r *Report) {
 			why := s.whyNoScore()
 			switch {
 			case s.Stranger:
-				why = "the submission matches no one student of the roster"
+				why = "the submission does not match exactly one student of the roster"
 			case s.isSetByHand():
 			case s.Provisional:
 				why = "the score is provisional"
@@ -132,7 +132,7 @@ func (f Format) postToCanvas(r *Report) (*posting, error) {
 		for _, a := range r.Gradebook {
 			headings = append(headings, fmt.Sprintf("%q", a.Heading))
 		}
-		return nil, fmt.Errorf("--column %q names no one assignment of the roster; it has %s", f.Column, strings.Join(headings, ", "))
+		return nil, fmt.Errorf("--column %q does not name exactly one assignment of the roster; it has %s", f.Column, strings.Join(headings, ", "))
 	case !exists:
 		p.Points = r.usualMaxScore()
 	}

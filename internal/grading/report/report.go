@@ -36,7 +36,7 @@ const (
 // NotAttempted is the cause of a test that is skipped because its lab is missing, or a skeleton.
 const NotAttempted = "the submission does not attempt this lab"
 
-// Worse returns the graver of two verdicts.
+// Worse returns the more serious of two verdicts.
 func Worse(a, b Status) Status {
 	if a.gravity() < b.gravity() {
 		return b
@@ -192,7 +192,7 @@ type Test struct {
 	// have more lines, with the student's code and the events that led there.
 	Rule  string `json:"rule,omitempty"`
 	Cause string `json:"cause"`
-	// Failure is the check that Rule and Cause tell of. [Test.Enter] sets all three.
+	// Failure is the check that Rule and Cause describe. [Test.Enter] sets all three.
 	Failure *record.Check `json:"failure,omitempty"`
 	// Replay is a shell command that repeats the run.
 	Replay string `json:"replay"`
@@ -244,7 +244,7 @@ func (t *Test) Require(isRequired bool) {
 // Warning is something tolerated. It is stored as its summary.
 type Warning struct{ Rule, Summary string }
 
-// Status returns the gravest verdict on any submission.
+// Status returns the most serious verdict on any submission.
 func (r *Report) Status() Status {
 	status := Skipped
 	for _, s := range r.Submissions {
@@ -268,7 +268,7 @@ func (t *Test) Explanation() string {
 		lines = append(lines, "warning: "+warning.Summary)
 	}
 	if t.BeyondCourse && t.Status == Fail {
-		lines = append(lines, "This test has a fault or a cluster size that the course's own tests do not.")
+		lines = append(lines, "This test uses a kind of fault, or a cluster size, that the course's own tests never use.")
 	}
 	if t.Unscored && t.IsFailure() {
 		lines = append(lines, "This test is unscored, so it costs nothing.")

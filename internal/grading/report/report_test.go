@@ -110,7 +110,7 @@ func TestText(t *testing.T) {
 FAIL elections/restart (seed 2)
   Election Safety (§5.2): n1 and n2 both lead term 3
       1.206s  n3 restarts
-  This test has a fault or a cluster size that the course's own tests do not.
+  This test uses a kind of fault, or a cluster size, that the course's own tests never use.
   replay: raftlab replay /class/ann --test elections/restart --seed 2
 
 ERROR in 1 of 3 tests

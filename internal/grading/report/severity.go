@@ -14,7 +14,7 @@ func (t *Test) Severity() record.Severity {
 	return cmp.Or(t.Failure.Severity, record.SafetyHarm)
 }
 
-// Worst returns the gravest of the scored failures that give a submission its status, or nil.
+// Worst returns the most serious of the scored failures that give a submission its status, or nil.
 func (s *Submission) Worst() *Test {
 	var worst *Test
 	for i := range s.Tests {

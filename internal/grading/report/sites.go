@@ -48,9 +48,9 @@ func writeGradescope(w io.Writer, r *Report) error {
 		case t.Unscored:
 			test.Name += " (unscored)"
 		case t.Status == Pass && t.Score < t.MaxScore:
-			test.Output = strings.TrimSpace("This test passes. It bears part of a deduction that is listed at the top.\n" + test.Output)
+			test.Output = strings.TrimSpace("This test passes. It still loses points, for a reason that is listed at the top.\n" + test.Output)
 		case t.Status == Fail && t.Score == t.MaxScore:
-			test.Output += "\nIt costs nothing more, because failures of its kind have already cost the most that they can."
+			test.Output += "\nIt costs nothing more, because this kind of failure has reached its limit of lost points."
 		}
 		if t.Status == Pass {
 			test.Status = "passed"

@@ -18,7 +18,7 @@ const withheld = "The course staff wrote this test, and its steps are not shown.
 // Whatever is written for one student starts from here.
 func (s *Submission) ForStudent() *Submission {
 	own := *s
-	own.Flags, own.Code, own.Tests = nil, nil, slices.Clone(s.Tests)
+	own.Flags, own.Code, own.Progress, own.Tests = nil, nil, "", slices.Clone(s.Tests)
 	numbered := map[string]string{} // what each script is called, in place of its name
 	for i, t := range s.Tests {
 		own.Tests[i].Replay, own.Tests[i].Record = t.StudentsReplay, ""

@@ -23,7 +23,7 @@ func writeText(w io.Writer, r *Report) error {
 		writeClass(out, r)
 	}
 	if len(r.PassedOver) > 0 {
-		fmt.Fprintln(out, "\nPassed over")
+		fmt.Fprintln(out, "\nNot graded")
 	}
 	for _, entry := range r.PassedOver {
 		fmt.Fprintln(out, " ", fileio.PrintableLine(entry.Name+": "+entry.Reason))
@@ -52,32 +52,32 @@ func writeSubmission(out io.Writer, s *Submission) {
 	}
 }
 
-// writeFailures tells each cause once. What stops the code from building stops
+// writeFailures reports each cause once. What stops the code from building stops
 // many tests, and so does a stage that has not been written yet.
 func writeFailures(out io.Writer, s *Submission) {
 	writeFindings(out, s)
-	toldAt := map[string]string{}
+	shownAt := map[string]string{}
 	for _, t := range s.Tests {
 		if !t.IsFailure() || s.FindingOf(t.Name) != nil {
 			continue
 		}
 		summary := firstLine(t.Cause)
-		earlier, told := toldAt[summary]
+		earlier, shown := shownAt[summary]
 		switch {
 		case t.Status == Error || t.NotRun || t.Unattempted:
-			if !told {
+			if !shown {
 				alike := slices.DeleteFunc(slices.Clone(s.Tests), func(other Test) bool { return other.Cause != t.Cause })
 				t.Unscored = !slices.ContainsFunc(alike, func(other Test) bool { return !other.Unscored })
 				fmt.Fprint(out, "\n", t.paragraph(fmt.Sprintf("%s in %d of %d tests", t.verdict(), len(alike), len(s.Tests)-count(s.Tests, Skipped))))
 			}
 		default:
-			if told {
+			if shown {
 				t.Cause = summary + ", as in " + earlier
 			}
 			fmt.Fprint(out, "\n", t.Text())
 		}
-		if !told {
-			toldAt[summary] = t.Name
+		if !shown {
+			shownAt[summary] = t.Name
 		}
 	}
 }
@@ -100,10 +100,10 @@ func writeStages(out io.Writer, s *Submission) {
 		if stage.MaxScore == 0 {
 			points = "unscored"
 		} else if free := slices.DeleteFunc(tests, func(t Test) bool { return !t.Unscored || !t.IsFailure() }); len(free) > 0 {
-			tally += fmt.Sprintf("; %d of the rest unscored", len(free))
+			tally += fmt.Sprintf("; %d of the others cost no points", len(free))
 		}
 		if stage.Status == Fail && stage.MaxScore > 0 && stage.Score == stage.MaxScore {
-			tally += "; failures of this kind have already cost the most that they can"
+			tally += "; no points are lost here, because this kind of failure has reached its limit"
 		}
 		fmt.Fprintf(out, "  %-*s  %-5s  %8s  %s\n", width, fileio.PrintableLine(stage.Name), stage.Status, points, tally)
 	}

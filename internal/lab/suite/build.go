@@ -55,6 +55,9 @@ type BuildError struct{ Output string }
 
 func (e *BuildError) Error() string { return "the code does not build:\n" + e.Output }
 
+// errProbes marks the failed build of code that builds as it was written.
+var errProbes = errors.New("with the lab's probes in it")
+
 // Build compiles a worker, with the runtime overlay.
 func (t *Toolchain) Build(ctx context.Context, b Build) (*Worker, error) {
 	defer t.Building()()
@@ -123,7 +126,9 @@ func (t *Toolchain) compileOverlaid(ctx context.Context, b Build, probes *overla
 			return err
 		}
 		// They build, so it was the machine, or else a name that the overlay uses too.
-		return t.compile(ctx, b, "-overlay", extended)
+		if err = t.compile(ctx, b, "-overlay", extended); err != nil && b.Probed {
+			return fmt.Errorf("%w: %w", errProbes, err)
+		}
 	}
 	return err
 }

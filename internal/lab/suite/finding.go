@@ -24,17 +24,43 @@ func (o *Outcome) CanBeDiagnosed() bool {
 	return o.Cause.Rule != record.DataRace && o.Cause.Rule != record.MemoryLimit && !o.Exhausted && (o.Events <= maxDiagnosed || o.Cause.Since > 0)
 }
 
+// fewEvents take about as long to watch under the race detector as a worker takes to build after an edit.
+const fewEvents = 1500
+
+// watcher chooses the worker that watches these failures. The racing one does that ten times more
+// slowly. But it is at hand, and the first build of another has to compile Go's library again.
+func (p *Program) watcher(failures []Outcome) func() (*Worker, error) {
+	events := 0
+	for _, failed := range failures {
+		if failed.Status != record.Fail || !failed.CanBeDiagnosed() {
+			continue
+		}
+		// A run that died has not told its length.
+		if events += failed.Events; !failed.Job.Race || failed.Crashed || events > fewEvents {
+			return p.Probed
+		}
+	}
+	return func() (*Worker, error) {
+		if !p.hasProbed.Load() {
+			if racing, err := p.Racing(); err == nil && racing.sites != nil {
+				return racing, nil
+			}
+		}
+		return p.Probed()
+	}
+}
+
 // diagnose finds the cause of a failure, by running its job again with probes. It always gives
 // a finding, if only one that says why there is no diagnosis. With whole, and if there was a second
 // run, it also gives the record of that, with the servers' inferred states.
-func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (finding *record.Finding, run *record.Record) {
+func (p *Program) diagnose(ctx context.Context, watcher func() (*Worker, error), failed Outcome, whole bool) (finding *record.Finding, run *record.Record) {
 	without := func(format string, args ...any) *record.Finding {
 		return diagnose.FromCheck(failed.Cause, fmt.Sprintf(format, args...))
 	}
 	if !failed.CanBeDiagnosed() {
 		return without(tooLong), nil
 	}
-	worker, err := p.Probed()
+	worker, err := watcher()
 	if _, isCompilers := errors.AsType[*BuildError](err); isCompilers {
 		return without("The code does not build with the lab's probes in it."), nil
 	} else if err != nil {
@@ -58,7 +84,7 @@ func (p *Program) diagnose(ctx context.Context, failed Outcome, whole bool) (fin
 		}
 	}()
 	watched.Failure = failed.Cause
-	finding, events := diagnose.Diagnose(watched, p.reading(ctx), whole)
+	finding, events := diagnose.Diagnose(watched, p.reading(ctx, worker), whole)
 	if !whole {
 		return finding, nil
 	}
@@ -80,21 +106,20 @@ func (w *Worker) watch(ctx context.Context, job Job, watch wire.Watch) (Outcome,
 	return outcome, diagnose.Run{Failure: outcome.Cause, Events: events, Steps: outcome.steps, Sites: w.sites}, nil
 }
 
-// reading calibrates the program, once. A run that cannot be made only leaves less to be read.
-func (p *Program) reading(ctx context.Context) *diagnose.Reading {
+// reading calibrates the program, once, on a worker with probes. A run that cannot be made only leaves less to be read.
+func (p *Program) reading(ctx context.Context, worker *Worker) *diagnose.Reading {
 	p.calibrating.Do(func() {
 		p.calibrated = diagnose.Calibrate() // in case the next one panics
-		p.calibrated = diagnose.Calibrate(p.calibrations(ctx)...)
+		p.calibrated = diagnose.Calibrate(p.calibrations(ctx, worker)...)
 	})
 	return p.calibrated
 }
 
-func (p *Program) calibrations(ctx context.Context) (runs []diagnose.Run) {
-	build := p.Probed
+func (p *Program) calibrations(ctx context.Context, worker *Worker) (runs []diagnose.Run) {
+	var err error
 	if p.Bare != nil {
-		build = p.Bare
+		worker, err = p.Bare()
 	}
-	worker, err := build()
 	for seed := uint64(1); seed <= 2 && err == nil; seed++ {
 		var run diagnose.Run
 		if _, run, err = worker.watch(ctx, Job{Scenario: wire.Calibration, Seed: seed}, wire.Watch{Only: true}); err == nil {
@@ -118,7 +143,7 @@ func (p *Program) WrongSteps(ctx context.Context, job Job) ([]*record.Finding, e
 	if outcome.Crashed && outcome.Cause != nil {
 		return nil, fmt.Errorf("%s did not run to its end: %s", job.Scenario, outcome.Cause.Summary())
 	}
-	return diagnose.WrongSteps(run, p.reading(ctx)), nil
+	return diagnose.WrongSteps(run, p.reading(ctx, worker)), nil
 }
 
 // withFinding returns a copy of a record that has a finding just before its end.

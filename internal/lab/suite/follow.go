@@ -31,7 +31,7 @@ func (p *Program) Follow(ctx context.Context, job Job) (*Followed, error) {
 		return nil, err
 	}
 	f := &Followed{outcome, worker.Statements(), workOf(watched)}
-	if err := f.infer(watched, p.reading(ctx)); err != nil || !job.Race {
+	if err := f.infer(watched, p.reading(ctx, worker)); err != nil || !job.Race {
 		return f, err
 	}
 	// No probe sees a race. The detector does, in a run that is otherwise the same.

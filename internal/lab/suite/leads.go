@@ -56,7 +56,7 @@ func (p *Program) Review(ctx context.Context, s scenario.Scenario, job Job) (rev
 			review.Review, review.Leads = diagnose.Review{Unread: diagnose.Situations}, nil
 		}
 	}()
-	review.Review = diagnose.ReviewOf(run, p.reading(ctx))
+	review.Review = diagnose.ReviewOf(run, p.reading(ctx, worker))
 	settings := len(job.Script.Lines) - len(job.Script.Actions())
 	for _, mark := range review.Marks {
 		seen := plan.Of(job.Script)

@@ -3,10 +3,12 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,19 +26,31 @@ type Program struct {
 	// Jobs is how many runs may go on at once.
 	Jobs int
 
+	hasProbed   atomic.Bool // Probed is built, or is being built
 	calibrating sync.Once
 	calibrated  *diagnose.Reading
 }
 
-// Program returns the program that b describes. With b.Race every run has the race
-// detector, and with b.Probed a run that has it can count statements too.
+// Program returns the program that b describes. With b.Race every run has the race detector.
 func (t *Toolchain) Program(ctx context.Context, b Build, jobs int) *Program {
 	worker := func(name string, race, probed bool) func() (*Worker, error) {
 		b := b
 		b.Output, b.Race, b.Probed = strings.TrimSuffix(b.Output, ".exe")+name+".exe", race, probed
 		return sync.OnceValues(func() (*Worker, error) { return t.Build(ctx, b) })
 	}
-	p := &Program{Plain: worker("", false, false), Racing: worker("-race", true, b.Probed), Probed: worker("-probed", false, true), Jobs: jobs}
+	p := &Program{Plain: worker("", false, false), Jobs: jobs}
+	p.Probed = sync.OnceValues(func() (*Worker, error) {
+		p.hasProbed.Store(true)
+		return worker("-probed", false, true)()
+	})
+	// Beside the detector, idle probes cost next to nothing, and they may save a build.
+	p.Racing = sync.OnceValues(func() (*Worker, error) {
+		built, err := worker("-race", true, true)()
+		if errors.Is(err, errProbes) {
+			return worker("-race", true, false)()
+		}
+		return built, err
+	})
 	if b.Bare != nil {
 		p.Bare = t.Program(ctx, *b.Bare, jobs).Probed
 	}
@@ -114,6 +128,7 @@ type Explaining struct {
 // Explain gives a finding for each run that did not pass. Even with an error it gives them all, if only undiagnosed.
 func (p *Program) Explain(ctx context.Context, failures []Outcome, how Explaining) ([]*record.Finding, error) {
 	findings := make([]*record.Finding, len(failures))
+	watcher := p.watcher(failures)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(p.Jobs)
 	for i, failed := range failures {
@@ -121,7 +136,7 @@ func (p *Program) Explain(ctx context.Context, failures []Outcome, how Explainin
 		group.Go(func() error {
 			isWanted := failed.Status == record.Fail && (how.Unless == nil || !how.Unless(failed))
 			if isWanted && ctx.Err() == nil {
-				finding, watched := p.diagnose(ctx, failed, how.OnRecord != nil)
+				finding, watched := p.diagnose(ctx, watcher, failed, how.OnRecord != nil)
 				if ctx.Err() == nil {
 					findings[i], failed.Record = finding, cmp.Or(watched, failed.Record)
 				}

@@ -61,7 +61,7 @@ func builder(name string, options Build) func() (*Worker, error) {
 
 var (
 	plain  = builder("plain", Build{})
-	racing = builder("race", Build{Race: true})
+	racing = builder("race", Build{Race: true, Probed: true})
 	probed = builder("probed", Build{Probed: true})
 )
 

@@ -16,7 +16,7 @@ TYPESCRIPT_VERSION := 6.0.3
 # The releases whose programs, files and starters must keep working, and the one that the benchmarks compare with.
 RELEASES := c34279be0f6de15f9d20eefb84e28f9fa87f2693 31cd653d2dcd7620dba2f7d6ddafdf8f6cfb8227
 RELEASED ?= $(firstword $(RELEASES))
-# The first has no hunt, so the benchmark of that compares with this one.
+# The benchmarks of a hunt, and of a new user's start, compare with this one.
 LATEST := $(lastword $(RELEASES))
 
 .PHONY: test firefox lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
@@ -94,8 +94,9 @@ fuzz:
 		done; \
 	done
 
+# make bench ONLY=Start runs those whose names match.
 bench: .bin/raftlab-$(RELEASED) .bin/raftlab-$(LATEST)
-	@RAFTLAB_RELEASED=$(CURDIR)/$< RAFTLAB_LATEST=$(CURDIR)/.bin/raftlab-$(LATEST) go run ./internal/dev/benchreport
+	@RAFTLAB_RELEASED=$(CURDIR)/$< RAFTLAB_LATEST=$(CURDIR)/.bin/raftlab-$(LATEST) go run ./internal/dev/benchreport -only '$(ONLY)'
 
 # The source stays, as a benchmark runs its tests.
 .bin/raftlab-%:

@@ -45,11 +45,13 @@ func sideBySide(b *testing.B, measure func(binary string) float64) (now float64)
 	return now
 }
 
-func newStarter(b *testing.B, binary string) string {
+func oursAndLatest(b *testing.B) (ours, latest string) {
 	b.Helper()
-	dir := b.TempDir()
-	timed(b, dir, nil, binary, "new", ".")
-	return dir
+	if latest = os.Getenv("RAFTLAB_LATEST"); latest == "" {
+		b.Skip("set RAFTLAB_LATEST to the binary of the latest release, or run make bench")
+	}
+	ours, _ = checkers(b)
+	return ours, latest
 }
 
 // solution is a correct Raft and service of 2024, or the folder that RAFTLAB_SOLUTION names.
@@ -75,17 +77,14 @@ func edit(b *testing.B, folder, name string) {
 
 func emptyCache(b *testing.B) []string { return []string{"GOCACHE=" + b.TempDir()} }
 
-var firstTest = []string{"go", "test", "-race", "./raft", "-run", "elections"}
-
 // unavoidable times go commands, from an empty cache, on a program that has only what any
 // Raft and its tester need of Go's library.
 func unavoidable(b *testing.B, commands ...[]string) (seconds float64) {
 	b.Helper()
 	dir, cache := b.TempDir(), emptyCache(b)
 	for name, text := range map[string]string{
-		"go.mod":       "module least\ngo 1.26",
-		"main.go":      `package main; import (_ "encoding/gob"; _ "encoding/json"; _ "log"; _ "math/rand"); func main() {}`,
-		"main_test.go": `package main; import (_ "os/exec"; "testing"); func Test(*testing.T) {}`,
+		"go.mod":  "module least\ngo 1.26",
+		"main.go": `package main; import (_ "encoding/gob"; _ "encoding/json"; _ "log"; _ "math/rand"); func main() {}`,
 	} {
 		require.NoError(b, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
@@ -95,18 +94,11 @@ func unavoidable(b *testing.B, commands ...[]string) (seconds float64) {
 	return seconds
 }
 
-// A worker's runtime is patched, so it shares no package with a test binary. Other flags have the same effect.
+// A worker's runtime is patched, so it shares no package with another program. Other flags have the same effect.
 var (
 	plainWorker  = []string{"go", "build", "-trimpath", "-gcflags=all=-dwarf=false"}
 	racingWorker = append(slices.Clone(plainWorker), "-race")
 )
-
-func BenchmarkFirstTest(b *testing.B) {
-	ours := sideBySide(b, func(binary string) float64 {
-		return timed(b, newStarter(b, binary), emptyCache(b), firstTest...).wall.Seconds()
-	})
-	b.ReportMetric(ours/unavoidable(b, []string{"go", "test", "-race"}, racingWorker), "ours/unavoidable")
-}
 
 func BenchmarkFirstGrade(b *testing.B) {
 	ours := sideBySide(b, func(binary string) float64 {
@@ -127,15 +119,6 @@ func BenchmarkTestCommand(b *testing.B) {
 		b.ReportMetric(ours, "ours")
 		b.ReportMetric(ours/run(released+".src", "go", "test", "-race", "./..."), "ours/released")
 	}
-}
-
-func BenchmarkEditThenTest(b *testing.B) {
-	sideBySide(b, func(binary string) float64 {
-		dir := newStarter(b, binary)
-		timed(b, dir, nil, firstTest...)
-		edit(b, filepath.Join(dir, "raft"), "raft")
-		return timed(b, dir, nil, firstTest...).wall.Seconds()
-	})
 }
 
 // coreRubric has the stages of Raft and its service that the release has too.
@@ -209,11 +192,7 @@ func huntRate(b *testing.B, binary string) float64 {
 
 // BenchmarkHuntRate compares with the latest release, as the first has no hunt.
 func BenchmarkHuntRate(b *testing.B) {
-	ours, _ := checkers(b)
-	latest := os.Getenv("RAFTLAB_LATEST")
-	if latest == "" {
-		b.Skip("set RAFTLAB_LATEST to the binary of the latest release, or run make bench")
-	}
+	ours, latest := oursAndLatest(b)
 	for b.Loop() {
 		rate := huntRate(b, ours)
 		b.ReportMetric(rate, "ours")

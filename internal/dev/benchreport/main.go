@@ -8,12 +8,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"golang.org/x/perf/benchfmt"
@@ -56,7 +59,34 @@ func figure(x float64, unit string) string {
 	}
 }
 
-func main() { os.Exit(report(os.Stdout, os.Stderr, benchmarks, goTest)) }
+func main() {
+	only := flag.String("only", "", "run only the benchmarks whose names match this `pattern`, such as Start")
+	flag.Parse()
+	chosen, err := choose(benchmarks, *only)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	os.Exit(report(os.Stdout, os.Stderr, chosen, goTest))
+}
+
+// choose returns the benchmarks whose names match, in any letter case.
+func choose(all []benchmark, pattern string) (chosen []benchmark, err error) {
+	expression, err := regexp.Compile("(?i)" + pattern)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, b := range all {
+		if names = append(names, b.name); expression.MatchString(b.name) {
+			chosen = append(chosen, b)
+		}
+	}
+	if chosen == nil {
+		return nil, fmt.Errorf("%q matches no benchmark. There are %s", pattern, strings.Join(names, ", "))
+	}
+	return chosen, nil
+}
 
 // report returns the exit status. A benchmark that fails does not stop the rest.
 func report(out, progress io.Writer, benchmarks []benchmark, run func(benchmark) ([]byte, error)) (status int) {

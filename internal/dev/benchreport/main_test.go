@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestTheExitStatusSaysWhetherEveryTargetWasMet(t *testing.T) {
@@ -39,4 +40,14 @@ func TestNoTargetIsMetWithoutItsFigure(t *testing.T) {
 			assert.False(t, r.met, r.what)
 		}
 	}
+}
+
+func TestAPatternChoosesBenchmarks(t *testing.T) {
+	for pattern, want := range map[string]int{"": len(benchmarks), "start": 3, "^Idle$|HuntRate": 2} {
+		chosen, err := choose(benchmarks, pattern)
+		require.NoError(t, err)
+		assert.Len(t, chosen, want, pattern)
+	}
+	_, err := choose(benchmarks, "Strat")
+	assert.ErrorContains(t, err, "StartFirstLesson")
 }

@@ -63,9 +63,10 @@ var benchmarks = []benchmark{
 	{"./internal/dev/randomtest", "LongStorm", []string{"-cpu=1", "-benchtime=12x"}, func(m metrics) []row {
 		return []row{under("a run 10 times as long, time", m.in("long/usual"), 12, "×", "the usual run")}
 	}},
-	fromEmptyCache("FirstTest", "a starter's first go test -race, time"),
+	start("StartFirstFinding", "a first failing test and its finding, time", 0.7),
+	start("StartEditThenStage", "an edit, then a stage under -race, time", 0.7),
+	start("StartFirstLesson", "the README's first lesson, time", 1),
 	fromEmptyCache("FirstGrade", "a first grade, time"),
-	againstRelease("EditThenTest", "an edit, then a stage under -race, time", 0.5),
 	againstRelease("WarmGrade", "a default grade, time", 1.5),
 	againstRelease("TestCommand", "the README's test command, time", 1),
 	{"./internal/grading/grade", "LabShare", once, func(m metrics) []row {
@@ -91,6 +92,17 @@ var benchmarks = []benchmark{
 func againstRelease(name, what string, most float64) benchmark {
 	return benchmark{"./cmd/raftlab", name, once, func(m metrics) []row {
 		return []row{under(what, m.in("ours/released"), most, "×", "the release; ours takes "+figure(m.in("ours"), " s"))}
+	}}
+}
+
+// start compares a new user's wait with that for the latest release.
+func start(name, what string, most float64) benchmark {
+	return benchmark{"./cmd/raftlab", name, once, func(m metrics) []row {
+		compare := func(what, clock string) row {
+			ours, latest := m.in("ours-"+clock), m.in("latest-"+clock)
+			return under(what, ours/latest, most, "×", fmt.Sprintf("the latest release: %s, against %s", figure(latest, " s"), figure(ours, " s")))
+		}
+		return []row{compare(what, "s"), compare("  processor time", "cpu-s")}
 	}}
 }
 

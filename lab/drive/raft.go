@@ -51,7 +51,7 @@ func (r *Run) AgreeOn(propose func(*lab.Server) *lab.Proposal, group ...*lab.Ser
 	}
 	var p *lab.Proposal
 	var notBefore time.Duration
-	r.Must(group, "no command was applied by all", func() bool {
+	r.Must(group, "the servers did not all apply a new command", func() bool {
 		if p != nil && (!p.Returned || p.AppliedBy(group...)) {
 			return p.Returned
 		}

@@ -30,11 +30,14 @@ func TestEveryTestOfTheStarterIsInExactlyOneStep(t *testing.T) {
 	assert.ElementsMatch(t, tests, inSteps)
 }
 
-func TestEveryStepHasALesson(t *testing.T) {
+func TestEveryStepHasALessonOfItsOwn(t *testing.T) {
+	var taken []string
 	for _, stage := range scenario.Stages() {
 		for _, step := range stage.Steps() {
 			_, err := traces.Find(step.Lesson)
 			assert.NoError(t, err, step.Name)
+			assert.NotContains(t, taken, step.Lesson, step.Name)
+			taken = append(taken, step.Lesson)
 		}
 	}
 }

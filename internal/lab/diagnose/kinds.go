@@ -42,7 +42,7 @@ var (
 	majorityIgnored = &kind{"majority ignored", "a candidate with the votes of a majority becomes leader (figure 2)", "Without a leader nothing can commit.", "election"}
 	noElection      = &kind{"no election", "a follower that hears from no leader starts an election (figure 2)", "That is the only way in which a dead leader is replaced.", "election"}
 	electionsFail   = &kind{"elections fail", "some candidate wins in the end, since timeouts are random (§5.2)", "Without a leader nothing can commit.", "split-vote"}
-	leaderReplaced  = &kind{"leader does not last", "a leader's heartbeats keep its followers from standing (§5.2)", "Each election stops all work until it is over.", "election"}
+	leaderReplaced  = &kind{"leader does not last", "a leader's heartbeats keep its followers from starting elections (§5.2)", "Each election stops all work until it is over.", "heartbeats"}
 	timerPutOff     = &kind{"timer put off", "only a heartbeat of the current leader, or a vote that is granted, puts off the election (figure 2)",
 		"Or else a server that cannot win keeps the one that can from ever standing.", "disruptive-return"}
 )
@@ -107,7 +107,8 @@ var (
 		"Clients build on what they were told.", "saved-result"}
 	replicasDiffer = &kind{"replicas differ", "replicas that have applied the same entries hold the same state (§2)",
 		"Any of them may become leader, and answer from its own state.", "rebalance-in-map-order"}
-	clerkGivesUp = &kind{"clerk does not get through", "a clerk tries the servers in turn until one has served it (§8)", "It cannot know which server leads.", "append-lost-response"}
+	clerkGivesUp = &kind{"clerk does not get through", "a clerk keeps sending a request until a server has served it (§8)",
+		"Any message may be lost, and in a cluster the clerk cannot know which server leads.", "append-lost-response"}
 	notAnswered  = &kind{"not answered", "a leader puts a request in its log, and answers when it has applied that entry (§8)",
 		"The client can do nothing else until then.", "append-lost-response"}
 	staleCopy    = &kind{"stale copy", "a shard is taken in once for each move, whole, and only after its old group has stopped serving it", whyMoves, "late-transfer-installed"}

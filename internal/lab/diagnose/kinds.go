@@ -109,7 +109,7 @@ var (
 		"Any of them may become leader, and answer from its own state.", "rebalance-in-map-order"}
 	clerkGivesUp = &kind{"clerk does not get through", "a clerk keeps sending a request until a server has served it (§8)",
 		"Any message may be lost, and in a cluster the clerk cannot know which server leads.", "append-lost-response"}
-	notAnswered  = &kind{"not answered", "a leader puts a request in its log, and answers when it has applied that entry (§8)",
+	notAnswered = &kind{"not answered", "a leader puts a request in its log, and answers when it has applied that entry (§8)",
 		"The client can do nothing else until then.", "append-lost-response"}
 	staleCopy    = &kind{"stale copy", "a shard is taken in once for each move, whole, and only after its old group has stopped serving it", whyMoves, "late-transfer-installed"}
 	twoOwners    = &kind{"two owners", "a group serves a shard only while it has the shard's latest data, and decides that as it applies the request", whyMoves, "two-owners"}

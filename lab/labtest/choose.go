@@ -43,6 +43,10 @@ func checkChoice(pattern, part string) error {
 // errOtherPackage says that the command is sound, and its tests are in another package.
 var errOtherPackage = errors.New(noTests)
 
+func nothingRun(because string, args ...any) error {
+	return errors.New("Nothing was run, because " + fmt.Sprintf(because, args...))
+}
+
 // noneOnPurpose has the usual ways to ask for no test, as before a benchmark.
 var noneOnPurpose = []string{"^$", "NONE"}
 
@@ -53,17 +57,17 @@ func elsewhere(pattern, part string) error {
 		folder := "./" + filepath.Base(dir)
 		isThere := func(s scenario.Scenario) bool { return progress.Folder(s.Stage.Part()) == folder }
 		if slices.ContainsFunc(matching(pattern), isThere) || namesTestIn(dir, pattern) || namesScriptIn(dir, pattern) {
-			return fmt.Errorf("Nothing was run, because -run %s names no test of %s. Run this instead:\n  go test %s -run %[1]s", quoted(pattern), progress.Folder(part), folder)
+			return nothingRun("-run %s names no test of %s. Run this instead:\n  go test %s -run %[1]s", quoted(pattern), progress.Folder(part), folder)
 		}
 	}
-	return fmt.Errorf("Nothing was run, because there is no .trace file in %s/%s", progress.Folder(part), scriptsFolder)
+	return nothingRun("there is no .trace file in %s/%s.", progress.Folder(part), scriptsFolder)
 }
 
 // unknownName suggests the nearest name, or else lists the steps.
 func unknownName(pattern, part string) error {
-	complaint := fmt.Sprintf("Nothing was run, because -run %s matches no stage, step or test.", quoted(pattern))
+	complaint := fmt.Sprintf("-run %s matches no stage, step or test.", quoted(pattern))
 	if name, test := suite.Nearest(pattern, append(allTests(), scriptTests(everyPackage)...)); name != "" {
-		return fmt.Errorf("%s Did you mean %s?\n  %s", complaint, name, goTest(cmp.Or(test.Stage.Part(), part), name, false))
+		return nothingRun("%s Did you mean %s?\n  %s", complaint, name, goTest(cmp.Or(test.Stage.Part(), part), name, false))
 	}
 	var steps strings.Builder
 	for _, stage := range progress.InOrder() {
@@ -73,7 +77,7 @@ func unknownName(pattern, part string) error {
 			}
 		}
 	}
-	return fmt.Errorf("%s The steps of %s are:%s", complaint, progress.Folder(part), &steps)
+	return nothingRun("%s The steps of %s are:%s", complaint, progress.Folder(part), &steps)
 }
 
 // selectScenarios widens the -run flag, so that it also takes the name of a

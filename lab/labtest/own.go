@@ -1,7 +1,6 @@
 package labtest
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -25,11 +24,11 @@ func OwnMain(m *testing.M) {
 	flag.Parse()
 	switch {
 	case *own && isAlone() && !namesTestIn(".", flag.Lookup("test.run").Value.String()):
-		exit(errors.New("Nothing was run, because -run matches no test of this package."))
+		exit(nothingRun("-run matches no test of this package."))
 	case *own || flag.Lookup("test.list").Value.String() != "":
 		m.Run()
 	case isAlone():
-		exit(errors.New("Nothing was run. Add -own to run your own scenarios, once your Raft passes the replication stage."))
+		exit(nothingRun("your own scenarios are off. Add -own to run them, once your Raft passes the replication stage."))
 	default:
 		fmt.Println(noTests)
 	}

@@ -1,7 +1,6 @@
 package labtest
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -53,7 +52,7 @@ func checkRaft(service scenario.Stage) (map[string]progress.Result, error) {
 					return nil, err
 				}
 				if results[s.Name] = (progress.Result{Passed: outcome.Status == record.Pass}); !results[s.Name].Passed {
-					return results, fmt.Errorf("The tests of %s were not run. They need your Raft, which does not pass %s yet.", //nolint:staticcheck // it is shown as it stands
+					return results, nothingRun("the tests of %s need your Raft, which does not pass %s yet.",
 						progress.Folder(service.Part()), s.Name)
 				}
 			}

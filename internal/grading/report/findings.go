@@ -48,7 +48,9 @@ func writeFindings(out io.Writer, s *Submission) {
 // isTooEarlyFor is true, for a student who grades their own work, of an unwritten
 // stage that is built on another unwritten one. Its findings would only distract.
 func (s *Submission) isTooEarlyFor(stage string) bool {
-	isUnwritten := func(stage string) bool { return count(s.TestsOf(stage), Pass) == 0 && count(s.TestsOf(stage), Fail) > 0 }
+	isUnwritten := func(stage string) bool {
+		return count(s.TestsOf(stage), Pass) == 0 && count(s.TestsOf(stage), Fail) > 0
+	}
 	return s.Progress != "" && isUnwritten(stage) && slices.ContainsFunc(s.Stages, func(other Stage) bool {
 		return isUnwritten(other.Name) && progress.Needs(scenario.Stage(stage), scenario.Stage(other.Name))
 	})

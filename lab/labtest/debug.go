@@ -26,7 +26,7 @@ func prepareDebugging(tools *suite.Toolchain, build suite.Build, chosen []scenar
 	if err := os.MkdirAll(filepath.Join(root, recordsFolder), 0o777); err != nil {
 		return err
 	}
-	build.Debug, build.Probed, build.Output = true, false, debuggedWorker
+	build.Debug, build.Output = true, debuggedWorker
 	worker, err := tools.Build(session.ctx, build)
 	if err != nil {
 		return err

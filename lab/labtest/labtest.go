@@ -104,7 +104,6 @@ func runAll(m *testing.M, part string, chosen []scenario.Scenario) error {
 	}
 	tools.OnSlowBuild(tellTerminal)
 	build := suite.StarterBuild(moduleRoot, filepath.Join(scratch, "worker.exe"), part)
-	build.Probed = testing.CoverMode() != ""
 	session.program = tools.Program(ctx, build, runtime.GOMAXPROCS(0))
 
 	switch settings := &session.settings; {

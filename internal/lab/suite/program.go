@@ -19,7 +19,7 @@ import (
 // Program is someone's code, ready to be run, shrunk and explained. It has three
 // workers, and each is built when it is first needed.
 type Program struct {
-	// Racing has the race detector. Probed counts and watches each statement.
+	// Racing has the race detector, and may have probes too. Probed counts and watches each statement.
 	Plain, Racing, Probed func() (*Worker, error)
 	// Bare is set if those cannot start a bare Raft. It has the same Raft, and probes.
 	Bare func() (*Worker, error)

@@ -36,7 +36,7 @@ address that only this computer can open. Each time you save a file, the page pl
 its script again. The page starts with an empty cluster, unless you name a lesson or
 a script, or give --test and --seed. Press Ctrl-C to stop.
 
-See docs/reference/views.md for more.`,
+See docs/reference/playground.md for more.`,
 		Example: `  raftlab trace site lessons
   raftlab trace site --on my-raft
   raftlab trace site --on my-raft --test replication/random --seed 7`,

@@ -20,7 +20,7 @@ You can also change a script at any step, to see what would happen then. The scr
 lists the keys to press. If the output is not a terminal, every step is printed as
 plain text. The exit status is 0 even if the run fails.
 
-See docs/reference/views.md for more.`,
+See docs/reference/stepper.md for more.`,
 		Example: `  raftlab trace step balance-110-115
   raftlab trace step records/elections-first-leader-1.jsonl
   raftlab trace step figure-8 > steps.txt`,

@@ -116,7 +116,7 @@ func (p *parser) single(isRepeated bool) Step {
 	case form != nil:
 		p.Failf(`%q is a step of a search, and needs the line "with search" at the top of the script`, p.Text)
 	case actions[verb] != nil:
-		p.Failf(`a script "with search" cannot have %q; docs/reference/hunt.md lists its steps`, verb)
+		p.Failf(`a script "with search" cannot have %q; docs/reference/search-scripts.md lists its steps`, verb)
 	default:
 		p.OneOf("verb or client", p.fitting(isRepeated)...)
 	}

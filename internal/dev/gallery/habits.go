@@ -3,7 +3,7 @@ package gallery
 import "strings"
 
 // habits are correct variations that count on being a real process. There is
-// one for each way in which a worker differs from that; docs/design/architecture.md lists them.
+// one for each way in which a worker differs from that; docs/design/replay.md lists them.
 func habits() []Exhibit {
 	return []Exhibit{
 		{

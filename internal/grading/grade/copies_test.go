@@ -41,7 +41,7 @@ func TestTheReferenceIsKnownByItsHashes(t *testing.T) {
 	}
 	c := readOne(t, newGrader(t), reference)
 	for _, work := range c.work {
-		assert.True(t, strings.Contains(referenceHashes, work.Hash), "the reference has changed, so add this line to reference.txt:\n%s %s", work.Hash, folderOf(work))
+		assert.Contains(t, referenceHashes, work.Hash, "the reference has changed, so add this line to reference.txt:\n%s %s", work.Hash, folderOf(work))
 	}
 	var graded report.Submission
 	c.noteCode(&graded)

@@ -44,7 +44,7 @@ func TestEachLabsSearchDoesItsOwnWork(t *testing.T) {
 	} {
 		result, story, states := playSearch(t, solution, search.stage, search.steps)
 		assert.Equal(t, record.Pass, result.Status, "%s: %v", search.stage, result.Cause)
-		assert.True(t, strings.Contains(story, search.shows), "%s does not show %q", search.stage, search.shows)
+		assert.Contains(t, story, search.shows, search.stage)
 		assert.GreaterOrEqual(t, len(states), 5, search.stage)
 	}
 }
@@ -72,5 +72,5 @@ func TestAShardMustBeServedBeforeAnyNewWrite(t *testing.T) {
 	result, story, _ := playSearch(t, lazy, scenario.ShardKV, steps)
 	require.Equal(t, record.Fail, result.Status)
 	assert.Equal(t, record.Liveness, result.Cause.Rule)
-	assert.False(t, strings.Contains(story, "the faults end"), "it fails while the minority is still down")
+	assert.NotContains(t, story, "the faults end", "it fails while the minority is still down")
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -35,7 +36,7 @@ func TestEveryStepHasALessonOfItsOwn(t *testing.T) {
 	for _, stage := range scenario.Stages() {
 		for _, step := range stage.Steps() {
 			_, err := traces.Find(step.Lesson)
-			assert.NoError(t, err, step.Name)
+			require.NoError(t, err, step.Name)
 			assert.NotContains(t, taken, step.Lesson, step.Name)
 			taken = append(taken, step.Lesson)
 		}

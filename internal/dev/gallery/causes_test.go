@@ -1,6 +1,7 @@
 package gallery_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -91,7 +92,31 @@ func diagnosed(t *testing.T, toolchain *suite.Toolchain, bug gallery.Exhibit, te
 func TestAFailureAfterALongPreemptionNamesTheGapAndRepeatsUnderProbes(t *testing.T) {
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	_, run, failed := diagnosed(t, toolchain, bugNamed("snapshot-unlocks-to-copy"), "snapshots/search")
-	assert.Regexp(t, `held back a goroutine of n\d at raft/raft.go:\d+ in \(\*Raft\).Snapshot`, failed.Cause.String())
+	program, err := bugNamed("snapshot-read-after-unlock").Program(t.Context(), toolchain, checkout, t.TempDir())
+	require.NoError(t, err)
+	var jobs []suite.Job
+	for seed := range 60 {
+		job, err := suite.ScriptJob("", fmt.Appendf(nil, `cluster 3
+			stage snapshots
+			with search
+			with seed %d
+			level
+			isolate b
+			fill
+			load light
+			preempt all at place 0 of 1 until later
+			ambush all at each hold with overtake
+			wait 1s`, seed+1))
+		require.NoError(t, err)
+		jobs = append(jobs, job)
+	}
+	var failed suite.Outcome
+	for failed, err = range program.Test(t.Context(), jobs, 1) {
+		require.NoError(t, err)
+	}
+	require.Equal(t, record.Fail, failed.Status)
+	assert.Regexp(t, `held back a goroutine of n\d at raft/replication.go:\d+ in \(\*Raft\).broadcast`, failed.Cause.String())
+	_, run, err := program.ExplainOne(t.Context(), failed)
+	require.NoError(t, err)
 	assert.True(t, slices.ContainsFunc(run.Events, func(e record.Event) bool { return e.Kind == record.InferredState }), "the probed run is the same")
 }

@@ -2,7 +2,7 @@ package diagnose
 
 import "slices"
 
-// kind is a kind of mistake. It says what is wrong and why that matters, and never how to mend it.
+// kind is a kind of mistake. It says what is wrong and why that matters, and never how to fix it.
 type kind struct {
 	name   string
 	rule   string
@@ -12,13 +12,13 @@ type kind struct {
 
 const (
 	oneVote    = "a server votes for at most one candidate in a term (§5.2)"
-	whyOneVote = "Two majorities share a server, so one vote each means one leader in a term."
+	whyOneVote = "Two majorities share a server, so if each server votes once, a term has only one leader."
 	byMajority = "a leader commits an entry only once a majority holds it (figure 2)"
 	whyCommit  = "Any later leader needs votes from a majority, so it meets a server that holds the entry."
 	whyTerms   = "Terms are how a server learns that its leader, or its own lead, is out of date."
 	whyMatches = "Two logs that agree on one entry must agree on all before it, or servers apply different commands."
 	whySaved   = "Other servers count on what this one has promised, also after it has crashed."
-	whyRepair  = "A follower that cannot catch up is as good as down."
+	whyRepair  = "A follower that cannot catch up is no more use than one that has crashed."
 	whyOnce    = "A client cannot tell a lost request from a lost reply, so it must resend, and only the server can prevent a second run."
 	whyLocks   = "Every other goroutine that needs the lock stops too, and so the whole server does."
 	whyApply   = "The service is the same on every server only if each is given the same commands in the same order."
@@ -28,7 +28,7 @@ const (
 // The kinds of mistake in elections.
 var (
 	termFalls        = &kind{"term falls", "a server's term only ever rises (figure 2)", whyTerms, "election"}
-	laterTermIgnored = &kind{"later term ignored", "a server that sees a later term, in a request or a reply, takes it up and follows (figure 2)", whyTerms, "election"}
+	laterTermIgnored = &kind{"later term ignored", "a server that sees a later term, in a request or a reply, adopts that term and becomes a follower (figure 2)", whyTerms, "election"}
 	keepsLeading     = &kind{"keeps leading", "a server that learns of a later term becomes a follower (figure 2)", whyTerms, "election"}
 	oldTermAccepted  = &kind{"old term accepted", "a request of an earlier term is refused (figure 2)", whyTerms, "election"}
 	standsInOldTerm  = &kind{"stands in an old term", "a candidate begins a new term (figure 2)", whyOneVote, "election"}
@@ -43,8 +43,8 @@ var (
 	noElection      = &kind{"no election", "a follower that hears from no leader starts an election (figure 2)", "That is the only way in which a dead leader is replaced.", "election"}
 	electionsFail   = &kind{"elections fail", "some candidate wins in the end, since timeouts are random (§5.2)", "Without a leader nothing can commit.", "split-vote"}
 	leaderReplaced  = &kind{"leader does not last", "a leader's heartbeats keep its followers from starting elections (§5.2)", "Each election stops all work until it is over.", "heartbeats"}
-	timerPutOff     = &kind{"timer put off", "only a heartbeat of the current leader, or a vote that is granted, puts off the election (figure 2)",
-		"Or else a server that cannot win keeps the one that can from ever standing.", "disruptive-return"}
+	timerPutOff     = &kind{"timer put off", "only a heartbeat of the current leader, or a vote that is granted, resets the election timer (figure 2)",
+		"Otherwise a server that cannot win may keep resetting the timer of the one that can.", "disruptive-return"}
 )
 
 // The kinds of mistake in the log.
@@ -64,7 +64,7 @@ var (
 	matchTooHigh     = &kind{"match too high", "matchIndex is the highest entry that is known to be on that server, in this term (figure 2)", whyCommit, "figure-7"}
 	oldTermCommitted = &kind{"old term committed", "a leader commits by counting copies only an entry of its own term (§5.4.2)",
 		"An older entry can be on a majority and still be overwritten.", "figure-8-unguarded"}
-	commitsTooFar = &kind{"commits too far", "a follower commits no further than its leader, nor past the last entry that the request vouches for (figure 2)",
+	commitsTooFar = &kind{"commits too far", "a follower commits no further than its leader, nor past the last entry that the request has confirmed (figure 2)",
 		"The entries after that point may be old ones, which are about to be replaced.", "figure-7"}
 	notCommitted = &kind{"does not commit", "an entry of the leader's term is committed once a majority holds it, and then the followers are told (figure 2)",
 		"Nothing is applied, and no client is answered, before it is committed.", "log-repair"}

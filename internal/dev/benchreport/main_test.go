@@ -48,6 +48,6 @@ func TestAPatternChoosesBenchmarks(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, chosen, want, pattern)
 	}
-	_, err := choose(benchmarks, "Strat")
+	_, err := choose(benchmarks, "nothing")
 	assert.ErrorContains(t, err, "StartFirstLesson")
 }

@@ -73,7 +73,7 @@ func startFirefox(path string, wanted preferences) (_ *bidi, err error) {
 	if err = errors.Join(err, os.WriteFile(filepath.Join(profile, "user.js"), wanted.file(), 0o600), cmd.Start()); err != nil {
 		return nil, err
 	}
-	if b.socket, _, err = websocket.Dial(ctx, announced(stderr)+"/session", nil); err != nil { //nolint:bodyclose // the socket has the body
+	if b.socket, _, err = websocket.Dial(ctx, announced(stderr)+"/session", nil); err != nil {
 		return nil, err
 	}
 	b.socket.SetReadLimit(-1)

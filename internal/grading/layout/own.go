@@ -38,7 +38,7 @@ func (p *Project) OwnWork() (all []Work) {
 			}
 		}
 	}
-	for i := 0; i < len(packages); i++ { // which grows
+	for i := 0; i < len(packages); i++ { //nolint:intrange // the list grows meanwhile
 		for _, imported := range p.importedBy(packages[i]) {
 			add(all[i].Layer, false, imported)
 		}

@@ -41,7 +41,8 @@ func TestTheFirstRunsOfASeedBeginWithTheCorpus(t *testing.T) {
 		require.Equal(t, space.corpus != nil, len(space.Corpus()) > 0)
 		for run, opening := range space.Corpus() {
 			p := space.Deal(rand.New(rand.NewPCG(1, 2)), run, 2)
-			assert.Equal(t, opening, Plan{p.Servers, p.Steps[:len(opening.Steps)]})
+			begins := Plan{p.Servers, p.Steps[:len(opening.Steps)]}
+			assert.Equal(t, opening, begins)
 			assert.NotContains(t, textOf(p.Steps[len(opening.Steps):]), "need", "a drawn episode may go any way")
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/raftlab/raftlab/internal/lab/sim"
@@ -65,7 +66,8 @@ type Preempting struct {
 // It needs a worker's runtime, and does nothing elsewhere. Only one can be in force.
 func (c *Cluster) Preempt(how Preemption) *Preempting {
 	p := &Preempting{Preemption: how, cluster: c, numbers: map[place]int{}, known: map[callStack]int{}, isTried: map[int]bool{}}
-	sim.Gaps(p.gap)
+	inForce.Store(p)
+	sim.Gaps(gap)
 	p.stopObserving = c.Observe(func(e *record.Event) {
 		p.release(func(h *hold) bool { return p.Until(h.server, e) })
 	})
@@ -82,9 +84,13 @@ func (p *Preempting) Stop() {
 	p.LetGo()
 }
 
+// inForce hands the preemption to the student's goroutines. The race detector cannot see the runtime's
+// hook. So if that carried the value, the detector would report a race, and the student would be blamed.
+var inForce atomic.Pointer[Preempting]
+
 // gap runs in the student's goroutine.
-func (p *Preempting) gap(pc uintptr) {
-	owner := sim.Self().Owner
+func gap(pc uintptr) {
+	p, owner := inForce.Load(), sim.Self().Owner
 	sender, _ := p.cluster.senders.Load(owner.Name)
 	in, _ := sender.(*incarnation)
 	if in == nil || in.owner != owner {

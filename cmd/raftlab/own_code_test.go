@@ -119,6 +119,14 @@ func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {
 	assert.Contains(t, stdout, "in (*Raft).Start")
 }
 
+func TestHoldingAGoroutineBackMakesNoRace(t *testing.T) {
+	const held = "cluster 3\nstage replication\nwith search\nwith race-detector\nlevel\nload light\n" +
+		"preempt all at place 0 of 1 until term\nambush all at each hold with outrun\nwait 1s"
+	raftlab := inClassroom(t, withRaft(t, map[string]string{"held.trace": held}))
+	status, stdout, stderr := raftlab("trace", "run", "held.trace", "--on", "ann")
+	assert.Equal(t, 0, status, stdout+stderr)
+}
+
 func TestHuntsAndScriptsRefuseBadUsage(t *testing.T) {
 	raftlab := inClassroom(t, map[string]string{
 		"a/x": "", "none.toml": "version = 2\nscripts = 'a'",

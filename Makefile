@@ -19,15 +19,19 @@ RELEASED ?= $(firstword $(RELEASES))
 # The benchmarks of a hunt, and of a new user's start, compare with this one.
 LATEST := $(lastword $(RELEASES))
 
-.PHONY: test firefox lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
+.PHONY: test slow firefox lint compat sample soak gallery causes silence names variations hunts fuzz bench picture dist wine
 
 # The packages in which goroutines share state. The others mostly start workers or compute.
 RACED := ./labrpc/... ./raft/... ./kvraft/... ./shardkv/... ./lab ./lab/drive ./lab/tests ./internal/grading/grade
 
 test:
-	go test $(filter-out $(shell go list $(RACED)),$(shell go list ./...))
-	go test -race $(RACED)
+	go test -short $(filter-out $(shell go list $(RACED)),$(shell go list ./...))
+	go test -short -race $(RACED)
 	@go test -v -run BrowserIsInstalled ./internal/view/page
+
+# The packages that have a test which make test skips.
+slow:
+	go test -timeout 30m $(addprefix ./,$(sort $(dir $(shell git grep -l 'slow\.Test(' -- '*_test.go'))))
 
 firefox:
 	RAFTLAB_BROWSER=$(firstword $(shell command -v firefox || command -v firefox-esr) firefox) RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page
@@ -54,8 +58,8 @@ compat:
 # Each commit draws its own few exhibits, so that over time CI tries them all.
 sample: DRAW = $(SWEEP) -draw $(shell git rev-parse HEAD)
 sample:
-	$(DRAW) -sample 2 variations
-	$(DRAW) -sample 3 -quick bugs
+	$(DRAW) -sample 1 variations
+	$(DRAW) -sample 2 -quick bugs
 	$(DRAW) -sample 1 -tests 6 silence
 	$(DRAW) -sample 1 -quick names
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/grading/report"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -99,6 +100,7 @@ func TestAHuntEndsInAScriptThatRepeatsItsFailure(t *testing.T) {
 }
 
 func TestAHuntFindsARaceOnlyIfAsked(t *testing.T) {
+	slow.Test(t)
 	const start = "func (rf *Raft) Start(command interface{}) (int, int, bool) {\n"
 	raftlab := inClassroom(t, withRaft(t, map[string]string{}, start, start+"if !rf.leads { return -1, 0, false }\n"))
 	hunt := []string{"hunt", "ann", "--test", "replication/concurrent-callers", "--runs", "4", "--fresh"}

@@ -59,7 +59,7 @@ check_starter() {
 	for lab in raft kvraft kvsrv shardkv; do
 		[ ! -d "starter/$lab" ] || tar -c -C source --exclude '*_test.go' "$lab" | tar -x -C starter
 	done
-	must "its solved starter does not pass" "$raftlab" grade starter --rubric rubric.toml
+	must "its solved starter does not pass" "$raftlab" grade starter --rubric rubric.toml ${COMPAT_TESTS:+--test "$COMPAT_TESTS"}
 	must "its starter cannot be updated" "$raftlab" new --update starter
 	[ ! -d source/internal/starter/files/mytests ] || cp source/internal/starter/files/mytests/scenario_test.go.txt starter/mytests/scenario_test.go
 	must "its starter does not work after an update" go -C starter test -trimpath ./raft ./mytests -run 'TestElections|TestStrandedLeader'

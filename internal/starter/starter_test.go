@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/starter"
 	"github.com/raftlab/raftlab/lab/record"
 )
@@ -92,6 +93,7 @@ func TestANewStarterPointsAtTheFirstThingToWrite(t *testing.T) {
 }
 
 func TestTheLaterLabsAreOffUntilTheyAreBegun(t *testing.T) {
+	slow.Test(t)
 	files, err := starter.New()
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -122,6 +124,7 @@ func writeLongAgo(t *testing.T, files starter.Files, dir string) {
 }
 
 func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
+	slow.Test(t)
 	files, err := gallery.Reference().Starter(os.DirFS("../.."))
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -140,6 +143,7 @@ func TestTheReferencePassesEveryStageInAStarter(t *testing.T) {
 }
 
 func TestGosOwnToolsAndTheHuntWorkInAStarter(t *testing.T) {
+	slow.Test(t)
 	files, err := gallery.Reference().Starter(os.DirFS("../.."))
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -161,6 +165,7 @@ func TestGosOwnToolsAndTheHuntWorkInAStarter(t *testing.T) {
 }
 
 func TestAHuntsFailureCanBeKeptAsATest(t *testing.T) {
+	slow.Test(t)
 	bugs := gallery.Bugs()
 	files, err := bugs[slices.IndexFunc(bugs, func(e gallery.Exhibit) bool { return e.Name == "saves-when-length-changes" })].Starter(os.DirFS("../.."))
 	require.NoError(t, err)
@@ -192,6 +197,7 @@ func TestAHuntsFailureCanBeKeptAsATest(t *testing.T) {
 }
 
 func TestAnEditIsNeverAnsweredFromTheTestCache(t *testing.T) {
+	slow.Test(t)
 	files, err := gallery.Reference().Starter(os.DirFS("../.."))
 	require.NoError(t, err)
 	dir := t.TempDir()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -44,6 +45,7 @@ func TestAFindingNamesTheFaultyFunction(t *testing.T) {
 }
 
 func TestAGuessThatIsSeldomRightGivesFactsAndNoPlaces(t *testing.T) {
+	slow.Test(t)
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	finding, _, _ := diagnosed(t, toolchain, bugNamed("duplicates-by-content"), "kv/search")
@@ -61,6 +63,7 @@ func TestWhereMembersChangeNoStepIsJudgedByAMajorityOfAllServers(t *testing.T) {
 }
 
 func TestAShardStallShowsEachGroup(t *testing.T) {
+	slow.Test(t)
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	finding, _, _ := diagnosed(t, toolchain, bugNamed("deleted-without-receipt"), "shardkv/missed-changes")

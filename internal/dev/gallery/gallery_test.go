@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -33,6 +34,7 @@ func TestEveryEditStillFitsTheReference(t *testing.T) {
 
 // "make gallery" tries every bug. These are ones that only a directed schedule finds.
 func TestDirectedSchedulesCatchTheirBugs(t *testing.T) {
+	slow.Test(t)
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	aimedAt := map[string]string{

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -43,6 +44,7 @@ func TestAnUnsavedVoteIsPursuedOnlyInAStageWithDisks(t *testing.T) {
 }
 
 func TestOnlyAStepThatIsSurelyWrongGetsAWarning(t *testing.T) {
+	slow.Test(t)
 	// This is correct, though the vote is not in its field at the time of the save.
 	savesAhead := both(
 		swap(studentElection, "rf.votedFor = args.CandidateId\n\t\trf.persist()", "rf.nextVote = &args.CandidateId\nrf.persist()\nrf.votedFor, rf.nextVote = args.CandidateId, nil"),

@@ -109,7 +109,7 @@ var (
 	snapshotCrashes = []string{"fill", "fill", "crash-at " + server + " {before-snapshot,after-snapshot}"}
 	commands        = []string{
 		"start {1,2,3} at " + server, "start 1 at " + server, "start 1 at " + server, "start {1,2,3,12} at " + server,
-		"slow-applies " + server + " {20ms,125ms}",
+		"slow-applies " + server + " {20ms,125ms}", "callers at " + server,
 	}
 	operations = []string{
 		"begin " + client + " " + operation, "begin " + client + " " + operation, "begin " + client + " append", "begin " + client + " get",

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/raftlab/raftlab/internal/dev/gallery"
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/lab/record"
 	"github.com/raftlab/raftlab/lab/scenario"
@@ -32,6 +33,7 @@ const inView = `((e) => {
 })`
 
 func TestEachPageOfTheGalleryOpensOnAServerAndTheCausingMessage(t *testing.T) {
+	slow.Test(t)
 	needBrowser(t)
 	toolchain, err := suite.FindToolchain(t.Context(), t.TempDir())
 	require.NoError(t, err)

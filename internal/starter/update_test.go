@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/starter"
 )
 
@@ -106,6 +107,7 @@ func TestAnUpdateDeclaresNoTestTwice(t *testing.T) {
 }
 
 func TestARenamedModuleIsUpdatedUnderItsName(t *testing.T) {
+	slow.Test(t)
 	older := created(t)
 	maps.DeleteFunc(older, func(name string, _ []byte) bool { return strings.HasPrefix(name, "shardkv/") })
 	for name, content := range older {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/raftlab/raftlab/internal/dev/slow"
 	"github.com/raftlab/raftlab/internal/lab/fault"
 	"github.com/raftlab/raftlab/internal/lab/suite"
 	"github.com/raftlab/raftlab/internal/lesson/reference"
@@ -70,6 +71,7 @@ func beyondCourse(stage scenario.Stage, events []record.Event) string {
 }
 
 func TestOnlyAMarkedScenarioGoesBeyondTheCoursesFaults(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	// The reference lacks the stages from 2025 on, and this solution those of the sharded lab before it.
 	c := readyFor(t, modern(t).with(load(t, "testdata/more-2025")), scenario.KV, scenario.Lock, scenario.Mover)

@@ -114,11 +114,14 @@ func (p tab) press(keys ...string) {
 // middle scrolls to the first matching element if it is out of view, and gives its centre.
 func (p tab) middle(selector string) (at browser.Point) {
 	p.t.Helper()
-	_, err := fmt.Sscan(p.eval(fmt.Sprintf(`((element) => {
-		element.scrollIntoView({ block: "nearest", inline: "nearest" });
-		const box = element.getBoundingClientRect();
+	_, err := fmt.Sscan(p.eval(fmt.Sprintf(`(async (find) => {
+		const laidOut = () => new Promise((done) => { setTimeout(done, 2000); requestAnimationFrame(() => requestAnimationFrame(done)); });
+		await laidOut();
+		find().scrollIntoView({ block: "nearest", inline: "nearest" });
+		await laidOut();
+		const box = find().getBoundingClientRect();
 		return (box.x + box.width / 2) + " " + (box.y + box.height / 2);
-	})(document.querySelector(%q))`, selector)), &at.X, &at.Y)
+	})(() => document.querySelector(%q))`, selector)), &at.X, &at.Y)
 	require.NoError(p.t, err)
 	return at
 }

@@ -58,7 +58,7 @@ func TestACandidateHasADotForEachVoterOfEachSet(t *testing.T) {
 		p.press(kb.ArrowDown)
 	}
 	assert.Equal(t, "○●○", p.ballotsOf("n2"), "n2 has not heard of the change")
-	p.eval(`location.hash = "line=20"`)
+	p.eval(`location.hash = "line=21"`)
 	p.await(`document.querySelector("#checks").textContent.includes("n4 is candidate")`)
 	assert.Equal(t, "old●○○|new○●●", p.ballotsOf("n4"))
 	p.press(kb.End)

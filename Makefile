@@ -31,7 +31,7 @@ test:
 
 # The packages that have a test which make test skips.
 slow:
-	go test -timeout 30m $(addprefix ./,$(sort $(dir $(shell git grep -l 'slow\.Test(' -- '*_test.go'))))
+	go test -timeout 30m $(addprefix ./,$(sort $(dir $(shell git grep -lF slow.Test -- '*_test.go'))))
 
 firefox:
 	RAFTLAB_BROWSER=$(firstword $(shell command -v firefox || command -v firefox-esr) firefox) RAFTLAB_REQUIRE_BROWSER=1 go test ./internal/view/page

@@ -31,6 +31,8 @@ func (p preferences) file() []byte {
 	return fmt.Appendf(nil, `user_pref("layout.css.prefers-color-scheme.content-override", %d);
 user_pref("ui.prefersReducedMotion", %d);
 user_pref("ui.useOverlayScrollbars", 1);
+user_pref("browser.download.alwaysOpenPanel", false);
+user_pref("browser.download.panel.shown", true);
 `, isNot[p.dark], isNot[p.motion])
 }
 
